@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.18)
+project(stackmill VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Offline converter and report generator for JVM profiles")
+
+include(GNUInstallDirs)
+include(CTest)
+include(cmake/Settings.cmake)
+
+# Each folder is one target that links only the folders it may use.
+foreach(folder base schema model readers render writers cli agent)
+  if(EXISTS "${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt")
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+if(BUILD_TESTING AND EXISTS "${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt")
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,57 @@
+/* The .hpl sample log: its records, and what our agent says within them.
+ *
+ * A record is a tag byte and big-endian fields. A string is an i32 length and that many bytes of
+ * modified UTF-8. docs/hpl.md describes the format in full. */
+#ifndef SM_SCHEMA_HPL_H
+#define SM_SCHEMA_HPL_H
+
+#include <stdint.h>
+
+enum sm_hpl_tag {
+    SM_HPL_END = 0,           /* space that is not written yet */
+    SM_HPL_SAMPLE = 1,        /* i32 depth, i64 thread */
+    SM_HPL_FRAME = 2,         /* i32 bytecode index, i64 method */
+    SM_HPL_METHOD = 3,        /* i64 method; file, class, name */
+    SM_HPL_THREAD = 4,        /* i64 thread; name */
+    SM_HPL_TIMED_SAMPLE = 11, /* i32 depth, i64 thread, i64 epoch seconds, i64 nanoseconds */
+    SM_HPL_LINE_FRAME = 21,   /* i32 bytecode index, i32 line, i64 method */
+    SM_HPL_SIGNED_METHOD = 31 /* i64 method; file, class, generic class, name, signature, generic */
+};
+
+/* Sizes of the fixed records, with their tag. */
+enum {
+    SM_HPL_SAMPLE_SIZE = 13,
+    SM_HPL_TIMED_SAMPLE_SIZE = 29,
+    SM_HPL_FRAME_SIZE = 13,
+    SM_HPL_LINE_FRAME_SIZE = 17
+};
+
+enum {
+    SM_HPL_STRING_MAX = 65535, /* the JVM's own limit on a name */
+    SM_HPL_BCI_NATIVE = -3,    /* the bytecode index of a native method */
+    SM_HPL_FORMAT_VERSION = 1
+};
+
+/* Method ids from SM_HPL_FACT_ID up are reserved: no jmethodID has these bits.
+ *
+ * A fact is a method record with the id SM_HPL_FACT_ID. Its file is SM_HPL_FACT_FILE, its class
+ * the key and its name the value. It holds from its place in the log until the key comes again.
+ *
+ * The other reserved ids are frames that are no Java methods, defined before their first use. */
+#define SM_HPL_FACT_ID UINT64_C(0xFFFFFFFF534D0000)
+#define SM_HPL_FACT_FILE "stackmill"
+#define SM_HPL_IS_RESERVED(id) ((id) >> 16 == SM_HPL_FACT_ID >> 16)
+
+/* The file of a reserved frame that stands for a Java thread's failed walk. */
+#define SM_HPL_FAILED_FILE "failed-walk"
+
+#define SM_HPL_KEY_VERSION "version"         /* first record of a log; resets all other facts */
+#define SM_HPL_KEY_EVENT "event"             /* "cpu" or "wall" */
+#define SM_HPL_KEY_INTERVAL "interval_ns"    /* mean time that one sample stands for */
+#define SM_HPL_KEY_JVM_START "jvm_start_ns"  /* epoch time at which the JVM's uptime was 0 */
+#define SM_HPL_KEY_JVM_VERSION "jvm_version" /* java.vm.version */
+#define SM_HPL_KEY_ATTACHED "attached"       /* "1" if the agent came into a running JVM */
+#define SM_HPL_KEY_STATE "state"             /* java.lang.Thread.State of the next samples, or "" */
+#define SM_HPL_KEY_DROPPED "dropped"         /* samples lost since the last such fact */
+
+#endif
