@@ -50,6 +50,7 @@ enum {
 #define SM_HPL_KEY_INTERVAL "interval_ns"    /* mean time that one sample stands for */
 #define SM_HPL_KEY_JVM_START "jvm_start_ns"  /* epoch time at which the JVM's uptime was 0 */
 #define SM_HPL_KEY_JVM_VERSION "jvm_version" /* java.vm.version */
+#define SM_HPL_KEY_PID "pid"                 /* the JVM's process id, in its own namespace */
 #define SM_HPL_KEY_ATTACHED "attached"       /* "1" if the agent came into a running JVM */
 #define SM_HPL_KEY_STATE "state"             /* java.lang.Thread.State of the next samples, or "" */
 #define SM_HPL_KEY_DROPPED "dropped"         /* samples lost since the last such fact */

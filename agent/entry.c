@@ -1,0 +1,103 @@
+/* Where the JVM enters the agent. */
+#include "agent/commands.h"
+#include "agent/methods.h"
+#include "agent/threads.h"
+
+#define START_PATIENCE (60 * SM_SECOND)
+#define EXIT_PATIENCE (5 * SM_SECOND)
+
+static bool loaded, live;
+
+static bool go_live(JNIEnv *jni, sm_agent_error *err)
+{
+    if (!live)
+        live = sm_vm_inspect(jni, err) && sm_service_start(jni, err);
+    return live;
+}
+
+static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+{
+    (void)jvmti, (void)thread;
+    sm_request request = {.run = sm_command_begin};
+    if (!go_live(jni, &request.error) || !sm_service_call(&request, START_PATIENCE))
+        sm_agent_say("not recording: %s", request.error.text);
+}
+
+static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    (void)jvmti, (void)jni;
+    sm_request request = {.run = sm_command_finish};
+    if (live && !sm_service_call(&request, EXIT_PATIENCE))
+        sm_agent_say("the end of the log may be missing: %s", request.error.text);
+}
+
+/* An event is on only if it has a callback, and two matter merely by being on. */
+static void JNICALL ignore_event(void)
+{
+}
+
+static bool connect_to(JavaVM *java, bool attached, sm_agent_error *err)
+{
+    if (!sm_vm_connect(java, attached, err))
+        return false;
+    const jvmtiEventCallbacks callbacks = {
+        .VMInit = on_vm_init,
+        .VMDeath = on_vm_death,
+        .ThreadStart = sm_threads_on_start,
+        .ThreadEnd = sm_threads_on_end,
+        .ClassPrepare = sm_methods_on_class_prepare,
+        .ClassLoad = (jvmtiEventClassLoad)ignore_event,
+        .CompiledMethodLoad = (jvmtiEventCompiledMethodLoad)ignore_event,
+    };
+    (*sm_vm.jvmti)->SetEventCallbacks(sm_vm.jvmti, &callbacks, sizeof callbacks);
+    sm_vm_set_event(JVMTI_EVENT_VM_DEATH, true);
+    return true;
+}
+
+JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
+{
+    (void)reserved;
+    if (loaded) {
+        sm_agent_say("the agent is named twice; ignoring the options '%s'", options ? options : "");
+        return JNI_OK;
+    }
+    loaded = true;
+    sm_agent_options parsed;
+    sm_agent_error err;
+    if (sm_agent_options_parse(&parsed, options, &err) && connect_to(vm, false, &err) &&
+        sm_command_load(&parsed, &err)) {
+        sm_vm_set_event(JVMTI_EVENT_VM_INIT, true);
+        return JNI_OK;
+    }
+    /* Numbered logs are for JVMs that a build starts, which should not fail for our sake. */
+    const bool fatal = err.code == SM_AGENT_BAD_OPTION || !parsed.numbered;
+    sm_agent_say("%s%s", fatal ? "" : "not recording: ", err.text);
+    return fatal ? JNI_ERR : JNI_OK;
+}
+
+static bool attach(JavaVM *vm, const char *options, sm_request *request)
+{
+    sm_agent_error *err = &request->error;
+    if (!sm_agent_options_parse(&request->options, options, err))
+        return false;
+    if (!live && (request->options.stop || request->options.status))
+        return sm_agent_fail(err, SM_AGENT_NOT_RECORDING, "the agent is not recording");
+    JNIEnv *jni;
+    if ((*vm)->GetEnv(vm, (void **)&jni, JNI_VERSION_1_6) != JNI_OK)
+        return sm_agent_fail(err, SM_AGENT_UNSUPPORTED_JVM, "this JVM has no JNI 1.6");
+    return connect_to(vm, true, err) && go_live(jni, err) &&
+           sm_service_call(request, START_PATIENCE);
+}
+
+JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserved)
+{
+    (void)reserved;
+    sm_request request = {.run = sm_command_attach};
+    if (attach(vm, options, &request))
+        return SM_AGENT_OK;
+    /* The answer to a question is nothing to report in the program's output. */
+    const bool asked = request.options.stop || request.options.status;
+    if (!asked || request.error.code == SM_AGENT_BAD_OPTION)
+        sm_agent_say("%s", request.error.text);
+    return (jint)request.error.code;
+}

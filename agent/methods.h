@@ -1,0 +1,46 @@
+/* Gives every method a jmethodID, and looks into one only while its class cannot be unloaded.
+ *
+ * Asking JVMTI about a method whose class is being unloaded crashes several JVMs. So each id is
+ * filed under a weak reference to its class, and one that is not on file is never touched. */
+#ifndef SM_AGENT_METHODS_H
+#define SM_AGENT_METHODS_H
+
+#include "agent/vm.h"
+
+/* Modified UTF-8 from JVMTI. A missing part is NULL. */
+typedef struct sm_method_names {
+    char *file, *owner, *generic_owner, *name, *signature, *generic_signature;
+} sm_method_names;
+
+typedef struct sm_method {
+    bool logged;              /* the recorder's */
+    bool starts_continuation; /* the outermost frame that a walk of a virtual thread reaches */
+    jint line_count;
+    jvmtiLineNumberEntry *lines;
+    int64_t lines_read_at_ns;
+} sm_method;
+
+/* JVMTI's callback. */
+void JNICALL sm_methods_on_class_prepare(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jclass type);
+
+/* The rest is for the agent's own thread. */
+void sm_methods_start(JNIEnv *jni);
+void sm_methods_stop(JNIEnv *jni);
+
+/* Files new classes and forgets unloaded ones. */
+void sm_methods_tick(JNIEnv *jni, int64_t now_ns);
+
+/* What is known of a method, until the next tick; NULL if it is unknown or gone. */
+sm_method *sm_methods_find(JNIEnv *jni, jmethodID id, int64_t now_ns);
+
+/* Reads the names of a method that is on file. Free them if this succeeds. */
+bool sm_methods_names(JNIEnv *jni, jmethodID id, sm_method_names *names);
+
+/* The same for a method whose class the caller keeps loaded. */
+bool sm_method_names_read(jclass type, jmethodID id, sm_method_names *names);
+void sm_method_names_free(sm_method_names *names);
+
+/* The source line of a bytecode index, or 0. */
+jint sm_method_line(const jvmtiLineNumberEntry *lines, jint count, jlocation bci);
+
+#endif

@@ -1,0 +1,155 @@
+#include "agent/session.h"
+
+#include <string.h>
+
+#include "agent/methods.h"
+#include "agent/recorder.h"
+#include "agent/wall.h"
+
+/* Short, so that little is lost to `kill -9` and few classes are unloaded before we name them. */
+#define WRITE_GAP (100 * SM_MILLISECOND)
+
+static sm_session current;
+static bool running, failed;
+
+static void write_queued_samples(JNIEnv *jni)
+{
+    for (const sm_sample *sample; (sample = sm_sampler_peek()); sm_sampler_release()) {
+        sm_thread *thread = sm_threads_at(sample->thread_index);
+        if (thread->id != sample->thread_id) {
+            sm_recorder_dropped(sample->weight);
+            continue;
+        }
+        sm_recorder_write(jni, thread, sample);
+        if (sample->state)
+            sm_wall_remember(thread, sample);
+    }
+    sm_recorder_dropped(sm_sampler_take_dropped());
+}
+
+static int64_t start_writing(const sm_session *session)
+{
+    return session->start_ns + WRITE_GAP;
+}
+
+static int64_t tick_writing(const sm_session *session, int64_t now_ns)
+{
+    write_queued_samples(session->jni);
+    sm_log_flush(session->log);
+    sm_methods_tick(session->jni, now_ns);
+    sm_threads_scan(session->jni, now_ns);
+    sm_agent_error err;
+    if (!sm_sampler_keep_signal(&err)) {
+        sm_agent_say("the recording has stopped: %s", err.text);
+        failed = true;
+    }
+    /* Many busy threads with deep stacks would fill the queue in a whole gap. */
+    const int64_t ten_samples_ns = 10 * sm_agent_options_interval(&session->options);
+    return now_ns + (ten_samples_ns < WRITE_GAP ? ten_samples_ns : WRITE_GAP);
+}
+
+static int64_t wall_due_ns;
+static uint64_t wall_random;
+
+static int64_t advance_wall(const sm_agent_options *options)
+{
+    return wall_due_ns +=
+           sm_random_between(&wall_random, options->interval_min_ns, options->interval_max_ns);
+}
+
+static int64_t start_wall(const sm_session *session)
+{
+    wall_due_ns = session->start_ns;
+    wall_random = (uint64_t)session->start_ns;
+    return session->options.wall ? advance_wall(&session->options) : SM_NEVER;
+}
+
+static int64_t tick_wall(const sm_session *session, int64_t now_ns)
+{
+    int weight = 0;
+    for (; wall_due_ns <= now_ns; weight++)
+        advance_wall(&session->options);
+    write_queued_samples(session->jni);
+    sm_wall_sample_all(session->jni, weight);
+    return wall_due_ns;
+}
+
+static const sm_session_task writing_task = {.start = start_writing, .tick = tick_writing};
+static const sm_session_task wall_task = {.start = start_wall, .tick = tick_wall};
+
+static const sm_session_task *const tasks[] = {
+    &wall_task,
+    &writing_task,
+};
+
+static int64_t task_due_ns[SM_LENGTH(tasks)];
+
+bool sm_session_start(JNIEnv *jni, const sm_agent_options *options, sm_log *log,
+                      sm_agent_error *err)
+{
+    current =
+        (sm_session){.jni = jni, .options = *options, .log = log, .resumed = log->size_on_disk > 0};
+    sm_recorder_start(log, options);
+    if (!sm_log_flush(log)) {
+        sm_log_close(log);
+        return sm_agent_fail(err, SM_AGENT_LOG_FAILED, "cannot write the log %s: %s", log->path,
+                             strerror(log->error));
+    }
+    sm_methods_start(jni);
+    if (!sm_sampler_start(jni, options, err)) {
+        sm_methods_stop(jni);
+        sm_log_close(log);
+        return false;
+    }
+    running = true;
+    failed = false;
+    current.start_ns = sm_now_ns();
+    for (size_t i = 0; i < SM_LENGTH(tasks); i++)
+        task_due_ns[i] = tasks[i]->start(&current);
+    return true;
+}
+
+int64_t sm_session_tick(void)
+{
+    if (!running)
+        return SM_NEVER;
+    const int64_t now_ns = sm_now_ns(), duration_ns = current.options.duration_ns;
+    const int64_t end_ns = duration_ns ? current.start_ns + duration_ns : SM_NEVER;
+    int64_t next_ns = end_ns;
+    for (size_t i = 0; i < SM_LENGTH(tasks); i++) {
+        if (task_due_ns[i] <= now_ns)
+            task_due_ns[i] = tasks[i]->tick(&current, now_ns);
+        if (task_due_ns[i] < next_ns)
+            next_ns = task_due_ns[i];
+    }
+    if (now_ns < end_ns && !current.log->error && !failed)
+        return next_ns;
+    sm_session_stop();
+    return SM_NEVER;
+}
+
+void sm_session_stop(void)
+{
+    if (!running)
+        return;
+    running = false;
+    sm_sampler_pause();
+    write_queued_samples(current.jni);
+    sm_log_flush(current.log);
+    for (size_t i = 0; i < SM_LENGTH(tasks); i++) {
+        if (tasks[i]->stop)
+            tasks[i]->stop(&current);
+    }
+    sm_sampler_stop(current.jni);
+    sm_methods_stop(current.jni);
+    sm_recorder_stop();
+    sm_log_close(current.log);
+    if (current.log->error)
+        sm_agent_say("the recording has stopped, and the program goes on: cannot write %s: %s",
+                     current.log->path, strerror(current.log->error));
+}
+
+bool sm_session_is_running(void)
+{
+    return running;
+}

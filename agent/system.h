@@ -1,0 +1,54 @@
+/* Clocks, errors and the few system calls that every part of the agent needs. */
+#ifndef SM_AGENT_SYSTEM_H
+#define SM_AGENT_SYSTEM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#include "schema/agent.h"
+
+#define SM_MILLISECOND INT64_C(1000000)
+#define SM_SECOND INT64_C(1000000000)
+#define SM_NEVER INT64_MAX
+#define SM_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+
+typedef struct sm_agent_error {
+    sm_agent_code code;
+    char text[1024];
+} sm_agent_error;
+
+/* Fills in `err` and returns false. */
+bool sm_agent_fail(sm_agent_error *err, sm_agent_code code, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Writes one line, after "stackmill: ", to the JVM's standard error. */
+void sm_agent_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* These six are safe in a signal handler. */
+int64_t sm_clock_ns(clockid_t clock); /* -1 if it cannot be read, as when its thread has ended */
+int64_t sm_now_ns(void);              /* the monotonic clock */
+clockid_t sm_thread_clock(int tid);   /* the CPU clock of a thread of this process */
+int sm_current_tid(void);
+struct timespec sm_timespec(int64_t ns);
+int64_t sm_random_between(uint64_t *state, int64_t low, int64_t high); /* both ends included */
+
+/* fstat and stat, which glibc before 2.33 does not export. */
+bool sm_stat_fd(int fd, struct stat *status);
+bool sm_stat_path(const char *path, struct stat *status);
+
+/* Reads the start of a small file, such as one in /proc, as a string. */
+bool sm_read_text(const char *path, char *text, size_t size);
+
+/* Writes all of `data`, or returns false with errno set. */
+bool sm_write_all(int fd, const void *data, size_t size);
+
+/* Zeroed memory that costs nothing until it is touched, or NULL. Release it with munmap. */
+void *sm_map_memory(size_t size);
+
+/* Starts a detached thread. */
+bool sm_start_thread(void *(*run)(void *), void *argument);
+
+#endif

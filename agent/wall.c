@@ -1,0 +1,74 @@
+#include "agent/wall.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "agent/recorder.h"
+
+/* The CPU time in which a thread can leave the signal handler and wait again, but hardly be woken,
+ * run on and wait somewhere else. */
+#define RETURN_TO_WAIT_NS 10000
+
+/* A thread whose CPU clock stands still has the stack that it had. Repeating that sample spares
+ * it a signal, which costs more and can cut a wait in native code short. */
+typedef struct sm_wall_memory {
+    int64_t cpu_limit_ns; /* the sample holds while the thread's clock is not past this */
+    /* The sample follows. */
+} sm_wall_memory;
+
+static sm_sample *sample_of(sm_wall_memory *memory)
+{
+    return (sm_sample *)(memory + 1);
+}
+
+static void forget(sm_thread *thread)
+{
+    free(thread->wall);
+    thread->wall = NULL;
+}
+
+void sm_wall_remember(sm_thread *thread, const sm_sample *sample)
+{
+    forget(thread);
+    if (sample->depth < 0)
+        return;
+    const size_t size = sizeof *sample + (size_t)sample->depth * sizeof sample->frames[0];
+    thread->wall = malloc(sizeof *thread->wall + size);
+    if (!thread->wall)
+        return;
+    thread->wall->cpu_limit_ns = sample->cpu_ns + RETURN_TO_WAIT_NS;
+    memcpy(sample_of(thread->wall), sample, size);
+}
+
+static bool repeat_last_sample(JNIEnv *jni, sm_thread *thread, int weight, int64_t time_ns)
+{
+    if (!thread->wall)
+        return false;
+    const int64_t cpu_ns = sm_clock_ns(sm_thread_clock(thread->tid));
+    if (cpu_ns < 0 || cpu_ns > thread->wall->cpu_limit_ns) {
+        forget(thread);
+        return false;
+    }
+    thread->wall->cpu_limit_ns = cpu_ns;
+    sm_sample *sample = sample_of(thread->wall);
+    sample->weight = weight;
+    sample->time_ns = time_ns;
+    sm_recorder_write(jni, thread, sample);
+    return true;
+}
+
+void sm_wall_sample_all(JNIEnv *jni, int weight)
+{
+    const int64_t time_ns = sm_clock_ns(CLOCK_REALTIME);
+    const int self = sm_current_tid();
+    int cursor = 0;
+    for (sm_thread *thread; (thread = sm_threads_next(&cursor));) {
+        if (!thread->java || thread->tid == self ||
+            repeat_last_sample(jni, thread, weight, time_ns))
+            continue;
+        jint state = 0;
+        (*sm_vm.jvmti)->GetThreadState(sm_vm.jvmti, thread->java, &state);
+        if (state & JVMTI_THREAD_STATE_ALIVE)
+            sm_sampler_request(thread, weight, state);
+    }
+}

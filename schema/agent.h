@@ -1,0 +1,27 @@
+/* What the agent and the commands that load it agree on. docs/agent.md describes the options. */
+#ifndef SM_SCHEMA_AGENT_H
+#define SM_SCHEMA_AGENT_H
+
+#define SM_AGENT_LIBRARY "libstackmill-agent.so"
+
+/* What Agent_OnAttach returns. The numbers keep clear of those that the JVM itself answers. */
+typedef enum sm_agent_code {
+    SM_AGENT_OK = 0,
+    SM_AGENT_BAD_OPTION = 110,
+    SM_AGENT_UNSUPPORTED_JVM = 111, /* not HotSpot, or a HotSpot that we cannot read */
+    SM_AGENT_ALREADY_RECORDING = 112,
+    SM_AGENT_NOT_RECORDING = 113, /* `stop` or `status` with no recording under way */
+    SM_AGENT_LOG_NO_FOLDER = 114, /* as the JVM sees the file system */
+    SM_AGENT_LOG_DENIED = 115,    /* to the JVM's user, or a read-only file system */
+    SM_AGENT_LOG_IN_USE = 116,    /* another JVM is writing it */
+    SM_AGENT_LOG_FAILED = 117,    /* any other cause; from `stop` and `status`, a write failed */
+    SM_AGENT_PORT_FAILED = 118,
+    SM_AGENT_NO_SIGNAL = 119,    /* other profilers own every signal that we could use */
+    SM_AGENT_NO_RESOURCES = 120, /* memory, a thread or a timer */
+    SM_AGENT_NO_ANSWER = 121     /* the agent's thread is held up, or the JVM is ending */
+} sm_agent_code;
+
+/* The status with which `watchdogExit` ends the JVM. */
+enum { SM_AGENT_WATCHDOG_STATUS = 84 };
+
+#endif
