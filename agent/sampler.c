@@ -7,10 +7,11 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "agent/guard.h"
 #include "agent/queue.h"
 #include "agent/walk.h"
 
-enum { QUEUE_BYTES = 4 * 1024 * 1024, BUFFER_COUNT = 64 };
+enum { QUEUE_BYTES = 4 * 1024 * 1024, BUFFER_COUNT = SM_GUARD_COUNT };
 
 /* Set before `sampling`, and constant while it is true. */
 static struct {
@@ -80,7 +81,7 @@ static void take_sample(sm_thread *thread, sm_sample *sample, void *context)
         return;
     }
     sm_call_frame *frames = buffers + (size_t)buffer * buffer_frames();
-    sample->depth = sm_walk(thread->vm_thread, context, frames, (jint)buffer_frames());
+    sample->depth = sm_walk(thread->vm_thread, context, buffer, frames, (jint)buffer_frames());
     if (sample->state) {
         /* The thread may have woken since it was asked; and JVMTI says that the carrier of a
          * running virtual thread waits. */

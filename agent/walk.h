@@ -18,8 +18,9 @@ enum {
 /* Call before the first walk, once the JVM is live. */
 void sm_walk_prepare(void);
 
-/* For a signal handler on `thread`. Returns the number of frames, or why there are none. */
-jint sm_walk(sm_vm_thread *thread, void *context, sm_call_frame *frames, jint capacity);
+/* For a signal handler on `thread`. Returns the number of frames, or why there are none.
+ * `guard` is as in sm_guard_run, and `capacity` is at least 2. */
+jint sm_walk(sm_vm_thread *thread, void *context, int guard, sm_call_frame *frames, jint capacity);
 
 /* Whether `thread` sleeps, waits or is blocked inside the JVM. */
 bool sm_walk_is_parked(sm_vm_thread *thread);
