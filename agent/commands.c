@@ -7,10 +7,12 @@
 
 #include "agent/control.h"
 #include "agent/session.h"
+#include "agent/watchdog.h"
 
 static sm_agent_options settings;
 static sm_log log_file = {.fd = -1};
-static sm_log_mode next_mode; /* how the next recording opens settings.log_path */
+static sm_log_mode next_mode;      /* how the next recording opens settings.log_path */
+static bool watchdog_was_attached; /* so it ends with the attach */
 
 /* The JVM names its GC log by process id, which JDK 8 writes as "pid123". It keeps writing to the
  * file under the new name. */
@@ -82,12 +84,23 @@ bool sm_command_load(const sm_agent_options *options, sm_agent_error *err)
     return true;
 }
 
-bool sm_command_begin(JNIEnv *jni, sm_request *request)
+static bool begin(JNIEnv *jni, bool attaching, sm_agent_error *err)
 {
     if (log_file.fd >= 0)
         pair_gc_log();
-    return sm_control_start(&request->error) &&
-           (!settings.start || start_recording(jni, &request->error));
+    if (!sm_control_start(err) || (settings.start && !start_recording(jni, err)))
+        return false;
+    if (settings.watchdog_ns) {
+        const bool ends = attaching && settings.duration_ns;
+        sm_watchdog_start(jni, &settings, ends ? sm_now_ns() + settings.duration_ns : SM_NEVER);
+        watchdog_was_attached = attaching;
+    }
+    return true;
+}
+
+bool sm_command_begin(JNIEnv *jni, sm_request *request)
+{
+    return begin(jni, false, &request->error);
 }
 
 static bool check_recording(sm_agent_error *err)
@@ -102,6 +115,8 @@ static bool check_recording(sm_agent_error *err)
 bool sm_command_attach(JNIEnv *jni, sm_request *request)
 {
     sm_agent_error *err = &request->error;
+    if (request->options.stop && watchdog_was_attached)
+        sm_watchdog_stop(jni);
     if (request->options.stop || request->options.status) {
         if (!check_recording(err))
             return false;
@@ -113,7 +128,7 @@ bool sm_command_attach(JNIEnv *jni, sm_request *request)
         return sm_agent_fail(err, SM_AGENT_ALREADY_RECORDING,
                              "the agent is already recording into %s", log_file.path);
     return adopt(&request->options, err) && (!settings.start || open_log(err)) &&
-           sm_command_begin(jni, request);
+           begin(jni, true, err);
 }
 
 bool sm_command_finish(JNIEnv *jni, sm_request *request)

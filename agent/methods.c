@@ -226,7 +226,7 @@ sm_method *sm_methods_find(JNIEnv *jni, jmethodID id, int64_t now_ns)
     return method;
 }
 
-bool sm_method_names_read(jclass type, jmethodID id, sm_method_names *names)
+static bool read_names(jclass type, jmethodID id, sm_method_names *names)
 {
     jvmtiEnv *jvmti = sm_vm.jvmti;
     *names = (sm_method_names){0};
@@ -244,7 +244,7 @@ bool sm_methods_names(JNIEnv *jni, jmethodID id, sm_method_names *names)
     jclass type = pin_class(jni, id);
     if (!type)
         return false;
-    const bool found = sm_method_names_read(type, id, names);
+    const bool found = read_names(type, id, names);
     (*jni)->DeleteLocalRef(jni, type);
     return found;
 }

@@ -12,9 +12,15 @@ typedef struct sm_method_names {
     char *file, *owner, *generic_owner, *name, *signature, *generic_signature;
 } sm_method_names;
 
+typedef enum sm_continuation_part {
+    SM_CONTINUATION_NONE,
+    SM_CONTINUATION_MOUNT, /* the carrier's last frame */
+    SM_CONTINUATION_FIRST  /* the virtual thread's first frame */
+} sm_continuation_part;
+
 typedef struct sm_method {
-    bool logged;              /* the recorder's */
-    bool starts_continuation; /* the outermost frame that a walk of a virtual thread reaches */
+    bool logged;                       /* the recorder's */
+    sm_continuation_part continuation; /* the recorder's */
     jint line_count;
     jvmtiLineNumberEntry *lines;
     int64_t lines_read_at_ns;
@@ -35,9 +41,6 @@ sm_method *sm_methods_find(JNIEnv *jni, jmethodID id, int64_t now_ns);
 
 /* Reads the names of a method that is on file. Free them if this succeeds. */
 bool sm_methods_names(JNIEnv *jni, jmethodID id, sm_method_names *names);
-
-/* The same for a method whose class the caller keeps loaded. */
-bool sm_method_names_read(jclass type, jmethodID id, sm_method_names *names);
 void sm_method_names_free(sm_method_names *names);
 
 /* The source line of a bytecode index, or 0. */

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "agent/pattern.h"
+
 #define DAY (86400 * SM_SECOND)
 
 typedef enum { FLAG, NUMBER, TIME, TEXT, EVENT } option_kind;
@@ -227,9 +229,18 @@ static bool check_together(const sm_agent_options *options, sm_agent_error *err)
         problem = "host needs port";
     else if (!options->watchdog_ns && (*options->watch_threads || options->watchdog_exit_ns))
         problem = "watchThreads and watchdogExit need watchdog=SECONDS";
-    else if (options->watchdog_exit_ns && options->watchdog_exit_ns < options->watchdog_ns)
-        problem = "watchdogExit is below watchdog";
     return !problem || sm_agent_fail(err, SM_AGENT_BAD_OPTION, "agent options: %s", problem);
+}
+
+static bool check_pattern(const char *text, sm_agent_error *err)
+{
+    regex_t pattern;
+    if (!*text)
+        return true;
+    if (!sm_agent_pattern_compile(&pattern, text, err))
+        return false;
+    regfree(&pattern);
+    return true;
 }
 
 bool sm_agent_options_parse(sm_agent_options *options, const char *text, sm_agent_error *err)
@@ -241,7 +252,7 @@ bool sm_agent_options_parse(sm_agent_options *options, const char *text, sm_agen
     const bool parsed = set_each(options, copy, err);
     free(copy);
     complete_interval(options);
-    return parsed && check_together(options, err);
+    return parsed && check_together(options, err) && check_pattern(options->watch_threads, err);
 }
 
 int64_t sm_agent_options_interval(const sm_agent_options *options)

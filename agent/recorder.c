@@ -12,7 +12,7 @@
 enum { FLUSH_BYTES = 256 * 1024 };
 
 /* The frames that are no Java methods: one for each role, then these. */
-enum { TRUNCATED = SM_ROLE_COUNT, PARTIAL, RESERVED_COUNT, NO_ROOT = -1 };
+enum { TRUNCATED = SM_ROLE_COUNT, PARTIAL, RESERVED_COUNT };
 
 static const struct {
     const char *owner, *name;
@@ -29,6 +29,7 @@ static const struct {
 
 static sm_log *out;
 static sm_log body; /* the frame records of the sample at hand; never a file */
+static jint body_depth;
 static const char *logged_state;
 static bool reserved_logged[RESERVED_COUNT];
 
@@ -98,8 +99,12 @@ static void define_method(JNIEnv *jni, jmethodID id, sm_method *method)
     if (!sm_methods_names(jni, id, &names))
         return;
     method->logged = true;
-    method->starts_continuation = strcmp(names.owner, "Ljdk/internal/vm/Continuation;") == 0 &&
-                                  strncmp(names.name, "enter", strlen("enter")) == 0;
+    if (strcmp(names.owner, "Ljdk/internal/vm/Continuation;") == 0) {
+        if (strcmp(names.name, "enterSpecial") == 0)
+            method->continuation = SM_CONTINUATION_MOUNT;
+        else if (strcmp(names.name, "enter") == 0)
+            method->continuation = SM_CONTINUATION_FIRST;
+    }
     sm_log_tag(out, SM_HPL_SIGNED_METHOD);
     sm_log_u64(out, (uintptr_t)id);
     sm_log_string(out, names.file);
@@ -118,6 +123,7 @@ static void add_frame(jint bci, jint line, uint64_t id)
     if (line > 0)
         sm_log_i32(&body, line);
     sm_log_u64(&body, id);
+    body_depth++;
 }
 
 static void add_reserved_frame(int frame)
@@ -129,39 +135,41 @@ static void add_reserved_frame(int frame)
     add_frame(0, 0, id);
 }
 
-/* Returns the reserved frame that belongs under the Java frames. */
-static int add_java_frames(JNIEnv *jni, const sm_sample *sample)
+static void add_java_frames(JNIEnv *jni, const sm_sample *sample)
 {
     const int64_t now_ns = sm_now_ns();
-    bool partial = false;
+    sm_continuation_part callee = SM_CONTINUATION_NONE;
     for (jint i = 0; i < sample->depth; i++) {
         const sm_call_frame *frame = &sample->frames[i];
         sm_method *method = sm_methods_find(jni, frame->method, now_ns);
         if (method && !method->logged)
             define_method(jni, frame->method, method);
+        /* A resumed virtual thread leaves its older frames on the heap until it returns to them. */
+        const sm_continuation_part part = method ? method->continuation : SM_CONTINUATION_NONE;
+        if (part == SM_CONTINUATION_MOUNT && callee != SM_CONTINUATION_FIRST && i > 0)
+            add_reserved_frame(PARTIAL);
+        callee = part;
         if (method)
             add_frame(frame->bci, sm_method_line(method->lines, method->line_count, frame->bci),
                       (uintptr_t)frame->method);
         else /* An id that is never defined, so readers show it as unknown. */
             add_frame(frame->bci, 0, 0);
-        partial = method && method->starts_continuation;
     }
-    return sample->truncated ? TRUNCATED : partial ? PARTIAL : NO_ROOT;
+    /* Some JVMs do not walk on from a virtual thread into its carrier. */
+    if (sample->truncated || callee != SM_CONTINUATION_NONE)
+        add_reserved_frame(sample->truncated ? TRUNCATED : PARTIAL);
 }
 
 /* Fills `body`, and returns the depth to declare. */
 static jint add_frames(JNIEnv *jni, const sm_thread *thread, const sm_sample *sample)
 {
     body.pending_size = 0;
-    if (sample->depth == 0 && thread->role != SM_ROLE_JAVA) {
+    body_depth = 0;
+    if (sample->depth == 0 && thread->role != SM_ROLE_JAVA)
         add_reserved_frame((int)thread->role);
-        return 1;
-    }
-    const int root = add_java_frames(jni, sample);
-    if (root == NO_ROOT)
-        return sample->depth;
-    add_reserved_frame(root);
-    return sample->depth + 1;
+    else
+        add_java_frames(jni, sample);
+    return body_depth > 0 ? body_depth : sample->depth;
 }
 
 void sm_recorder_write(JNIEnv *jni, sm_thread *thread, const sm_sample *sample)

@@ -6,6 +6,7 @@
 
 #include "agent/roles.h"
 #include "agent/session.h"
+#include "agent/watchdog.h"
 
 typedef enum { ABSENT, STARTING, READY, RETIRED } thread_state;
 typedef enum { EMPTY, POSTED, RUNNING, ABANDONED, ANSWERED } mailbox_state;
@@ -67,7 +68,10 @@ static void *serve(void *group)
         answer_request(jni, due_ns);
         if (retiring)
             break;
+        const int64_t watchdog_due_ns = sm_watchdog_tick(jni);
         due_ns = sm_session_tick();
+        if (watchdog_due_ns < due_ns)
+            due_ns = watchdog_due_ns;
         if (framed)
             (*jni)->PopLocalFrame(jni, NULL);
     }

@@ -10,7 +10,7 @@
 #include "agent/vmstructs.h"
 
 /* HotSpot's JavaThreadState. */
-enum { IN_VM = 6, IN_JAVA = 8, BLOCKED = 10 };
+enum { IN_VM = 6, LEAVING_VM = 7, IN_JAVA = 8, BLOCKED = 10 };
 
 enum {
     FRAMES_TO_CONVINCE = 4, /* return addresses that must line up under a guess */
@@ -202,20 +202,20 @@ static void retry_from_anchor(walk *w, int state)
     if (!frame.pc)
         frame.pc = sm_stack_read(&w->stack, frame.sp, -1);
     const sm_code code = sm_codecache_find(frame.pc);
-    const bool in_stub = code.kind == SM_CODE_STUB && code.frame_words > 0;
-    if (state == IN_VM || state == IN_JAVA) {
-        /* In these states no other thread reads the anchor, so we can lend it another value. */
-        if (in_stub)
-            frame = caller_of(w, frame, &code);
-        if (sm_codecache_find(frame.pc).kind <= SM_CODE_DEAD)
+    const bool refused_stub = code.kind == SM_CODE_STUB && code.frame_words > 0 &&
+                              (!code.complete || frame.pc < code.complete);
+    if (code.kind <= SM_CODE_DEAD || (w->anchor.pc && !refused_stub))
+        return;
+    if (!w->anchor.pc) {
+        /* Only in these states does no other thread read the anchor. */
+        if (state != IN_VM && state != LEAVING_VM && state != IN_JAVA)
             return;
         w->anchor_moved = true;
         write_anchor(w->thread, frame);
-    } else if (in_stub && w->anchor.pc && !code.complete) {
-        sm_codecache_mark_complete(&code, frame.pc);
-    } else {
-        return;
     }
+    /* This lasts, so walks also get past the stub when the call has led back into Java. */
+    if (refused_stub)
+        sm_codecache_mark_complete(&code, frame.pc);
     const jint depth = ask_jvm(w, w->context, 0);
     if (depth > 0)
         w->depth = depth;

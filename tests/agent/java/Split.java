@@ -1,8 +1,16 @@
-/** Spends 75% of its CPU time in heavy and 25% in light. Arguments: seconds, mode. */
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+
+/**
+ * Under work, spends 75% of its CPU time in heavy and 25% in light. Arguments: CPU seconds, and
+ * "threads" to divide the two among four threads.
+ */
 public class Split {
+    // A round lasts many intervals, so the shares are far more exact than chance would make them.
+    static final int STEPS = 100_000_000;
+    static final ThreadMXBean CLOCK = ManagementFactory.getThreadMXBean();
     static volatile long sink;
 
-    // Each body is one long chain of dependent steps, so its time cannot overlap with the other's.
     static long heavy(long x, int steps) {
         for (int i = 0; i < steps; i++) {
             x = (x ^ (x >>> 29)) * 0x9E3779B97F4A7C15L;
@@ -21,34 +29,31 @@ public class Split {
         return light(heavy(x, heavySteps), lightSteps);
     }
 
-    static void work(double seconds, int heavySteps, int lightSteps) {
-        java.lang.management.ThreadMXBean clock =
-                java.lang.management.ManagementFactory.getThreadMXBean();
-        long end = clock.getCurrentThreadCpuTime() + (long) (seconds * 1e9);
-        long x = 1;
-        while (clock.getCurrentThreadCpuTime() < end) {
-            for (int i = 0; i < 200; i++) {
-                x = round(x, heavySteps, lightSteps);
-            }
+    static void warmUp() {
+        for (int i = 0; i < 50_000; i++) {
+            sink += round(i, i % 200, i % 190);
         }
-        sink = x;
+    }
+
+    static void work(double seconds, int heavySteps, int lightSteps) {
+        long end = CLOCK.getCurrentThreadCpuTime() + (long) (seconds * 1e9);
+        while (CLOCK.getCurrentThreadCpuTime() < end) {
+            sink += round(sink | 1, heavySteps, lightSteps);
+        }
     }
 
     public static void main(String[] args) throws Exception {
         double seconds = Double.parseDouble(args[0]);
-        if (args.length > 1 && args[1].equals("threads")) {
-            Thread[] threads = new Thread[4];
-            for (int i = 0; i < threads.length; i++) {
-                int heavySteps = i < 3 ? 4000 : 0;
-                threads[i] = new Thread(() -> work(seconds / 4, heavySteps, 4000 - heavySteps));
-                threads[i].setName("worker-" + i);
-                threads[i].start();
-            }
-            for (Thread thread : threads) {
-                thread.join();
-            }
-        } else {
-            work(seconds, 3000, 1000);
+        warmUp();
+        System.out.println("ready");
+        if (args.length == 1) {
+            work(seconds, STEPS / 4 * 3, STEPS / 4);
+            return;
+        }
+        for (int i = 0; i < 4; i++) {
+            int heavySteps = i < 3 ? STEPS / 50 : 0;
+            new Thread(() -> work(seconds / 4, heavySteps, STEPS / 50 - heavySteps), "worker-" + i)
+                    .start();
         }
     }
 }

@@ -1,0 +1,15 @@
+/* Reports threads that stay busy or blocked. For the agent's own thread. */
+#ifndef SM_AGENT_WATCHDOG_H
+#define SM_AGENT_WATCHDOG_H
+
+#include "agent/options.h"
+#include "agent/vm.h"
+
+/* Replaces any earlier watch. It ends by itself at `end_ns`. */
+void sm_watchdog_start(JNIEnv *jni, const sm_agent_options *options, int64_t end_ns);
+void sm_watchdog_stop(JNIEnv *jni);
+
+/* Does what is due, and returns when to call again. With watchdogExit it may not return. */
+int64_t sm_watchdog_tick(JNIEnv *jni);
+
+#endif

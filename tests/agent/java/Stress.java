@@ -1,0 +1,188 @@
+import java.io.DataInputStream;
+import java.io.InputStream;
+import java.lang.instrument.ClassDefinition;
+import java.lang.instrument.Instrumentation;
+import java.lang.management.ManagementFactory;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * What makes profilers crash. Arguments: seconds, milliseconds of rest after each step, and the
+ * names of the steps. Each kind of step repeats on a thread of its own.
+ */
+public class Stress {
+    interface Step {
+        void run() throws Exception;
+    }
+
+    static Instrumentation instrumentation;
+    static volatile long sink;
+    static volatile Object garbage;
+    static int version;
+
+    public static void premain(String options, Instrumentation given) {
+        instrumentation = given;
+    }
+
+    static void burn(int steps) {
+        long x = sink;
+        for (int i = 0; i < steps; i++) {
+            x = (x ^ (x >>> 29)) * 0x9E3779B97F4A7C15L + 1;
+        }
+        sink = x;
+    }
+
+    static void churn() throws Exception {
+        Thread[] threads = new Thread[16];
+        for (int i = 0; i < threads.length; i++) {
+            int steps = i * i * 5_000;
+            threads[i] = new Thread(() -> burn(steps), "short-lived");
+            threads[i].start();
+        }
+        for (Thread thread : threads) {
+            thread.join();
+        }
+    }
+
+    static byte[] victimBytes() throws Exception {
+        try (InputStream in = Stress.class.getResourceAsStream("Victim.class")) {
+            byte[] bytes = new byte[in.available()];
+            new DataInputStream(in).readFully(bytes);
+            return bytes;
+        }
+    }
+
+    static class Loader extends ClassLoader {
+        Class<?> define(byte[] bytes) {
+            return defineClass("Victim", bytes, 0, bytes.length);
+        }
+    }
+
+    static void unload() throws Exception {
+        byte[] bytes = victimBytes();
+        for (int i = 0; i < 20; i++) {
+            ((Runnable) new Loader().define(bytes).getConstructor().newInstance()).run();
+        }
+        System.gc();
+    }
+
+    static void redefine() throws Exception {
+        byte[] bytes = victimBytes();
+        int digit = new String(bytes, StandardCharsets.ISO_8859_1).indexOf("version-0") + 8;
+        bytes[digit] = (byte) ('0' + ++version % 10);
+        Thread runner = new Thread(() -> runVictim(20), "redefined");
+        runner.start();
+        instrumentation.redefineClasses(new ClassDefinition(Victim.class, bytes));
+        runner.join();
+    }
+
+    static void runVictim(int times) {
+        for (int i = 0; i < times; i++) {
+            new Victim().run();
+        }
+    }
+
+    static int descend(int depth) {
+        if (depth == 0) {
+            burn(5_000_000);
+            return 0;
+        }
+        return descend(depth - 1) + 1;
+    }
+
+    static void overflow() {
+        try {
+            descend(-1);
+        } catch (StackOverflowError expected) {
+            sink++;
+        }
+    }
+
+    static void virtual() throws Exception {
+        ExecutorService pool =
+                (ExecutorService)
+                        Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+        for (int i = 0; i < 100; i++) {
+            pool.submit(
+                    () -> {
+                        for (int turn = 0; turn < 5; turn++) {
+                            burn(10_000);
+                            Thread.yield();
+                            Thread.sleep(turn % 2);
+                        }
+                        return null;
+                    });
+        }
+        pool.shutdown();
+        pool.awaitTermination(1, TimeUnit.MINUTES);
+    }
+
+    /** Short calls through stubs: interface dispatch, array copies, allocation and exceptions. */
+    static void stubs() {
+        List<Object> items = new ArrayList<>();
+        for (int i = 0; i < 20_000; i++) {
+            items.add(i % 3 == 0 ? "n" + i : i % 3 == 1 ? (Object) (long) i : Arrays.asList(i));
+        }
+        for (Object item : items) {
+            garbage = Arrays.copyOf(new long[64], 128);
+            try {
+                sink += item.hashCode() + System.nanoTime() + ((Comparable<?>) item).hashCode();
+            } catch (ClassCastException expected) {
+                sink++;
+            }
+        }
+    }
+
+    static Step named(String name) {
+        switch (name) {
+            case "churn":
+                return Stress::churn;
+            case "unload":
+                return Stress::unload;
+            case "redefine":
+                return Stress::redefine;
+            case "recurse":
+                return () -> descend(3000);
+            case "overflow":
+                return Stress::overflow;
+            case "virtual":
+                return Stress::virtual;
+            case "stubs":
+                return Stress::stubs;
+            case "burn":
+                return () -> burn(1_000_000);
+            default:
+                throw new IllegalArgumentException(name);
+        }
+    }
+
+    static void repeat(Step step, long restMillis) {
+        try {
+            while (true) {
+                step.run();
+                Thread.sleep(restMillis);
+            }
+        } catch (Throwable failure) {
+            failure.printStackTrace();
+            Runtime.getRuntime().halt(1);
+        }
+    }
+
+    /** Ends with System.exit while every step is under way. */
+    public static void main(String[] args) throws Exception {
+        for (String name : Arrays.copyOfRange(args, 2, args.length)) {
+            Step step = named(name);
+            new Thread(() -> repeat(step, Long.parseLong(args[1])), name).start();
+        }
+        System.out.println("ready");
+        Thread.sleep((long) (Double.parseDouble(args[0]) * 1000));
+        long unloaded = ManagementFactory.getClassLoadingMXBean().getUnloadedClassCount();
+        System.out.println("unloaded " + unloaded + " redefined " + version);
+        System.exit(Integer.getInteger("status", 0));
+    }
+}

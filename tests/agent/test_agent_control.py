@@ -1,0 +1,116 @@
+"""Steering a running agent, through its port and by attaching."""
+
+import socket
+import time
+
+import pytest
+
+import jvms
+
+ATTACHABLE = "-XX:+StartAttachListener"
+
+
+@pytest.fixture
+def ask(java):
+    port = jvms.free_port()
+    java.start(f"start=0,logPath=p.hpl,host=localhost,port={port}", "Split", 600)
+
+    def send(command, ending="\n"):
+        return jvms.control(port, command + ending)
+
+    send.port = port
+    return send
+
+
+def test_honest_profilers_commands(java, ask):
+    assert ask("status", ending="") == ask("status", ending="\r\n") == "stopped,p.hpl\n"
+    assert (ask("get interval"), ask("get maxFrames")) == ("10 10\n", "2048\n")
+    assert ask("set interval 2 6") + ask("set maxFrames 2") + ask("set logPath a b.hpl") == ""
+    assert (ask("get intervalMin"), ask("get intervalMax")) == ("2\n", "6\n")
+    assert ask("start") == "" and ask("status") == "started,a b.hpl\n"
+    assert ask("set maxFrames 9").startswith("error: stop the recording")
+    java.wait_for_samples("a b.hpl")
+    assert ask("stop") == "" and ask("get logPath") == "a b.hpl\n"
+    first = java.log("a b.hpl")
+    assert first.facts["interval_ns"] == "4000000"
+    assert max(sample.depth for sample in first.samples) == 3  # with the mark
+    assert ask("set intervalMin 7.5") + ask("start") + ask("stop") == ""
+    assert ask("get interval") == "7.5 7.5\n"
+    both = java.log("a b.hpl")
+    assert both.recordings == 2 and both.samples[: len(first.samples)] == first.samples
+
+
+def test_bad_commands_change_nothing(ask):
+    for command in ["", "GET / HTTP/1.1", "get", "set port 1", "set interval 0", "set interval 9 3"]:
+        assert ask(command).startswith("error: ")
+    with socket.create_connection(("127.0.0.1", ask.port)):
+        pass
+    assert (ask("get interval"), ask("status")) == ("10 10\n", "stopped,p.hpl\n")
+
+
+def test_set_log_path_replaces_only_logs(java, ask):
+    precious = java.folder / "notes.hpl"
+    precious.write_text("precious")
+    (java.folder / "link.hpl").symlink_to(precious)
+    for path in ("notes.hpl", "link.hpl", "."):
+        assert "is not an .hpl log" in ask(f"set logPath {path}")
+    # A file that appears between the two commands is safe too.
+    assert ask("set logPath late.hpl") == ""
+    (java.folder / "late.hpl").write_text("precious")
+    assert "is not an .hpl log" in ask("start")
+    assert precious.read_text() == (java.folder / "late.hpl").read_text() == "precious"
+    for path in ("one.hpl", "two.hpl", "one.hpl"):
+        assert ask(f"set logPath {path}") + ask("start") + ask("stop") == ""
+    assert java.log("one.hpl").recordings == 1
+
+
+def test_a_port_in_use_is_one_message(java, ask):
+    result = java.run(f"port={ask.port}", "Scenes", 0, status=1)
+    assert result.stderr.count("\n") == 1 and "Address already in use" in result.stderr
+
+
+@pytest.mark.jdks(since=8)
+def test_attach_can_be_repeated(java):
+    process = java.start(None, ATTACHABLE, "Scenes", 600, "spin", "idle")
+    assert java.attach(process, "status") == java.attach(process, "stop") == 113
+    for event, thread in [("cpu", "spinner-1"), ("wall", "sleeper")]:
+        assert java.attach(process, f"logPath={event}.hpl,event={event}") == 0
+        assert java.attach(process, "status") == 0
+        assert java.attach(process, "logPath=other.hpl") == 112
+        jvms.wait_for(lambda: len(java.log(f"{event}.hpl", True).of(thread)) > 5)
+        assert java.attach(process, "stop") == 0
+        log = java.log(f"{event}.hpl")
+        assert log.facts["attached"] == "1"
+        assert log.of(thread)[-1].frames[-1] == "java.lang.Thread.run"
+        assert jvms.resources(process.pid)["timers"] == 0
+
+
+def test_attach_tells_its_failures_apart(java):
+    java.start("logPath=taken.hpl", "Scenes", 600)
+    process = java.start(None, ATTACHABLE, "Scenes", 600)
+    for options, code in [
+        ("nonsense", 110),
+        ("logPath=no/p.hpl", 114),
+        ("logPath=taken.hpl", 116),
+        ("logPath=.", 117),
+        ("logPath=p.hpl", 0),
+    ]:
+        assert java.attach(process, options) == code, options
+
+
+def test_an_attach_with_a_duration_ends_by_itself(java):
+    before = time.time_ns()
+    process = java.start(None, ATTACHABLE, "-XX:-UsePerfData", "Scenes", 600, "spin")
+    started = time.time_ns()
+    assert java.attach(process, "logPath=p.hpl,duration=0.3") == 0
+    jvms.wait_for(lambda: java.attach(process, "status") == 113)
+    log = java.log()
+    assert log.of("spinner-1") and before - 20e6 < int(log.facts["jvm_start_ns"]) < started
+
+
+def test_attach_steers_an_agent_that_was_loaded_at_start(java):
+    process = java.start("start=0", ATTACHABLE, "Scenes", 600, "spin")
+    assert not list(java.folder.iterdir())
+    assert java.attach(process, "logPath=p.hpl") == 0
+    java.wait_for_samples()
+    assert java.attach(process, "stop") == 0 and "attached" not in java.log().facts

@@ -1,0 +1,119 @@
+"""The JVM neither crashes nor hangs, whatever it does while it is sampled."""
+
+import re
+import signal
+import subprocess
+
+import pytest
+
+import jvms
+
+
+def stress(java, seconds, *steps, options="interval=1", flags=(), status=0):
+    flags = [f"-javaagent:{java.programs}", f"-Dstatus={status}", *flags]
+    return java.record(options, *flags, "Stress", seconds, 0, *steps, status=status)
+
+
+@pytest.mark.jdks(since=8)
+@pytest.mark.parametrize("event", ["cpu", "wall"])
+def test_everything_at_once_until_system_exit(java, event):
+    steps = java.jdk.stress_steps()
+    log = stress(java, 1, *steps, options=f"event={event},interval=4,maxFrames=99", status=7)
+    assert log.holding("Stress.descend") and log.holding("[JVM].compiler")
+
+
+def test_class_unloading(java):
+    log = stress(java, 1.5, "unload")
+    assert int(re.search(r"unloaded (\d+)", log.stdout)[1]) > 20
+    # Most of these classes are gone before the writer meets their methods.
+    leaves = {sample.frames[0] for sample in log.holding("Stress.unload")}
+    assert "[unknown]" in leaves or "Victim.spin" in leaves
+
+
+def test_redefinition(java):
+    log = stress(java, 1.5, "redefine")
+    assert int(re.search(r"redefined (\d+)", log.stdout)[1]) > 3
+    late = log.holding("Stress.runVictim")[-100:]
+    assert sum("Victim.spin" in sample.frames for sample in late) > len(late) / 2
+
+
+@pytest.mark.parametrize("options, kept", [("", 2048), ("maxFrames=5", 5)])
+def test_deep_stacks_are_cut_with_a_mark(java, options, kept):
+    samples = stress(java, 0.5, "recurse", options=options).holding("Stress.burn")
+    assert samples
+    for sample in samples:
+        assert sample.frames == ["Stress.burn"] + ["Stress.descend"] * (kept - 1) + ["[truncated]"]
+
+
+def test_a_stack_that_just_fits_is_not_marked(java):
+    log = java.record("maxFrames=4", "Split", 0.2)
+    samples = [sample for sample in log.holding("Split.work") if sample.frames[0] == "Split.heavy"]
+    assert {sample.frames[-1] for sample in samples} == {"Split.main"}
+
+
+@pytest.mark.jdks(since=21)
+def test_virtual_threads_are_marked_as_partial(java):
+    samples = stress(java, 1.5, "virtual").holding("Stress.burn")
+    partial = ["[partial: virtual thread]" in sample.frames for sample in samples]
+    whole = ["jdk.internal.vm.Continuation.enter" in sample.frames for sample in samples]
+    assert samples and all(marked or complete for marked, complete in zip(partial, whole))
+
+
+@pytest.mark.parametrize("flag", ["-Xcheck:jni", "-Xint", "-Xrs"])
+def test_unusual_jvm_flags(java, flag):
+    log = stress(java, 0.5, "churn", "burn", options="watchdog=1", flags=[flag])
+    assert log.holding("Stress.burn") and "warning" not in log.stdout.lower()
+
+
+def test_the_program_does_not_see_our_thread(java):
+    assert "threads 1\n" in java.record("", "Scenes", 0).stdout
+
+
+@pytest.mark.parametrize("event", ["cpu", "wall"])
+def test_200_starts_and_stops_leak_nothing(java, event):
+    port = jvms.free_port()
+    options = f"logPath=p.hpl,start=0,port={port},event={event},interval=1"
+    flags = ["-Xmx32m", "-Xms32m", "-XX:+AlwaysPreTouch", "-XX:+UseSerialGC", "-Xint"]
+    process = java.start(options, *flags, "Scenes", 600, "spin", "idle")
+
+    def cycle(times):
+        for _ in range(times):
+            assert jvms.control(port, "start\n") + jvms.control(port, "stop\n") == ""
+        return jvms.resources(process.pid)
+
+    before, after = cycle(20), cycle(200)
+    assert after["timers"] == 0 and after["threads"] == before["threads"]
+    assert after["descriptors"] <= before["descriptors"] + 1  # the last connection
+    assert after["mappings"] <= before["mappings"] + 4
+    assert after["resident_kib"] < before["resident_kib"] + 1024
+    assert java.log().recordings == 220
+
+
+def test_the_log_survives_kill_9(java):
+    process = java.start("logPath=p.hpl", "-XX:-UsePerfData", "Split", 600)
+    java.wait_for_samples(count=60)
+    process.kill()
+    java.finish(process, -signal.SIGKILL)
+    assert java.log(may_be_cut=True).holding("Split.heavy")
+
+
+def preload(folder, source):
+    (folder / "other.c").write_text(source)
+    subprocess.run(["cc", "-shared", "-fPIC", "other.c", "-o", "other.so"], cwd=folder, check=True)
+    return f"-agentpath:{folder}/other.so"
+
+
+OTHER_PROFILER = """
+#include <pthread.h>
+#include <signal.h>
+#include <unistd.h>
+static void ignore(int number) {}
+static void *claim(void *unused) { usleep(%d); signal(SIGPROF, ignore); return 0; }
+int Agent_OnLoad(void) { pthread_t thread; return pthread_create(&thread, 0, claim, 0); }
+"""
+
+
+@pytest.mark.parametrize("delay_us", [0, 400_000])
+def test_another_profiler_may_own_sigprof(java, delay_us):
+    log = java.record("", preload(java.folder, OTHER_PROFILER % delay_us), "Split", 1.2)
+    assert len(log.holding("Split.work")) > 90

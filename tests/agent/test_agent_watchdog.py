@@ -1,0 +1,86 @@
+"""The live watchdog."""
+
+import re
+import signal
+import time
+from collections import namedtuple
+
+import pytest
+
+BANNER = "======================= WATCH DOG =======================\n"
+THREAD = r'thread "(?P<thread>.*)" (?P<state>[A-Z_]+)'
+STUCK = rf"observed identical stack traces for (?P<seconds>[\d.]+) seconds, .* stuck {THREAD}"
+LONG = rf"detected long running {THREAD} \[(?P<seconds>[\d.]+) seconds\]"
+
+Report = namedtuple("Report", "stuck thread state seconds stack")
+
+
+def reports_in(stderr):
+    reports = []
+    for block in stderr.split(BANNER)[1:]:
+        head, stack = block.split("\n", 1)
+        stuck = re.fullmatch(f"stackmill: {STUCK}", head)
+        found = stuck or re.fullmatch(f"stackmill: {LONG}", head)
+        seconds = float(found["seconds"])
+        reports.append(Report(bool(stuck), found["thread"], found["state"], seconds, stack))
+    return reports
+
+
+def watch(java, options, seconds, *scenes, status=0):
+    result = java.run(f"logPath=p.hpl,{options}", "Scenes", seconds, *scenes, status=status)
+    return reports_in(result.stderr)
+
+
+def test_a_spinning_thread_is_stuck_at_doubling_gaps(java):
+    reports = watch(java, r"watchdog=0.4,watchThreads=^spinner-\d$", 2.8, "spin", "monitors")
+    assert {(report.thread, report.state) for report in reports} == {("spinner-1", "RUNNABLE")}
+    stuck = [report for report in reports if report.stuck]
+    assert [report.seconds for report in stuck] == pytest.approx([0.4, 0.8, 1.6], abs=0.2)
+    assert re.match(r"\t(app//)?Scenes.spin\(Scenes.java:\d+\)\n", stuck[0].stack)
+
+
+@pytest.mark.jdks(since=8)
+def test_deadlocks_are_stuck_and_idle_threads_are_not(java):
+    reports = watch(java, "watchdog=0.3", 1.2, "monitors", "locks", "idle")
+    assert all(report.stuck and "Scenes.cross" in report.stack for report in reports)
+    assert {(report.thread, report.state) for report in reports} == {
+        ("monitor-a", "BLOCKED"),
+        ("monitor-b", "BLOCKED"),
+        ("lock-a", "WAITING"),
+        ("lock-b", "WAITING"),
+    }
+
+
+def test_a_thread_that_makes_progress_is_long_running_and_never_ends_the_jvm(java):
+    reports = watch(java, "watchdog=0.5,watchThreads=progress,watchdogExit=0.5", 1.5, "progress")
+    assert reports and all(not r.stuck and "Scenes.progress" in r.stack for r in reports)
+
+
+def test_a_healthy_program_raises_nothing(java):
+    assert watch(java, "watchdog=0.8,watchThreads=.", 2, "idle", "tasks", "naps") == []
+    assert watch(java, "watchdog=0.5,watchdogExit=0.5", 1.2, "idle", "progress") == []
+
+
+def test_exit_flushes_the_log_and_gives_status_84(java):
+    reports = watch(java, "watchdog=0.3,watchdogExit=1", 60, "odd-name", status=84)
+    assert reports[-1].stuck and reports[-1].seconds >= 1
+    assert reports[-1].thread == 'line break "é😀"'
+    assert java.log().holding("Scenes.spin")
+
+
+def test_a_paused_jvm_is_not_stuck(java):
+    process = java.start("start=0,watchdog=1,watchdogExit=1", "Scenes", 1.8, "spin")
+    time.sleep(0.3)
+    process.send_signal(signal.SIGSTOP)
+    time.sleep(1.3)
+    process.send_signal(signal.SIGCONT)
+    assert java.finish(process).stderr == ""
+
+
+def test_an_attached_watchdog_ends_with_the_attach(java):
+    process = java.start(None, "-XX:+StartAttachListener", "Scenes", 600, "monitors")
+    assert java.attach(process, "logPath=p.hpl,watchdog=0.2,watchdogExit=1.5") == 0
+    assert BANNER in iter(process.stderr.readline, "")
+    assert java.attach(process, "stop") == 0
+    time.sleep(1.6)
+    assert process.poll() is None
