@@ -1,0 +1,37 @@
+#include "base/intern.h"
+
+static uint32_t find(const sm_strings *strings, sm_bytes text, sm_probe *probe)
+{
+    *probe = sm_index_probe(&strings->index, sm_hash_bytes(text.data, text.size));
+    for (uint32_t at; (at = sm_index_next(&strings->index, probe)) != SM_NONE;) {
+        if (sm_bytes_equal(strings->texts.items[at], text))
+            return at + 1;
+    }
+    return SM_NONE;
+}
+
+uint32_t sm_strings_find(const sm_strings *strings, sm_bytes text)
+{
+    sm_probe probe;
+    return text.size == 0 ? 0 : find(strings, text, &probe);
+}
+
+uint32_t sm_intern(sm_strings *strings, sm_bytes text)
+{
+    if (text.size == 0)
+        return 0;
+    sm_probe probe;
+    const uint32_t id = find(strings, text, &probe);
+    if (id != SM_NONE)
+        return id;
+    sm_index_insert(&strings->index, probe, strings->texts.count);
+    SM_PUSH(&strings->texts, (sm_bytes){sm_arena_copy(&strings->arena, text), text.size});
+    return (uint32_t)strings->texts.count;
+}
+
+void sm_strings_free(sm_strings *strings)
+{
+    SM_RELEASE(&strings->texts);
+    sm_index_free(&strings->index);
+    sm_arena_free(&strings->arena);
+}

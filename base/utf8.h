@@ -1,0 +1,28 @@
+/* Making text from an input safe to pass on. */
+#ifndef SM_BASE_UTF8_H
+#define SM_BASE_UTF8_H
+
+#include "base/buffer.h"
+
+#define SM_REPLACEMENT_CHARACTER 0xFFFDu
+
+/* Takes one character off `text`, which must not be empty. A byte that starts no valid
+ * character is taken alone, as SM_REPLACEMENT_CHARACTER. */
+uint32_t sm_utf8_take(sm_bytes *text);
+void sm_utf8_add(sm_buffer *out, uint32_t character);
+
+bool sm_utf8_is_valid(sm_bytes text);
+/* The number of characters. */
+size_t sm_utf8_length(sm_bytes text);
+/* The first `characters` characters, or all if there are fewer. */
+sm_bytes sm_utf8_head(sm_bytes text, size_t characters);
+
+/* Adds `text` as valid UTF-8. The JVM's modified forms (NUL as C0 80, surrogate pairs) are
+ * decoded, and every other bad byte becomes U+FFFD. */
+void sm_utf8_add_valid(sm_buffer *out, sm_bytes text);
+
+/* Adds `text` as valid UTF-8 that XML allows and that cannot steer a terminal: control characters
+ * become their Unicode pictures, and those without one U+FFFD. */
+void sm_utf8_add_printable(sm_buffer *out, sm_bytes text);
+
+#endif
