@@ -1,0 +1,35 @@
+/* Findings: what a reader of the summary should look at first. */
+#ifndef SM_MODEL_FINDINGS_H
+#define SM_MODEL_FINDINGS_H
+
+#include "base/arena.h"
+#include "base/memory.h"
+
+typedef enum sm_severity {
+    SM_SEVERITY_CRITICAL,
+    SM_SEVERITY_WARNING,
+    SM_SEVERITY_INFO
+} sm_severity;
+
+/* Plain sentences. They may quote an input, so writers escape them. */
+typedef struct sm_finding {
+    const char *id; /* such as "gc-explicit": scripts depend on it */
+    sm_severity severity;
+    const char *message;   /* what happened, with its main figure */
+    const char *evidence;  /* where to see it in the input; may be NULL */
+    const char *next_step; /* may be NULL */
+    const char *section;   /* the id of the summary's heading that shows more */
+} sm_finding;
+
+/* Worst first, then in the order they came. Empty when zeroed. */
+typedef struct sm_findings {
+    SM_ARRAY(sm_finding) list;
+    sm_arena arena;
+} sm_findings;
+
+/* Copies the texts. */
+void sm_findings_add(sm_findings *findings, sm_finding finding);
+void sm_findings_free(sm_findings *findings);
+const char *sm_severity_name(sm_severity severity);
+
+#endif

@@ -1,0 +1,69 @@
+#include "model/metric.h"
+
+#include "base/times.h"
+#include "base/utf8.h"
+
+#include <math.h>
+
+void sm_metric_note_period(sm_metric *metric, int64_t period)
+{
+    metric->period = !metric->has_period_said || metric->period == period ? period : SM_UNKNOWN;
+    metric->has_period_said = true;
+}
+
+double sm_metric_real(const sm_metric *metric, int64_t value)
+{
+    return (double)value / (double)sm_power_of_ten(metric->decimals);
+}
+
+/* False for a unit that has no better form than a plain number. */
+static bool format_scaled(const sm_metric *metric, int64_t value, sm_short *text)
+{
+    static const struct {
+        const char *unit;
+        int64_t factor;
+        sm_short (*format)(int64_t);
+    } units[] = {
+        {SM_UNIT_BYTES, 1, sm_format_size},
+        {SM_UNIT_NANOSECONDS, 1, sm_format_duration},
+        {"microseconds", SM_MICROSECOND, sm_format_duration},
+        {"milliseconds", SM_MILLISECOND, sm_format_duration},
+        {"seconds", SM_SECOND, sm_format_duration},
+    };
+    for (size_t i = 0; i < SM_COUNT_OF(units); i++) {
+        const double scaled = sm_metric_real(metric, value) * (double)units[i].factor;
+        if (strcmp(metric->unit, units[i].unit) == 0 && fabs(scaled) < 9e18) {
+            *text = units[i].format(llround(scaled));
+            return true;
+        }
+    }
+    return false;
+}
+
+static sm_short format_plain(const sm_metric *metric, int64_t value)
+{
+    return metric->decimals == 0 ? sm_format_count(value)
+                                 : sm_format_fixed(value, metric->decimals);
+}
+
+sm_short sm_metric_format_cell(const sm_metric *metric, int64_t value)
+{
+    sm_short text;
+    return format_scaled(metric, value, &text) ? text : format_plain(metric, value);
+}
+
+sm_short sm_metric_format(const sm_metric *metric, int64_t value)
+{
+    sm_short text;
+    if (format_scaled(metric, value, &text))
+        return text;
+    text = format_plain(metric, value);
+    if (strcmp(metric->unit, "count") == 0 || metric->unit[0] == '\0')
+        return text;
+    if (strcmp(metric->unit, SM_UNIT_SAMPLES) == 0 && strcmp(text.text, "1") == 0)
+        return sm_format("1 sample");
+    sm_bytes unit = sm_bytes_of(metric->unit);
+    while (unit.size > 32) /* cut between characters */
+        unit = sm_utf8_head(unit, sm_utf8_length(sm_bytes_head(unit, 32)) - 1);
+    return sm_format("%s %.*s", text.text, SM_SHOW(unit));
+}

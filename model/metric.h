@@ -1,0 +1,47 @@
+/* Metrics: what a weight measures. */
+#ifndef SM_MODEL_METRIC_H
+#define SM_MODEL_METRIC_H
+
+#include "base/format.h"
+
+#define SM_UNIT_SAMPLES "samples"
+#define SM_UNIT_BYTES "bytes"
+#define SM_UNIT_NANOSECONDS "nanoseconds"
+
+/* The texts last as long as the profile. */
+typedef struct sm_metric {
+    const char *name;
+    const char *unit;
+    /* What users see and type: the name, or `name_unit` where units differ under one name. */
+    const char *key;
+    int decimals; /* values count tenths, hundredths and so on of the unit */
+    /* In nanoseconds for samples, else in the metric's unit. SM_UNKNOWN unless all inputs agree. */
+    int64_t period;
+    bool has_period_said; /* some input gave a period or had none, so `period` is settled */
+    bool lacks_events;    /* some input does not say how many events its values stand for */
+    bool lacks_nanos;     /* some input does not say how much time its samples stand for */
+    bool is_default;      /* an input names it as its default */
+    bool is_derived;      /* a tree made from GC events or counters, not from sampled stacks */
+    int64_t dropped;      /* events that the recorder says it lost */
+    int64_t outside;      /* weight left out by --from and --to */
+    /* Sums of absolute values. They are checked, so no sum of weights can overflow. */
+    int64_t value_bound, events_bound, nanos_bound;
+} sm_metric;
+
+/* Whether it is known how much time all of its samples stand for. */
+static inline bool sm_metric_has_nanos(const sm_metric *metric)
+{
+    return !metric->lacks_nanos && (metric->nanos_bound > 0 || metric->period != SM_UNKNOWN);
+}
+
+/* Notes one input's sampling period, or SM_UNKNOWN if it has none. */
+void sm_metric_note_period(sm_metric *metric, int64_t period);
+
+/* A weight for people, with its unit: "16,735 samples", "31.0 MiB", "6.47 s". */
+sm_short sm_metric_format(const sm_metric *metric, int64_t value);
+/* The same for a column that names the unit: "16,735", "31.0 MiB", "6.47 s". */
+sm_short sm_metric_format_cell(const sm_metric *metric, int64_t value);
+/* A weight in the metric's unit. */
+double sm_metric_real(const sm_metric *metric, int64_t value);
+
+#endif

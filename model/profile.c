@@ -1,0 +1,164 @@
+#include "model/profile.h"
+
+#include "base/map.h"
+#include "model/walks.h"
+
+sm_profile *sm_profile_new(const sm_profile_options *options, const sm_profile *survey)
+{
+    sm_profile *profile = SM_NEW(sm_profile, 1);
+    profile->options = *options;
+    sm_stacks_init(&profile->stacks);
+    sm_labels_init(&profile->labels);
+    if (!survey)
+        return profile;
+    profile->has_survey = true;
+    for (size_t i = 0; i < survey->clocks.count; i++)
+        SM_PUSH(&profile->surveyed_clocks, survey->clocks.items[i]);
+    for (size_t i = 0; i < survey->timelines.count; i++)
+        SM_PUSH(&profile->timelines, survey->timelines.items[i]);
+    if (options->cell_budget > 0)
+        sm_cells_start(&profile->cells, profile->timelines.items, profile->timelines.count,
+                       options->cell_budget);
+    return profile;
+}
+
+void sm_profile_free(sm_profile *profile)
+{
+    if (!profile)
+        return;
+    sm_stacks_free(&profile->stacks);
+    sm_labels_free(&profile->labels);
+    for (size_t i = 0; i < profile->sources.count; i++)
+        sm_source_free(&profile->sources.items[i]);
+    SM_RELEASE(&profile->metrics);
+    SM_RELEASE(&profile->weights);
+    SM_RELEASE(&profile->sources);
+    SM_RELEASE(&profile->clocks);
+    SM_RELEASE(&profile->timelines);
+    SM_RELEASE(&profile->surveyed_clocks);
+    sm_cells_free(&profile->cells);
+    sm_findings_free(&profile->findings);
+    sm_arena_free(&profile->arena);
+    sm_index_free(&profile->weight_index);
+    free(profile);
+}
+
+static uint32_t find_weight(sm_profile *profile, const sm_weight *key)
+{
+    const uint64_t hash = sm_hash_word(sm_pair(key->stack, key->labels ^ key->metric << 24));
+    sm_probe probe = sm_index_probe(&profile->weight_index, hash);
+    for (uint32_t id; (id = sm_index_next(&profile->weight_index, &probe)) != SM_NONE;) {
+        const sm_weight *weight = &profile->weights.items[id];
+        if (weight->stack == key->stack && weight->labels == key->labels &&
+            weight->metric == key->metric)
+            return id;
+    }
+    sm_index_insert(&profile->weight_index, probe, profile->weights.count);
+    SM_PUSH(&profile->weights,
+            (sm_weight){.stack = key->stack, .labels = key->labels, .metric = key->metric});
+    return (uint32_t)profile->weights.count - 1;
+}
+
+static bool add_size(int64_t *bound, int64_t value)
+{
+    return value != SM_UNKNOWN && sm_add_checked(bound, value < 0 ? -value : value);
+}
+
+bool sm_profile_add(sm_profile *profile, sm_weight weight, uint32_t *index)
+{
+    sm_metric *metric = &profile->metrics.items[weight.metric];
+    if (weight.events == SM_UNKNOWN) {
+        metric->lacks_events = true;
+        weight.events = 0;
+    }
+    if (weight.nanos == SM_UNKNOWN) {
+        metric->lacks_nanos = true;
+        weight.nanos = 0;
+    }
+    if (!add_size(&metric->value_bound, weight.value) ||
+        !add_size(&metric->events_bound, weight.events) ||
+        !add_size(&metric->nanos_bound, weight.nanos))
+        return false;
+    if (weight.stack == SM_ROOT) {
+        sm_stacks *stacks = &profile->stacks;
+        const uint32_t frame = sm_stacks_plain_frame(stacks, SM_BYTES("[unknown]"), SM_CODE_MARKER);
+        weight.stack = sm_stacks_child(stacks, SM_ROOT, frame);
+    }
+    const uint32_t id = find_weight(profile, &weight);
+    sm_weight *sum = &profile->weights.items[id];
+    sum->value += weight.value;
+    sum->events += weight.events;
+    sum->nanos += weight.nanos;
+    if (index)
+        *index = id;
+    return true;
+}
+
+bool sm_profile_refine_metric(sm_profile *profile, uint32_t metric, int decimals)
+{
+    sm_metric *refined = &profile->metrics.items[metric];
+    if (decimals <= refined->decimals)
+        return true;
+    const int64_t factor = sm_power_of_ten(decimals - refined->decimals);
+    if (refined->value_bound > INT64_MAX / factor || llabs(refined->outside) > INT64_MAX / factor)
+        return false;
+    refined->value_bound *= factor;
+    refined->outside *= factor;
+    refined->decimals = decimals;
+    for (size_t i = 0; i < profile->weights.count; i++) {
+        if (profile->weights.items[i].metric == metric)
+            profile->weights.items[i].value *= factor;
+    }
+    for (size_t i = 0; i < profile->cells.cells.count; i++) {
+        sm_cell *cell = &profile->cells.cells.items[i];
+        if (profile->weights.items[cell->weight].metric == metric)
+            cell->value *= factor;
+    }
+    return true;
+}
+
+bool sm_profile_keeps(const sm_profile *profile, uint32_t clock, int64_t time)
+{
+    if (clock == SM_NONE || time == SM_UNKNOWN || profile->clocks.items[clock].timeline == SM_NONE)
+        return true;
+    const sm_clock *of = &profile->clocks.items[clock];
+    return sm_timeline_keeps(&profile->timelines.items[of->timeline], sm_clock_place(of, time));
+}
+
+/* A window cannot apply to an input without times. That is an error only if none has any. */
+static sm_status check_window(sm_profile *profile, sm_error *err)
+{
+    if (!sm_has_window(&profile->options.time))
+        return SM_OK;
+    bool *is_timed = SM_NEW(bool, profile->sources.count);
+    for (size_t i = 0; i < profile->clocks.count; i++) {
+        if (profile->clocks.items[i].timeline != SM_NONE)
+            is_timed[profile->clocks.items[i].source] = true;
+    }
+    sm_status status = SM_OK;
+    for (uint32_t i = 0; i < profile->sources.count && status == SM_OK; i++) {
+        const sm_source *source = &profile->sources.items[i];
+        if (is_timed[i] || !source->format)
+            continue;
+        if (profile->timelines.count == 0)
+            status = sm_fail(err, SM_USAGE, SM_IN_FILE(source->path),
+                             "it has no times, so --from and --to cannot apply");
+        else
+            sm_source_warn(profile, i, SM_NOWHERE,
+                           "it has no times, so --from and --to leave all of it in");
+    }
+    free(is_timed);
+    return status;
+}
+
+sm_status sm_profile_finish(sm_profile *profile, sm_error *err)
+{
+    sm_sources_name(profile);
+    if (!profile->has_survey)
+        SM_TRY(sm_clocks_tie(profile, err));
+    SM_TRY(check_window(profile, err));
+    sm_profile_name_metrics(profile);
+    sm_walks_find(profile);
+    sm_sources_close_warnings(profile);
+    return SM_OK;
+}

@@ -1,0 +1,85 @@
+/* The profile: all that the inputs said, merged. Readers fill it through model/sink.h.
+ *
+ * Its life: sm_profile_new, any number of sources, sm_profile_finish, and then it is only read.
+ *
+ * --from, --to and time buckets count from the first event, which is known only when all inputs
+ * have been read. So with those the inputs are read twice, and the first profile is the `survey`
+ * that gives the second its timelines. */
+#ifndef SM_MODEL_PROFILE_H
+#define SM_MODEL_PROFILE_H
+
+#include "model/cells.h"
+#include "model/findings.h"
+#include "model/labels.h"
+#include "model/metric.h"
+#include "model/source.h"
+
+/* How the inputs are to be read. */
+typedef struct sm_profile_options {
+    sm_time_options time;
+    int64_t interval;   /* --interval in nanoseconds; 0 if not given */
+    size_t cell_budget; /* 0 if no time buckets are wanted */
+} sm_profile_options;
+
+/* All samples with one stack, label set and metric. */
+typedef struct sm_weight {
+    uint32_t stack;
+    uint32_t labels;
+    uint32_t metric;
+    int64_t value;
+    int64_t events; /* meaningless if the metric `lacks_events` */
+    int64_t nanos;  /* the time that samples stand for; meaningless if it `lacks_nanos` */
+} sm_weight;
+
+typedef struct sm_profile {
+    sm_profile_options options; /* its arrays are borrowed */
+    sm_stacks stacks;
+    sm_labels labels;
+    SM_ARRAY(sm_metric) metrics;
+    SM_ARRAY(sm_weight) weights;
+    SM_ARRAY(sm_source) sources;
+    SM_ARRAY(sm_clock) clocks;
+    SM_ARRAY(sm_timeline) timelines;
+    sm_cells cells;
+    sm_findings findings;
+    sm_arena arena; /* for texts that last as long as the profile */
+
+    SM_ARRAY(sm_clock) surveyed_clocks;
+    bool has_survey;
+    sm_index weight_index;
+} sm_profile;
+
+static inline bool sm_needs_survey(const sm_profile_options *options)
+{
+    return sm_has_window(&options->time) || options->cell_budget > 0;
+}
+
+/* `survey` is NULL, or a finished profile of the same inputs; it is not used after this call. */
+sm_profile *sm_profile_new(const sm_profile_options *options, const sm_profile *survey);
+/* Ties the clocks, and works out all that needs every input. */
+sm_status sm_profile_finish(sm_profile *profile, sm_error *err);
+void sm_profile_free(sm_profile *profile);
+
+/* The metric with this name and unit, made if it is new. Both are copied. */
+uint32_t sm_profile_metric(sm_profile *profile, const char *name, const char *unit);
+/* Adds to a weight, and gives its index in `*index` unless that is NULL. `events` and `nanos`
+ * may be SM_UNKNOWN. An empty stack becomes [unknown]. False if a total would not fit 64 bits. */
+bool sm_profile_add(sm_profile *profile, sm_weight weight, uint32_t *index);
+/* Makes the metric count at least `decimals` decimal places. False if a total would not fit. */
+bool sm_profile_refine_metric(sm_profile *profile, uint32_t metric, int decimals);
+
+/* Whether --from and --to keep an event, once the clocks are tied. One without a time is kept. */
+bool sm_profile_keeps(const sm_profile *profile, uint32_t clock, int64_t time);
+
+/* Gives each metric its `key`. Part of sm_profile_finish. */
+void sm_profile_name_metrics(sm_profile *profile);
+/* The metric that outputs show unless one is named; SM_NONE if the inputs hold no stacks. */
+uint32_t sm_profile_default_metric(const sm_profile *profile);
+/* The metric that a user names. The error lists those there are. */
+sm_status sm_profile_find_metric(const sm_profile *profile, const char *key, uint32_t *metric,
+                                 sm_error *err);
+/* Every metric's id, the default first and the others in an order that no input order changes.
+ * The caller releases it. */
+sm_ids sm_profile_ordered_metrics(const sm_profile *profile);
+
+#endif

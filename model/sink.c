@@ -1,0 +1,74 @@
+#include "model/sink.h"
+
+sm_sink sm_sink_open(sm_profile *profile, const char *path, const char *format)
+{
+    const char *kept = sm_arena_copy(&profile->arena, sm_bytes_of(path));
+    SM_PUSH(&profile->sources, (sm_source){.path = kept, .format = format});
+    return (sm_sink){profile, (uint32_t)profile->sources.count - 1, SM_NONE};
+}
+
+/* The survey's clock for the one about to start: the same in order within the same source. */
+static const sm_clock *surveyed_clock(const sm_sink *sink)
+{
+    const sm_profile *profile = sink->profile;
+    const sm_clock *surveyed = profile->surveyed_clocks.items;
+    size_t earlier = 0;
+    while (earlier < profile->clocks.count &&
+           profile->clocks.items[profile->clocks.count - 1 - earlier].source == sink->source)
+        earlier++;
+    size_t first = 0;
+    while (first < profile->surveyed_clocks.count && surveyed[first].source < sink->source)
+        first++;
+    const size_t at = first + earlier;
+    return at < profile->surveyed_clocks.count && surveyed[at].source == sink->source
+               ? &surveyed[at]
+               : NULL;
+}
+
+sm_clock *sm_sink_start_clock(sm_sink *sink, sm_clock_kind kind)
+{
+    const sm_clock *surveyed = surveyed_clock(sink);
+    SM_PUSH(&sink->profile->clocks, (sm_clock){.kind = kind,
+                                               .source = sink->source,
+                                               .span = SM_EMPTY_SPAN,
+                                               .jvm_start = SM_UNKNOWN,
+                                               .same_as = SM_NONE,
+                                               .timeline = surveyed ? surveyed->timeline : SM_NONE,
+                                               .shift = surveyed ? surveyed->shift : 0});
+    sink->clock = (uint32_t)sink->profile->clocks.count - 1;
+    return &SM_LAST(&sink->profile->clocks);
+}
+
+int64_t sm_sink_period(sm_sink *sink, uint32_t metric, int64_t recorded)
+{
+    const int64_t given = sink->profile->options.interval;
+    const int64_t period = recorded == SM_UNKNOWN && given > 0 ? given : recorded;
+    sm_metric_note_period(&sink->profile->metrics.items[metric], period);
+    return period;
+}
+
+sm_status sm_sink_add(sm_sink *sink, const sm_sample *sample, sm_error *err)
+{
+    sm_profile *profile = sink->profile;
+    sm_metric *metric = &profile->metrics.items[sample->metric];
+    const bool is_timed = sample->time != SM_UNKNOWN && sink->clock != SM_NONE;
+    if (is_timed)
+        sm_sink_cover(sink, sample->time);
+    if (profile->has_survey && !sm_profile_keeps(profile, sink->clock, sample->time)) {
+        metric->outside = sm_add_clamped(metric->outside, sample->value);
+        return SM_OK;
+    }
+    const sm_weight weight = {sample->stack, sample->labels, sample->metric,
+                              sample->value, sample->events, sample->nanos};
+    uint32_t index;
+    if (!sm_profile_add(profile, weight, &index))
+        return sm_fail(err, SM_MALFORMED, SM_IN_FILE(profile->sources.items[sink->source].path),
+                       "the total of %s does not fit 64 bits", metric->name);
+    if (is_timed && profile->cells.budget > 0) {
+        const sm_clock *clock = &profile->clocks.items[sink->clock];
+        if (clock->timeline != SM_NONE)
+            sm_cells_add(&profile->cells, index, clock->timeline,
+                         sm_clock_place(clock, sample->time), sample->value);
+    }
+    return SM_OK;
+}

@@ -1,0 +1,48 @@
+/* The sink: where a reader puts what it finds in one source. */
+#ifndef SM_MODEL_SINK_H
+#define SM_MODEL_SINK_H
+
+#include "model/profile.h"
+
+typedef struct sm_sink {
+    sm_profile *profile;
+    uint32_t source;
+    uint32_t clock; /* the newest; SM_NONE until sm_sink_start_clock */
+} sm_sink;
+
+typedef struct sm_sample {
+    uint32_t stack;
+    uint32_t labels;
+    uint32_t metric;
+    int64_t value;  /* in the metric's unit and decimals */
+    int64_t events; /* how many samples or events this is, or SM_UNKNOWN */
+    int64_t nanos;  /* for a metric in samples, the time they stand for; else SM_UNKNOWN */
+    int64_t time;   /* on the sink's clock, or SM_UNKNOWN */
+} sm_sample;
+
+/* Adds a source. `path` is copied; `format` is a reader's name, or NULL for a skipped file. */
+sm_sink sm_sink_open(sm_profile *profile, const char *path, const char *format);
+
+/* Starts a clock for the times that follow. The result lasts until the next clock starts. */
+sm_clock *sm_sink_start_clock(sm_sink *sink, sm_clock_kind kind);
+
+/* Notes that the source has an event at `time`. sm_sink_add does so by itself. */
+static inline void sm_sink_cover(sm_sink *sink, int64_t time)
+{
+    sm_span_cover(&sink->profile->clocks.items[sink->clock].span, time);
+}
+
+/* The period of samples whose input records `recorded` nanoseconds or SM_UNKNOWN: that, or else
+ * --interval, or else SM_UNKNOWN. It is noted in the metric. */
+int64_t sm_sink_period(sm_sink *sink, uint32_t metric, int64_t recorded);
+
+/* Adds a sample, unless --from or --to leave it out. Fails only if a total overflows. */
+sm_status sm_sink_add(sm_sink *sink, const sm_sample *sample, sm_error *err);
+
+/* See model/source.h. */
+#define sm_sink_warn(sink, ...) sm_source_warn((sink)->profile, (sink)->source, __VA_ARGS__)
+#define sm_sink_damage(sink, ...) sm_source_damage((sink)->profile, (sink)->source, __VA_ARGS__)
+#define sm_sink_unparsed(sink, ...) sm_source_unparsed((sink)->profile, (sink)->source, __VA_ARGS__)
+#define sm_sink_fact(sink, ...) sm_source_fact((sink)->profile, (sink)->source, __VA_ARGS__)
+
+#endif

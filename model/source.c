@@ -1,0 +1,163 @@
+#include "model/source.h"
+
+#include "base/utf8.h"
+#include "model/profile.h"
+
+enum { WARNINGS_KEPT = 20, LINES_QUOTED = 5, QUOTED_CHARACTERS = 120, NAME_PARTS_MAX = 16 };
+
+static const char *keep_printable(sm_profile *profile, sm_bytes text)
+{
+    sm_buffer printable = {0};
+    sm_utf8_add_printable(&printable, text);
+    const char *kept = sm_arena_copy(&profile->arena, sm_buffer_bytes(&printable));
+    sm_buffer_free(&printable);
+    return kept;
+}
+
+SM_PRINTF(5, 0)
+static void add_warning(sm_profile *profile, sm_source *source, sm_position where, bool is_damage,
+                        const char *format, va_list arguments)
+{
+    const bool first_damage = is_damage && !source->damage;
+    if (source->warnings.count >= WARNINGS_KEPT && !first_damage) {
+        source->more_warnings++;
+        return;
+    }
+    sm_buffer cause = {0};
+    sm_buffer_vprintf(&cause, format, arguments);
+    sm_error placed;
+    where.file = NULL;
+    sm_error_set(&placed, SM_OK, where, "%s", sm_buffer_text(&cause));
+    sm_buffer_free(&cause);
+    SM_PUSH(&source->warnings, keep_printable(profile, sm_bytes_of(placed.message)));
+    if (first_damage)
+        source->damage = SM_LAST(&source->warnings);
+}
+
+void sm_source_warn(sm_profile *profile, uint32_t source, sm_position where, const char *format,
+                    ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add_warning(profile, &profile->sources.items[source], where, false, format, arguments);
+    va_end(arguments);
+}
+
+void sm_source_damage(sm_profile *profile, uint32_t source, sm_position where, const char *format,
+                      ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add_warning(profile, &profile->sources.items[source], where, true, format, arguments);
+    va_end(arguments);
+}
+
+/* Warnings reach archived reports, so a quote leaves out the folders of absolute paths and the
+ * values of system properties. */
+static void add_discreetly(sm_buffer *out, sm_bytes line)
+{
+    for (sm_bytes word; (word = sm_bytes_take_word(&line)).size > 0;) {
+        const size_t equals = sm_bytes_find_char(word, '=');
+        const size_t slash = sm_bytes_find_char(word, '/');
+        const bool has_path = slash != SM_NOT_FOUND && slash != sm_bytes_find_last(word, '/') &&
+                              (slash == 0 || strchr("=:(\"'[", word.data[slash - 1]));
+        if (out->size > 0)
+            sm_buffer_add_char(out, ' ');
+        if (sm_bytes_starts(word, "-D") && equals != SM_NOT_FOUND) {
+            sm_buffer_add(out, sm_bytes_head(word, equals + 1));
+            sm_buffer_add_text(out, "…");
+        } else if (has_path) {
+            sm_buffer_add(out, sm_bytes_head(word, slash));
+            sm_buffer_add_text(out, "…");
+            sm_buffer_add(out, sm_bytes_from(word, sm_bytes_find_last(word, '/')));
+        } else {
+            sm_buffer_add(out, word);
+        }
+    }
+}
+
+void sm_source_unparsed(sm_profile *profile, uint32_t source, sm_position where, sm_bytes line)
+{
+    if (++profile->sources.items[source].unparsed_lines > LINES_QUOTED)
+        return;
+    sm_buffer quote = {0};
+    add_discreetly(&quote, sm_bytes_head(line, 16 * QUOTED_CHARACTERS));
+    const sm_bytes shown = sm_utf8_head(sm_buffer_bytes(&quote), QUOTED_CHARACTERS);
+    sm_source_damage(profile, source, where, "not understood: %s%s", keep_printable(profile, shown),
+                     shown.size < quote.size ? "…" : "");
+    sm_buffer_free(&quote);
+}
+
+void sm_source_fact(sm_profile *profile, uint32_t source, const char *name, sm_bytes value)
+{
+    sm_source *of = &profile->sources.items[source];
+    size_t at = 0;
+    while (at < of->facts.count && strcmp(of->facts.items[at].name, name) != 0)
+        at++;
+    if (at < of->facts.count && sm_bytes_is(value, of->facts.items[at].value))
+        return;
+    SM_EXTEND(&of->facts, at + 1);
+    of->facts.items[at] = (sm_fact){name, keep_printable(profile, value)};
+}
+
+/* The last `parts` parts of a path, never from the root. */
+static sm_bytes path_end(const char *path, int parts)
+{
+    const sm_bytes whole = sm_bytes_of(path);
+    size_t start = whole.size + 1;
+    for (; parts > 0 && start > 1; parts--)
+        start = sm_bytes_find_last(sm_bytes_head(whole, start - 1), '/') + 1;
+    sm_bytes end = sm_bytes_from(whole, start);
+    while (sm_bytes_skip(&end, "/")) {
+    }
+    return end;
+}
+
+/* Names each source still unnamed whose last `parts` parts set it apart from all other paths. */
+static void name_sources(sm_profile *profile, int parts)
+{
+    sm_strings ends = {0};
+    sm_texts owners = {0}; /* by end: the one path that has it, or "" if several do */
+    for (size_t i = 0; i < profile->sources.count; i++) {
+        const char *path = profile->sources.items[i].path;
+        const uint32_t end = sm_intern(&ends, path_end(path, parts));
+        SM_EXTEND(&owners, end + 1);
+        owners.items[end] = !owners.items[end] || strcmp(owners.items[end], path) == 0 ? path : "";
+    }
+    for (size_t i = 0; i < profile->sources.count; i++) {
+        sm_source *source = &profile->sources.items[i];
+        const sm_bytes end = path_end(source->path, parts);
+        const bool is_alone = owners.items[sm_intern(&ends, end)][0] != '\0';
+        if (!source->name && (is_alone || parts == NAME_PARTS_MAX))
+            source->name = keep_printable(profile, end);
+    }
+    SM_RELEASE(&owners);
+    sm_strings_free(&ends);
+}
+
+void sm_sources_name(sm_profile *profile)
+{
+    for (int parts = 1; parts <= NAME_PARTS_MAX; parts++)
+        name_sources(profile, parts);
+}
+
+void sm_sources_close_warnings(sm_profile *profile)
+{
+    for (size_t i = 0; i < profile->sources.count; i++) {
+        sm_source *source = &profile->sources.items[i];
+        if (source->unparsed_lines > LINES_QUOTED)
+            SM_PUSH(&source->warnings,
+                    sm_arena_printf(&profile->arena, "%s lines in all were not understood",
+                                    sm_format_count(source->unparsed_lines).text));
+        if (source->more_warnings > 0)
+            SM_PUSH(&source->warnings,
+                    sm_arena_printf(&profile->arena, "%s not shown",
+                                    sm_format_counted(source->more_warnings, "more warning").text));
+    }
+}
+
+void sm_source_free(sm_source *source)
+{
+    SM_RELEASE(&source->warnings);
+    SM_RELEASE(&source->facts);
+}
