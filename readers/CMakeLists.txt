@@ -1,0 +1,10 @@
+pkg_check_modules(LIBARCHIVE REQUIRED IMPORTED_TARGET libarchive)
+pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
+pkg_check_modules(LIBXML2 REQUIRED IMPORTED_TARGET libxml-2.0)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+
+sm_folder_library(sm_readers)
+target_link_libraries(sm_readers
+  PUBLIC sm_model
+  PRIVATE sm_schema PkgConfig::LIBARCHIVE PkgConfig::ZLIB PkgConfig::LIBXML2 PkgConfig::JANSSON
+          Threads::Threads)

@@ -1,0 +1,167 @@
+#include "readers/hpl/symbols.h"
+
+#include "model/walks.h"
+
+/* When the known stacks take more than this they are forgotten, and the frequent ones return. */
+enum { KNOWN_BUDGET = 32 << 20 };
+
+static void forget_stacks(sm_hpl_symbols *symbols)
+{
+    SM_RELEASE(&symbols->known);
+    sm_index_free(&symbols->known_index);
+    sm_arena_free(&symbols->known_bytes);
+}
+
+void sm_hpl_symbols_clear(sm_hpl_symbols *symbols)
+{
+    forget_stacks(symbols);
+    sm_map_free(&symbols->functions);
+    sm_map_free(&symbols->undefined);
+    sm_map_free(&symbols->threads);
+    sm_map_free(&symbols->failures);
+    SM_RELEASE(&symbols->thread_labels);
+    SM_RELEASE(&symbols->frames);
+}
+
+static uint32_t reserved_function(sm_stacks *stacks, const sm_hpl_record *method, sm_bytes owner)
+{
+    const sm_code code = sm_bytes_is(method->file, SM_HPL_FAILED_FILE) ? SM_CODE_FAILED
+                         : owner.size == 0                             ? SM_CODE_MARKER
+                         : sm_bytes_starts(owner, "[native")           ? SM_CODE_NATIVE
+                                                                       : SM_CODE_VM;
+    sm_function function = {.code = code};
+    function.owner = sm_stacks_string(stacks, owner);
+    function.name = sm_stacks_string(stacks, method->name);
+    return sm_stacks_function(stacks, function);
+}
+
+static uint32_t function_of(sm_stacks *stacks, const sm_hpl_record *method)
+{
+    sm_bytes owner = method->owner;
+    if (sm_bytes_starts(owner, "L") && sm_bytes_ends(owner, ";"))
+        owner = (sm_bytes){owner.data + 1, owner.size - 2};
+    if (SM_HPL_IS_RESERVED(method->id))
+        return reserved_function(stacks, method, owner);
+    if (owner.size > 0)
+        return sm_stacks_java_function(stacks, owner, method->name, method->signature,
+                                       method->file);
+    /* Other readers of the format keep the dot, and stacks must compare equal with theirs. */
+    sm_buffer name = {0};
+    sm_buffer_add_char(&name, '.');
+    sm_buffer_add(&name, method->name);
+    const uint32_t function = sm_stacks_java_function(stacks, owner, sm_buffer_bytes(&name),
+                                                      method->signature, method->file);
+    sm_buffer_free(&name);
+    return function;
+}
+
+void sm_hpl_define_method(sm_hpl_symbols *symbols, const sm_hpl_record *method)
+{
+    sm_stacks *stacks = &symbols->profile->stacks;
+    const uint32_t function = function_of(stacks, method);
+    uint32_t *meaning = sm_map_at(&symbols->functions, method->id);
+    if (*meaning != SM_NONE && sm_map_get(&symbols->undefined, *meaning) != SM_NONE) {
+        sm_stacks_define(stacks, *meaning, function);
+        *sm_map_at(&symbols->undefined, *meaning) = SM_NONE;
+    } else if (*meaning != SM_NONE && *meaning != function) {
+        forget_stacks(symbols);
+    }
+    *meaning = function;
+}
+
+static struct sm_hpl_thread *thread_of(sm_hpl_symbols *symbols, uint64_t id)
+{
+    uint32_t *at = sm_map_at(&symbols->threads, id);
+    if (*at == SM_NONE) {
+        *at = (uint32_t)symbols->thread_labels.count;
+        SM_PUSH(&symbols->thread_labels, (struct sm_hpl_thread){.id = SM_NONE});
+    }
+    return &symbols->thread_labels.items[*at];
+}
+
+void sm_hpl_define_thread(sm_hpl_symbols *symbols, const sm_hpl_record *thread)
+{
+    sm_labels *labels = &symbols->profile->labels;
+    const uint32_t name = sm_stacks_string(&symbols->profile->stacks, thread->name);
+    struct sm_hpl_thread *known = thread_of(symbols, thread->id);
+    const bool is_unnamed =
+        known->set.thread != 0 && !labels->threads.items[known->set.thread].name;
+    if (is_unnamed) {
+        labels->threads.items[known->set.thread].name = name;
+        return;
+    }
+    known->set.thread = name != 0 ? sm_labels_thread(labels, (int64_t)thread->id, name) : 0;
+    known->id = SM_NONE;
+}
+
+uint32_t sm_hpl_labels(sm_hpl_symbols *symbols, uint64_t thread, uint32_t state)
+{
+    struct sm_hpl_thread *known = thread_of(symbols, thread);
+    if (known->id != SM_NONE && known->set.state == state)
+        return known->id;
+    sm_labels *labels = &symbols->profile->labels;
+    if (known->set.thread == 0)
+        known->set.thread = sm_labels_unnamed_thread(labels, (int64_t)thread);
+    known->set.state = state;
+    known->id = sm_labels_set(labels, known->set);
+    return known->id;
+}
+
+static uint32_t frame_of(sm_hpl_symbols *symbols, const sm_hpl_record *frame)
+{
+    sm_stacks *stacks = &symbols->profile->stacks;
+    uint32_t *function = sm_map_at(&symbols->functions, frame->id);
+    if (*function == SM_NONE) {
+        *function = sm_stacks_undefined_function(stacks);
+        *sm_map_at(&symbols->undefined, *function) = 0;
+    }
+    const sm_kind kind = frame->bytecode == SM_HPL_BCI_NATIVE ? SM_KIND_NATIVE : SM_KIND_UNKNOWN;
+    return sm_stacks_frame(stacks, *function, frame->line, kind);
+}
+
+static uint32_t build_stack(sm_hpl_symbols *symbols, sm_bytes frames)
+{
+    symbols->frames.count = 0;
+    sm_hpl_record frame;
+    sm_error unused;
+    while (frames.size > 0 && sm_hpl_parse(frames, &frame, SM_NOWHERE, &unused) == SM_OK) {
+        SM_PUSH(&symbols->frames, frame_of(symbols, &frame));
+        frames = sm_bytes_from(frames, frame.size);
+    }
+    uint32_t stack = SM_ROOT;
+    for (size_t i = symbols->frames.count; i-- > 0;)
+        stack = sm_stacks_child(&symbols->profile->stacks, stack, symbols->frames.items[i]);
+    return stack;
+}
+
+uint32_t sm_hpl_stack(sm_hpl_symbols *symbols, sm_bytes frames)
+{
+    sm_probe probe = sm_index_probe(&symbols->known_index, sm_hash_bytes(frames.data, frames.size));
+    for (uint32_t id; (id = sm_index_next(&symbols->known_index, &probe)) != SM_NONE;) {
+        const struct sm_hpl_known *known = &symbols->known.items[id];
+        if (sm_bytes_equal((sm_bytes){known->frames, known->size}, frames))
+            return known->stack;
+    }
+    const uint32_t stack = build_stack(symbols, frames);
+    if (frames.size > KNOWN_BUDGET)
+        return stack;
+    if (symbols->known_bytes.total > KNOWN_BUDGET)
+        forget_stacks(symbols);
+    sm_index_insert(&symbols->known_index, probe, symbols->known.count);
+    SM_PUSH(&symbols->known, (struct sm_hpl_known){sm_arena_copy(&symbols->known_bytes, frames),
+                                                   (uint32_t)frames.size, stack});
+    return stack;
+}
+
+uint32_t sm_hpl_failed_stack(sm_hpl_symbols *symbols, int32_t depth)
+{
+    uint32_t *stack = sm_map_at(&symbols->failures, (uint32_t)depth);
+    if (*stack == SM_NONE) {
+        sm_stacks *stacks = &symbols->profile->stacks;
+        const sm_short name = sm_walk_name(-(int64_t)depth);
+        const uint32_t frame =
+            sm_stacks_plain_frame(stacks, sm_bytes_of(name.text), SM_CODE_FAILED);
+        *stack = sm_stacks_child(stacks, SM_ROOT, frame);
+    }
+    return *stack;
+}

@@ -1,0 +1,83 @@
+/* An input: a stream of bytes to peek at and consume.
+ *
+ * Bytes that it hands out are borrowed, and last until the next call that reads from it.
+ *
+ * When its feed fails, a reader sees only an early end. The failure is kept here and reported by
+ * the loader, so readers need not tell the two apart. */
+#ifndef SM_READERS_INPUT_H
+#define SM_READERS_INPUT_H
+
+#include "base/error.h"
+
+/* Where bytes come from. `read` returns how many it gave, and 0 at the end. It reports a failure
+ * by filling in `err`, with or without last bytes, and is then not called again. */
+typedef struct sm_feed {
+    size_t (*read)(void *context, char *into, size_t room, sm_error *err);
+    void *context;
+} sm_feed;
+
+typedef struct sm_input {
+    const char *path; /* borrowed; for messages */
+    sm_feed feed;
+    char *buffer;
+    size_t capacity;
+    size_t start, end; /* the bytes not consumed yet */
+    int64_t offset;    /* of `start` in the stream */
+    int64_t line;      /* the number of the last line taken */
+    bool line_is_cut;  /* that line ended with the input, not with a line end */
+    bool splits_at_cr; /* a lone CR ends a line too */
+    bool is_exhausted; /* the feed has no more */
+    sm_error failure;  /* its status is SM_OK while there is none */
+} sm_input;
+
+void sm_input_open(sm_input *in, const char *path, sm_feed feed);
+void sm_input_close(sm_input *in);
+
+/* A feed over bytes in memory, which gives at most `block` of them at a time. */
+typedef struct sm_memory_feed {
+    sm_bytes rest;
+    size_t block;
+} sm_memory_feed;
+sm_feed sm_feed_from_memory(sm_memory_feed *memory);
+
+/* Reads until `wanted` bytes are buffered or the input ends. The buffer grows only as bytes
+ * arrive, so `wanted` may be a length that the input claims. */
+void sm_input_fill(sm_input *in, size_t wanted);
+
+/* All buffered bytes: at least `wanted`, unless the input ends first. */
+static inline sm_bytes sm_input_peek(sm_input *in, size_t wanted)
+{
+    if (in->end - in->start < wanted)
+        sm_input_fill(in, wanted);
+    return (sm_bytes){in->buffer + in->start, in->end - in->start};
+}
+
+/* Passes over bytes that were peeked at. */
+static inline void sm_input_consume(sm_input *in, size_t size)
+{
+    in->start += size;
+    in->offset += (int64_t)size;
+}
+
+/* Where the next byte is. */
+static inline sm_position sm_input_position(const sm_input *in)
+{
+    return (sm_position){in->path, in->offset, 0};
+}
+
+/* Where the last line taken is. */
+static inline sm_position sm_input_line_position(const sm_input *in)
+{
+    return (sm_position){in->path, -1, in->line};
+}
+
+/* Takes exactly `size` bytes. SM_TRUNCATED if there are fewer, and then none is consumed. */
+sm_status sm_input_take(sm_input *in, uint64_t size, sm_bytes *bytes, sm_error *err);
+/* Takes all that is left, within SM_LIMIT_BLOCK. */
+sm_status sm_input_take_rest(sm_input *in, sm_bytes *bytes, sm_error *err);
+/* Takes the next line, without its LF, CRLF or CR. False at the end. */
+bool sm_input_take_line(sm_input *in, sm_bytes *line);
+/* Consumes all that is left, and says how much that was. */
+int64_t sm_input_drain(sm_input *in);
+
+#endif
