@@ -29,6 +29,26 @@ uint32_t sm_intern(sm_strings *strings, sm_bytes text)
     return (uint32_t)strings->texts.count;
 }
 
+static int compare_ids(const void *a, const void *b, void *strings)
+{
+    return sm_bytes_compare(sm_string(strings, *(const uint32_t *)a),
+                            sm_string(strings, *(const uint32_t *)b));
+}
+
+uint32_t *sm_strings_ranks(const sm_strings *strings)
+{
+    const uint32_t count = sm_strings_count(strings);
+    uint32_t *order = SM_NEW(uint32_t, count);
+    for (uint32_t id = 0; id < count; id++)
+        order[id] = id;
+    sm_sort(order, count, sizeof *order, compare_ids, (void *)strings);
+    uint32_t *ranks = SM_NEW(uint32_t, count);
+    for (uint32_t place = 0; place < count; place++)
+        ranks[order[place]] = place;
+    free(order);
+    return ranks;
+}
+
 void sm_strings_free(sm_strings *strings)
 {
     SM_RELEASE(&strings->texts);

@@ -14,6 +14,8 @@ typedef struct sm_strings {
 uint32_t sm_intern(sm_strings *strings, sm_bytes text);
 /* The id of `text`, or SM_NONE if it was never interned. */
 uint32_t sm_strings_find(const sm_strings *strings, sm_bytes text);
+/* For each id, its place in bytewise order. The caller frees it. */
+uint32_t *sm_strings_ranks(const sm_strings *strings);
 void sm_strings_free(sm_strings *strings);
 
 /* Ids run from 0 to one less than this. */

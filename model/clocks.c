@@ -54,8 +54,11 @@ static int64_t zero_from_files(const sm_profile *profile, const sm_clock *clock)
 
 static bool names_source(const sm_offset *offset, const sm_source *source)
 {
-    sm_bytes path = sm_bytes_of(source->path);
-    return sm_bytes_drop(&path, offset->file) && (path.size == 0 || sm_bytes_ends(path, "/"));
+    const sm_bytes path = sm_bytes_of(source->path);
+    const size_t start = path.size - offset->file.size;
+    return path.size >= offset->file.size &&
+           sm_bytes_equal(sm_bytes_from(path, start), offset->file) &&
+           (start == 0 || path.data[start - 1] == '/');
 }
 
 /* The offset for a clock. It places only the first clock of its file. */
@@ -83,8 +86,9 @@ static sm_status check_offsets(const sm_profile *profile, sm_error *err)
             is_used |= names_source(offset, source);
         }
         if (!is_used)
-            return sm_fail(err, SM_USAGE, SM_IN_FILE(offset->file),
-                           "--offset names no input that has times");
+            return sm_fail(err, SM_USAGE, SM_NOWHERE,
+                           "--offset: no input that has times is named %.*s",
+                           SM_SHOW(offset->file));
     }
     return SM_OK;
 }

@@ -48,7 +48,7 @@ typedef struct sm_bound {
 
 /* --offset FILE=TIME */
 typedef struct sm_offset {
-    const char *file; /* the input's path, or an end of it */
+    sm_bytes file; /* the input's path, or an end of it */
     /* When the clock started: a wall time, or a duration after the first event of the others. */
     sm_bound time;
 } sm_offset;

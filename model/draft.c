@@ -34,27 +34,17 @@ uint32_t sm_draft_symbol(sm_draft *draft, sm_view *view, sm_bytes key, sm_symbol
     return id;
 }
 
-static int compare_keys(const void *a, const void *b, void *strings)
-{
-    return sm_bytes_compare(sm_string(strings, *(const uint32_t *)a),
-                            sm_string(strings, *(const uint32_t *)b));
-}
-
 /* Gives the view its symbols, and returns the place of each of the draft's. */
 static uint32_t *sort_symbols(const sm_draft *draft, sm_view *view)
 {
-    sm_ids used = {0};
-    for (uint32_t i = 0; i < draft->symbols.count; i++) {
-        if (draft->symbols.items[i].text.data)
-            SM_PUSH(&used, i);
+    uint32_t *places = sm_strings_ranks(&view->strings);
+    /* The empty string is always in the table, and first, but seldom a symbol. */
+    const uint32_t unused = draft->symbols.count > 0 && draft->symbols.items[0].text.data ? 0 : 1;
+    SM_EXTEND(&view->symbols, sm_strings_count(&view->strings) - unused);
+    for (uint32_t id = unused; id < draft->symbols.count; id++) {
+        places[id] -= unused;
+        view->symbols.items[places[id]] = draft->symbols.items[id];
     }
-    sm_sort(used.items, used.count, sizeof *used.items, compare_keys, &view->strings);
-    uint32_t *places = SM_NEW(uint32_t, draft->symbols.count);
-    for (uint32_t i = 0; i < used.count; i++) {
-        places[used.items[i]] = i;
-        SM_PUSH(&view->symbols, draft->symbols.items[used.items[i]]);
-    }
-    SM_RELEASE(&used);
     return places;
 }
 

@@ -6,15 +6,13 @@
 #include <pcre2.h>
 
 struct sm_pattern {
-    const char *option;
     char *text;
     pcre2_code *code;
     pcre2_match_data *match;
     pcre2_match_context *context;
 };
 
-sm_status sm_patterns_add(sm_patterns *patterns, const char *option, const char *pattern,
-                          sm_error *err)
+sm_status sm_patterns_add(sm_patterns *patterns, const char *pattern, sm_error *err)
 {
     int problem;
     PCRE2_SIZE offset;
@@ -23,11 +21,10 @@ sm_status sm_patterns_add(sm_patterns *patterns, const char *option, const char 
     if (!code) {
         PCRE2_UCHAR cause[256];
         pcre2_get_error_message(problem, cause, sizeof cause);
-        return sm_fail(err, SM_USAGE, SM_NOWHERE, "%s '%s': character %zu: %s", option, pattern,
-                       (size_t)offset, (const char *)cause);
+        return sm_fail(err, SM_USAGE, SM_NOWHERE, "character %zu: %s", (size_t)offset,
+                       (const char *)cause);
     }
     struct sm_pattern *added = SM_NEW(struct sm_pattern, 1);
-    added->option = option;
     added->text = sm_copy(sm_bytes_of(pattern));
     added->code = code;
     added->match = sm_must(pcre2_match_data_create(1, NULL));
@@ -45,8 +42,8 @@ static sm_status refuse(const struct sm_pattern *pattern, int problem, sm_bytes 
         sm_limit_error(&cause, SM_LIMIT_MATCH, SM_NOWHERE);
     else
         pcre2_get_error_message(problem, (PCRE2_UCHAR *)cause.message, sizeof cause.message);
-    return sm_fail(err, SM_LIMIT, SM_NOWHERE, "%s '%s' on '%.*s': %s", pattern->option,
-                   pattern->text, SM_SHOW(sm_bytes_head(text, 100)), cause.message);
+    return sm_fail(err, SM_LIMIT, SM_NOWHERE, "pattern '%s' on '%.*s': %s", pattern->text,
+                   SM_SHOW(sm_bytes_head(text, 100)), cause.message);
 }
 
 sm_status sm_patterns_match(const sm_patterns *patterns, sm_bytes text, bool *matches,

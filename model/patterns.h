@@ -8,9 +8,8 @@
 /* Any of several patterns. Empty when zeroed. One thread at a time may use it. */
 typedef SM_ARRAY(struct sm_pattern *) sm_patterns;
 
-/* `option` is a literal that names the pattern in errors, such as "--include". */
-sm_status sm_patterns_add(sm_patterns *patterns, const char *option, const char *pattern,
-                          sm_error *err);
+/* The error says where the pattern is wrong, but does not repeat it. */
+sm_status sm_patterns_add(sm_patterns *patterns, const char *pattern, sm_error *err);
 /* Sets `*matches` to whether any pattern is found in `text`. */
 sm_status sm_patterns_match(const sm_patterns *patterns, sm_bytes text, bool *matches,
                             sm_error *err);

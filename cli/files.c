@@ -1,0 +1,201 @@
+#include "cli/files.h"
+
+#include "cli/command.h"
+#include "cli/messages.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { LINKS_FOLLOWED = 40 };
+
+typedef struct unfinished {
+    struct unfinished *next;
+    char *temporary;
+    char *target;
+} unfinished;
+
+/* Changed only while the signals that read it are blocked. */
+static unfinished *volatile unfinished_files;
+static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP};
+
+static _Noreturn void give_up(sm_bytes message)
+{
+    for (const unfinished *file = unfinished_files; file; file = file->next)
+        unlink(file->temporary);
+    sm_clear_progress();
+    const ssize_t written = write(STDERR_FILENO, message.data, message.size);
+    (void)written;
+    _exit(SM_EXIT_ERROR);
+}
+
+static void on_signal(int number)
+{
+    (void)number;
+    give_up(SM_BYTES("stackmill: error: interrupted; no file was changed\n"));
+}
+
+static void on_out_of_memory(void)
+{
+    give_up(SM_BYTES("stackmill: error: out of memory; no file was changed\n"));
+}
+
+static sigset_t ending_set(void)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    for (size_t i = 0; i < SM_COUNT_OF(ending_signals); i++)
+        sigaddset(&set, ending_signals[i]);
+    return set;
+}
+
+static void mask_ending_signals(int how)
+{
+    const sigset_t set = ending_set();
+    pthread_sigmask(how, &set, NULL);
+}
+
+void sm_files_guard_memory(void)
+{
+    sm_on_out_of_memory(on_out_of_memory);
+}
+
+void sm_files_guard_signals(void)
+{
+    const struct sigaction action = {.sa_handler = on_signal, .sa_mask = ending_set()};
+    for (size_t i = 0; i < SM_COUNT_OF(ending_signals); i++) {
+        struct sigaction old;
+        sigaction(ending_signals[i], NULL, &old);
+        if (ending_signals[i] != SIGHUP || old.sa_handler != SIG_IGN) /* nohup */
+            sigaction(ending_signals[i], &action, NULL);
+    }
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+static sm_status fail_to_write(const char *path, int cause, sm_error *err)
+{
+    return sm_fail(err, SM_SYSTEM, SM_IN_FILE(strcmp(path, "-") == 0 ? "standard output" : path),
+                   "cannot write: %s", strerror(cause));
+}
+
+static size_t folder_length(const char *path)
+{
+    return sm_bytes_find_last(sm_bytes_of(path), '/') + 1;
+}
+
+/* The file that `path` leads to, so that a link stays a link. It need not exist. */
+static char *follow_links(const char *path)
+{
+    sm_buffer target = {0};
+    sm_buffer_add_text(&target, path);
+    char link[PATH_MAX];
+    for (int i = 0; i < LINKS_FOLLOWED; i++) {
+        const ssize_t size = readlink(sm_buffer_text(&target), link, sizeof link);
+        if (size <= 0)
+            break;
+        target.size = link[0] == '/' ? 0 : folder_length(target.data);
+        sm_buffer_add(&target, (sm_bytes){link, (size_t)size});
+    }
+    sm_buffer_text(&target);
+    return target.data;
+}
+
+static void free_file(unfinished *file)
+{
+    free(file->temporary);
+    free(file->target);
+    free(file);
+}
+
+/* Returns a descriptor, or -1 with errno set. */
+static int open_beside(const char *path, mode_t mode)
+{
+    unfinished *file = SM_NEW(unfinished, 1);
+    file->target = follow_links(path);
+    sm_buffer temporary = {0};
+    sm_buffer_printf(&temporary, "%.*s.stackmill-XXXXXX", (int)folder_length(file->target),
+                     file->target);
+    file->temporary = temporary.data;
+    mask_ending_signals(SIG_BLOCK);
+    const int fd = mkostemp(file->temporary, O_CLOEXEC);
+    const int cause = errno;
+    if (fd >= 0) {
+        fchmod(fd, mode); /* some file systems have no modes, which is no reason to fail */
+        file->next = unfinished_files;
+        unfinished_files = file;
+    } else {
+        free_file(file);
+    }
+    mask_ending_signals(SIG_UNBLOCK);
+    errno = cause;
+    return fd;
+}
+
+/* The descriptor that a name such as /dev/stdout stands for, or -1. Opening or replacing the file
+ * behind it would undo a shell's ">>". */
+static int descriptor_named(const char *path)
+{
+    sm_bytes rest = sm_bytes_of(path);
+    int64_t number;
+    if (sm_bytes_is(rest, "-") || sm_bytes_is(rest, "/dev/stdout"))
+        return STDOUT_FILENO;
+    if (sm_bytes_is(rest, "/dev/stderr"))
+        return STDERR_FILENO;
+    if ((sm_bytes_skip(&rest, "/dev/fd/") || sm_bytes_skip(&rest, "/proc/self/fd/")) &&
+        sm_parse_int(rest, &number) && number >= 0 && number <= INT_MAX)
+        return (int)number;
+    return -1;
+}
+
+static int open_target(const char *path)
+{
+    const int named = descriptor_named(path);
+    if (named >= 0)
+        return fcntl(named, F_DUPFD_CLOEXEC, 0);
+    struct stat about;
+    if (stat(path, &about) == 0) {
+        if (!S_ISREG(about.st_mode))
+            return open(path, O_WRONLY | O_CLOEXEC);
+        return access(path, W_OK) == 0 ? open_beside(path, about.st_mode & 0777) : -1;
+    }
+    if (errno != ENOENT)
+        return -1;
+    const mode_t mask = umask(0);
+    umask(mask);
+    return open_beside(path, 0666 & ~mask);
+}
+
+sm_status sm_file_open(const char *path, sm_output *out, sm_error *err)
+{
+    *out = (sm_output){.fd = open_target(path)};
+    return out->fd >= 0 ? SM_OK : fail_to_write(path, errno, err);
+}
+
+sm_status sm_file_close(const char *path, sm_output *out, sm_error *err)
+{
+    int failure = sm_output_finish(out);
+    if (close(out->fd) != 0 && failure == 0)
+        failure = errno;
+    return failure == 0 ? SM_OK : fail_to_write(path, failure, err);
+}
+
+/* The signals stay blocked once files are in place: "no file was changed" would be untrue. */
+sm_status sm_files_finish(sm_status status, sm_error *err)
+{
+    mask_ending_signals(SIG_BLOCK);
+    while (unfinished_files) {
+        unfinished *file = unfinished_files;
+        unfinished_files = file->next;
+        if (status == SM_OK && rename(file->temporary, file->target) != 0)
+            status = fail_to_write(file->target, errno, err);
+        if (status != SM_OK)
+            unlink(file->temporary);
+        free_file(file);
+    }
+    return status;
+}

@@ -1,0 +1,172 @@
+#include "cli/pipeline.h"
+
+#include "cli/command.h"
+#include "cli/files.h"
+#include "cli/messages.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* About 50 MB of time buckets. */
+enum { CELL_BUDGET = 1 << 20 };
+
+static bool is_stdout(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
+static sm_status refuse_ending(const char *path, sm_error *err)
+{
+    if (is_stdout(path))
+        return sm_fail(err, SM_USAGE, SM_NOWHERE,
+                       "-o - needs --format, such as --format collapsed");
+    sm_error_set(err, SM_USAGE, SM_IN_FILE(path),
+                 "its ending names no format; give --format, or end it in one of");
+    for (const sm_writer *const *writer = sm_writers; *writer; writer++) {
+        for (const char *const *ending = (*writer)->endings; *ending; ending++)
+            sm_error_append(err, " %s", *ending);
+    }
+    return SM_USAGE;
+}
+
+sm_status sm_pipeline_add_outputs(sm_pipeline *pipeline, const char *usual_format, sm_error *err)
+{
+    const sm_options *options = pipeline->options;
+    const char *format = options->format ? options->format : usual_format;
+    bool is_format_used = !options->format;
+    for (size_t i = 0; i < options->outputs.count; i++) {
+        const char *path = options->outputs.items[i];
+        const sm_writer *writer = sm_writer_for_path(path);
+        if (!writer && !format)
+            return refuse_ending(path, err);
+        writer = writer ? writer : sm_writer_named(format);
+        is_format_used = is_format_used || strcmp(writer->name, format) == 0;
+        if (writer->is_binary && is_stdout(path) && isatty(STDOUT_FILENO))
+            return sm_fail(err, SM_USAGE, SM_NOWHERE,
+                           "%s is binary; send it to a file or a pipe, not a terminal",
+                           writer->name);
+        for (size_t j = 0; j < i; j++) {
+            if (strcmp(options->outputs.items[j], path) == 0)
+                return sm_fail(err, SM_USAGE, SM_IN_FILE(path), "it is named twice as an output");
+        }
+        SM_PUSH(&pipeline->targets, (sm_target){path, writer});
+    }
+    if (!is_format_used && options->outputs.count > 0)
+        return sm_fail(err, SM_USAGE, SM_IN_FILE(options->outputs.items[0]),
+                       "its ending names another format than --format %s", options->format);
+    return SM_OK;
+}
+
+static void print_warnings(const sm_profile *profile)
+{
+    for (size_t i = 0; i < profile->sources.count; i++) {
+        const sm_source *source = &profile->sources.items[i];
+        for (size_t j = 0; j < source->warnings.count; j++)
+            sm_warn("%s: %s", source->path, source->warnings.items[j]);
+    }
+}
+
+/* An output with nothing in it is seldom what was wanted. */
+static sm_status warn_if_empty(const sm_job *job, sm_error *err)
+{
+    const sm_profile *profile = job->profile;
+    const sm_metric *metric = &profile->metrics.items[job->query.metric];
+    bool *kept = SM_NEW(bool, profile->weights.count);
+    const sm_status status =
+        sm_filter_apply(job->query.filter, profile, job->query.naming, kept, err);
+    bool has_weight = false;
+    for (size_t i = 0; i < profile->weights.count; i++)
+        has_weight |= kept[i] && profile->weights.items[i].metric == job->query.metric;
+    free(kept);
+    if (status != SM_OK || has_weight)
+        return status;
+    if (metric->value_bound != 0 || metric->outside != 0)
+        sm_warn("the filters leave nothing of the %s profile", metric->key);
+    else if (!metric->is_derived)
+        sm_warn("the inputs hold no %s samples", metric->key);
+    return SM_OK;
+}
+
+sm_status sm_pipeline_load(sm_pipeline *pipeline, sm_error *err)
+{
+    sm_options *options = pipeline->options;
+    if (options->arguments.count == 0)
+        return sm_fail(err, SM_USAGE, SM_NOWHERE,
+                       "no INPUT is given: name a file, a folder, an archive or -");
+    sm_files_guard_signals();
+    for (size_t i = 0; i < pipeline->targets.count; i++) {
+        if (pipeline->targets.items[i].writer->needs_cells)
+            options->load.profile.cell_budget = CELL_BUDGET;
+    }
+    options->load.progress = sm_show_progress;
+    const sm_status status = sm_load(options->arguments.items, options->arguments.count,
+                                     &options->load, &pipeline->profile, err);
+    sm_clear_progress();
+    SM_TRY(status);
+    print_warnings(pipeline->profile);
+
+    sm_job *job = &pipeline->job;
+    *job = options->job;
+    job->profile = pipeline->profile;
+    job->query.filter = &options->filter;
+    job->query.metric = sm_profile_default_metric(job->profile);
+    job->metric_is_named = options->metric != NULL;
+    if (options->metric)
+        SM_TRY(sm_profile_find_metric(job->profile, options->metric, &job->query.metric, err));
+    return job->query.metric != SM_NONE ? warn_if_empty(job, err) : SM_OK;
+}
+
+static sm_status protect_inputs(const sm_profile *profile, const char *path, sm_error *err)
+{
+    struct stat about;
+    if ((is_stdout(path) ? fstat(STDOUT_FILENO, &about) : stat(path, &about)) != 0 ||
+        !S_ISREG(about.st_mode))
+        return SM_OK;
+    for (size_t i = 0; i < profile->sources.count; i++) {
+        const sm_source *source = &profile->sources.items[i];
+        if (source->format && source->device == about.st_dev && source->inode == about.st_ino)
+            return sm_fail(err, SM_USAGE, SM_IN_FILE(path),
+                           "writing it would overwrite the input %s", source->path);
+    }
+    return SM_OK;
+}
+
+static sm_status write_target(const sm_job *job, const sm_target *target, sm_error *err)
+{
+    sm_output out;
+    SM_TRY(sm_file_open(target->path, &out, err));
+    const sm_status status = target->writer->write(job, &out, err);
+    sm_error later;
+    const sm_status closed = sm_file_close(target->path, &out, status == SM_OK ? err : &later);
+    return status != SM_OK ? status : closed;
+}
+
+sm_status sm_pipeline_write(sm_pipeline *pipeline, sm_error *err)
+{
+    for (size_t i = 0; i < pipeline->targets.count; i++)
+        SM_TRY(protect_inputs(pipeline->profile, pipeline->targets.items[i].path, err));
+    sm_status status = SM_OK;
+    for (size_t i = 0; i < pipeline->targets.count && status == SM_OK; i++)
+        status = write_target(&pipeline->job, &pipeline->targets.items[i], err);
+    return sm_files_finish(status, err);
+}
+
+void sm_pipeline_free(sm_pipeline *pipeline)
+{
+    SM_RELEASE(&pipeline->targets);
+    sm_profile_free(pipeline->profile);
+    pipeline->profile = NULL;
+}
+
+int sm_pipeline_run(sm_options *options, const char *usual_format)
+{
+    sm_pipeline pipeline = {.options = options};
+    sm_error err;
+    sm_status status = sm_pipeline_add_outputs(&pipeline, usual_format, &err);
+    if (status == SM_OK)
+        status = sm_pipeline_load(&pipeline, &err);
+    if (status == SM_OK)
+        status = sm_pipeline_write(&pipeline, &err);
+    sm_pipeline_free(&pipeline);
+    return status == SM_OK ? SM_EXIT_DONE : sm_report_error(&err);
+}

@@ -1,0 +1,31 @@
+/* The steps that the reading commands share: choose the outputs, load the inputs, write. */
+#ifndef SM_CLI_PIPELINE_H
+#define SM_CLI_PIPELINE_H
+
+#include "cli/options.h"
+
+typedef struct sm_target {
+    const char *path; /* borrowed; "-" is standard output */
+    const sm_writer *writer;
+} sm_target;
+
+/* Set `options`, and zero the rest. */
+typedef struct sm_pipeline {
+    sm_options *options;
+    SM_ARRAY(sm_target) targets;
+    sm_profile *profile;
+    sm_job job;
+} sm_pipeline;
+
+/* Adds a target for each -o. `usual_format` stands in for --format, and may be NULL. */
+sm_status sm_pipeline_add_outputs(sm_pipeline *pipeline, const char *usual_format, sm_error *err);
+/* Loads the inputs as the targets need them, prints their warnings, and sets up the job. */
+sm_status sm_pipeline_load(sm_pipeline *pipeline, sm_error *err);
+/* Writes every target, or none. */
+sm_status sm_pipeline_write(sm_pipeline *pipeline, sm_error *err);
+void sm_pipeline_free(sm_pipeline *pipeline);
+
+/* All of the above, for a command that does nothing else. Returns the exit status. */
+int sm_pipeline_run(sm_options *options, const char *usual_format);
+
+#endif

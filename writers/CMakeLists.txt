@@ -1,0 +1,8 @@
+pkg_check_modules(LIBXML2 REQUIRED IMPORTED_TARGET libxml-2.0)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+find_library(LIBDEFLATE deflate REQUIRED)
+
+sm_folder_library(sm_writers)
+target_link_libraries(sm_writers
+  PUBLIC sm_model PkgConfig::JANSSON
+  PRIVATE sm_schema PkgConfig::LIBXML2 "${LIBDEFLATE}")

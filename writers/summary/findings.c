@@ -1,0 +1,39 @@
+#include "writers/summary/summary.h"
+
+/* The JSON always has the list, so that a script can count it. */
+static bool is_present(const sm_job *job)
+{
+    (void)job;
+    return true;
+}
+
+static sm_status add_json(const sm_job *job, json_t *root, sm_error *err)
+{
+    (void)err;
+    const sm_findings *findings = &job->profile->findings;
+    json_t *list = sm_json_set(root, "findings", json_array());
+    for (size_t i = 0; i < findings->list.count; i++) {
+        const sm_finding *finding = &findings->list.items[i];
+        json_t *entry = sm_json_push(list, json_object());
+        sm_json_set(entry, "id", sm_json_text(finding->id));
+        sm_json_set(entry, "severity", sm_json_text(sm_severity_name(finding->severity)));
+        sm_json_set(entry, "message", sm_json_text(finding->message));
+        sm_json_set(entry, "evidence", sm_json_text(finding->evidence));
+        sm_json_set(entry, "next_step", sm_json_text(finding->next_step));
+    }
+    return SM_OK;
+}
+
+static sm_status describe(const sm_job *job, sm_document *document, sm_error *err)
+{
+    (void)err;
+    const sm_findings *findings = &job->profile->findings;
+    if (findings->list.count > 0)
+        sm_document_heading(document, "findings", "Findings");
+    for (size_t i = 0; i < findings->list.count; i++)
+        sm_document_finding(document, &findings->list.items[i]);
+    return SM_OK;
+}
+
+const sm_section sm_section_findings = {
+    .is_present = is_present, .add_json = add_json, .describe = describe};

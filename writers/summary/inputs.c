@@ -1,0 +1,92 @@
+#include "writers/summary/summary.h"
+
+static bool is_present(const sm_job *job)
+{
+    return job->profile->sources.count > 0;
+}
+
+static void add_input(json_t *list, const sm_source *source)
+{
+    json_t *entry = sm_json_push(list, json_object());
+    sm_json_set(entry, "path", sm_json_text(source->name));
+    sm_json_set(entry, "format", sm_json_text(source->format));
+    sm_json_set(entry, "bytes", sm_json_int(source->bytes));
+    sm_json_set(entry, "unread_bytes", sm_json_int(source->unread_bytes));
+    sm_json_set(entry, "unparsed_lines", sm_json_int(source->unparsed_lines));
+    json_t *facts = source->facts.count > 0 ? sm_json_set(entry, "facts", json_object()) : NULL;
+    for (size_t i = 0; i < source->facts.count; i++)
+        sm_json_set(facts, source->facts.items[i].name, sm_json_text(source->facts.items[i].value));
+    json_t *warnings = sm_json_set(entry, "warnings", json_array());
+    for (size_t i = 0; i < source->warnings.count; i++)
+        sm_json_push(warnings, sm_json_text(source->warnings.items[i]));
+}
+
+static void add_skipped(json_t *list, const sm_source *source)
+{
+    sm_bytes reason = sm_bytes_of(source->warnings.items[0]);
+    sm_bytes_skip(&reason, "skipped: ");
+    json_t *entry = sm_json_push(list, json_object());
+    sm_json_set(entry, "path", sm_json_text(source->name));
+    sm_json_set(entry, "reason", sm_json_bytes(reason));
+}
+
+static sm_status add_json(const sm_job *job, json_t *root, sm_error *err)
+{
+    (void)err;
+    json_t *inputs = sm_json_set(root, "inputs", json_array());
+    json_t *skipped = NULL;
+    for (size_t i = 0; i < job->profile->sources.count; i++) {
+        const sm_source *source = &job->profile->sources.items[i];
+        if (source->format) {
+            add_input(inputs, source);
+        } else {
+            skipped = skipped ? skipped : sm_json_set(root, "skipped", json_array());
+            add_skipped(skipped, source);
+        }
+    }
+    return SM_OK;
+}
+
+static void add_notes(sm_buffer *notes, const sm_source *source)
+{
+    for (size_t i = 0; i < source->facts.count; i++) {
+        sm_bytes name = sm_bytes_of(source->facts.items[i].name);
+        if (sm_bytes_skip(&name, "jvm"))
+            sm_buffer_add_text(notes, "JVM");
+        sm_buffer_add_replacing(notes, name, '_', ' ');
+        sm_buffer_printf(notes, " %s. ", source->facts.items[i].value);
+    }
+    for (size_t i = 0; i < source->warnings.count; i++)
+        sm_buffer_printf(notes, "%s%s. ", source->format ? "Warning: " : "",
+                         source->warnings.items[i]);
+}
+
+static sm_status describe(const sm_job *job, sm_document *document, sm_error *err)
+{
+    (void)err;
+    static const sm_table_column columns[] = {{"File", SM_COLUMN_CODE},
+                                              {"Format", SM_COLUMN_TEXT},
+                                              {"Size", SM_COLUMN_NUMBER},
+                                              {"Notes", SM_COLUMN_TEXT}};
+    const sm_source *sources = job->profile->sources.items;
+    bool has_notes = false;
+    for (size_t i = 0; i < job->profile->sources.count; i++)
+        has_notes |= sources[i].facts.count > 0 || sources[i].warnings.count > 0;
+    sm_document_heading(document, "inputs", "Inputs");
+    sm_document_table(document, columns, SM_COUNT_OF(columns) - !has_notes);
+    sm_buffer notes = {0};
+    for (size_t i = 0; i < job->profile->sources.count; i++) {
+        sm_document_cell(document, sources[i].name);
+        sm_document_cell(document, sources[i].format ? sources[i].format : "");
+        sm_document_cell(document, sources[i].format ? sm_format_size(sources[i].bytes).text : "");
+        notes.size = 0;
+        add_notes(&notes, &sources[i]);
+        if (has_notes)
+            sm_document_cell_bytes(document, sm_bytes_trim(sm_buffer_bytes(&notes)));
+    }
+    sm_buffer_free(&notes);
+    return SM_OK;
+}
+
+const sm_section sm_section_inputs = {
+    .is_present = is_present, .add_json = add_json, .describe = describe};

@@ -1,0 +1,257 @@
+/* The sampled metrics: totals, hottest methods, failed walks and threads. */
+#include "model/digest.h"
+#include "model/walks.h"
+#include "writers/summary/summary.h"
+
+/* Rows of a ranked table when --top is not given. */
+enum { ROWS_IN_JSON = 100, ROWS_OF_FIRST_METRIC = 20, ROWS_OF_OTHERS = 10, THREAD_ROWS = 8 };
+
+typedef void (*digest_user)(const sm_job *job, const sm_digest *digest, void *target);
+
+static size_t rows_to_show(const sm_job *job, size_t usual, size_t available)
+{
+    const size_t wanted = job->top > 0 ? job->top : usual;
+    return wanted < available ? wanted : available;
+}
+
+static bool is_own(const sm_job *job, const sm_metric *metric)
+{
+    return metric == &job->profile->metrics.items[job->query.metric];
+}
+
+static int64_t left_out(const sm_view *view)
+{
+    return sm_add_clamped(view->filtered, view->metric->outside);
+}
+
+static const sm_symbol *symbol_of(const sm_digest *digest, const sm_method *method)
+{
+    return &digest->view.symbols.items[method->symbol];
+}
+
+static const char *meaning_of(const sm_symbol *failure)
+{
+    const char *meaning = sm_walk_meaning(failure->text);
+    return meaning ? meaning : "The recorder could not walk a Java thread's stack";
+}
+
+static sm_status use_digest(const sm_job *job, uint32_t metric, digest_user use, void *target,
+                            sm_error *err)
+{
+    sm_digest digest;
+    const sm_status status = sm_digest_build(&digest, job->profile, &job->query, metric, err);
+    if (status == SM_OK)
+        use(job, &digest, target);
+    sm_digest_free(&digest);
+    return status;
+}
+
+/* Trees made from GC events and counters have sections of their own, which say more. */
+static sm_status use_digests(const sm_job *job, bool with_derived, digest_user use, void *target,
+                             sm_error *err)
+{
+    if (job->metric_is_named)
+        return use_digest(job, job->query.metric, use, target, err);
+    sm_ids metrics = sm_profile_ordered_metrics(job->profile);
+    sm_status status = SM_OK;
+    for (size_t i = 0; i < metrics.count && status == SM_OK; i++) {
+        if (with_derived || !job->profile->metrics.items[metrics.items[i]].is_derived)
+            status = use_digest(job, metrics.items[i], use, target, err);
+    }
+    SM_RELEASE(&metrics);
+    return status;
+}
+
+static void add_json_lists(const sm_job *job, const sm_digest *digest, json_t *entry)
+{
+    const sm_metric *metric = digest->view.metric;
+    json_t *failures = sm_json_set(entry, "failed_walks", json_array());
+    json_t *threads = sm_json_set(entry, "threads", json_array());
+    json_t *top = sm_json_set(entry, "top", json_array());
+    const size_t rows = rows_to_show(job, ROWS_IN_JSON, digest->methods.count);
+    for (size_t i = 0; i < digest->methods.count; i++) {
+        const sm_method *method = &digest->methods.items[i];
+        const sm_symbol *symbol = symbol_of(digest, method);
+        if (i < rows) {
+            json_t *row = sm_json_push(top, json_object());
+            sm_json_set(row, "name", sm_json_bytes(symbol->text));
+            sm_json_set(row, "self", sm_json_weight(metric, method->self));
+            sm_json_set(row, "total", sm_json_weight(metric, method->total));
+        }
+        if (symbol->category == SM_CATEGORY_FAILED) {
+            json_t *row = sm_json_push(failures, json_object());
+            sm_json_set(row, "name", sm_json_bytes(symbol->text));
+            sm_json_set(row, "total", sm_json_weight(metric, method->total));
+            sm_json_set(row, "meaning", sm_json_text(meaning_of(symbol)));
+        }
+    }
+    for (size_t i = 0; i < rows_to_show(job, ROWS_IN_JSON, digest->threads.count); i++) {
+        json_t *row = sm_json_push(threads, json_object());
+        sm_json_set(row, "name", sm_json_bytes(digest->threads.items[i].name));
+        sm_json_set(row, "total", sm_json_weight(metric, digest->threads.items[i].total));
+    }
+}
+
+static void add_json_metric(const sm_job *job, const sm_digest *digest, void *metrics)
+{
+    const sm_view *view = &digest->view;
+    const sm_metric *metric = view->metric;
+    json_t *entry = sm_json_set(metrics, metric->key, json_object());
+    sm_json_set(entry, "unit", sm_json_text(metric->unit));
+    sm_json_set(entry, "total", sm_json_weight(metric, view->total));
+    sm_json_set(entry, "events", sm_json_int(view->events));
+    sm_json_set(entry, "unattributed", sm_json_weight(metric, view->unattributed));
+    sm_json_set(entry, "filtered", sm_json_weight(metric, left_out(view)));
+    sm_json_set(entry, "dropped", sm_json_int(metric->dropped));
+    if (strcmp(metric->unit, SM_UNIT_SAMPLES) == 0) {
+        sm_json_set(entry, "period_ns", sm_json_int(metric->period));
+        sm_json_set(entry, "time_ns", sm_json_int(view->nanos));
+    }
+    add_json_lists(job, digest, entry);
+}
+
+static sm_status add_json(const sm_job *job, json_t *root, sm_error *err)
+{
+    return use_digests(job, true, add_json_metric, sm_json_set(root, "metrics", json_object()),
+                       err);
+}
+
+static void add_weight_cells(sm_document *document, const sm_view *view, int64_t weight)
+{
+    sm_document_cell(document, sm_metric_format_cell(view->metric, weight).text);
+    sm_document_cell(document, sm_format_percent(sm_percent(weight, view->total)).text);
+}
+
+static void describe_totals(const sm_view *view, sm_document *document)
+{
+    const sm_metric *metric = view->metric;
+    const bool counts_samples = strcmp(metric->unit, SM_UNIT_SAMPLES) == 0;
+    sm_short note = {""};
+    if (!counts_samples && view->events != SM_UNKNOWN)
+        note = sm_format_counted(view->events, "event");
+    sm_document_figure(document, "Total", sm_metric_format(metric, view->total).text, note.text);
+    if (counts_samples && view->nanos != SM_UNKNOWN) {
+        note = metric->period == SM_UNKNOWN
+                   ? sm_format("the interval varies")
+                   : sm_format("a sample every %s", sm_format_duration(metric->period).text);
+        sm_document_figure(document, "Time", sm_format_duration(view->nanos).text, note.text);
+    }
+    if (view->unattributed != 0)
+        sm_document_figure(document, "Failed walks",
+                           sm_format_percent(sm_percent(view->unattributed, view->total)).text,
+                           sm_metric_format(metric, view->unattributed).text);
+    if (left_out(view) != 0)
+        sm_document_figure(document, "Filtered out", sm_metric_format(metric, left_out(view)).text,
+                           "not in the total");
+    if (metric->dropped != 0)
+        sm_document_figure(document, "Dropped", sm_format_counted(metric->dropped, "sample").text,
+                           "lost by the recorder, and not in the total");
+}
+
+static void describe_methods(const sm_job *job, const sm_digest *digest, sm_document *document)
+{
+    static const sm_table_column columns[] = {{"Self", SM_COLUMN_NUMBER},
+                                              {"Self %", SM_COLUMN_NUMBER},
+                                              {"Total", SM_COLUMN_NUMBER},
+                                              {"Total %", SM_COLUMN_NUMBER},
+                                              {"Method", SM_COLUMN_CODE}};
+    const size_t usual = is_own(job, digest->view.metric) ? ROWS_OF_FIRST_METRIC : ROWS_OF_OTHERS;
+    const size_t rows = rows_to_show(job, usual, digest->methods.count);
+    if (rows == 0)
+        return;
+    sm_document_table(document, columns, SM_COUNT_OF(columns));
+    for (const sm_method *method = digest->methods.items; method < digest->methods.items + rows;
+         method++) {
+        add_weight_cells(document, &digest->view, method->self);
+        add_weight_cells(document, &digest->view, method->total);
+        sm_document_cell_bytes(document, symbol_of(digest, method)->text);
+    }
+}
+
+static void describe_failures(const sm_digest *digest, sm_document *document)
+{
+    static const sm_table_column columns[] = {{"Total", SM_COLUMN_NUMBER},
+                                              {"Share", SM_COLUMN_NUMBER},
+                                              {"Frame", SM_COLUMN_CODE},
+                                              {"Meaning", SM_COLUMN_TEXT}};
+    if (digest->view.unattributed == 0)
+        return;
+    sm_document_subheading(document, "failed-walks", "Failed stack walks");
+    sm_document_table(document, columns, SM_COUNT_OF(columns));
+    for (size_t i = 0; i < digest->methods.count; i++) {
+        const sm_symbol *symbol = symbol_of(digest, &digest->methods.items[i]);
+        if (symbol->category == SM_CATEGORY_FAILED) {
+            add_weight_cells(document, &digest->view, digest->methods.items[i].total);
+            sm_document_cell_bytes(document, symbol->text);
+            sm_document_cell(document, meaning_of(symbol));
+        }
+    }
+}
+
+static void describe_threads(const sm_job *job, const sm_digest *digest, sm_document *document)
+{
+    static const sm_table_column columns[] = {
+        {"Total", SM_COLUMN_NUMBER}, {"Share", SM_COLUMN_NUMBER}, {"Thread", SM_COLUMN_CODE}};
+    const size_t rows = rows_to_show(job, THREAD_ROWS, digest->threads.count);
+    if (digest->threads.count < 2)
+        return;
+    if (rows < digest->threads.count)
+        sm_document_subheading(document, "threads", "Threads: the heaviest %zu of %s", rows,
+                               sm_format_count((int64_t)digest->threads.count).text);
+    else
+        sm_document_subheading(document, "threads", "Threads");
+    sm_document_table(document, columns, SM_COUNT_OF(columns));
+    for (size_t i = 0; i < rows; i++) {
+        add_weight_cells(document, &digest->view, digest->threads.items[i].total);
+        sm_document_cell_bytes(document, digest->threads.items[i].name);
+    }
+}
+
+static void describe_metric(const sm_job *job, const sm_digest *digest, void *document)
+{
+    sm_document_heading(document, "methods", "Profile: %s", digest->view.metric->key);
+    describe_totals(&digest->view, document);
+    describe_methods(job, digest, document);
+    describe_failures(digest, document);
+    if (is_own(job, digest->view.metric))
+        describe_threads(job, digest, document);
+}
+
+static sm_status describe(const sm_job *job, sm_document *document, sm_error *err)
+{
+    return use_digests(job, false, describe_metric, document, err);
+}
+
+static void write_methods(const sm_job *job, const sm_digest *digest, void *csv)
+{
+    static const char *const titles[] = {"method", "self", "total", "metric", "unit"};
+    const sm_metric *metric = digest->view.metric;
+    for (size_t i = 0; i < SM_COUNT_OF(titles); i++)
+        sm_csv_text(csv, titles[i]);
+    sm_csv_end_row(csv);
+    for (size_t i = 0; i < rows_to_show(job, SIZE_MAX, digest->methods.count); i++) {
+        const sm_method *method = &digest->methods.items[i];
+        sm_csv_bytes(csv, symbol_of(digest, method)->text);
+        sm_csv_number(csv, method->self, metric->decimals);
+        sm_csv_number(csv, method->total, metric->decimals);
+        sm_csv_text(csv, metric->key);
+        sm_csv_text(csv, metric->unit);
+        sm_csv_end_row(csv);
+    }
+}
+
+static sm_status write_table(const sm_job *job, sm_csv *csv, sm_error *err)
+{
+    return use_digest(job, job->query.metric, write_methods, csv, err);
+}
+
+static bool is_present(const sm_job *job)
+{
+    return job->query.metric != SM_NONE;
+}
+
+const sm_section sm_section_metrics = {.is_present = is_present,
+                                       .add_json = add_json,
+                                       .describe = describe,
+                                       .table = "methods",
+                                       .write_table = write_table};

@@ -1,0 +1,52 @@
+#include "writers/summary/summary.h"
+
+enum { SCHEMA_VERSION = 1 };
+
+#define LIST(name) &sm_section_##name,
+const sm_section *const sm_sections[] = {SM_SECTION_TABLE(LIST) NULL};
+
+sm_status sm_summary_json(const sm_job *job, json_t *root, sm_error *err)
+{
+    sm_json_set(root, "schema", json_integer(SCHEMA_VERSION));
+    for (const sm_section *const *section = sm_sections; *section; section++) {
+        if ((*section)->is_present(job))
+            SM_TRY((*section)->add_json(job, root, err));
+    }
+    return SM_OK;
+}
+
+sm_status sm_summary_write(const sm_job *job, void (*write)(const sm_document *, sm_output *),
+                           sm_output *out, sm_error *err)
+{
+    sm_document document = {0};
+    sm_status status = SM_OK;
+    for (const sm_section *const *section = sm_sections; *section && status == SM_OK; section++) {
+        if ((*section)->is_present(job))
+            status = (*section)->describe(job, &document, err);
+    }
+    if (status == SM_OK)
+        write(&document, out);
+    sm_document_free(&document);
+    return status;
+}
+
+static bool is_table_wanted(const sm_job *job, const sm_section *section)
+{
+    if (!section->table || !section->is_present(job))
+        return false;
+    if (job->table)
+        return strcmp(section->table, job->table) == 0;
+    /* A GC log or a counter dump alone gives its own table, not that of the tree made from it. */
+    return section != &sm_section_metrics || job->metric_is_named ||
+           !job->profile->metrics.items[job->query.metric].is_derived;
+}
+
+sm_status sm_summary_table(const sm_job *job, sm_csv *csv, sm_error *err)
+{
+    for (const sm_section *const *section = sm_sections; *section; section++) {
+        if (is_table_wanted(job, *section))
+            return (*section)->write_table(job, csv, err);
+    }
+    return sm_fail(err, SM_USAGE, SM_NOWHERE, "the inputs hold nothing for %s%s",
+                   job->table ? "--table " : "a table", job->table ? job->table : "");
+}

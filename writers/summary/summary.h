@@ -1,0 +1,42 @@
+/* The summary: a list of sections, each of which gives its JSON, its document and its table. */
+#ifndef SM_WRITERS_SUMMARY_SUMMARY_H
+#define SM_WRITERS_SUMMARY_SUMMARY_H
+
+#include "writers/csv.h"
+#include "writers/document.h"
+#include "writers/json.h"
+#include "writers/writer.h"
+
+/* A section's functions are called only if it is present. */
+typedef struct sm_section {
+    bool (*is_present)(const sm_job *job);
+    /* Sets its keys in `root`. schema/summary.schema.json describes them. */
+    sm_status (*add_json)(const sm_job *job, json_t *root, sm_error *err);
+    sm_status (*describe)(const sm_job *job, sm_document *document, sm_error *err);
+    const char *table; /* its name after --table; NULL if it has no table */
+    sm_status (*write_table)(const sm_job *job, sm_csv *csv, sm_error *err);
+} sm_section;
+
+/* One row per section, in the order shown. A row X(name) stands for `sm_section_name`. */
+/* clang-format off */
+#define SM_SECTION_TABLE(X) \
+    X(findings) \
+    X(metrics) \
+    X(inputs) \
+    /* end */
+/* clang-format on */
+
+#define SM_DECLARE_SECTION(name) extern const sm_section sm_section_##name;
+SM_SECTION_TABLE(SM_DECLARE_SECTION)
+
+/* Every section, ended by NULL. */
+extern const sm_section *const sm_sections[];
+
+sm_status sm_summary_json(const sm_job *job, json_t *root, sm_error *err);
+/* Describes every section, and hands the document to `write`. */
+sm_status sm_summary_write(const sm_job *job, void (*write)(const sm_document *, sm_output *),
+                           sm_output *out, sm_error *err);
+/* Writes the table that the job names, or else the first that is present. */
+sm_status sm_summary_table(const sm_job *job, sm_csv *csv, sm_error *err);
+
+#endif

@@ -1,0 +1,42 @@
+/* Writers: each turns a job into one output format. */
+#ifndef SM_WRITERS_WRITER_H
+#define SM_WRITERS_WRITER_H
+
+#include "base/output.h"
+#include "model/view.h"
+
+/* How a flame graph is to look. */
+typedef struct sm_picture_options {
+    const char *title; /* NULL for the usual one */
+    int width;         /* in pixels */
+    double min_width;  /* narrower boxes are not drawn by themselves; negative if not given */
+    bool min_width_is_percent;
+    bool inverted;
+} sm_picture_options;
+
+/* What every writer is given. It is all borrowed. */
+typedef struct sm_job {
+    const sm_profile *profile;
+    sm_query query;       /* its metric is SM_NONE if the inputs hold no stacks */
+    bool metric_is_named; /* --metric was given, so outputs leave the other metrics out */
+    sm_picture_options picture;
+    const char *table; /* --table, or NULL */
+    size_t top;        /* --top: rows of a ranked table; 0 if not given */
+} sm_job;
+
+typedef struct sm_writer {
+    const char *name;       /* as typed after --format */
+    const char *endings[3]; /* ended by NULL */
+    bool is_binary;         /* never sent to a terminal */
+    bool needs_cells;       /* it draws a timeline */
+    sm_status (*write)(const sm_job *job, sm_output *out, sm_error *err);
+} sm_writer;
+
+/* Every writer, ended by NULL. Of two with one name, the first is the one that the name gives. */
+extern const sm_writer *const sm_writers[];
+
+/* These give NULL if there is none. */
+const sm_writer *sm_writer_named(const char *name);
+const sm_writer *sm_writer_for_path(const char *path);
+
+#endif
