@@ -1,0 +1,11 @@
+import js from '@eslint/js';
+import globals from 'globals';
+
+export default [
+    js.configs.recommended,
+    {
+        files: ['**/*.js'],
+        languageOptions: {ecmaVersion: 2020, sourceType: 'script', globals: globals.browser},
+        rules: {eqeqeq: 'error', 'no-eval': 'error', 'no-var': 'error', 'prefer-const': 'error'},
+    },
+];

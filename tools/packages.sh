@@ -1,0 +1,65 @@
+# The Debian and Ubuntu packages that ./dev needs, and how it installs them.
+# shellcheck shell=bash disable=SC2034
+
+BUILD_PACKAGES=(
+    gcc libc6-dev cmake ninja-build pkg-config protobuf-c-compiler libprotobuf-c-dev libcairo2-dev
+    libxml2-dev libarchive-dev zlib1g-dev libdeflate-dev libpcre2-dev libjansson-dev libxxhash-dev
+    fonts-dejavu-core default-jdk-headless
+)
+TEST_PACKAGES=(
+    libcmocka-dev python3-pytest python3-pytest-xdist python3-jsonschema xz-utils zstd
+)
+# Other people's programs that the tests compare with. A test that lacks one reports a skip.
+ORACLE_PACKAGES=(
+    golang-go chromium chromium-driver python3-selenium poppler-utils libdevel-nytprof-perl parallel
+)
+LINT_PACKAGES=(git clang-format clang-tidy black flake8 shellcheck)
+BENCH_PACKAGES=(python3 time libdevel-nytprof-perl)
+
+missing_packages() {
+    local package
+    for package in "$@"; do
+        [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] ||
+            echo "$package"
+    done
+}
+
+as_root() {
+    if [ "$(id -u)" -eq 0 ]; then
+        "$@"
+    elif command -v sudo >/dev/null; then
+        sudo "$@"
+    else
+        echo "dev: this needs root, and there is no sudo: $*" >&2
+        return 1
+    fi
+}
+
+apt_install() {
+    echo "dev: installing $*" >&2
+    as_root apt-get -qq update &&
+        as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 install \
+            -y --no-install-recommends "$@" >/dev/null
+}
+
+# On other systems the build says what it lacks.
+install_packages() {
+    command -v dpkg-query >/dev/null || return 0
+    local missing
+    mapfile -t missing < <(missing_packages "$@")
+    [ ${#missing[@]} -eq 0 ] || apt_install "${missing[@]}"
+}
+
+# Ubuntu has Chromium only as a snap, so what a distribution lacks is passed over.
+install_optional_packages() {
+    command -v dpkg-query >/dev/null || return 0
+    local package available=()
+    for package in $(missing_packages "$@"); do
+        [ -n "$(apt-cache search --names-only '^gcc$')" ] || as_root apt-get -qq update || break
+        if apt-cache show "$package" 2>/dev/null | grep '^Version:' | grep -qv snap; then
+            available+=("$package")
+        fi
+    done
+    [ ${#available[@]} -eq 0 ] || apt_install "${available[@]}" ||
+        echo "dev: the tests that need those packages will be skipped" >&2
+}
