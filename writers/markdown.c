@@ -61,6 +61,8 @@ static void add_code(sm_buffer *out, const char *text)
 static void add_table(sm_buffer *out, const sm_block *table)
 {
     const size_t columns = table->columns.count;
+    if (columns == 0)
+        return;
     for (size_t i = 0; i < columns; i++) {
         sm_buffer_add_text(out, "| ");
         add_text(out, table->columns.items[i].title);
