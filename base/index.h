@@ -44,6 +44,13 @@ static inline sm_probe sm_index_probe(const sm_index *index, uint64_t hash)
     return (sm_probe){(uint32_t)hash, (uint32_t)hash & index->mask};
 }
 
+/* Starts fetching the memory that a probe for `hash` will read. */
+static inline void sm_index_prefetch(const sm_index *index, uint64_t hash)
+{
+    if (index->slots)
+        __builtin_prefetch(&index->slots[(uint32_t)hash & index->mask]);
+}
+
 /* The next id stored under the probe's hash, or SM_NONE. */
 static inline uint32_t sm_index_next(const sm_index *index, sm_probe *probe)
 {

@@ -32,6 +32,12 @@ static inline void sm_sink_cover(sm_sink *sink, int64_t time)
     sm_span_cover(&sink->profile->clocks.items[sink->clock].span, time);
 }
 
+/* False if only the span of the times matters, so that a reader may add up samples itself. */
+static inline bool sm_sink_needs_times(const sm_sink *sink)
+{
+    return sink->profile->has_survey;
+}
+
 /* The period of samples whose input records `recorded` nanoseconds or SM_UNKNOWN: that, or else
  * --interval, or else SM_UNKNOWN. It is noted in the metric. */
 int64_t sm_sink_period(sm_sink *sink, uint32_t metric, int64_t recorded);

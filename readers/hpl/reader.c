@@ -2,8 +2,7 @@
 #include "readers/reader.h"
 
 #include "base/limit.h"
-#include "readers/hpl/facts.h"
-#include "readers/hpl/symbols.h"
+#include "readers/hpl/tally.h"
 
 #include <inttypes.h>
 
@@ -12,14 +11,13 @@ enum { RECORDS_TO_CONVINCE = 8 };
 typedef struct hpl {
     sm_input *in;
     sm_sink *out;
-    sm_hpl_symbols symbols;
-    sm_hpl_facts facts;
+    sm_hpl_tally tally;
     /* A sample read record by record. It is held until the methods after its frames are read. */
     bool has_sample;
-    sm_hpl_record sample;
+    int32_t depth;
     sm_position sample_at;
     int32_t frames_read;
-    sm_buffer frames;
+    sm_buffer sample; /* its records so far */
 } hpl;
 
 /* The format has no magic number, so records in a possible order are the only evidence. */
@@ -47,65 +45,19 @@ static sm_bid hpl_bid(sm_bytes head)
     return has_substance ? SM_BID_WEAK : SM_BID_NO;
 }
 
-static sm_status add_sample(hpl *log, const sm_hpl_record *record, sm_bytes frames, sm_error *err)
-{
-    if (log->facts.metric == SM_NONE)
-        sm_hpl_settle_facts(&log->facts, log->out);
-    if (log->out->clock == SM_NONE && record->time != SM_UNKNOWN)
-        sm_sink_start_clock(log->out, SM_CLOCK_WALL);
-    const sm_sample sample = {.stack = record->depth > 0
-                                           ? sm_hpl_stack(&log->symbols, frames)
-                                           : sm_hpl_failed_stack(&log->symbols, record->depth),
-                              .labels = sm_hpl_labels(&log->symbols, record->id, log->facts.state),
-                              .metric = log->facts.metric,
-                              .value = 1,
-                              .events = 1,
-                              .nanos = log->facts.period,
-                              .time = record->time};
-    return sm_sink_add(log->out, &sample, err);
-}
-
-/* The size of `count` frame records at the start of `bytes`, if they are all there, unbroken. */
-static size_t measure_frames(sm_bytes bytes, int32_t count)
-{
-    if ((size_t)count > bytes.size / SM_HPL_LINE_FRAME_SIZE)
-        return SM_NOT_FOUND;
-    const char *at = bytes.data;
-    for (; count > 0; count--) {
-        if (__builtin_expect(*at == SM_HPL_LINE_FRAME, 1))
-            at += SM_HPL_LINE_FRAME_SIZE;
-        else if (*at == SM_HPL_FRAME)
-            at += SM_HPL_FRAME_SIZE;
-        else
-            return SM_NOT_FOUND;
-    }
-    return (size_t)(at - bytes.data);
-}
-
-/* The fast way, for nearly all of a log: samples that lie whole in the buffer, with no method
- * defined in or after them. It stops before any other record. */
+/* The fast way, for nearly all of a log: samples that lie whole in the buffer. */
 static sm_status read_plain_samples(hpl *log, sm_error *err)
 {
     const sm_bytes held = sm_input_peek(log->in, 1);
-    const int64_t deepest = sm_limit_value(SM_LIMIT_DEPTH);
     sm_bytes rest = held;
-    sm_hpl_record record;
-    while (rest.size > 0 && sm_hpl_is_sample(rest.data[0]) &&
-           sm_hpl_parse(rest, &record, SM_NOWHERE, err) == SM_OK && record.depth <= deepest) {
-        const sm_bytes body = sm_bytes_from(rest, record.size);
-        const size_t size = record.depth > 0 ? measure_frames(body, record.depth) : 0;
-        if (size >= body.size || sm_hpl_is_method(body.data[size]))
-            break;
-        SM_TRY(add_sample(log, &record, sm_bytes_head(body, size), err));
-        rest = sm_bytes_from(body, size);
-    }
+    SM_TRY(sm_hpl_tally_samples(&log->tally, &rest, err));
     sm_input_consume(log->in, held.size - rest.size);
     return SM_OK;
 }
 
 static bool is_unfinished(const hpl *log)
 {
-    return log->has_sample && log->frames_read < log->sample.depth;
+    return log->has_sample && log->frames_read < log->depth;
 }
 
 /* Adds the held sample if it has all its frames. */
@@ -114,21 +66,24 @@ static sm_status release_sample(hpl *log, sm_error *err)
     if (!log->has_sample || is_unfinished(log))
         return SM_OK;
     log->has_sample = false;
-    return add_sample(log, &log->sample, sm_buffer_bytes(&log->frames), err);
+    sm_buffer_add_char(&log->sample, SM_HPL_END);
+    sm_bytes records = sm_buffer_bytes(&log->sample);
+    return sm_hpl_tally_samples(&log->tally, &records, err);
 }
 
-static void hold_sample(hpl *log, const sm_hpl_record *record)
+static void hold_sample(hpl *log, const sm_hpl_record *record, sm_bytes bytes)
 {
     /* A killed JVM's log with another joined on can end between two frames. */
     if (is_unfinished(log))
         sm_sink_damage(log->out, log->sample_at,
                        "a sample has %" PRId32 " of its %" PRId32 " frames, and is left out",
-                       log->frames_read, log->sample.depth);
+                       log->frames_read, log->depth);
     log->has_sample = true;
-    log->sample = *record;
+    log->depth = record->depth;
     log->sample_at = sm_input_position(log->in);
     log->frames_read = 0;
-    log->frames.size = 0;
+    log->sample.size = 0;
+    sm_buffer_add(&log->sample, sm_bytes_head(bytes, record->size));
 }
 
 static sm_status apply_record(hpl *log, const sm_hpl_record *record, sm_bytes bytes, sm_error *err)
@@ -137,23 +92,14 @@ static sm_status apply_record(hpl *log, const sm_hpl_record *record, sm_bytes by
     if (sm_hpl_is_frame(record->tag)) {
         if (!is_unfinished(log))
             return sm_fail(err, SM_DAMAGED, where, "a frame belongs to no sample");
-        sm_buffer_add(&log->frames, sm_bytes_head(bytes, record->size));
+        sm_buffer_add(&log->sample, sm_bytes_head(bytes, record->size));
         return sm_limit_check(SM_LIMIT_DEPTH, (uint64_t)++log->frames_read, log->sample_at, err);
     }
-    if (sm_hpl_is_method(record->tag) && !sm_hpl_is_fact(record)) {
-        sm_hpl_define_method(&log->symbols, record);
-        return SM_OK;
-    }
-    SM_TRY(release_sample(log, err));
-    if (sm_hpl_is_sample(record->tag)) {
-        hold_sample(log, record);
-    } else if (record->tag == SM_HPL_THREAD) {
-        sm_hpl_define_thread(&log->symbols, record);
-    } else {
-        if (sm_bytes_is(record->owner, SM_HPL_KEY_VERSION))
-            sm_hpl_symbols_clear(&log->symbols);
-        sm_hpl_apply_fact(&log->facts, record, where, log->out);
-    }
+    if (!sm_hpl_is_method(record->tag) || sm_hpl_is_fact(record))
+        SM_TRY(release_sample(log, err));
+    if (!sm_hpl_is_sample(record->tag))
+        return sm_hpl_tally_define(&log->tally, record, where, err);
+    hold_sample(log, record, bytes);
     return SM_OK;
 }
 
@@ -213,12 +159,13 @@ static sm_status finish(hpl *log, sm_status status, sm_error *err)
     if (status != SM_OK && status != SM_TRUNCATED && status != SM_DAMAGED)
         return status;
     sm_error overflow;
-    if (release_sample(log, &overflow) != SM_OK) {
+    if (release_sample(log, &overflow) != SM_OK ||
+        sm_hpl_tally_flush(&log->tally, &overflow) != SM_OK) {
         *err = overflow;
         return overflow.status;
     }
-    if (log->facts.metric == SM_NONE && log->out->profile->weights.count == 0)
-        sm_hpl_settle_facts(&log->facts, log->out);
+    if (log->tally.facts.metric == SM_NONE && log->out->profile->weights.count == 0)
+        sm_hpl_settle_facts(&log->tally.facts, log->out);
     if (!is_unfinished(log))
         return status;
     if (status == SM_OK)
@@ -230,13 +177,13 @@ static sm_status finish(hpl *log, sm_status status, sm_error *err)
 
 static sm_status hpl_read(sm_input *in, sm_sink *out, sm_error *err)
 {
-    hpl log = {
-        .in = in, .out = out, .symbols = {.profile = out->profile}, .facts = SM_HPL_NO_FACTS};
+    hpl log = {.in = in, .out = out};
+    sm_hpl_tally_init(&log.tally, out);
     sm_status status = finish(&log, read_records(&log, err), err);
     if (status == SM_DAMAGED && in->offset == 0) /* --input-format was wrong */
         status = err->status = SM_MALFORMED;
-    sm_hpl_symbols_clear(&log.symbols);
-    sm_buffer_free(&log.frames);
+    sm_hpl_tally_free(&log.tally);
+    sm_buffer_free(&log.sample);
     return status;
 }
 

@@ -1,30 +1,18 @@
 #include "readers/hpl/record.h"
 
-#include "base/times.h"
-
 #include <inttypes.h>
 
 enum { ID_END = 9, LENGTH_SIZE = 4 };
 
-/* AsyncGetCallTrace's error codes end at -10. Far beyond that, the bytes are no sample. */
-enum { LOWEST_DEPTH = -65536 };
-
-static sm_status parse_sample(const char *at, sm_hpl_record *record, sm_position where,
+static sm_status parse_sample(sm_bytes bytes, sm_hpl_record *record, sm_position where,
                               sm_error *err)
 {
-    record->depth = (int32_t)sm_load_be32(at + 1);
-    record->id = sm_load_be64(at + 5);
-    record->time = SM_UNKNOWN;
-    if (record->depth < LOWEST_DEPTH)
+    const sm_status status = sm_hpl_parse_sample(bytes, record);
+    if (status != SM_DAMAGED)
+        return status;
+    if (record->depth < SM_HPL_LOWEST_DEPTH)
         return sm_fail(err, SM_DAMAGED, where, "a sample has the depth %" PRId32, record->depth);
-    if (record->tag == SM_HPL_SAMPLE)
-        return SM_OK;
-    const uint64_t seconds = sm_load_be64(at + 13);
-    const uint64_t nanos = sm_load_be64(at + 21);
-    if (seconds >= INT64_MAX / SM_SECOND / 2 || nanos > INT64_MAX / 2)
-        return sm_fail(err, SM_DAMAGED, where, "a sample's time is out of range");
-    record->time = (int64_t)(seconds * SM_SECOND + nanos);
-    return SM_OK;
+    return sm_fail(err, SM_DAMAGED, where, "a sample's time is out of range");
 }
 
 /* Parses the id and then one string for each of `texts`; those that are NULL are not wanted. */
@@ -68,10 +56,8 @@ sm_status sm_hpl_parse(sm_bytes bytes, sm_hpl_record *record, sm_position where,
 {
     const char *at = bytes.data;
     record->tag = (unsigned char)at[0];
-    if (sm_hpl_is_sample(record->tag)) {
-        record->size = record->tag == SM_HPL_SAMPLE ? SM_HPL_SAMPLE_SIZE : SM_HPL_TIMED_SAMPLE_SIZE;
-        return bytes.size < record->size ? SM_TRUNCATED : parse_sample(at, record, where, err);
-    }
+    if (sm_hpl_is_sample(record->tag))
+        return parse_sample(bytes, record, where, err);
     if (sm_hpl_is_frame(record->tag)) {
         record->size = record->tag == SM_HPL_FRAME ? SM_HPL_FRAME_SIZE : SM_HPL_LINE_FRAME_SIZE;
         if (bytes.size < record->size)

@@ -2,19 +2,8 @@
 
 #include "model/walks.h"
 
-/* When the known stacks take more than this they are forgotten, and the frequent ones return. */
-enum { KNOWN_BUDGET = 32 << 20 };
-
-static void forget_stacks(sm_hpl_symbols *symbols)
-{
-    SM_RELEASE(&symbols->known);
-    sm_index_free(&symbols->known_index);
-    sm_arena_free(&symbols->known_bytes);
-}
-
 void sm_hpl_symbols_clear(sm_hpl_symbols *symbols)
 {
-    forget_stacks(symbols);
     sm_map_free(&symbols->functions);
     sm_map_free(&symbols->undefined);
     sm_map_free(&symbols->threads);
@@ -55,18 +44,17 @@ static uint32_t function_of(sm_stacks *stacks, const sm_hpl_record *method)
     return function;
 }
 
-void sm_hpl_define_method(sm_hpl_symbols *symbols, const sm_hpl_record *method)
+bool sm_hpl_define_method(sm_hpl_symbols *symbols, const sm_hpl_record *method)
 {
     sm_stacks *stacks = &symbols->profile->stacks;
     const uint32_t function = function_of(stacks, method);
     uint32_t *meaning = sm_map_at(&symbols->functions, method->id);
-    if (*meaning != SM_NONE && sm_map_get(&symbols->undefined, *meaning) != SM_NONE) {
-        sm_stacks_define(stacks, *meaning, function);
-        *sm_map_at(&symbols->undefined, *meaning) = SM_NONE;
-    } else if (*meaning != SM_NONE && *meaning != function) {
-        forget_stacks(symbols);
-    }
+    const uint32_t earlier = *meaning;
     *meaning = function;
+    if (earlier == SM_NONE || sm_map_get(&symbols->undefined, earlier) == SM_NONE)
+        return earlier != SM_NONE && earlier != function;
+    sm_stacks_define(stacks, earlier, function);
+    return false;
 }
 
 static struct sm_hpl_thread *thread_of(sm_hpl_symbols *symbols, uint64_t id)
@@ -119,7 +107,7 @@ static uint32_t frame_of(sm_hpl_symbols *symbols, const sm_hpl_record *frame)
     return sm_stacks_frame(stacks, *function, frame->line, kind);
 }
 
-static uint32_t build_stack(sm_hpl_symbols *symbols, sm_bytes frames)
+uint32_t sm_hpl_stack(sm_hpl_symbols *symbols, sm_bytes frames)
 {
     symbols->frames.count = 0;
     sm_hpl_record frame;
@@ -131,25 +119,6 @@ static uint32_t build_stack(sm_hpl_symbols *symbols, sm_bytes frames)
     uint32_t stack = SM_ROOT;
     for (size_t i = symbols->frames.count; i-- > 0;)
         stack = sm_stacks_child(&symbols->profile->stacks, stack, symbols->frames.items[i]);
-    return stack;
-}
-
-uint32_t sm_hpl_stack(sm_hpl_symbols *symbols, sm_bytes frames)
-{
-    sm_probe probe = sm_index_probe(&symbols->known_index, sm_hash_bytes(frames.data, frames.size));
-    for (uint32_t id; (id = sm_index_next(&symbols->known_index, &probe)) != SM_NONE;) {
-        const struct sm_hpl_known *known = &symbols->known.items[id];
-        if (sm_bytes_equal((sm_bytes){known->frames, known->size}, frames))
-            return known->stack;
-    }
-    const uint32_t stack = build_stack(symbols, frames);
-    if (frames.size > KNOWN_BUDGET)
-        return stack;
-    if (symbols->known_bytes.total > KNOWN_BUDGET)
-        forget_stacks(symbols);
-    sm_index_insert(&symbols->known_index, probe, symbols->known.count);
-    SM_PUSH(&symbols->known, (struct sm_hpl_known){sm_arena_copy(&symbols->known_bytes, frames),
-                                                   (uint32_t)frames.size, stack});
     return stack;
 }
 

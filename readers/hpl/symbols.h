@@ -10,7 +10,7 @@
 typedef struct sm_hpl_symbols {
     sm_profile *profile;
     sm_map functions; /* by method id */
-    sm_map undefined; /* the functions among those that still read [unknown], as keys */
+    sm_map undefined; /* the functions among those that still read [unknown], as its keys */
     sm_map threads;   /* by thread id: an index into `thread_labels` */
     SM_ARRAY(struct sm_hpl_thread {
         sm_label_set set;
@@ -18,23 +18,14 @@ typedef struct sm_hpl_symbols {
     })
     thread_labels;
     sm_map failures; /* stacks by error code */
-    /* Stacks by the bytes of their frame records. Most samples repeat an earlier one's. */
-    SM_ARRAY(struct sm_hpl_known {
-        const char *frames;
-        uint32_t size;
-        uint32_t stack;
-    })
-    known;
-    sm_index known_index;
-    sm_arena known_bytes;
     sm_ids frames;
 } sm_hpl_symbols;
 
 /* Forgets every id. It can then be used again. */
 void sm_hpl_symbols_clear(sm_hpl_symbols *symbols);
 
-/* An id that had another meaning takes the new one from here on. */
-void sm_hpl_define_method(sm_hpl_symbols *symbols, const sm_hpl_record *method);
+/* An id that had another meaning takes the new one from here on. True if it had. */
+bool sm_hpl_define_method(sm_hpl_symbols *symbols, const sm_hpl_record *method);
 void sm_hpl_define_thread(sm_hpl_symbols *symbols, const sm_hpl_record *thread);
 
 /* The stack of whole frame records, leaf first. */

@@ -1,0 +1,264 @@
+#include "readers/hpl/tally.h"
+
+#include "base/limit.h"
+
+enum {
+    KNOWN_BUDGET = 32 << 20, /* past this all is forgotten, and the frequent stacks soon return */
+    CANDIDATES_MAX = 8,      /* the hash is quick rather than strong, so collisions are bounded */
+    AHEAD = 8,               /* samples between the hashing of one and its counting */
+    CACHE_LINE = 64
+};
+
+typedef struct entry {
+    uint64_t size; /* of the bytes that follow */
+    uint64_t thread;
+    uint64_t context;
+    int64_t held; /* samples of that thread that the model does not have yet */
+    int64_t period;
+    uint32_t stack, labels, metric;
+} entry;
+
+/* A sample on its way through sm_hpl_tally_samples. */
+typedef struct passing {
+    sm_bytes key; /* its frames, or for a failed walk its tag, depth and thread */
+    uint64_t hash;
+    uint64_t thread;
+    int64_t time;
+    int32_t depth;
+} passing;
+
+void sm_hpl_tally_init(sm_hpl_tally *tally, sm_sink *out)
+{
+    *tally = (sm_hpl_tally){
+        .out = out, .symbols = {.profile = out->profile}, .facts = SM_HPL_NO_FACTS, .context = 1};
+}
+
+void sm_hpl_tally_free(sm_hpl_tally *tally)
+{
+    sm_hpl_symbols_clear(&tally->symbols);
+    sm_buffer_free(&tally->known);
+    sm_index_free(&tally->index);
+}
+
+/* An entry's id is its offset in units of its alignment. */
+static entry *entry_at(const sm_hpl_tally *tally, size_t id)
+{
+    return (entry *)(void *)(tally->known.data + id * _Alignof(entry));
+}
+
+static size_t units_of(size_t key_size)
+{
+    return (sizeof(entry) + key_size + _Alignof(entry) - 1) / _Alignof(entry);
+}
+
+static sm_status hand_over(sm_hpl_tally *tally, entry *known, int64_t time, sm_error *err)
+{
+    sm_sample sample = {known->stack, known->labels, known->metric, known->held,
+                        known->held,  SM_UNKNOWN,    time};
+    known->held = 0;
+    if (known->period != SM_UNKNOWN &&
+        __builtin_mul_overflow(sample.value, known->period, &sample.nanos))
+        sample.nanos = SM_UNKNOWN;
+    return sample.value > 0 ? sm_sink_add(tally->out, &sample, err) : SM_OK;
+}
+
+sm_status sm_hpl_tally_flush(sm_hpl_tally *tally, sm_error *err)
+{
+    for (size_t id = 0; id * _Alignof(entry) < tally->known.size;) {
+        entry *known = entry_at(tally, id);
+        SM_TRY(hand_over(tally, known, SM_UNKNOWN, err));
+        id += units_of(known->size);
+    }
+    tally->known.size = 0;
+    sm_index_free(&tally->index);
+    return SM_OK;
+}
+
+sm_status sm_hpl_tally_define(sm_hpl_tally *tally, const sm_hpl_record *record, sm_position where,
+                              sm_error *err)
+{
+    if (sm_hpl_is_method(record->tag) && !sm_hpl_is_fact(record))
+        return sm_hpl_define_method(&tally->symbols, record) ? sm_hpl_tally_flush(tally, err)
+                                                             : SM_OK;
+    tally->context++;
+    if (record->tag == SM_HPL_THREAD) {
+        sm_hpl_define_thread(&tally->symbols, record);
+        return SM_OK;
+    }
+    sm_hpl_apply_fact(&tally->facts, record, where, tally->out);
+    if (!sm_bytes_is(record->owner, SM_HPL_KEY_VERSION))
+        return SM_OK;
+    sm_hpl_symbols_clear(&tally->symbols); /* another log starts here */
+    return sm_hpl_tally_flush(tally, err);
+}
+
+static sm_status add_entry(sm_hpl_tally *tally, const passing *sample, bool is_findable,
+                           entry **added, sm_error *err)
+{
+    if (tally->known.size > KNOWN_BUDGET)
+        SM_TRY(sm_hpl_tally_flush(tally, err));
+    const size_t id = tally->known.size / _Alignof(entry);
+    const size_t size = units_of(sample->key.size) * _Alignof(entry);
+    sm_buffer_room(&tally->known, size);
+    tally->known.size += size;
+    *added = entry_at(tally, id);
+    **added =
+        (entry){.size = sample->key.size,
+                .stack = sample->depth > 0 ? sm_hpl_stack(&tally->symbols, sample->key)
+                                           : sm_hpl_failed_stack(&tally->symbols, sample->depth)};
+    memcpy(*added + 1, sample->key.data, sample->key.size);
+    if (is_findable)
+        sm_index_insert(&tally->index, sm_index_probe(&tally->index, sample->hash), id);
+    return SM_OK;
+}
+
+static inline sm_status find_entry(sm_hpl_tally *tally, const passing *sample, entry **found,
+                                   sm_error *err)
+{
+    sm_probe probe = sm_index_probe(&tally->index, sample->hash);
+    int candidates = 0;
+    for (uint32_t id; (id = sm_index_next(&tally->index, &probe)) != SM_NONE; candidates++) {
+        *found = entry_at(tally, id);
+        if (sm_bytes_equal((sm_bytes){(const char *)(*found + 1), (*found)->size}, sample->key))
+            return SM_OK;
+    }
+    return add_entry(tally, sample, candidates < CANDIDATES_MAX, found, err);
+}
+
+static sm_status change_thread(sm_hpl_tally *tally, entry *known, uint64_t thread, sm_error *err)
+{
+    SM_TRY(hand_over(tally, known, SM_UNKNOWN, err));
+    if (tally->facts.metric == SM_NONE)
+        sm_hpl_settle_facts(&tally->facts, tally->out);
+    known->thread = thread;
+    known->context = tally->context;
+    known->labels = sm_hpl_labels(&tally->symbols, thread, tally->facts.state);
+    known->metric = tally->facts.metric;
+    known->period = tally->facts.period;
+    return SM_OK;
+}
+
+static inline sm_status count_sample(sm_hpl_tally *tally, const passing *sample, sm_error *err)
+{
+    entry *known;
+    SM_TRY(find_entry(tally, sample, &known, err));
+    if (known->thread != sample->thread || known->context != tally->context)
+        SM_TRY(change_thread(tally, known, sample->thread, err));
+    if (sample->time == SM_UNKNOWN) {
+        known->held++;
+        return SM_OK;
+    }
+    if (tally->out->clock == SM_NONE)
+        sm_sink_start_clock(tally->out, SM_CLOCK_WALL);
+    if (!sm_sink_needs_times(tally->out)) {
+        sm_sink_cover(tally->out, sample->time);
+        known->held++;
+        return SM_OK;
+    }
+    if (known->held > 0)
+        SM_TRY(hand_over(tally, known, SM_UNKNOWN, err));
+    known->held = 1;
+    return hand_over(tally, known, sample->time, err);
+}
+
+static inline uint64_t load_word(const char *at)
+{
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+    return word;
+}
+
+/* Only the cheap last step depends on the hash so far, so frames overlap in the processor. */
+static inline uint64_t mix(uint64_t hash, const char *record, size_t size)
+{
+    const uint64_t place = load_word(record + 1) * UINT64_C(0x9E3779B97F4A7C15);
+    const uint64_t frame = (place >> 32 ^ place ^ load_word(record + size - 8));
+    return (hash << 23 | hash >> 41) + (frame ^ frame >> 37) * UINT64_C(0xBF58476D1CE4E5B9);
+}
+
+/* Hashes `depth` frame records in one pass. Returns their end, or NULL if they are not all there,
+ * unbroken, before `end`. */
+static inline const char *hash_frames(const char *at, const char *end, int32_t depth,
+                                      uint64_t *result)
+{
+    uint64_t hash = 0;
+    while (depth > 0) {
+        /* So many cannot reach the end, whatever their kind. */
+        ptrdiff_t safe = (end - at) / SM_HPL_LINE_FRAME_SIZE;
+        if (safe == 0 && (end - at < SM_HPL_FRAME_SIZE || *at != SM_HPL_FRAME))
+            return NULL;
+        safe = safe == 0 ? 1 : safe < depth ? safe : depth;
+        for (depth -= (int32_t)safe; safe > 0; safe--) {
+            if (__builtin_expect(*at == SM_HPL_LINE_FRAME, 1)) {
+                hash = mix(hash, at, SM_HPL_LINE_FRAME_SIZE);
+                at += SM_HPL_LINE_FRAME_SIZE;
+            } else if (*at == SM_HPL_FRAME) {
+                hash = mix(hash, at, SM_HPL_FRAME_SIZE);
+                at += SM_HPL_FRAME_SIZE;
+            } else {
+                return NULL;
+            }
+        }
+    }
+    *result = hash;
+    return at;
+}
+
+static inline bool take_sample(sm_bytes *bytes, passing *sample)
+{
+    sm_hpl_record record;
+    if (bytes->size == 0 || !sm_hpl_is_sample(bytes->data[0]) ||
+        sm_hpl_parse_sample(*bytes, &record) != SM_OK ||
+        record.depth > sm_limit_value(SM_LIMIT_DEPTH))
+        return false;
+    const char *frames = bytes->data + record.size;
+    const char *end = bytes->data + bytes->size;
+    uint64_t hash;
+    const char *next = hash_frames(frames, end, record.depth, &hash);
+    if (!next || next == end || sm_hpl_is_method(*next))
+        return false;
+    sample->key = (sm_bytes){frames, (size_t)(next - frames)};
+    if (record.depth <= 0) {
+        sample->key = sm_bytes_head(*bytes, SM_HPL_SAMPLE_SIZE);
+        hash = record.id * 64 - (uint64_t)record.depth;
+    }
+    sample->hash = sm_hash_word(hash);
+    sample->thread = record.id;
+    sample->time = record.time;
+    sample->depth = record.depth;
+    *bytes = (sm_bytes){next, (size_t)(end - next)};
+    return true;
+}
+
+static inline void prefetch_entry(const sm_hpl_tally *tally, const passing *sample)
+{
+    sm_probe probe = sm_index_probe(&tally->index, sample->hash);
+    const uint32_t id = sm_index_next(&tally->index, &probe);
+    if (id == SM_NONE)
+        return;
+    const size_t start = id * _Alignof(entry);
+    const size_t wanted = start + sizeof(entry) + sample->key.size;
+    const size_t end = wanted < tally->known.size ? wanted : tally->known.size;
+    for (size_t at = start; at < end; at += CACHE_LINE)
+        __builtin_prefetch(tally->known.data + at, 0, 2);
+    __builtin_prefetch(tally->known.data + end - 1, 0, 2);
+}
+
+/* Waiting for memory would take most of the time. So a sample's slot in the index is fetched
+ * when it is hashed, its entry some samples later, and it is counted some samples after that. */
+sm_status sm_hpl_tally_samples(sm_hpl_tally *tally, sm_bytes *bytes, sm_error *err)
+{
+    passing ring[AHEAD];
+    size_t taken = 0;
+    size_t counted = 0;
+    while (take_sample(bytes, &ring[taken % AHEAD])) {
+        sm_index_prefetch(&tally->index, ring[taken++ % AHEAD].hash);
+        if (taken > AHEAD / 2)
+            prefetch_entry(tally, &ring[(taken - 1 - AHEAD / 2) % AHEAD]);
+        if (taken - counted == AHEAD)
+            SM_TRY(count_sample(tally, &ring[counted++ % AHEAD], err));
+    }
+    while (counted < taken)
+        SM_TRY(count_sample(tally, &ring[counted++ % AHEAD], err));
+    return SM_OK;
+}
