@@ -11,6 +11,15 @@
 uint32_t sm_utf8_take(sm_bytes *text);
 void sm_utf8_add(sm_buffer *out, uint32_t character);
 
+/* Whether it is ASCII with no control character, which most names are. */
+static inline bool sm_is_printable_ascii(sm_bytes text)
+{
+    bool is_printable = true;
+    for (size_t i = 0; i < text.size; i++)
+        is_printable &= (unsigned char)(text.data[i] - ' ') < 0x7F - ' ';
+    return is_printable;
+}
+
 bool sm_utf8_is_valid(sm_bytes text);
 /* The number of characters. */
 size_t sm_utf8_length(sm_bytes text);

@@ -4,5 +4,5 @@ find_library(LIBDEFLATE deflate REQUIRED)
 
 sm_folder_library(sm_writers)
 target_link_libraries(sm_writers
-  PUBLIC sm_model PkgConfig::JANSSON
+  PUBLIC sm_model sm_render PkgConfig::JANSSON
   PRIVATE sm_schema PkgConfig::LIBXML2 "${LIBDEFLATE}")

@@ -1,0 +1,24 @@
+/* Drawing a canvas on cairo's surfaces. */
+#ifndef SM_RENDER_SURFACES_H
+#define SM_RENDER_SURFACES_H
+
+#include "base/error.h"
+#include "base/output.h"
+#include "render/canvas.h"
+
+/* The longest side of a page that PDF viewers open. It is within cairo's limit for images too. */
+enum { SM_PAGE_LIMIT = 14400 };
+
+/* These shrink a canvas that is too large for the format. */
+sm_status sm_canvas_write_png(const sm_canvas *canvas, sm_output *out, sm_error *err);
+/* One page, with no date. */
+sm_status sm_canvas_write_pdf(const sm_canvas *canvas, sm_output *out, sm_error *err);
+
+typedef void sm_consumer(void *context, sm_bytes bytes);
+
+/* Passes on what cairo's SVG surface makes of the shapes, and loads no font. That surface keeps no
+ * names and drops what would not show, so each shape's colour is its index among the items. */
+sm_status sm_canvas_trace(const sm_canvas *canvas, sm_consumer *consume, void *context,
+                          sm_error *err);
+
+#endif

@@ -1,0 +1,188 @@
+#include "writers/markup.h"
+
+#include "base/memory.h"
+#include "base/utf8.h"
+
+#include <libxml/xmlwriter.h>
+
+struct sm_markup {
+    xmlTextWriterPtr writer;
+    bool is_html;
+    sm_texts open; /* the names of the open elements */
+    sm_buffer clean, formatted;
+};
+
+/* The output keeps its own failures, so libxml2 can only run out of memory. */
+static void check(int result)
+{
+    if (result < 0)
+        sm_out_of_memory();
+}
+
+static int pass_on(void *out, const char *data, int size)
+{
+    sm_output_write(out, (sm_bytes){data, (size_t)size});
+    return size;
+}
+
+static void write_raw(sm_markup *markup, const char *text)
+{
+    check(xmlTextWriterWriteRaw(markup->writer, BAD_CAST text));
+}
+
+static sm_markup *start(sm_output *out, const char *prologue)
+{
+    sm_markup *markup = SM_NEW(sm_markup, 1);
+    sm_output_text(out, prologue);
+    markup->writer =
+        sm_must(xmlNewTextWriter(sm_must(xmlOutputBufferCreateIO(pass_on, NULL, out, NULL))));
+    return markup;
+}
+
+sm_markup *sm_markup_xml(sm_output *out)
+{
+    return start(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
+}
+
+sm_markup *sm_markup_html(sm_output *out)
+{
+    sm_markup *markup = start(out, "<!DOCTYPE html>\n");
+    markup->is_html = true;
+    return markup;
+}
+
+void sm_markup_finish(sm_markup *markup)
+{
+    while (markup->open.count > 0)
+        sm_markup_close(markup);
+    sm_markup_newline(markup);
+    xmlFreeTextWriter(markup->writer);
+    SM_RELEASE(&markup->open);
+    sm_buffer_free(&markup->clean);
+    sm_buffer_free(&markup->formatted);
+    free(markup);
+}
+
+void sm_markup_open(sm_markup *markup, const char *name)
+{
+    SM_PUSH(&markup->open, name);
+    check(xmlTextWriterStartElement(markup->writer, BAD_CAST name));
+}
+
+/* HTML reads <div/> as a start tag. Only its void elements, and SVG's, may close themselves. */
+static bool may_close_itself(const char *name)
+{
+    static const char *const names[] = {"rect", "path",  "br",   "col",  "hr",
+                                        "img",  "input", "link", "meta", "wbr"};
+    for (size_t i = 0; i < SM_COUNT_OF(names); i++) {
+        if (strcmp(name, names[i]) == 0)
+            return true;
+    }
+    return false;
+}
+
+void sm_markup_close(sm_markup *markup)
+{
+    const char *name = markup->open.items[--markup->open.count];
+    check(!markup->is_html || may_close_itself(name) ? xmlTextWriterEndElement(markup->writer)
+                                                     : xmlTextWriterFullEndElement(markup->writer));
+}
+
+void sm_markup_element(sm_markup *markup, const char *name, const char *text)
+{
+    sm_markup_open(markup, name);
+    sm_markup_text(markup, text);
+    sm_markup_close(markup);
+}
+
+static const xmlChar *clean(sm_markup *markup, sm_bytes text)
+{
+    markup->clean.size = 0;
+    if (sm_is_printable_ascii(text))
+        sm_buffer_add(&markup->clean, text);
+    else
+        sm_utf8_add_printable(&markup->clean, text);
+    return BAD_CAST sm_buffer_text(&markup->clean);
+}
+
+void sm_markup_set_bytes(sm_markup *markup, const char *name, sm_bytes value)
+{
+    check(xmlTextWriterWriteAttribute(markup->writer, BAD_CAST name, clean(markup, value)));
+}
+
+void sm_markup_set(sm_markup *markup, const char *name, const char *value)
+{
+    if (value)
+        sm_markup_set_bytes(markup, name, sm_bytes_of(value));
+}
+
+void sm_markup_setf(sm_markup *markup, const char *name, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    markup->formatted.size = 0;
+    sm_buffer_vprintf(&markup->formatted, format, arguments);
+    va_end(arguments);
+    sm_markup_set_bytes(markup, name, sm_buffer_bytes(&markup->formatted));
+}
+
+void sm_markup_bytes(sm_markup *markup, sm_bytes text)
+{
+    check(xmlTextWriterWriteString(markup->writer, clean(markup, text)));
+}
+
+void sm_markup_text(sm_markup *markup, const char *text)
+{
+    sm_markup_bytes(markup, sm_bytes_of(text));
+}
+
+void sm_markup_textf(sm_markup *markup, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    markup->formatted.size = 0;
+    sm_buffer_vprintf(&markup->formatted, format, arguments);
+    va_end(arguments);
+    sm_markup_bytes(markup, sm_buffer_bytes(&markup->formatted));
+}
+
+void sm_markup_newline(sm_markup *markup)
+{
+    write_raw(markup, "\n");
+}
+
+void sm_markup_code(sm_markup *markup, const char *code)
+{
+    if (markup->is_html)
+        write_raw(markup, code);
+    else
+        check(xmlTextWriterWriteCDATA(markup->writer, BAD_CAST code));
+}
+
+/* In JSON these can stand only inside strings, where an escape means the same. */
+static bool needs_escape(uint32_t character)
+{
+    return character == '<' || character == '>' || character == '&' || character == 0xFFFE ||
+           character == 0xFFFF;
+}
+
+void sm_markup_json(sm_markup *markup, sm_bytes json)
+{
+    sm_buffer *safe = &markup->clean;
+    safe->size = 0;
+    while (json.size > 0) {
+        size_t plain = 0;
+        while (plain < json.size && !(json.data[plain] & 0x80) && !needs_escape(json.data[plain]))
+            plain++;
+        sm_buffer_add(safe, sm_bytes_head(json, plain));
+        json = sm_bytes_from(json, plain);
+        if (json.size == 0)
+            break;
+        const uint32_t character = sm_utf8_take(&json);
+        if (needs_escape(character))
+            sm_buffer_printf(safe, "\\u%04x", (unsigned)character);
+        else
+            sm_utf8_add(safe, character);
+    }
+    write_raw(markup, sm_buffer_text(safe));
+}
