@@ -11,6 +11,8 @@ sm_limit_row sm_limits[SM_LIMIT_COUNT] = {
     [SM_LIMIT_NESTING] = {"nesting", "levels of archives and compression", 8},
     [SM_LIMIT_EXPANSION] = {"expansion", "bytes unpacked per packed byte, past 64 MiB", 1000},
     [SM_LIMIT_MATCH] = {"match", "steps to match one pattern against one name", 1000000},
+    [SM_LIMIT_COUNTERS] = {"counters", "distinct counters", 5000},
+    [SM_LIMIT_POINTS] = {"points", "values of counters", 30000000},
 };
 
 void sm_limit_error(sm_error *err, sm_limit limit, sm_position where)

@@ -13,6 +13,8 @@ typedef enum sm_limit {
     SM_LIMIT_NESTING,
     SM_LIMIT_EXPANSION,
     SM_LIMIT_MATCH,
+    SM_LIMIT_COUNTERS,
+    SM_LIMIT_POINTS,
     SM_LIMIT_COUNT
 } sm_limit;
 

@@ -38,6 +38,9 @@ const sm_option sm_option_table[] = {
     {"offset", 0, "FILE=TIME", SM_OPTIONS_INPUT,
      "When that input's clock started: an ISO 8601 time, or a duration after the first event of "
      "the others. Repeatable", sm_add_offset, AT(load.profile.time)},
+    {"stall-after", 0, "D", SM_OPTIONS_INPUT,
+     "How long a thread must stay in one stack to be a stall; 10s by default",
+     sm_set_positive_duration, AT(load.profile.stall_after)},
     {"strict", 0, NULL, SM_OPTIONS_INPUT,
      "Damage in an input is an error", sm_set_flag, AT(load.strict)},
     {"limit", 0, "NAME=N", SM_OPTIONS_INPUT,

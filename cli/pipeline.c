@@ -97,6 +97,7 @@ sm_status sm_pipeline_load(sm_pipeline *pipeline, sm_error *err)
     for (size_t i = 0; i < pipeline->targets.count; i++) {
         if (pipeline->targets.items[i].writer->needs_cells)
             options->load.profile.cell_budget = CELL_BUDGET;
+        options->load.profile.finds_stalls |= pipeline->targets.items[i].writer->needs_stalls;
     }
     options->load.progress = sm_show_progress;
     const sm_status status = sm_load(options->arguments.items, options->arguments.count,

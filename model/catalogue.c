@@ -107,6 +107,13 @@ sm_status sm_profile_find_metric(const sm_profile *profile, const char *key, uin
         if (strcmp(profile->metrics.items[*metric].key, key) == 0)
             return SM_OK;
     }
+    const sm_counter *counter = sm_counter_named(&profile->counters, key);
+    if (counter)
+        return sm_fail(err, SM_USAGE, SM_NOWHERE, "'%s' makes no call tree: %s", key,
+                       counter->kind == SM_COUNTER_GAUGE
+                           ? "it is a gauge, and its values are levels, which do not add up; "
+                             "'summary' and --table counters show it"
+                           : "the inputs give no amount for this counter");
     sm_error_set(err, SM_USAGE, SM_NOWHERE, "the inputs have no metric '%s'; they have %s", key,
                  profile->metrics.count > 0 ? "" : "none");
     sm_ids ids = sm_profile_ordered_metrics(profile);

@@ -22,6 +22,7 @@ typedef struct sm_metric {
     bool lacks_nanos;     /* some input does not say how much time its samples stand for */
     bool is_default;      /* an input names it as its default */
     bool is_derived;      /* a tree made from GC events or counters, not from sampled stacks */
+    bool is_counter;      /* derived, and its stacks are thread;counter */
     int64_t dropped;      /* events that the recorder says it lost */
     int64_t outside;      /* weight left out by --from and --to */
     /* Sums of absolute values. They are checked, so no sum of weights can overflow. */

@@ -37,6 +37,8 @@ void sm_profile_free(sm_profile *profile)
     SM_RELEASE(&profile->timelines);
     SM_RELEASE(&profile->surveyed_clocks);
     sm_cells_free(&profile->cells);
+    sm_counters_free(&profile->counters);
+    sm_stalls_free(&profile->stalls);
     sm_findings_free(&profile->findings);
     sm_arena_free(&profile->arena);
     sm_index_free(&profile->weight_index);
@@ -157,6 +159,7 @@ sm_status sm_profile_finish(sm_profile *profile, sm_error *err)
     if (!profile->has_survey)
         SM_TRY(sm_clocks_tie(profile, err));
     SM_TRY(check_window(profile, err));
+    SM_TRY(sm_counters_finish(profile, err));
     sm_profile_name_metrics(profile);
     sm_walks_find(profile);
     sm_sources_close_warnings(profile);

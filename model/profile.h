@@ -9,16 +9,20 @@
 #define SM_MODEL_PROFILE_H
 
 #include "model/cells.h"
+#include "model/counters/counters.h"
 #include "model/findings.h"
 #include "model/labels.h"
 #include "model/metric.h"
 #include "model/source.h"
+#include "model/stalls/stalls.h"
 
 /* How the inputs are to be read. */
 typedef struct sm_profile_options {
     sm_time_options time;
     int64_t interval;   /* --interval in nanoseconds; 0 if not given */
     size_t cell_budget; /* 0 if no time buckets are wanted */
+    bool finds_stalls;
+    int64_t stall_after; /* --stall-after in nanoseconds; 0 if not given */
 } sm_profile_options;
 
 /* All samples with one stack, label set and metric. */
@@ -41,6 +45,8 @@ typedef struct sm_profile {
     SM_ARRAY(sm_clock) clocks;
     SM_ARRAY(sm_timeline) timelines;
     sm_cells cells;
+    sm_counters counters;
+    sm_stalls stalls;
     sm_findings findings;
     sm_arena arena; /* for texts that last as long as the profile */
 

@@ -85,4 +85,5 @@ static sm_status write_json(const sm_job *job, sm_output *out, sm_error *err)
     return status;
 }
 
-const sm_writer sm_writer_json = {.name = "json", .endings = {".json"}, .write = write_json};
+const sm_writer sm_writer_json = {
+    .name = "json", .endings = {".json"}, .needs_stalls = true, .write = write_json};

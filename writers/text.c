@@ -165,4 +165,4 @@ static sm_status write_text(const sm_job *job, sm_output *out, sm_error *err)
     return sm_summary_write(job, sm_document_write_text, out, err);
 }
 
-const sm_writer sm_writer_text = {.name = "text", .write = write_text};
+const sm_writer sm_writer_text = {.name = "text", .needs_stalls = true, .write = write_text};

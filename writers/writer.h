@@ -29,6 +29,7 @@ typedef struct sm_writer {
     const char *endings[3]; /* ended by NULL */
     bool is_binary;         /* never sent to a terminal */
     bool needs_cells;       /* it draws a timeline */
+    bool needs_stalls;      /* it shows stalls, which take a little time to look for */
     sm_status (*write)(const sm_job *job, sm_output *out, sm_error *err);
 } sm_writer;
 

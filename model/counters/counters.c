@@ -1,0 +1,131 @@
+/* Making counters, and adding points to them. */
+#include "model/counters/counters.h"
+
+#include "base/limit.h"
+#include "model/sink.h"
+
+#include <math.h>
+
+static sm_position file_of(const sm_sink *sink)
+{
+    return SM_IN_FILE(sink->profile->sources.items[sink->source].path);
+}
+
+static uint32_t find_counter(sm_profile *profile, sm_counter_type type)
+{
+    sm_counters *counters = &profile->counters;
+    const uint32_t name = sm_stacks_string(&profile->stacks, type.name);
+    const uint32_t unit = sm_stacks_string(&profile->stacks, sm_bytes_of(type.unit));
+    uint32_t *id = sm_map_at(&counters->ids, sm_pair(name, unit << 2 | type.kind));
+    if (*id == SM_NONE) {
+        *id = (uint32_t)counters->list.count;
+        SM_PUSH(&counters->list, (sm_counter){.name = sm_stacks_text(&profile->stacks, name).data,
+                                              .unit = sm_stacks_text(&profile->stacks, unit).data,
+                                              .kind = type.kind,
+                                              .metric = SM_NONE});
+    }
+    return *id;
+}
+
+sm_status sm_series_open(sm_sink *sink, sm_counter_type type, uint32_t thread, uint32_t *series,
+                         sm_error *err)
+{
+    sm_counters *counters = &sink->profile->counters;
+    SM_TRY(sm_limit_check(SM_LIMIT_NAME, type.name.size, file_of(sink), err));
+    const uint32_t counter = find_counter(sink->profile, type);
+    SM_TRY(sm_limit_check(SM_LIMIT_COUNTERS, counters->list.count, file_of(sink), err));
+    /* A series takes about the room of this many points. */
+    counters->point_count += 16;
+    SM_TRY(sm_limit_check(SM_LIMIT_POINTS, counters->point_count, file_of(sink), err));
+    *series = (uint32_t)counters->series.count;
+    SM_PUSH(&counters->series, (sm_series){.counter = counter,
+                                           .source = sink->source,
+                                           .clock = sink->clock,
+                                           .thread = thread,
+                                           .start = SM_UNKNOWN,
+                                           .elapsed = SM_UNKNOWN});
+    SM_PUSH(&counters->list.items[counter].series, *series);
+    return SM_OK;
+}
+
+/* Adds decimal places up to `wanted`, as far as the values so far leave room. */
+static void refine(sm_counters *counters, sm_counter *counter, int wanted)
+{
+    int64_t factor = 1;
+    for (; counter->decimals < wanted && counter->largest <= INT64_MAX / 10; counter->decimals++) {
+        counter->largest *= 10;
+        factor *= 10;
+    }
+    for (size_t i = 0; factor > 1 && i < counter->series.count; i++) {
+        sm_series *series = &counters->series.items[counter->series.items[i]];
+        for (size_t at = 0; at < series->points.count; at++) {
+            if (series->points.items[at].value != SM_UNKNOWN)
+                series->points.items[at].value *= factor;
+        }
+    }
+}
+
+/* The value in the counter's decimals; SM_UNKNOWN if it does not fit. */
+static int64_t fit(sm_counters *counters, sm_counter *counter, sm_decimal value)
+{
+    for (; value.decimals > 0 && value.digits % 10 == 0; value.decimals--)
+        value.digits /= 10;
+    if (value.decimals > counter->decimals)
+        refine(counters, counter,
+               value.decimals < SM_COUNTER_DECIMALS_MAX ? value.decimals : SM_COUNTER_DECIMALS_MAX);
+    for (; value.decimals > counter->decimals; value.decimals--) {
+        const int64_t rest = value.decimals == counter->decimals + 1 ? value.digits % 10 : 0;
+        value.digits = value.digits / 10 + rest / 5;
+    }
+    int64_t fitted;
+    if (__builtin_mul_overflow(value.digits, sm_power_of_ten(counter->decimals - value.decimals),
+                               &fitted) ||
+        fitted == SM_UNKNOWN)
+        return SM_UNKNOWN;
+    if (llabs(fitted) > counter->largest)
+        counter->largest = llabs(fitted);
+    return fitted;
+}
+
+sm_status sm_series_add_point(sm_sink *sink, uint32_t series, sm_point point, sm_decimal value,
+                              sm_error *err)
+{
+    sm_counters *counters = &sink->profile->counters;
+    sm_series *to = &counters->series.items[series];
+    sm_counter *counter = &counters->list.items[to->counter];
+    SM_TRY(sm_limit_check(SM_LIMIT_POINTS, ++counters->point_count, file_of(sink), err));
+    point.amount = SM_UNKNOWN;
+    point.value = value.digits == SM_UNKNOWN ? SM_UNKNOWN : fit(counters, counter, value);
+    if (point.value == SM_UNKNOWN && value.digits != SM_UNKNOWN)
+        sm_sink_damage(sink, (sm_position){NULL, -1, point.line},
+                       "a value of %s is too large to keep, and is left out", counter->name);
+    if (to->clock == SM_NONE)
+        point.time = SM_UNKNOWN;
+    if (point.time != SM_UNKNOWN)
+        sm_span_cover(&sink->profile->clocks.items[to->clock].span, point.time);
+    SM_PUSH(&to->points, point);
+    return SM_OK;
+}
+
+sm_status sm_series_add(sm_sink *sink, uint32_t series, int64_t time, sm_decimal value,
+                        sm_error *err)
+{
+    return sm_series_add_point(sink, series, (sm_point){.time = time}, value, err);
+}
+
+sm_decimal sm_decimal_of(double value, int decimals)
+{
+    const double scaled = value * (double)sm_power_of_ten(decimals);
+    return fabs(scaled) < 9e18 ? (sm_decimal){llround(scaled), decimals} : SM_MISSING;
+}
+
+void sm_counters_free(sm_counters *counters)
+{
+    for (size_t i = 0; i < counters->list.count; i++)
+        SM_RELEASE(&counters->list.items[i].series);
+    for (size_t i = 0; i < counters->series.count; i++)
+        SM_RELEASE(&counters->series.items[i].points);
+    SM_RELEASE(&counters->list);
+    SM_RELEASE(&counters->series);
+    sm_map_free(&counters->ids);
+}
