@@ -5,15 +5,11 @@
 #define AT(field) offsetof(sm_options, field)
 
 const sm_group_title sm_group_titles[] = {
-    {SM_OPTIONS_OUTPUT, "Output"},
-    {SM_OPTIONS_SUMMARY, "Output"},
-    {SM_OPTIONS_TABLES, "Tables"},
-    {SM_OPTIONS_INPUT, "Input"},
-    {SM_OPTIONS_NAMING, "Stacks"},
-    {SM_OPTIONS_FILTER, "Filters"},
-    {SM_OPTIONS_PICTURE, "Flame graph"},
-    {SM_OPTIONS_GENERAL, "General"},
-    {0, NULL},
+    {SM_OPTIONS_OUTPUT, "Output"},       {SM_OPTIONS_SUMMARY, "Output"},
+    {SM_OPTIONS_COMPARING, "Comparing"}, {SM_OPTIONS_TABLES, "Tables"},
+    {SM_OPTIONS_INPUT, "Input"},         {SM_OPTIONS_NAMING, "Stacks"},
+    {SM_OPTIONS_FILTER, "Filters"},      {SM_OPTIONS_PICTURE, "Flame graph"},
+    {SM_OPTIONS_GENERAL, "General"},     {0, NULL},
 };
 
 /* clang-format off */
@@ -24,6 +20,13 @@ const sm_option sm_option_table[] = {
     {"format", 0, "FORMAT", SM_OPTIONS_OUTPUT,
      "The format of an OUT that has no known ending", sm_set_format, AT(format)},
     {"json", 0, NULL, SM_OPTIONS_SUMMARY, "Print JSON", sm_set_flag, AT(json)},
+
+    {"baseline", 0, "INPUT", SM_OPTIONS_COMPARING,
+     "Compare with an earlier run: any input, or a folder that report wrote. Repeatable",
+     sm_add_text, AT(baselines)},
+    {"compare", 0, "BASIS", SM_OPTIONS_COMPARING,
+     "What to compare: share, absolute or per-second. By default shares, but pprof and collapsed "
+     "output keep the measured weights", sm_set_basis, AT(job.baseline.basis)},
 
     {"table", 0, "NAME", SM_OPTIONS_TABLES,
      "The table that CSV holds: methods, gc or counters", sm_set_table, AT(job.table)},

@@ -9,6 +9,7 @@
 typedef struct sm_options {
     sm_texts arguments; /* those that are no options */
     sm_texts outputs;
+    sm_texts baselines;
     const char *format;
     const char *metric;
     sm_load_options load;
@@ -28,13 +29,15 @@ typedef enum sm_option_group {
     SM_OPTIONS_NAMING = 1 << 4,
     SM_OPTIONS_FILTER = 1 << 5,
     SM_OPTIONS_PICTURE = 1 << 6,
+    SM_OPTIONS_COMPARING = 1 << 13,
+    SM_OPTIONS_RULES = 1 << 14,
     SM_OPTIONS_GENERAL = 1 << 15
 } sm_option_group;
 
 /* Those of every command that reads inputs. */
 #define SM_OPTIONS_READING                                                          \
     (SM_OPTIONS_TABLES | SM_OPTIONS_INPUT | SM_OPTIONS_NAMING | SM_OPTIONS_FILTER | \
-     SM_OPTIONS_PICTURE | SM_OPTIONS_GENERAL)
+     SM_OPTIONS_PICTURE | SM_OPTIONS_COMPARING | SM_OPTIONS_GENERAL)
 
 typedef struct sm_option {
     const char *name;  /* without its dashes */

@@ -1,5 +1,6 @@
 #include "cli/pipeline.h"
 
+#include "cli/baseline.h"
 #include "cli/command.h"
 #include "cli/files.h"
 #include "cli/messages.h"
@@ -93,6 +94,7 @@ sm_status sm_pipeline_load(sm_pipeline *pipeline, sm_error *err)
     if (options->arguments.count == 0)
         return sm_fail(err, SM_USAGE, SM_NOWHERE,
                        "no INPUT is given: name a file, a folder, an archive or -");
+    SM_TRY(sm_baseline_prepare(options, err));
     sm_files_guard_signals();
     for (size_t i = 0; i < pipeline->targets.count; i++) {
         if (pipeline->targets.items[i].writer->needs_cells)
@@ -105,10 +107,14 @@ sm_status sm_pipeline_load(sm_pipeline *pipeline, sm_error *err)
     sm_clear_progress();
     SM_TRY(status);
     print_warnings(pipeline->profile);
+    SM_TRY(sm_baseline_load(options, &pipeline->baseline, err));
+    if (pipeline->baseline)
+        print_warnings(pipeline->baseline);
 
     sm_job *job = &pipeline->job;
     *job = options->job;
     job->profile = pipeline->profile;
+    job->baseline.profile = pipeline->baseline;
     job->query.filter = &options->filter;
     job->query.metric = sm_profile_default_metric(job->profile);
     job->metric_is_named = options->metric != NULL;
@@ -120,7 +126,7 @@ sm_status sm_pipeline_load(sm_pipeline *pipeline, sm_error *err)
 static sm_status protect_inputs(const sm_profile *profile, const char *path, sm_error *err)
 {
     struct stat about;
-    if ((is_stdout(path) ? fstat(STDOUT_FILENO, &about) : stat(path, &about)) != 0 ||
+    if (!profile || (is_stdout(path) ? fstat(STDOUT_FILENO, &about) : stat(path, &about)) != 0 ||
         !S_ISREG(about.st_mode))
         return SM_OK;
     for (size_t i = 0; i < profile->sources.count; i++) {
@@ -144,8 +150,10 @@ static sm_status write_target(const sm_job *job, const sm_target *target, sm_err
 
 sm_status sm_pipeline_write(sm_pipeline *pipeline, sm_error *err)
 {
-    for (size_t i = 0; i < pipeline->targets.count; i++)
+    for (size_t i = 0; i < pipeline->targets.count; i++) {
         SM_TRY(protect_inputs(pipeline->profile, pipeline->targets.items[i].path, err));
+        SM_TRY(protect_inputs(pipeline->baseline, pipeline->targets.items[i].path, err));
+    }
     sm_status status = SM_OK;
     for (size_t i = 0; i < pipeline->targets.count && status == SM_OK; i++)
         status = write_target(&pipeline->job, &pipeline->targets.items[i], err);
@@ -156,7 +164,8 @@ void sm_pipeline_free(sm_pipeline *pipeline)
 {
     SM_RELEASE(&pipeline->targets);
     sm_profile_free(pipeline->profile);
-    pipeline->profile = NULL;
+    sm_profile_free(pipeline->baseline);
+    pipeline->profile = pipeline->baseline = NULL;
 }
 
 int sm_pipeline_run(sm_options *options, const char *usual_format)

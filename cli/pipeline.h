@@ -14,6 +14,7 @@ typedef struct sm_pipeline {
     sm_options *options;
     SM_ARRAY(sm_target) targets;
     sm_profile *profile;
+    sm_profile *baseline; /* NULL without --baseline */
     sm_job job;
 } sm_pipeline;
 

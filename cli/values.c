@@ -165,6 +165,17 @@ sm_status sm_set_table(void *field, const char *value, sm_error *err)
     return sm_set_text(field, value, err);
 }
 
+sm_status sm_set_basis(void *field, const char *value, sm_error *err)
+{
+    sm_texts names = {0};
+    for (int basis = SM_BASIS_SHARE; basis <= SM_BASIS_PER_SECOND; basis++)
+        SM_PUSH(&names, sm_basis_name((sm_basis)basis));
+    size_t chosen;
+    SM_TRY(choose(sm_bytes_of(value), &names, &chosen, err));
+    *(sm_basis *)field = (sm_basis)(SM_BASIS_SHARE + chosen);
+    return SM_OK;
+}
+
 sm_status sm_set_reader(void *field, const char *value, sm_error *err)
 {
     sm_texts names = {0};

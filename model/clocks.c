@@ -214,6 +214,40 @@ static void place_after_others(sm_profile *profile)
     }
 }
 
+static int64_t first_event_of_run(const sm_profile *profile, const sm_clock *clock)
+{
+    const sm_source *sources = profile->sources.items;
+    sm_span span = SM_EMPTY_SPAN;
+    for (size_t i = 0; i < profile->clocks.count; i++) {
+        const sm_clock *other = &profile->clocks.items[i];
+        if (other->timeline == clock->timeline && !sm_span_is_empty(other->span) &&
+            sources[other->source].argument == sources[clock->source].argument)
+            sm_span_cover(&span, sm_clock_place(other, other->span.first));
+    }
+    return span.first;
+}
+
+/* Lays compared runs over each other, so that "--from 10s" drops the warm-up of every one. */
+static void start_runs_together(sm_profile *profile)
+{
+    const sm_time_options *time = &profile->options.time;
+    if (!profile->options.keeps_runs || !sm_has_window(time) || time->from.kind == SM_BOUND_WALL ||
+        time->to.kind == SM_BOUND_WALL)
+        return;
+    sm_span *spans = measure_timelines(profile);
+    int64_t *delays = SM_NEW(int64_t, profile->clocks.count);
+    for (size_t i = 0; i < profile->clocks.count; i++) {
+        const sm_clock *clock = &profile->clocks.items[i];
+        if (clock->timeline != SM_NONE)
+            delays[i] = sm_span_length(
+                (sm_span){spans[clock->timeline].first, first_event_of_run(profile, clock)});
+    }
+    for (size_t i = 0; i < profile->clocks.count; i++)
+        profile->clocks.items[i].shift = sm_add_clamped(profile->clocks.items[i].shift, -delays[i]);
+    free(delays);
+    free(spans);
+}
+
 static void start_timelines_at_zero(sm_profile *profile)
 {
     sm_span *spans = measure_timelines(profile);
@@ -270,6 +304,7 @@ sm_status sm_clocks_tie(sm_profile *profile, sm_error *err)
     place_apart(profile);
     place_after_others(profile);
     place_alike(profile);
+    start_runs_together(profile);
     start_timelines_at_zero(profile);
     return place_window(profile, err);
 }

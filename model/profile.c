@@ -47,17 +47,20 @@ void sm_profile_free(sm_profile *profile)
 
 static uint32_t find_weight(sm_profile *profile, const sm_weight *key)
 {
-    const uint64_t hash = sm_hash_word(sm_pair(key->stack, key->labels ^ key->metric << 24));
+    const uint64_t hash =
+        sm_hash_word(sm_pair(key->stack, key->labels ^ key->metric << 24 ^ key->run << 16));
     sm_probe probe = sm_index_probe(&profile->weight_index, hash);
     for (uint32_t id; (id = sm_index_next(&profile->weight_index, &probe)) != SM_NONE;) {
         const sm_weight *weight = &profile->weights.items[id];
         if (weight->stack == key->stack && weight->labels == key->labels &&
-            weight->metric == key->metric)
+            weight->metric == key->metric && weight->run == key->run)
             return id;
     }
     sm_index_insert(&profile->weight_index, probe, profile->weights.count);
-    SM_PUSH(&profile->weights,
-            (sm_weight){.stack = key->stack, .labels = key->labels, .metric = key->metric});
+    SM_PUSH(&profile->weights, (sm_weight){.stack = key->stack,
+                                           .labels = key->labels,
+                                           .metric = key->metric,
+                                           .run = key->run});
     return (uint32_t)profile->weights.count - 1;
 }
 
@@ -119,6 +122,23 @@ bool sm_profile_refine_metric(sm_profile *profile, uint32_t metric, int decimals
     return true;
 }
 
+sm_ids sm_profile_runs(const sm_profile *profile, uint32_t metric)
+{
+    SM_ARRAY(bool) has_weight = {0};
+    for (size_t i = 0; i < profile->weights.count; i++) {
+        const sm_weight *weight = &profile->weights.items[i];
+        SM_EXTEND(&has_weight, (size_t)weight->run + 1);
+        has_weight.items[weight->run] |= weight->metric == metric && weight->value != 0;
+    }
+    sm_ids runs = {0};
+    for (uint32_t run = 0; run < has_weight.count; run++) {
+        if (has_weight.items[run])
+            SM_PUSH(&runs, run);
+    }
+    SM_RELEASE(&has_weight);
+    return runs;
+}
+
 bool sm_profile_keeps(const sm_profile *profile, uint32_t clock, int64_t time)
 {
     if (clock == SM_NONE || time == SM_UNKNOWN || profile->clocks.items[clock].timeline == SM_NONE)
@@ -142,7 +162,7 @@ static sm_status check_window(sm_profile *profile, sm_error *err)
         const sm_source *source = &profile->sources.items[i];
         if (is_timed[i] || !source->format)
             continue;
-        if (profile->timelines.count == 0)
+        if (profile->timelines.count == 0 && !profile->options.is_baseline)
             status = sm_fail(err, SM_USAGE, SM_IN_FILE(source->path),
                              "it has no times, so --from and --to cannot apply");
         else

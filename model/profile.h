@@ -21,6 +21,10 @@ typedef struct sm_profile_options {
     sm_time_options time;
     int64_t interval;   /* --interval in nanoseconds; 0 if not given */
     size_t cell_budget; /* 0 if no time buckets are wanted */
+    /* For comparing: each INPUT is a run, whose weights are kept apart from the other runs', and
+     * from whose own first event a duration in --from or --to counts. */
+    bool keeps_runs;
+    bool is_baseline; /* it may have been cut to the window already, and have no times left */
     bool finds_stalls;
     int64_t stall_after; /* --stall-after in nanoseconds; 0 if not given */
 } sm_profile_options;
@@ -33,6 +37,7 @@ typedef struct sm_weight {
     int64_t value;
     int64_t events; /* meaningless if the metric `lacks_events` */
     int64_t nanos;  /* the time that samples stand for; meaningless if it `lacks_nanos` */
+    uint32_t run;   /* the INPUT that it is from, if the profile `keeps_runs`; else 0 */
 } sm_weight;
 
 typedef struct sm_profile {
@@ -73,6 +78,8 @@ uint32_t sm_profile_metric(sm_profile *profile, const char *name, const char *un
 bool sm_profile_add(sm_profile *profile, sm_weight weight, uint32_t *index);
 /* Makes the metric count at least `decimals` decimal places. False if a total would not fit. */
 bool sm_profile_refine_metric(sm_profile *profile, uint32_t metric, int decimals);
+/* The runs that have weight of the metric, in order. The caller releases it. */
+sm_ids sm_profile_runs(const sm_profile *profile, uint32_t metric);
 
 /* Whether --from and --to keep an event, once the clocks are tied. One without a time is kept. */
 bool sm_profile_keeps(const sm_profile *profile, uint32_t clock, int64_t time);

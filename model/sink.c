@@ -58,8 +58,8 @@ sm_status sm_sink_add(sm_sink *sink, const sm_sample *sample, sm_error *err)
         metric->outside = sm_add_clamped(metric->outside, sample->value);
         return SM_OK;
     }
-    const sm_weight weight = {sample->stack, sample->labels, sample->metric,
-                              sample->value, sample->events, sample->nanos};
+    const sm_weight weight = {sample->stack,  sample->labels, sample->metric,   sample->value,
+                              sample->events, sample->nanos,  sm_sink_run(sink)};
     uint32_t index;
     if (!sm_profile_add(profile, weight, &index))
         return sm_fail(err, SM_MALFORMED, SM_IN_FILE(profile->sources.items[sink->source].path),

@@ -38,6 +38,13 @@ static inline bool sm_sink_needs_times(const sm_sink *sink)
     return sink->profile->has_survey;
 }
 
+/* The `run` of the weights that come from this source. */
+static inline uint32_t sm_sink_run(const sm_sink *sink)
+{
+    const sm_profile *profile = sink->profile;
+    return profile->options.keeps_runs ? profile->sources.items[sink->source].argument : 0;
+}
+
 /* The period of samples whose input records `recorded` nanoseconds or SM_UNKNOWN: that, or else
  * --interval, or else SM_UNKNOWN. It is noted in the metric. */
 int64_t sm_sink_period(sm_sink *sink, uint32_t metric, int64_t recorded);

@@ -3,7 +3,7 @@
 #define SM_WRITERS_WRITER_H
 
 #include "base/output.h"
-#include "model/view.h"
+#include "model/compare/diff.h"
 
 /* How a flame graph is to look. */
 typedef struct sm_picture_options {
@@ -19,6 +19,7 @@ typedef struct sm_job {
     const sm_profile *profile;
     sm_query query;       /* its metric is SM_NONE if the inputs hold no stacks */
     bool metric_is_named; /* --metric was given, so outputs leave the other metrics out */
+    sm_baseline baseline; /* see model/compare/diff.h; its profile is NULL if there is none */
     sm_picture_options picture;
     const char *table; /* --table, or NULL */
     size_t top;        /* --top: rows of a ranked table; 0 if not given */

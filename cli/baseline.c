@@ -1,0 +1,59 @@
+#include "cli/baseline.h"
+
+#include "cli/messages.h"
+
+#include <sys/stat.h>
+
+static size_t count_stdin(const sm_texts *paths)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < paths->count; i++)
+        count += strcmp(paths->items[i], "-") == 0;
+    return count;
+}
+
+sm_status sm_baseline_prepare(sm_options *options, sm_error *err)
+{
+    if (options->baselines.count == 0) {
+        if (options->job.baseline.basis == SM_BASIS_USUAL)
+            return SM_OK;
+        return sm_fail(err, SM_USAGE, SM_NOWHERE, "--compare needs a --baseline to compare with");
+    }
+    if (count_stdin(&options->arguments) + count_stdin(&options->baselines) > 1)
+        return sm_fail(err, SM_USAGE, SM_NOWHERE,
+                       "- is named twice, but standard input can be read only once");
+    options->load.profile.keeps_runs = true;
+    return SM_OK;
+}
+
+static bool has_folder(const sm_texts *paths)
+{
+    struct stat about;
+    for (size_t i = 0; i < paths->count; i++) {
+        if (stat(paths->items[i], &about) == 0 && S_ISDIR(about.st_mode))
+            return true;
+    }
+    return false;
+}
+
+sm_status sm_baseline_load(const sm_options *options, sm_profile **baseline, sm_error *err)
+{
+    if (options->baselines.count == 0)
+        return SM_OK;
+    sm_load_options load = options->load;
+    load.profile.is_baseline = true;
+    load.profile.cell_budget = 0;
+    /* A report holds its own formats, whatever it was made from. */
+    if (has_folder(&options->baselines))
+        load.reader = NULL;
+    sm_time_options *time = &load.profile.time;
+    time->offsets.count = 0;
+    if (time->from.kind == SM_BOUND_WALL || time->to.kind == SM_BOUND_WALL) {
+        sm_warn("a date in --from or --to applies to the inputs only; all of the baseline is kept");
+        time->from = time->to = (sm_bound){0};
+    }
+    const sm_status status =
+        sm_load(options->baselines.items, options->baselines.count, &load, baseline, err);
+    sm_clear_progress();
+    return status;
+}

@@ -1,0 +1,12 @@
+/* Loading the runs that --baseline names. */
+#ifndef SM_CLI_BASELINE_H
+#define SM_CLI_BASELINE_H
+
+#include "cli/options.h"
+
+/* Checks the options that concern a baseline, and has the inputs read as runs if there is one. */
+sm_status sm_baseline_prepare(sm_options *options, sm_error *err);
+/* Sets `*baseline`, which the caller frees, or leaves it alone without --baseline. */
+sm_status sm_baseline_load(const sm_options *options, sm_profile **baseline, sm_error *err);
+
+#endif

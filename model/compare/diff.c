@@ -1,0 +1,108 @@
+#include "model/compare/diff.h"
+
+#include "model/draft.h"
+
+bool sm_can_diff(const sm_profile *profile, const sm_baseline *baseline, uint32_t metric)
+{
+    return baseline->profile && metric != SM_NONE &&
+           sm_baseline_metric(baseline->profile, &profile->metrics.items[metric]) != SM_NONE;
+}
+
+sm_status sm_diff_metric(const sm_profile *profile, const sm_baseline *baseline, uint32_t metric,
+                         uint32_t *counterpart, sm_error *err)
+{
+    if (metric == SM_NONE)
+        return sm_fail(err, SM_USAGE, SM_NOWHERE, "the inputs hold no stacks to compare");
+    *counterpart = sm_baseline_metric(baseline->profile, &profile->metrics.items[metric]);
+    if (*counterpart != SM_NONE)
+        return SM_OK;
+    sm_ids ids = sm_profile_ordered_metrics(baseline->profile);
+    sm_error_set(err, SM_USAGE, SM_NOWHERE,
+                 "the baseline has no metric '%s' to compare with; it has %s",
+                 profile->metrics.items[metric].key, ids.count > 0 ? "" : "none");
+    for (size_t i = 0; i < ids.count; i++)
+        sm_error_append(err, "%s%s", i > 0 ? ", " : "",
+                        baseline->profile->metrics.items[ids.items[i]].key);
+    SM_RELEASE(&ids);
+    return SM_USAGE;
+}
+
+/* Adds a view's nodes to the draft, and returns what to add to a node's id to find it there. */
+static uint32_t draft_view(sm_draft *draft, sm_view *merged, const sm_view *view)
+{
+    uint32_t *symbols = SM_NEW(uint32_t, view->symbols.count);
+    for (size_t i = 0; i < view->symbols.count; i++) {
+        sm_symbol symbol = view->symbols.items[i];
+        if (symbol.category == SM_CATEGORY_THREAD && sm_bytes_starts(symbol.text, "[tid="))
+            symbol.text = SM_BYTES("[unnamed thread]");
+        symbol.frame = SM_NONE;
+        symbols[i] = sm_draft_symbol(draft, merged, symbol.text, symbol);
+    }
+    const uint32_t offset = (uint32_t)draft->nodes.count - 1;
+    for (size_t i = 1; i < view->nodes.count; i++) {
+        const sm_view_node *node = &view->nodes.items[i];
+        sm_draft_add(draft, node->parent == 0 ? 0 : node->parent + offset, symbols[node->symbol],
+                     node->kinds);
+    }
+    free(symbols);
+    return offset;
+}
+
+/* Moves a view's weights onto the merged tree, whose symbols it then borrows. */
+static void move_onto(sm_view *view, const sm_view *merged, const sm_draft *draft, uint32_t offset)
+{
+    sm_view_node *nodes = SM_NEW(sm_view_node, merged->nodes.count);
+    memcpy(nodes, merged->nodes.items, merged->nodes.count * sizeof *nodes);
+    for (size_t i = 1; i < view->nodes.count; i++)
+        nodes[draft->nodes.items[i + offset].view_node].self += view->nodes.items[i].self;
+    for (size_t i = 0; i < view->profile->weights.count; i++) {
+        if (view->node_of_weight[i] != SM_NONE)
+            view->node_of_weight[i] =
+                draft->nodes.items[view->node_of_weight[i] + offset].view_node;
+    }
+    SM_RELEASE(&view->nodes);
+    view->nodes.items = nodes;
+    view->nodes.count = view->nodes.capacity = merged->nodes.count;
+    sm_view_sum(view);
+    view->symbols.count = 0;
+    for (size_t i = 0; i < merged->symbols.count; i++)
+        SM_PUSH(&view->symbols, merged->symbols.items[i]);
+    sm_strings_free(&view->strings);
+}
+
+static void merge(sm_diff *diff)
+{
+    sm_view merged = {0};
+    sm_draft draft;
+    sm_draft_init(&draft);
+    const uint32_t before = draft_view(&draft, &merged, &diff->before);
+    const uint32_t after = draft_view(&draft, &merged, &diff->after);
+    sm_draft_merge(&draft, &merged);
+    move_onto(&diff->before, &merged, &draft, before);
+    move_onto(&diff->after, &merged, &draft, after);
+    diff->after.strings = merged.strings;
+    merged.strings = (sm_strings){0};
+    sm_view_free(&merged);
+    sm_draft_free(&draft);
+}
+
+sm_status sm_diff_build(sm_diff *diff, const sm_profile *profile, const sm_baseline *baseline,
+                        const sm_query *query, sm_error *err)
+{
+    *diff = (sm_diff){0};
+    sm_query after = *query;
+    after.naming.normalised = true;
+    after.naming.lines = after.detailed = after.all_metrics = false;
+    sm_query before = after;
+    SM_TRY(sm_diff_metric(profile, baseline, after.metric, &before.metric, err));
+    SM_TRY(sm_view_build(&diff->after, profile, &after, err));
+    SM_TRY(sm_view_build(&diff->before, baseline->profile, &before, err));
+    merge(diff);
+    return sm_scale_of(&diff->scale, &diff->before, &diff->after, baseline->basis, err);
+}
+
+void sm_diff_free(sm_diff *diff)
+{
+    sm_view_free(&diff->after);
+    sm_view_free(&diff->before);
+}
