@@ -2,18 +2,27 @@
 
 #include "base/limit.h"
 #include "base/memory.h"
+#include "readers/ahead.h"
 
-/* Small enough to stay in a core's own cache between the read and the parse. */
-enum { BLOCK_SIZE = 256 * 1024, LINE_END_SAMPLE = 64 * 1024 };
+enum { BUFFER_SIZE = SM_BLOCK_LEAD + SM_BLOCK_SIZE, LINE_END_SAMPLE = 64 * 1024 };
 
 void sm_input_open(sm_input *in, const char *path, sm_feed feed)
 {
-    *in = (sm_input){.path = path, .feed = feed, .capacity = BLOCK_SIZE};
+    *in = (sm_input){.path = path, .feed = feed, .capacity = BUFFER_SIZE, .ahead_from = INT64_MAX};
     in->buffer = sm_realloc(NULL, in->capacity, 1);
+}
+
+void sm_input_stop(sm_input *in)
+{
+    if (in->ahead)
+        sm_ahead_stop(in->ahead);
+    in->ahead = NULL;
+    in->is_exhausted = true;
 }
 
 void sm_input_close(sm_input *in)
 {
+    sm_input_stop(in);
     free(in->buffer);
     in->buffer = NULL;
 }
@@ -34,27 +43,57 @@ sm_feed sm_feed_from_memory(sm_memory_feed *memory)
     return (sm_feed){read_memory, memory};
 }
 
+/* Makes room for a block after the bytes that are held. */
 static void make_room(sm_input *in)
 {
     const size_t held = in->end - in->start;
-    if (in->start > 0 && (in->end == in->capacity || held <= in->start)) {
+    if (in->start > 0 && held <= in->start) {
         memmove(in->buffer, in->buffer + in->start, held);
         in->start = 0;
         in->end = held;
     }
-    if (in->capacity - in->end < in->capacity / 4 && held > in->capacity / 2) {
+    if (in->capacity - in->end < SM_BLOCK_SIZE) {
         in->capacity *= 2;
         in->buffer = sm_realloc(in->buffer, in->capacity, 1);
     }
 }
 
+static size_t read_block(sm_input *in)
+{
+    make_room(in);
+    return in->feed.read(in->feed.context, in->buffer + in->end, SM_BLOCK_SIZE, &in->failure);
+}
+
+/* It is cheaper to move the few bytes that are held to the block than the block to them. */
+static size_t take_block(sm_input *in)
+{
+    sm_block_read *block = sm_ahead_take(in->ahead);
+    if (block->failure.status != SM_OK)
+        in->failure = block->failure;
+    const size_t held = in->end - in->start;
+    if (held > SM_BLOCK_LEAD) {
+        make_room(in);
+        memcpy(in->buffer + in->end, block->buffer + SM_BLOCK_LEAD, block->size);
+        return block->size;
+    }
+    char *used = in->buffer;
+    memcpy(block->buffer + SM_BLOCK_LEAD - held, used + in->start, held);
+    in->buffer = block->buffer;
+    block->buffer = in->capacity > BUFFER_SIZE ? sm_realloc(used, BUFFER_SIZE, 1) : used;
+    in->capacity = BUFFER_SIZE;
+    in->start = SM_BLOCK_LEAD - held;
+    in->end = SM_BLOCK_LEAD;
+    return block->size;
+}
+
 void sm_input_fill(sm_input *in, size_t wanted)
 {
     while (in->end - in->start < wanted && !in->is_exhausted) {
-        make_room(in);
-        const size_t room = in->capacity - in->end;
-        const size_t given = in->feed.read(in->feed.context, in->buffer + in->end,
-                                           room < BLOCK_SIZE ? room : BLOCK_SIZE, &in->failure);
+        if (in->offset >= in->ahead_from) {
+            in->ahead = sm_ahead_start(in->feed);
+            in->ahead_from = INT64_MAX;
+        }
+        const size_t given = in->ahead ? take_block(in) : read_block(in);
         in->end += given;
         in->is_exhausted = given == 0 || in->failure.status != SM_OK;
     }

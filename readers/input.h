@@ -28,9 +28,14 @@ typedef struct sm_input {
     bool splits_at_cr; /* a lone CR ends a line too */
     bool is_exhausted; /* the feed has no more */
     sm_error failure;  /* its status is SM_OK while there is none */
+    /* The offset from which a second thread reads ahead; INT64_MAX for never. */
+    int64_t ahead_from;
+    struct sm_ahead *ahead;
 } sm_input;
 
 void sm_input_open(sm_input *in, const char *path, sm_feed feed);
+/* Ends any reading ahead, after which the input has no more. */
+void sm_input_stop(sm_input *in);
 void sm_input_close(sm_input *in);
 
 /* A feed over bytes in memory, which gives at most `block` of them at a time. */

@@ -5,6 +5,8 @@
 
 /* Small files compress without bound for honest reasons, so this much is always unpacked. */
 enum { EXPANSION_ALLOWANCE = 64 << 20 };
+/* A thread is not worth starting for less. */
+enum { READ_AHEAD_FROM = 2 << 20 };
 
 static const sm_layer *const layers[] = {&sm_layer_gzip, &sm_layer_compression, &sm_layer_unicode};
 
@@ -68,10 +70,15 @@ static void note_damage(sm_profile *profile, size_t source, const sm_error *dama
 static sm_status read_file(level *at, const sm_reader *reader, sm_error *err)
 {
     sm_sink sink = open_source(at->profile, at->in.path, reader->name, &at->origin);
+    /* A thread that waits for a pipe could not be stopped after an error. */
+    if (at->origin.inode != 0)
+        at->in.ahead_from = READ_AHEAD_FROM;
     const sm_status status = reader->read(&at->in, &sink, err);
-    if (status != SM_OK && !is_recoverable(status))
+    const bool is_usable = status == SM_OK || is_recoverable(status);
+    const int64_t unread = is_usable ? sm_input_drain(&at->in) : 0;
+    sm_input_stop(&at->in);
+    if (!is_usable)
         return status;
-    const int64_t unread = sm_input_drain(&at->in);
     sm_source *source = &at->profile->sources.items[sink.source];
     source->bytes = at->in.offset;
     if (status == SM_OK)
