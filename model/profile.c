@@ -1,6 +1,7 @@
 #include "model/profile.h"
 
 #include "base/map.h"
+#include "model/gc/finish.h"
 #include "model/walks.h"
 
 sm_profile *sm_profile_new(const sm_profile_options *options, const sm_profile *survey)
@@ -39,6 +40,7 @@ void sm_profile_free(sm_profile *profile)
     sm_cells_free(&profile->cells);
     sm_counters_free(&profile->counters);
     sm_stalls_free(&profile->stalls);
+    sm_gc_free(&profile->gc);
     sm_findings_free(&profile->findings);
     sm_arena_free(&profile->arena);
     sm_index_free(&profile->weight_index);
@@ -176,10 +178,12 @@ static sm_status check_window(sm_profile *profile, sm_error *err)
 sm_status sm_profile_finish(sm_profile *profile, sm_error *err)
 {
     sm_sources_name(profile);
+    sm_gc_join_parts(profile);
     if (!profile->has_survey)
         SM_TRY(sm_clocks_tie(profile, err));
     SM_TRY(check_window(profile, err));
     SM_TRY(sm_counters_finish(profile, err));
+    SM_TRY(sm_gc_finish(profile, err));
     sm_profile_name_metrics(profile);
     sm_walks_find(profile);
     sm_sources_close_warnings(profile);

@@ -11,6 +11,7 @@
 #include "model/cells.h"
 #include "model/counters/counters.h"
 #include "model/findings.h"
+#include "model/gc/events.h"
 #include "model/labels.h"
 #include "model/metric.h"
 #include "model/source.h"
@@ -52,6 +53,7 @@ typedef struct sm_profile {
     sm_cells cells;
     sm_counters counters;
     sm_stalls stalls;
+    sm_gc gc;
     sm_findings findings;
     sm_arena arena; /* for texts that last as long as the profile */
 

@@ -1,0 +1,188 @@
+/* GC events, and how a reader adds them.
+ *
+ *     sm_sink_start_clock(sink, SM_CLOCK_WALL);             unless the input has no times
+ *     const uint32_t part = sm_gc_start_part(sink);         one per JVM run in the input
+ *     sm_gc_event pause = sm_gc_new_event(SM_GC_PAUSE);
+ *     pause.start = ..., pause.duration = ..., pause.kind = sm_gc_name(profile, text);
+ *     sm_gc_add(profile, part, &pause, NULL, NULL, 0);
+ *     profile->gc.parts.items[part].collector = SM_GC_G1;
+ *
+ * Readers add every event: --from and --to apply when the profile is finished. Times and durations
+ * are nanoseconds and sizes are bytes. What an input does not tell is SM_UNKNOWN. */
+#ifndef SM_MODEL_GC_EVENTS_H
+#define SM_MODEL_GC_EVENTS_H
+
+#include "base/index.h"
+#include "base/times.h"
+
+struct sm_profile;
+struct sm_sink;
+
+typedef enum sm_gc_collector {
+    SM_GC_UNKNOWN_COLLECTOR,
+    SM_GC_SERIAL,
+    SM_GC_PARALLEL,
+    SM_GC_PARNEW,
+    SM_GC_CMS,
+    SM_GC_G1,
+    SM_GC_SHENANDOAH,
+    SM_GC_SHENANDOAH_GENERATIONAL,
+    SM_GC_ZGC,
+    SM_GC_ZGC_GENERATIONAL,
+    SM_GC_EPSILON,
+    SM_GC_J9,
+    SM_GC_COLLECTOR_COUNT
+} sm_gc_collector;
+
+typedef enum sm_gc_type {
+    SM_GC_PAUSE,      /* one stop-the-world GC operation */
+    SM_GC_CONCURRENT, /* a phase that runs beside the application */
+    SM_GC_CYCLE,      /* a whole collection, which spans pauses and concurrent phases */
+    SM_GC_SAFEPOINT,  /* any stop, as the application felt it. Its phase is the time to reach it */
+    SM_GC_STALL,      /* one thread waited for memory */
+    SM_GC_TYPE_COUNT
+} sm_gc_type;
+
+/* What is notable in an event. sm_gc_add sets those that its kind or cause names. */
+enum {
+    SM_GC_YOUNG = 1 << 0,     /* collects the young generation only */
+    SM_GC_FULL = 1 << 1,      /* collects the whole heap with the application stopped */
+    SM_GC_OLD = 1 << 2,       /* frees old objects, so the heap after it is near the live set */
+    SM_GC_EXPLICIT = 1 << 3,  /* System.gc() */
+    SM_GC_REQUESTED = 1 << 4, /* by a tool, such as for a heap dump */
+    SM_GC_EVACUATION_FAILURE = 1 << 5, /* promotion failure too */
+    SM_GC_CONCURRENT_MODE_FAILURE = 1 << 6,
+    SM_GC_DEGENERATED = 1 << 7,
+    SM_GC_HUMONGOUS = 1 << 8,
+    SM_GC_METASPACE = 1 << 9
+};
+
+/* Bytes in use before and after an event, and the bytes committed after it. */
+typedef struct sm_gc_space {
+    int64_t before, after, capacity;
+} sm_gc_space;
+
+#define SM_GC_NO_SPACE ((sm_gc_space){SM_UNKNOWN, SM_UNKNOWN, SM_UNKNOWN})
+
+/* What only detailed logs tell. */
+typedef struct sm_gc_details {
+    sm_gc_space young, old, metaspace;
+    int64_t user, system, real; /* CPU times, and the elapsed time that was logged with them */
+    /* Freed by a concurrent cycle, during which the application went on allocating. */
+    int64_t reclaimed;
+} sm_gc_details;
+
+/* A part of a pause. The phases of one pause do not overlap. */
+typedef struct sm_gc_phase {
+    uint32_t name;
+    int64_t duration;
+} sm_gc_phase;
+
+typedef struct sm_gc_event {
+    int64_t start;    /* on its part's clock */
+    int64_t duration; /* unknown only for a cycle or a concurrent phase */
+    sm_gc_space heap; /* give a collection's sizes on one of its events only */
+    uint32_t kind;    /* a name such as "Young (Normal)", "Remark" or "Full" */
+    uint32_t cause;   /* a name; 0 if not told */
+    uint32_t id;      /* the JVM's GC id, or SM_NONE */
+    uint32_t line;    /* 0 in an input that has no lines */
+    uint16_t flags;
+    uint8_t type; /* an sm_gc_type */
+    /* Set by sm_gc_add: */
+    uint8_t phase_count;
+    uint32_t first_phase;
+    uint32_t details; /* SM_NONE if it has none */
+    uint32_t part;
+} sm_gc_event;
+
+/* What one input holds of one JVM run. The reader fills in what it learns, at any time. */
+typedef struct sm_gc_part {
+    sm_gc_collector collector;
+    /* From JFR. Where a GC log of the same run covers the same time, the log's events are kept. */
+    bool is_recording;
+    bool is_unified;   /* of JDK 9 or later, which decides the flags that are advised */
+    bool hides_pauses; /* pauses happened that the input does not show */
+    bool starts_jvm;   /* it begins with the JVM's start, so it continues no other part */
+    /* The first and the last time that a log's lines were stamped with, on its clock. */
+    int64_t first_stamp, last_stamp;
+    /* Set by the model: */
+    bool follows_gap; /* a file of its run is missing before it */
+    uint32_t rank;    /* its place among all parts, by time */
+    uint32_t source;
+    uint32_t clock; /* SM_NONE if it has no times */
+    uint32_t run;
+    uint32_t first_id, last_id; /* SM_NONE without ids */
+    size_t event_count;
+} sm_gc_part;
+
+/* One JVM run: a part, or the parts of a rotated log. */
+typedef struct sm_gc_run {
+    sm_gc_collector collector;
+    uint32_t clock; /* that all of its events read on, or SM_NONE */
+    bool hides_pauses;
+    bool is_echo; /* it holds only what another input of the same JVM run does not */
+    /* The time that its inputs cover within --from and --to, on the clock's timeline. */
+    sm_span span;
+    int64_t elapsed; /* the span's length, less gaps where a part is missing; or SM_UNKNOWN */
+    size_t first_event, event_count;
+} sm_gc_run;
+
+/* Empty when zeroed. Once the profile is finished, it holds the events within --from and --to, run
+ * by run, and within a run in the order in which they were logged or, for JFR, ended. */
+typedef struct sm_gc {
+    SM_ARRAY(sm_gc_event) events;
+    SM_ARRAY(sm_gc_details) details;
+    SM_ARRAY(sm_gc_phase) phases;
+    SM_ARRAY(sm_gc_part) parts;
+    SM_ARRAY(sm_gc_run) runs;
+    SM_ARRAY(uint16_t) name_flags; /* what each name implies, once worked out */
+    struct sm_gc_figures *figures; /* see model/gc/figures.h; NULL if no input has GC data */
+} sm_gc;
+
+/* Starts a part on the sink's newest clock, whose span is the time that the part covers. */
+uint32_t sm_gc_start_part(struct sm_sink *sink);
+
+/* An event, or details, of which nothing is known yet. */
+sm_gc_event sm_gc_new_event(sm_gc_type type);
+sm_gc_details sm_gc_new_details(void);
+
+/* Interns a kind, a cause or a phase's name, and gives it back. */
+uint32_t sm_gc_name(struct sm_profile *profile, sm_bytes text);
+const char *sm_gc_text(const struct sm_profile *profile, uint32_t name);
+
+/* Copies an event into a part. `details` and `phases` may be NULL. Returns the event's index,
+ * which holds until the profile is finished. */
+size_t sm_gc_add(struct sm_profile *profile, uint32_t part, const sm_gc_event *event,
+                 const sm_gc_details *details, const sm_gc_phase *phases, size_t phase_count);
+
+/* The event's details; all unknown if it has none. */
+const sm_gc_details *sm_gc_details_of(const sm_gc *gc, const sm_gc_event *event);
+/* The details to fill in, made if there are none. They last until the next are made. */
+sm_gc_details *sm_gc_edit_details(sm_gc *gc, sm_gc_event *event);
+
+/* When the event ended, on its clock; its start if its duration is unknown. */
+static inline int64_t sm_gc_end(const sm_gc_event *event)
+{
+    return event->start == SM_UNKNOWN || event->duration == SM_UNKNOWN
+               ? event->start
+               : sm_add_clamped(event->start, event->duration);
+}
+
+/* Adds a value to a sum. Either may be unknown, and then counts for nothing. */
+static inline void sm_gc_sum(int64_t *sum, int64_t value)
+{
+    if (value != SM_UNKNOWN)
+        *sum = *sum == SM_UNKNOWN ? value : sm_add_clamped(*sum, value);
+}
+
+/* The event's start on its timeline, or SM_UNKNOWN. `timeline` may be NULL. */
+int64_t sm_gc_place(const struct sm_profile *profile, const sm_gc_event *event, uint32_t *timeline);
+
+/* "G1", "Generational ZGC"; NULL for an unknown one. */
+const char *sm_gc_collector_name(sm_gc_collector collector);
+/* "pause", "concurrent", "cycle", "safepoint" or "stall" */
+const char *sm_gc_type_name(sm_gc_type type);
+
+void sm_gc_free(sm_gc *gc);
+
+#endif

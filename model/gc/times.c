@@ -1,0 +1,208 @@
+/* The figures about time: counts, totals and percentiles, and throughput. */
+#include "model/gc/finish.h"
+
+#include <math.h>
+
+/* Durations on their way to becoming statistics. Empty when zeroed. */
+typedef struct tally {
+    SM_ARRAY(int64_t) durations;
+    int64_t total, max;
+    const sm_gc_event *longest;
+} tally;
+
+/* A tally per name. */
+typedef struct tallies {
+    sm_ids places; /* for each name, its tally's index plus one */
+    sm_ids names;
+    SM_ARRAY(tally) list;
+} tallies;
+
+static const sm_gc_stats unknown_stats = {SM_UNKNOWN, SM_UNKNOWN, SM_UNKNOWN, SM_UNKNOWN,
+                                          SM_UNKNOWN, SM_UNKNOWN, SM_UNKNOWN, SM_UNKNOWN,
+                                          SM_UNKNOWN, NULL};
+
+static void count(tally *into, int64_t duration, const sm_gc_event *event)
+{
+    if (duration < 0)
+        return;
+    if (!into->longest || duration > into->max) {
+        into->max = duration;
+        into->longest = event;
+    }
+    into->total = sm_add_clamped(into->total, duration);
+    SM_PUSH(&into->durations, duration);
+}
+
+static tally *tally_named(tallies *all, uint32_t name)
+{
+    if (name >= all->places.count || all->places.items[name] == 0) {
+        SM_EXTEND(&all->places, (size_t)name + 1);
+        SM_PUSH(&all->names, name);
+        SM_EXTEND(&all->list, all->names.count);
+        all->places.items[name] = (uint32_t)all->list.count;
+    }
+    return &all->list.items[all->places.items[name] - 1];
+}
+
+/* The value at `rank`, from 0, among values up to `max`, which it reorders. Each round keeps those
+ * that share the answer's next bits, so the time is linear whatever the values are. */
+static int64_t select_rank(int64_t *values, size_t size, size_t rank, int64_t max)
+{
+    enum { BITS = 8, BUCKETS = 1 << BITS };
+    for (int shift = 64 - __builtin_clzll((uint64_t)max | 1); shift > 0 && size > 1;) {
+        shift = shift > BITS ? shift - BITS : 0;
+        uint32_t counts[BUCKETS] = {0};
+        for (size_t i = 0; i < size; i++)
+            counts[values[i] >> shift & (BUCKETS - 1)]++;
+        int64_t bucket = 0;
+        for (; rank >= counts[bucket]; bucket++)
+            rank -= counts[bucket];
+        size_t kept = 0;
+        for (size_t i = 0; i < size; i++) {
+            const int64_t value = values[i];
+            values[i] = values[kept];
+            values[kept] = value;
+            kept += (value >> shift & (BUCKETS - 1)) == bucket;
+        }
+        size = kept;
+    }
+    return values[0];
+}
+
+static int64_t percentile(tally *of, size_t per_mille)
+{
+    const size_t size = of->durations.count;
+    return select_rank(of->durations.items, size, (size * per_mille + 999) / 1000 - 1, of->max);
+}
+
+/* Empties the tally. */
+static sm_gc_stats conclude(tally *of)
+{
+    sm_gc_stats stats = unknown_stats;
+    stats.count = (int64_t)of->durations.count;
+    stats.total = of->total;
+    stats.max = of->max;
+    stats.longest = of->longest;
+    if (stats.count > 0) {
+        stats.mean = sm_add_clamped(stats.total, stats.count / 2) / stats.count;
+        stats.p50 = percentile(of, 500);
+        stats.p90 = percentile(of, 900);
+        stats.p95 = percentile(of, 950);
+        stats.p99 = percentile(of, 990);
+        stats.p999 = percentile(of, 999);
+    }
+    SM_RELEASE(&of->durations);
+    return stats;
+}
+
+static int compare_groups(const void *a, const void *b, void *context)
+{
+    const sm_gc_group *x = a, *y = b;
+    return x->stats.total != y->stats.total
+               ? SM_ORDER(y->stats.total, x->stats.total)
+               : strcmp(sm_gc_text(context, x->name), sm_gc_text(context, y->name));
+}
+
+/* Empties the tallies. */
+static sm_gc_groups conclude_groups(const sm_profile *profile, tallies *all)
+{
+    sm_gc_groups groups = {0};
+    for (size_t i = 0; i < all->list.count; i++)
+        SM_PUSH(&groups, (sm_gc_group){all->names.items[i], conclude(&all->list.items[i])});
+    sm_sort(groups.items, groups.count, sizeof *groups.items, compare_groups, (void *)profile);
+    SM_RELEASE(&all->places);
+    SM_RELEASE(&all->names);
+    SM_RELEASE(&all->list);
+    return groups;
+}
+
+/* Everything that is counted in the one pass over the events. */
+typedef struct census {
+    tally by_type[SM_GC_TYPE_COUNT];
+    tallies by_kind[SM_GC_TYPE_COUNT];
+    tallies pauses_by_cause, cycles_by_cause, phases;
+    tally to_safepoint, intervals;
+    int64_t timed_pauses; /* the total of the pauses in runs whose elapsed time is known */
+    int64_t timed_elapsed;
+} census;
+
+static void count_event(census *all, const sm_gc *gc, const sm_gc_event *event)
+{
+    if (event->duration == SM_UNKNOWN)
+        return;
+    count(&all->by_type[event->type], event->duration, event);
+    if (event->type != SM_GC_CYCLE && event->type != SM_GC_STALL)
+        count(tally_named(&all->by_kind[event->type], event->kind), event->duration, event);
+    if (event->type == SM_GC_CYCLE)
+        count(tally_named(&all->cycles_by_cause, event->cause), event->duration, event);
+    if (event->type == SM_GC_PAUSE)
+        count(tally_named(&all->pauses_by_cause, event->cause), event->duration, event);
+    for (size_t i = 0; i < event->phase_count; i++) {
+        const sm_gc_phase *phase = &gc->phases.items[event->first_phase + i];
+        if (event->type == SM_GC_PAUSE)
+            count(tally_named(&all->phases, phase->name), phase->duration, event);
+        else if (event->type == SM_GC_SAFEPOINT)
+            count(&all->to_safepoint, phase->duration, event);
+    }
+}
+
+static void count_run(census *all, const sm_gc *gc, const sm_gc_run *run)
+{
+    const sm_gc_event *events = sm_gc_events_of(gc, run), *previous = NULL;
+    int64_t paused = 0;
+    size_t pauses = 0;
+    for (const sm_gc_event *event = events; event < events + run->event_count; event++) {
+        count_event(all, gc, event);
+        if (event->type != SM_GC_PAUSE)
+            continue;
+        pauses++;
+        paused = sm_add_clamped(paused, event->duration);
+        if (event->start == SM_UNKNOWN)
+            continue;
+        if (previous && !run->is_echo && !sm_gc_is_gap_between(gc, previous, event))
+            count(&all->intervals, sm_add_clamped(event->start, -previous->start), event);
+        previous = event;
+    }
+    /* A fragment that is one pause and no more says nothing of the time outside pauses. */
+    const bool is_one_pause = pauses == 1 && run->elapsed != SM_UNKNOWN &&
+                              run->elapsed - paused <= paused / 10 + 2 * SM_MILLISECOND;
+    if (run->elapsed == SM_UNKNOWN || run->hides_pauses || is_one_pause)
+        return;
+    all->timed_pauses =
+        sm_add_clamped(all->timed_pauses, paused < run->elapsed ? paused : run->elapsed);
+    all->timed_elapsed = sm_add_clamped(all->timed_elapsed, run->elapsed);
+}
+
+static sm_gc_stats conclude_if_any(tally *of)
+{
+    return of->durations.count > 0 ? conclude(of) : unknown_stats;
+}
+
+void sm_gc_measure_times(const sm_profile *profile, sm_gc_figures *figures)
+{
+    const sm_gc *gc = &profile->gc;
+    census all = {0};
+    figures->elapsed = SM_UNKNOWN;
+    for (const sm_gc_run *run = gc->runs.items; run < gc->runs.items + gc->runs.count; run++) {
+        count_run(&all, gc, run);
+        figures->lacks_some_pauses |= run->hides_pauses;
+        sm_gc_sum(&figures->elapsed, run->elapsed);
+    }
+    tally *pauses = &all.by_type[SM_GC_PAUSE];
+    figures->pauses = figures->lacks_some_pauses ? conclude_if_any(pauses) : conclude(pauses);
+    figures->stopped = conclude_if_any(&all.by_type[SM_GC_SAFEPOINT]);
+    figures->to_safepoint = conclude_if_any(&all.to_safepoint);
+    figures->concurrent = conclude_if_any(&all.by_type[SM_GC_CONCURRENT]);
+    figures->cycles = conclude_if_any(&all.by_type[SM_GC_CYCLE]);
+    figures->stalls = conclude(&all.by_type[SM_GC_STALL]);
+    figures->intervals = conclude_if_any(&all.intervals);
+    figures->pauses_by_kind = conclude_groups(profile, &all.by_kind[SM_GC_PAUSE]);
+    figures->concurrent_by_kind = conclude_groups(profile, &all.by_kind[SM_GC_CONCURRENT]);
+    figures->safepoints_by_kind = conclude_groups(profile, &all.by_kind[SM_GC_SAFEPOINT]);
+    figures->pauses_by_cause = conclude_groups(profile, &all.pauses_by_cause);
+    figures->cycles_by_cause = conclude_groups(profile, &all.cycles_by_cause);
+    figures->phases = conclude_groups(profile, &all.phases);
+    figures->throughput = all.timed_elapsed > 0 && figures->pauses.count != SM_UNKNOWN
+                              ? 100 - sm_percent(all.timed_pauses, all.timed_elapsed)
+                              : NAN;
+}
