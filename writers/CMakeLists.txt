@@ -6,3 +6,7 @@ sm_folder_library(sm_writers)
 target_link_libraries(sm_writers
   PUBLIC sm_model sm_render PkgConfig::JANSSON
   PRIVATE sm_schema PkgConfig::LIBXML2 "${LIBDEFLATE}")
+
+foreach(script labels frames layout paint graph standalone)
+  sm_embed(sm_writers sm_flame_${script}_js flame/${script}.js)
+endforeach()

@@ -7,6 +7,9 @@
     X(pprof) \
     X(plain_pprof) \
     X(collapsed) \
+    X(svg) \
+    X(png) \
+    X(pdf) \
     X(text) \
     X(json) \
     X(markdown) \

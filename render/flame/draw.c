@@ -1,0 +1,168 @@
+#include "render/flame/draw.h"
+
+#include "render/flame/heading.h"
+#include "render/flame/labels.h"
+#include "render/flame/palette.h"
+
+#include <math.h>
+
+enum {
+    CONTROLS_HEIGHT = 30,
+    LABEL_INSET = 3,
+    LEAST_COLUMNS = 3,
+    COLUMNS_WITH_RATIO = 24,
+    /* Bytes of names in tooltips, after which they are cut: a name may be repeated very often. */
+    NAME_BUDGET = 32 << 20,
+    CUT_NAME_COLUMNS = 200
+};
+
+#define NARROW_TRANSPARENCY 0.4f
+
+typedef struct painter {
+    sm_canvas *canvas;
+    const sm_flame_picture *picture;
+    const sm_flame_tree *tree;
+    const sm_flame_layout *layout;
+    double top;
+    uint32_t rows;
+    size_t name_bytes;
+    sm_buffer text;
+} painter;
+
+static double y_of(const painter *p, uint32_t depth)
+{
+    const uint32_t row = sm_flame_row(p->layout, depth);
+    return p->top + SM_FLAME_ROW * (double)(p->picture->inverted ? row : p->rows - 1 - row);
+}
+
+static void end_tooltip_line(painter *p)
+{
+    sm_canvas_tooltip(p->canvas, sm_buffer_bytes(&p->text));
+    p->text.size = 0;
+}
+
+static void add_tooltip(painter *p, const sm_flame_box *box)
+{
+    const sm_bytes name = sm_flame_symbol(p->tree, box->node)->text;
+    p->text.size = 0;
+    p->name_bytes += name.size;
+    if (box->frames > 1)
+        sm_buffer_printf(&p->text, "[%s narrow frames]", sm_format_count(box->frames).text);
+    else if (p->name_bytes > NAME_BUDGET)
+        sm_flame_add_label(&p->text, name, CUT_NAME_COLUMNS);
+    else
+        sm_buffer_add(&p->text, name);
+    sm_flame_add_weight(&p->text, p->tree, &box->sum);
+    end_tooltip_line(p);
+    if (!p->tree->source.before)
+        return;
+    sm_buffer_add_text(&p->text, "Total: ");
+    sm_flame_add_comparison(&p->text, p->tree, box->sum.total);
+    end_tooltip_line(p);
+    sm_buffer_add_text(&p->text, "Self: ");
+    sm_flame_add_comparison(&p->text, p->tree, box->sum.self);
+    end_tooltip_line(p);
+}
+
+static void draw_label(painter *p, const sm_flame_box *box, sm_colour ink)
+{
+    const double room = (box->width - 2 * LABEL_INSET) / (SM_FLAME_FONT * SM_COLUMN_WIDTH);
+    if (box->is_narrow || room < LEAST_COLUMNS)
+        return;
+    size_t columns = (size_t)room;
+    const double x = SM_FLAME_MARGIN + box->x;
+    const double y = y_of(p, box->depth) + SM_FLAME_FONT + 0.5;
+    sm_font font = p->canvas->font;
+    font.colour = ink;
+    const bool has_ratio =
+        p->tree->source.before && columns >= COLUMNS_WITH_RATIO &&
+        sm_flame_grade_of(p->tree, &box->sum) != &sm_flame_grades[SM_FLAME_UNCHANGED];
+    const sm_short ratio = has_ratio ? sm_flame_ratio(p->tree, box->sum.total) : (sm_short){""};
+    const size_t ratio_columns = has_ratio ? sm_text_columns(sm_bytes_of(ratio.text)) + 1 : 0;
+    const bool shows_ratio = has_ratio && ratio_columns <= columns / 2;
+    columns -= shows_ratio ? ratio_columns : 0;
+    p->text.size = 0;
+    sm_flame_add_label(&p->text, sm_flame_symbol(p->tree, box->node)->text, columns);
+    sm_canvas_text(p->canvas, x + LABEL_INSET, y, sm_buffer_bytes(&p->text), font);
+    font.anchor = SM_ANCHOR_END;
+    if (shows_ratio)
+        sm_canvas_text(p->canvas, x + box->width - LABEL_INSET, y, sm_bytes_of(ratio.text), font);
+}
+
+static void draw_box(painter *p, const sm_flame_box *box)
+{
+    const sm_flame_grade *grade =
+        p->tree->source.before ? sm_flame_grade_of(p->tree, &box->sum) : NULL;
+    const sm_paint paint = {
+        .colour = grade ? grade->fill : sm_flame_symbol_colour(sm_flame_symbol(p->tree, box->node)),
+        .transparency = box->is_narrow ? NARROW_TRANSPARENCY : 0};
+    /* Neighbours of one colour need a gap. cairo drops a box that has no width in 256ths. */
+    const double width = fmax(box->width - fmin(0.5, box->width / 8), 0.01);
+    sm_canvas_group(p->canvas, NULL);
+    if (p->picture->is_interactive)
+        add_tooltip(p, box);
+    sm_canvas_rect(p->canvas, SM_FLAME_MARGIN + box->x, y_of(p, box->depth), width,
+                   SM_FLAME_ROW - 1, paint);
+    draw_label(p, box, grade ? grade->ink : SM_FLAME_INK);
+    sm_canvas_end_group(p->canvas);
+}
+
+/* One shape for each category. A single stack says nothing about change. */
+static void draw_spires(painter *p)
+{
+    for (sm_category category = 0; category < SM_FLAME_CATEGORIES; category++) {
+        for (size_t i = 0; i < p->layout->spires.count; i++) {
+            const sm_flame_spire *spire = &p->layout->spires.items[i];
+            if (sm_flame_symbol(p->tree, spire->node)->category != category)
+                continue;
+            const double foot = y_of(p, spire->depth);
+            const double tip = y_of(p, spire->end_depth - 1);
+            sm_canvas_add_rect(p->canvas, SM_FLAME_MARGIN + spire->x, fmin(foot, tip), 1,
+                               fabs(foot - tip) + SM_FLAME_ROW - 1);
+        }
+        const sm_colour colour = p->tree->source.before
+                                     ? sm_flame_grades[SM_FLAME_UNCHANGED].fill
+                                     : sm_flame_shade(category, SM_FLAME_SHADES / 2);
+        sm_canvas_draw(p->canvas,
+                       (sm_paint){.colour = colour, .transparency = NARROW_TRANSPARENCY});
+    }
+}
+
+static void draw_gap(painter *p)
+{
+    const sm_short text =
+        sm_format("⋮ %s rows are not drawn", sm_format_count(p->layout->gap_size).text);
+    const sm_font font = {.colour = SM_FLAME_FAINT,
+                          .size = SM_FLAME_FONT,
+                          .is_monospace = true,
+                          .class_name = "flame-faint"};
+    sm_canvas_text(p->canvas, SM_FLAME_MARGIN + LABEL_INSET,
+                   y_of(p, p->layout->gap) + SM_FLAME_FONT + 0.5, sm_bytes_of(text.text), font);
+}
+
+void sm_flame_draw(sm_canvas *canvas, const sm_flame_picture *picture)
+{
+    canvas->width = picture->width;
+    canvas->font = (sm_font){.colour = SM_FLAME_INK, .size = SM_FLAME_FONT, .is_monospace = true};
+    sm_canvas_rect(canvas, 0, 0, canvas->width, 0,
+                   (sm_paint){.colour = SM_FLAME_GROUND, .class_name = "flame-ground"});
+    const sm_flame_layout *layout = picture->layout;
+    painter p = {.canvas = canvas, .picture = picture, .tree = picture->tree, .layout = layout};
+    p.top = sm_flame_draw_heading(canvas, picture, SM_FLAME_MARGIN);
+    p.top = sm_flame_draw_legend(canvas, picture, p.top);
+    p.top += picture->is_interactive ? CONTROLS_HEIGHT : SM_FLAME_MARGIN;
+    p.rows = sm_flame_row(layout, layout->depths - 1) + 1;
+    canvas->height = p.top + (double)p.rows * SM_FLAME_ROW + SM_FLAME_MARGIN;
+    canvas->steps.items[0].height = canvas->height; /* the ground's, known only now */
+
+    const sm_short top = sm_format("%.0f", p.top);
+    sm_canvas_group(canvas, "flame-boxes");
+    sm_canvas_attribute(canvas, "data-top", sm_bytes_of(top.text));
+    draw_spires(&p);
+    for (size_t i = 0; i < layout->boxes.count; i++)
+        draw_box(&p, &layout->boxes.items[i]);
+    if (layout->gap_size > 0)
+        draw_gap(&p);
+    sm_canvas_end_group(canvas);
+    sm_buffer_free(&p.text);
+}

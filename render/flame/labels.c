@@ -1,0 +1,177 @@
+#include "render/flame/labels.h"
+
+#include "base/utf8.h"
+#include "render/flame/palette.h"
+
+#include <math.h>
+
+enum {
+    LONGEST_LABEL = 8192, /* bytes of a name that are looked at */
+    FIRST_WIDE_CHARACTER = 0x2E80,
+    LEAST_OF_CLASS = 5 /* columns without which a cut class name says nothing */
+};
+
+#define ELLIPSIS "…"
+
+/* Where the last part of a qualified name starts, or 0 if it has only one. */
+static size_t last_part(sm_bytes name, bool at_slashes)
+{
+    for (size_t at = name.size; at > 1; at--) {
+        const char c = name.data[at - 1];
+        if (c == '.' || (c == '/' && at_slashes) || (c == ':' && name.data[at - 2] == ':'))
+            return at;
+    }
+    return 0;
+}
+
+/* The class before a separator at the end of `prefix`, with a hidden class's "/0x1234". */
+static size_t owner_part(sm_bytes prefix)
+{
+    if (!sm_bytes_drop(&prefix, "::"))
+        prefix.size--;
+    const size_t owner = last_part(prefix, true);
+    if (owner > 0 && owner < prefix.size && sm_is_digit(prefix.data[owner]))
+        return last_part(sm_bytes_head(prefix, owner - 1), true);
+    return owner;
+}
+
+sm_name_parts sm_flame_split_name(sm_bytes name)
+{
+    name = sm_bytes_head(name, LONGEST_LABEL);
+    const sm_name_parts plain = {.end = name.size};
+    const sm_bytes qualified = sm_bytes_head(name, sm_bytes_find_char(name, '('));
+    if (sm_bytes_starts(name, "[") || sm_bytes_find_char(qualified, ' ') != SM_NOT_FOUND)
+        return plain;
+    const size_t method = last_part(qualified, false);
+    const sm_bytes tail = sm_bytes_from(qualified, method);
+    /* The dots in libc.so.6 and sort.part.0 part nothing. */
+    if (method == 0 || tail.size == 0 || sm_is_digit(tail.data[0]) || sm_bytes_is(tail, "so"))
+        return plain;
+    return (sm_name_parts){owner_part(sm_bytes_head(name, method)), method, qualified.size};
+}
+
+static size_t take_columns(sm_bytes *text)
+{
+    return sm_utf8_take(text) >= FIRST_WIDE_CHARACTER ? 2 : 1;
+}
+
+size_t sm_text_columns(sm_bytes text)
+{
+    if (sm_is_printable_ascii(text))
+        return text.size;
+    size_t columns = 0;
+    while (text.size > 0)
+        columns += take_columns(&text);
+    return columns;
+}
+
+void sm_add_fitted_text(sm_buffer *out, sm_bytes text, size_t columns)
+{
+    if (sm_text_columns(text) <= columns) {
+        sm_buffer_add(out, text);
+        return;
+    }
+    size_t size = 0;
+    sm_bytes rest = text;
+    for (size_t used = take_columns(&rest); used < columns; used += take_columns(&rest))
+        size = text.size - rest.size;
+    sm_buffer_add(out, sm_bytes_head(text, size));
+    sm_buffer_add_text(out, ELLIPSIS);
+}
+
+void sm_flame_add_label(sm_buffer *out, sm_bytes name, size_t columns)
+{
+    const sm_name_parts parts = sm_flame_split_name(name);
+    name = sm_bytes_head(name, LONGEST_LABEL);
+    sm_bytes with_class = sm_bytes_from(sm_bytes_head(name, parts.end), parts.owner);
+    const sm_bytes choices[] = {name, sm_bytes_from(name, parts.owner), with_class};
+    for (size_t i = 0; i < SM_COUNT_OF(choices); i++) {
+        if (sm_text_columns(choices[i]) <= columns) {
+            sm_buffer_add(out, choices[i]);
+            return;
+        }
+    }
+    const sm_bytes method = sm_bytes_from(sm_bytes_head(name, parts.end), parts.method);
+    const size_t method_columns = sm_text_columns(method);
+    if (method_columns + LEAST_OF_CLASS <= columns) {
+        with_class.size -= method.size;
+        sm_add_fitted_text(out, with_class, columns - method_columns);
+    }
+    sm_add_fitted_text(out, method, columns);
+}
+
+static void add_exact(sm_buffer *out, const sm_metric *metric, int64_t value)
+{
+    const int64_t unit = sm_power_of_ten(metric->decimals);
+    if (value < 0)
+        sm_buffer_add_char(out, '-');
+    sm_buffer_add_text(out, sm_format_count(llabs(value / unit)).text);
+    if (value % unit != 0)
+        sm_buffer_add_text(out, sm_format_fixed(llabs(value % unit), metric->decimals).text + 1);
+}
+
+static void add_unit(sm_buffer *out, const char *unit)
+{
+    if (unit[0] != '\0')
+        sm_buffer_add_char(out, ' ');
+    sm_buffer_add_text(out, unit);
+}
+
+/* A change that rounds to nothing has no minus sign. */
+static sm_short signed_hundredths(double value)
+{
+    return sm_format("%+.2f", fabs(value) < 0.005 ? 0 : value);
+}
+
+void sm_flame_add_weight(sm_buffer *out, const sm_flame_tree *tree, const sm_flame_node *node)
+{
+    const sm_metric *metric = tree->source.view->metric;
+    const sm_flame_node *root = &tree->nodes.items[0];
+    const double whole = tree->source.before ? (double)root->total[SM_AFTER] : root->size;
+    const double percent = whole != 0 ? 100 * (double)node->total[SM_AFTER] / whole : 0;
+    sm_buffer_add_text(out, " (");
+    add_exact(out, metric, node->total[SM_AFTER]);
+    add_unit(out, metric->unit);
+    if (node->symbol == 0 && !tree->has_negatives)
+        sm_buffer_add_text(out, ", 100%");
+    else
+        sm_buffer_printf(out, ", %.2f%%", percent);
+    if (tree->source.before)
+        sm_buffer_printf(out, "; %s%%", signed_hundredths(sm_flame_change(tree, node)).text);
+    sm_buffer_add_char(out, ')');
+}
+
+static double scaled(const sm_flame_tree *tree, const int64_t *weights, sm_flame_side side)
+{
+    return (double)weights[side] * tree->source.scales[side];
+}
+
+sm_short sm_flame_ratio(const sm_flame_tree *tree, const int64_t *weights)
+{
+    const double before = scaled(tree, weights, SM_BEFORE);
+    const double after = scaled(tree, weights, SM_AFTER);
+    if (before != 0 && after != 0)
+        return sm_format("×%.2f", after / before);
+    return sm_format("%s", before != 0 ? "removed" : after != 0 ? "new" : "");
+}
+
+void sm_flame_add_comparison(sm_buffer *out, const sm_flame_tree *tree, const int64_t *weights)
+{
+    const double before = scaled(tree, weights, SM_BEFORE);
+    const double after = scaled(tree, weights, SM_AFTER);
+    const char *unit = tree->source.scaled_unit;
+    if (before == 0 && after == 0) {
+        sm_buffer_add_text(out, "none");
+        return;
+    }
+    const char *sign = unit ? "" : "%";
+    sm_buffer_printf(out, "%.2f%s → %.2f%s, %s", before, sign, after, sign,
+                     signed_hundredths(after - before).text);
+    add_unit(out, unit ? unit : "points");
+    sm_buffer_printf(out, ", %s (", sm_flame_ratio(tree, weights).text);
+    add_exact(out, tree->source.view->metric, weights[SM_BEFORE]);
+    sm_buffer_add_text(out, " → ");
+    add_exact(out, tree->source.view->metric, weights[SM_AFTER]);
+    add_unit(out, tree->source.view->metric->unit);
+    sm_buffer_add_char(out, ')');
+}

@@ -1,0 +1,139 @@
+#include "render/flame/layout.h"
+
+#include <math.h>
+
+enum {
+    BOX_BUDGET = 50000,
+    SPIRE_HEADROOM = 4 /* rows that spires may add to the graph's height */
+};
+
+/* Extends the last box, if that holds the narrow siblings just before `box`. */
+static bool join_run(sm_flame_layout *layout, const sm_flame_tree *tree, const sm_flame_box *box)
+{
+    sm_flame_box *run = &SM_LAST(&layout->boxes);
+    if (!run->is_narrow || run->depth != box->depth)
+        return false;
+    if (box->sum.size > tree->nodes.items[run->node].size)
+        run->node = box->node;
+    run->frames++;
+    run->width += box->width;
+    sm_flame_add(&run->sum, &box->sum);
+    run->sum.self[SM_AFTER] += box->sum.self[SM_AFTER];
+    run->sum.self[SM_BEFORE] += box->sum.self[SM_BEFORE];
+    return true;
+}
+
+/* Follows the one stack that lies under the middle of a pixel. */
+static void add_spire(sm_flame_layout *layout, const sm_flame_tree *tree, const sm_flame_box *box,
+                      double x)
+{
+    const sm_flame_node *nodes = tree->nodes.items;
+    sm_flame_spire spire = {box->node, (uint32_t)x, box->depth + 1, box->depth + 1};
+    double offset = (x - box->x) / box->width * box->sum.size;
+    for (uint32_t at = box->node + 1, end = nodes[box->node].end; at < end;) {
+        if (offset < nodes[at].size) {
+            spire.end_depth++;
+            end = nodes[at++].end;
+        } else {
+            offset -= nodes[at].size;
+            at = nodes[at].end;
+        }
+    }
+    if (spire.end_depth > spire.depth)
+        SM_PUSH(&layout->spires, spire);
+}
+
+static void add_narrow(sm_flame_layout *layout, const sm_flame_tree *tree, const sm_flame_box *box)
+{
+    for (int pixel = (int)ceil(box->x - 0.5); pixel + 0.5 < box->x + box->width; pixel++)
+        add_spire(layout, tree, box, pixel + 0.5);
+    if (!join_run(layout, tree, box))
+        SM_PUSH(&layout->boxes, *box);
+}
+
+static void place_boxes(sm_flame_layout *layout, const sm_flame_tree *tree, sm_flame_shape shape)
+{
+    typedef struct level {
+        uint32_t end;
+        double next_offset;
+    } level;
+    SM_ARRAY(level) path = {0};
+    const sm_flame_node *nodes = tree->nodes.items;
+    const double scale = nodes[0].size > 0 ? shape.width / nodes[0].size : 0;
+    layout->boxes.count = layout->spires.count = 0;
+    SM_PUSH(&layout->boxes, (sm_flame_box){.frames = 1, .width = shape.width, .sum = nodes[0]});
+    SM_PUSH(&path, (level){nodes[0].end, 0});
+    for (uint32_t at = 1; at < nodes[0].end;) {
+        while (at >= SM_LAST(&path).end)
+            path.count--;
+        const double offset = SM_LAST(&path).next_offset;
+        SM_LAST(&path).next_offset += nodes[at].size;
+        sm_flame_box box = {.node = at,
+                            .frames = 1,
+                            .depth = (uint32_t)path.count,
+                            .x = offset * scale,
+                            .width = nodes[at].size * scale,
+                            .sum = nodes[at]};
+        box.is_narrow = shape.omits ? sm_flame_symbol(tree, at)->category == SM_CATEGORY_MERGED
+                                    : box.width < layout->narrow;
+        if (!box.is_narrow) {
+            SM_PUSH(&layout->boxes, box);
+            SM_PUSH(&path, (level){nodes[at].end, offset});
+        } else if (!shape.omits) {
+            add_narrow(layout, tree, &box);
+        }
+        at = box.is_narrow ? nodes[at].end : at + 1;
+    }
+    SM_RELEASE(&path);
+}
+
+static uint32_t larger(uint32_t a, uint32_t b)
+{
+    return a > b ? a : b;
+}
+
+static void measure_depth(sm_flame_layout *layout)
+{
+    layout->depths = 0;
+    for (size_t i = 0; i < layout->boxes.count; i++)
+        layout->depths = larger(layout->depths, layout->boxes.items[i].depth + 1);
+    const uint32_t most = layout->depths + SPIRE_HEADROOM;
+    for (size_t i = 0; i < layout->spires.count; i++) {
+        sm_flame_spire *spire = &layout->spires.items[i];
+        spire->end_depth = spire->end_depth < most ? spire->end_depth : most;
+        layout->depths = larger(layout->depths, spire->end_depth);
+    }
+}
+
+/* Both ends of a very deep stack tell more than its middle, which is usually recursion. */
+static void cut_gap(sm_flame_layout *layout, uint32_t max_rows)
+{
+    layout->gap = max_rows - max_rows / 4;
+    layout->gap_size = layout->depths > max_rows ? layout->depths - max_rows + 1 : 0;
+    size_t kept = 0;
+    for (size_t i = 0; i < layout->boxes.count; i++) {
+        const uint32_t depth = layout->boxes.items[i].depth;
+        if (depth < layout->gap || depth >= layout->gap + layout->gap_size)
+            layout->boxes.items[kept++] = layout->boxes.items[i];
+    }
+    layout->boxes.count = kept;
+}
+
+void sm_flame_lay_out(sm_flame_layout *layout, const sm_flame_tree *tree, sm_flame_shape shape)
+{
+    *layout = (sm_flame_layout){.narrow = shape.narrow};
+    for (;;) {
+        place_boxes(layout, tree, shape);
+        measure_depth(layout);
+        cut_gap(layout, shape.max_rows);
+        if (shape.omits || layout->boxes.count <= BOX_BUDGET || layout->narrow > shape.width / 16)
+            return;
+        layout->narrow *= 2;
+    }
+}
+
+void sm_flame_layout_free(sm_flame_layout *layout)
+{
+    SM_RELEASE(&layout->boxes);
+    SM_RELEASE(&layout->spires);
+}

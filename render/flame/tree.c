@@ -1,0 +1,176 @@
+#include "render/flame/tree.h"
+
+#include <math.h>
+
+/* Sizes are ranked by their exponent and first four binary digits. */
+enum { RANK_SHIFT = 48, RANKS = 1 << 15 };
+
+typedef struct builder {
+    sm_flame_tree *tree;
+    const sm_view *view;
+    double *sizes; /* by the view's nodes */
+    double least_size;
+    size_t least_rank, room_at_least_rank;
+} builder;
+
+/* A node whose children are being copied. */
+typedef struct open_node {
+    uint32_t node, view_end;
+    sm_flame_node merged;
+} open_node;
+
+static sm_flame_node own_weights(const sm_flame_source *source, uint32_t node)
+{
+    const int64_t after = source->view->nodes.items[node].self;
+    const int64_t before = source->before ? source->before[node] : 0;
+    const double size = source->before ? fabs((double)after) * source->scales[SM_AFTER] +
+                                             fabs((double)before) * source->scales[SM_BEFORE]
+                                       : fabs((double)after);
+    return (sm_flame_node){.self = {after, before}, .total = {after, before}, .size = size};
+}
+
+static void measure(builder *b)
+{
+    for (uint32_t i = (uint32_t)b->view->nodes.count; i-- > 0;) {
+        const sm_flame_node own = own_weights(&b->tree->source, i);
+        b->tree->has_negatives |= own.self[SM_AFTER] < 0 || own.self[SM_BEFORE] < 0;
+        b->sizes[i] += own.size;
+        if (i > 0)
+            b->sizes[b->view->nodes.items[i].parent] += b->sizes[i];
+    }
+}
+
+static size_t rank_of(double size)
+{
+    uint64_t bits;
+    memcpy(&bits, &size, sizeof bits);
+    return (size_t)(bits >> RANK_SHIFT) % RANKS;
+}
+
+static bool is_wide_enough(const builder *b, uint32_t node)
+{
+    return b->sizes[node] > 0 && b->sizes[node] >= b->least_size;
+}
+
+static void spend_budget(builder *b, size_t budget)
+{
+    b->room_at_least_rank = budget;
+    if (b->view->nodes.count <= budget)
+        return;
+    uint32_t *counts = SM_NEW(uint32_t, RANKS);
+    for (uint32_t i = 1; i < b->view->nodes.count; i++)
+        counts[rank_of(b->sizes[i])] += is_wide_enough(b, i);
+    for (b->least_rank = RANKS - 1; b->least_rank > 0; b->least_rank--) {
+        if (counts[b->least_rank] > b->room_at_least_rank)
+            break;
+        b->room_at_least_rank -= counts[b->least_rank];
+    }
+    free(counts);
+}
+
+static bool keeps(builder *b, uint32_t node)
+{
+    if (!is_wide_enough(b, node))
+        return false;
+    const size_t rank = rank_of(b->sizes[node]);
+    if (rank == b->least_rank && b->room_at_least_rank > 0) {
+        b->room_at_least_rank--;
+        return true;
+    }
+    b->tree->is_over_budget |= rank <= b->least_rank;
+    return rank > b->least_rank;
+}
+
+static void merge_subtree(builder *b, uint32_t top, sm_flame_node *merged)
+{
+    for (uint32_t i = top; i < b->view->nodes.items[top].end; i++) {
+        const sm_flame_node own = own_weights(&b->tree->source, i);
+        sm_flame_add(merged, &own);
+        b->tree->merged += b->sizes[i] > 0;
+    }
+}
+
+static void close_node(builder *b, open_node *open)
+{
+    sm_flame_tree *tree = b->tree;
+    if (open->merged.size > 0) {
+        sm_flame_node *merged = &open->merged;
+        merged->parent = open->node;
+        merged->symbol = (uint32_t)b->view->symbols.count + 1;
+        merged->end = (uint32_t)tree->nodes.count + 1;
+        memcpy(merged->self, merged->total, sizeof merged->self);
+        SM_PUSH(&tree->nodes, *merged);
+    }
+    tree->nodes.items[open->node].end = (uint32_t)tree->nodes.count;
+}
+
+/* Symbols are numbered one higher than in the view, as the root's comes first. */
+static void copy_nodes(builder *b)
+{
+    sm_flame_tree *tree = b->tree;
+    SM_ARRAY(open_node) path = {0};
+    SM_PUSH(&tree->nodes, own_weights(&tree->source, 0));
+    SM_PUSH(&path, (open_node){.view_end = (uint32_t)b->view->nodes.count});
+    for (uint32_t at = 1; path.count > 0;) {
+        open_node *parent = &SM_LAST(&path);
+        if (at >= parent->view_end) {
+            close_node(b, parent);
+            path.count--;
+            continue;
+        }
+        const sm_view_node *original = &b->view->nodes.items[at];
+        if (!keeps(b, at)) {
+            merge_subtree(b, at, &parent->merged);
+            at = original->end;
+            continue;
+        }
+        sm_flame_node node = own_weights(&tree->source, at++);
+        node.parent = parent->node;
+        node.symbol = original->symbol + 1;
+        node.kinds = original->kinds;
+        SM_PUSH(&path, (open_node){.node = (uint32_t)tree->nodes.count, .view_end = original->end});
+        SM_PUSH(&tree->nodes, node);
+    }
+    SM_RELEASE(&path);
+}
+
+static void copy_used_symbols(sm_flame_tree *tree, const sm_view *view)
+{
+    const sm_symbol merged = {SM_BYTES("[merged frames]"), SM_CATEGORY_MERGED, SM_NONE};
+    uint32_t *renumbered = SM_NEW(uint32_t, view->symbols.count + 2);
+    for (size_t i = 1; i < tree->nodes.count; i++)
+        renumbered[tree->nodes.items[i].symbol] = 1;
+    SM_PUSH(&tree->symbols, (sm_symbol){SM_BYTES("all"), SM_CATEGORY_MARKER, SM_NONE});
+    for (size_t i = 0; i <= view->symbols.count; i++) {
+        if (renumbered[i + 1] == 0)
+            continue;
+        renumbered[i + 1] = (uint32_t)tree->symbols.count;
+        SM_PUSH(&tree->symbols, i < view->symbols.count ? view->symbols.items[i] : merged);
+    }
+    for (size_t i = 1; i < tree->nodes.count; i++)
+        tree->nodes.items[i].symbol = renumbered[tree->nodes.items[i].symbol];
+    free(renumbered);
+}
+
+void sm_flame_tree_build(sm_flame_tree *tree, sm_flame_source source, double least_part,
+                         size_t budget)
+{
+    *tree = (sm_flame_tree){.source = source};
+    builder b = {
+        .tree = tree, .view = source.view, .sizes = SM_NEW(double, source.view->nodes.count)};
+    measure(&b);
+    /* Rounding must not cost a box that is exactly as wide as was asked. */
+    b.least_size = b.sizes[0] * least_part * (1 - 1e-12);
+    spend_budget(&b, budget);
+    copy_nodes(&b);
+    free(b.sizes);
+    for (size_t i = tree->nodes.count - 1; i > 0; i--)
+        sm_flame_add(&tree->nodes.items[tree->nodes.items[i].parent], &tree->nodes.items[i]);
+    copy_used_symbols(tree, source.view);
+}
+
+void sm_flame_tree_free(sm_flame_tree *tree)
+{
+    SM_RELEASE(&tree->nodes);
+    SM_RELEASE(&tree->symbols);
+}

@@ -1,0 +1,69 @@
+#include "writers/flame/flame.h"
+
+#include "writers/flame/embed.h"
+#include "writers/svg.h"
+
+enum { NODE_BUDGET = 150000, EMBEDDED_ROWS = 256 };
+
+#define USUAL_NARROW_PIXELS 1.0
+
+extern const char sm_flame_labels_js[], sm_flame_frames_js[], sm_flame_layout_js[],
+    sm_flame_paint_js[], sm_flame_graph_js[];
+
+void sm_flame_init(sm_flame *flame, sm_flame_source source, const sm_picture_options *options,
+                   uint32_t max_rows)
+{
+    const double width = options->width - 2 * SM_FLAME_MARGIN;
+    const bool omits = options->min_width >= 0;
+    const double asked = options->min_width * (options->min_width_is_percent ? width / 100 : 1);
+    *flame = (sm_flame){.shape = {width, omits ? asked : USUAL_NARROW_PIXELS, omits, max_rows},
+                        .picture = {.tree = &flame->tree,
+                                    .layout = &flame->layout,
+                                    .width = options->width,
+                                    .inverted = options->inverted}};
+    sm_flame_tree_build(&flame->tree, source, omits ? asked / width : 0, NODE_BUDGET);
+    sm_flame_lay_out(&flame->layout, &flame->tree, flame->shape);
+}
+
+void sm_flame_free(sm_flame *flame)
+{
+    sm_flame_tree_free(&flame->tree);
+    sm_flame_layout_free(&flame->layout);
+    SM_RELEASE(&flame->picture.notes);
+    sm_arena_free(&flame->arena);
+}
+
+sm_status sm_flame_open_svg(sm_markup *markup, sm_flame *flame, sm_error *err)
+{
+    sm_canvas canvas = {0};
+    sm_buffer look = {0};
+    flame->picture.is_interactive = true;
+    sm_flame_draw(&canvas, &flame->picture);
+    sm_flame_add_look(&look, flame);
+    sm_svg_open(markup, &canvas);
+    sm_markup_set(markup, "class", "flame");
+    sm_markup_set_bytes(markup, "data-look", sm_buffer_bytes(&look));
+    const sm_status status = sm_svg_draw(markup, &canvas, err);
+    sm_buffer_free(&look);
+    sm_canvas_free(&canvas);
+    return status;
+}
+
+sm_status sm_flame_embed(sm_markup *markup, const sm_view *view, const sm_picture_options *picture,
+                         sm_error *err)
+{
+    sm_flame flame;
+    sm_flame_init(&flame, (sm_flame_source){.view = view}, picture, EMBEDDED_ROWS);
+    const sm_status status = sm_flame_open_svg(markup, &flame, err);
+    sm_markup_close(markup);
+    sm_flame_free(&flame);
+    return status;
+}
+
+void sm_flame_add_script(sm_buffer *code)
+{
+    const char *const files[] = {sm_flame_labels_js, sm_flame_frames_js, sm_flame_layout_js,
+                                 sm_flame_paint_js, sm_flame_graph_js};
+    for (size_t i = 0; i < SM_COUNT_OF(files); i++)
+        sm_buffer_add_text(code, files[i]);
+}

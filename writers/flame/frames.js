@@ -1,0 +1,280 @@
+/* The frames of a flame graph. They are made only when they are wide enough to be looked into. */
+/* global FlameLabels */
+/* exported FlameFrame, FlameTree */
+'use strict';
+
+/**
+ * A call tree and its weights. Node 0 is the root, and parents come before their children.
+ * @typedef {object} FlameData
+ * @property {string[]} names by symbol
+ * @property {ArrayLike<number>} categories by symbol: an sm_category
+ * @property {ArrayLike<number>} parents by node
+ * @property {ArrayLike<number>} symbols by node; siblings are drawn in this order
+ * @property {ArrayLike<number>} self by node
+ * @property {ArrayLike<number>} [kinds] by node: a bit for each sm_kind
+ * @property {ArrayLike<number>} [before] by node: `self` in the baseline of a differential graph
+ * @property {FlameScales} [scales] what makes the two sides comparable; by default, percentages
+ * @property {string} unit
+ * @property {number} [decimals] weights count tenths, hundredths and so on of the unit
+ * @property {boolean} [reverse] merge from the leaves; a thread stays the root
+ */
+
+/** @typedef {{before: number, after: number, unit: ?string}} FlameScales */
+
+class FlameFrame {
+    /**
+     * @param {?FlameFrame} parent
+     * @param {number} symbol -1 for the root, and for several frames in one box
+     */
+    constructor(parent, symbol) {
+        this.parent = parent;
+        this.symbol = symbol;
+        /** @type {number} */
+        this.depth = parent ? parent.depth + 1 : 0;
+        this.count = 1;  // of the frames that it stands for
+        this.kinds = 0;
+        this.size = 0;  // what its width stands for, as in render/flame/tree.h
+        this.self = 0;
+        this.total = 0;
+        this.selfBefore = 0;
+        this.totalBefore = 0;
+        this.node = 0;
+        /** @type {?number[]} if reversed: each stack's leaf, then the next of its nodes or 0 */
+        this.stacks = null;
+        /** @type {?FlameFrame[]} */
+        this.children = null;
+    }
+
+    /** @param {FlameFrame} part */
+    add(part) {
+        this.size += part.size;
+        this.self += part.self;
+        this.total += part.total;
+        this.selfBefore += part.selfBefore;
+        this.totalBefore += part.totalBefore;
+    }
+}
+
+class FlameTree {
+    /** @param {FlameData} data */
+    constructor(data) {
+        const {parents, self, before} = data;
+        const count = parents.length;
+        /** @param {ArrayLike<number>} own */
+        const sum = (own) => {
+            const sums = new Float64Array(own);
+            for (let node = count - 1; node > 0; node--) sums[parents[node]] += sums[node];
+            return sums;
+        };
+        this.data = data;
+        this.totals = sum(self);
+        this.totalsBefore = before ? sum(before) : null;
+        const [after, earlier] = [this.totals[0], this.totalsBefore?.[0] ?? 0];
+        /** @type {FlameScales} */
+        this.scales = data.scales ?? {
+            before: earlier ? 100 / Math.abs(earlier) : 0,
+            after: after ? 100 / Math.abs(after) : 0,
+            unit: null,
+        };
+        this.hasNegatives = false;
+        this.ownSizes = new Float64Array(count);
+        for (let node = 0; node < count; node++) {
+            const [now, then] = [self[node], before ? before[node] : 0];
+            this.hasNegatives = this.hasNegatives || now < 0 || then < 0;
+            this.ownSizes[node] = before ?
+                Math.abs(now) * this.scales.after + Math.abs(then) * this.scales.before :
+                Math.abs(now);
+        }
+        this.sizes = sum(this.ownSizes);
+        this.firstChild = new Int32Array(count);
+        this.nextSibling = new Int32Array(count);
+        for (let node = count - 1; node > 0; node--) {
+            if (this.sizes[node] > 0) {
+                this.nextSibling[node] = this.firstChild[parents[node]];
+                this.firstChild[parents[node]] = node;
+            }
+        }
+        /** By node: the thread at the root of its stack, or 0. */
+        this.threads = new Int32Array(data.reverse ? count : 0);
+        this.root = this.frameOfNode(null, 0);
+        if (data.reverse) this.root.stacks = this.listStacks();
+    }
+
+    /**
+     * @param {?FlameFrame} parent
+     * @param {number} node
+     */
+    frameOfNode(parent, node) {
+        const frame = new FlameFrame(parent, parent ? this.data.symbols[node] : -1);
+        frame.node = node;
+        frame.kinds = this.data.kinds?.[node] ?? 0;
+        frame.size = this.sizes[node];
+        frame.self = this.data.self[node];
+        frame.total = this.totals[node];
+        frame.selfBefore = this.data.before?.[node] ?? 0;
+        frame.totalBefore = this.totalsBefore?.[node] ?? 0;
+        return frame;
+    }
+
+    listStacks() {
+        const THREAD = 8;
+        const {parents, symbols, categories} = this.data;
+        const stacks = [];
+        for (let node = 1; node < parents.length; node++) {
+            const isThread = parents[node] === 0 && categories[symbols[node]] === THREAD;
+            this.threads[node] = isThread ? node : this.threads[parents[node]];
+            if (this.ownSizes[node] > 0) stacks.push(node, this.threads[node] || node);
+        }
+        return stacks;
+    }
+
+    /**
+     * What follows a node in a reversed stack, or 0.
+     * @param {number} leaf
+     * @param {number} node
+     */
+    after(leaf, node) {
+        const thread = this.threads[leaf];
+        const next = node === thread ? leaf : this.data.parents[node];
+        return next === thread ? 0 : next;
+    }
+
+    /**
+     * @param {FlameFrame} frame
+     * @param {number[]} stacks
+     */
+    groupStacks(frame, stacks) {
+        const {symbols, self, before, kinds} = this.data;
+        /** @type {Map<number, FlameFrame>} */
+        const groups = new Map();
+        let child = null;
+        for (let i = 0; i < stacks.length; i += 2) {
+            const leaf = stacks[i];
+            const node = stacks[i + 1];
+            if (node === 0) continue;
+            if (child?.symbol !== symbols[node]) child = groups.get(symbols[node]);
+            if (!child) {
+                child = new FlameFrame(frame, symbols[node]);
+                child.stacks = [];
+                groups.set(child.symbol, child);
+            }
+            const next = this.after(leaf, node);
+            child.stacks?.push(leaf, next);
+            child.kinds |= kinds ? kinds[node] : 0;
+            child.size += this.ownSizes[leaf];
+            child.total += self[leaf];
+            child.totalBefore += before ? before[leaf] : 0;
+            if (next === 0) {
+                child.self += self[leaf];
+                child.selfBefore += before ? before[leaf] : 0;
+            }
+        }
+        return [...groups.values()];
+    }
+
+    /**
+     * @param {FlameFrame} frame
+     * @returns {FlameFrame[]}
+     */
+    children(frame) {
+        if (frame.children) return frame.children;
+        const children = frame.stacks ? this.groupStacks(frame, frame.stacks) : [];
+        const first = frame.stacks ? 0 : this.firstChild[frame.node];
+        for (let node = first; node > 0; node = this.nextSibling[node])
+            children.push(this.frameOfNode(frame, node));
+        frame.children = children.sort((a, b) => a.symbol - b.symbol);
+        return children;
+    }
+
+    /**
+     * The symbols beyond a frame, in the one stack that lies at an offset into its size.
+     * @param {FlameFrame} frame
+     * @param {number} offset
+     */
+    stackAt(frame, offset) {
+        const path = [];
+        const stacks = frame.stacks;
+        if (stacks) {
+            let at = 0;
+            for (; at + 2 < stacks.length && offset >= this.ownSizes[stacks[at]]; at += 2)
+                offset -= this.ownSizes[stacks[at]];
+            for (let node = stacks[at + 1]; node > 0; node = this.after(stacks[at], node))
+                path.push(this.data.symbols[node]);
+            return path;
+        }
+        for (let node = this.firstChild[frame.node]; node > 0;) {
+            if (offset < this.sizes[node]) {
+                path.push(this.data.symbols[node]);
+                node = this.firstChild[node];
+            } else {
+                offset -= this.sizes[node];
+                node = this.nextSibling[node];
+            }
+        }
+        return path;
+    }
+
+    /**
+     * The frame that symbols lead to from the root, or as near to it as they lead.
+     * @param {number[]} path
+     */
+    find(path) {
+        let frame = this.root;
+        for (const symbol of path) {
+            const child = this.children(frame).find((candidate) => candidate.symbol === symbol);
+            if (!child) break;
+            frame = child;
+        }
+        return frame;
+    }
+
+    /**
+     * The frames from the root to this one.
+     * @param {FlameFrame} frame
+     */
+    lineage(frame) {
+        const frames = [frame];
+        for (let at = frame.parent; at; at = at.parent) frames.push(at);
+        return frames.reverse();
+    }
+
+    /**
+     * The weight of the stacks that hold a matching frame, each counted once.
+     * @param {Uint8Array} matches by symbol
+     */
+    weigh(matches) {
+        const {parents, symbols, self, before} = this.data;
+        const isHeld = new Uint8Array(parents.length);
+        const sum = new FlameFrame(null, -1);
+        for (let node = 1; node < parents.length; node++) {
+            isHeld[node] = isHeld[parents[node]] | matches[symbols[node]];
+            if (isHeld[node]) {
+                sum.total += self[node];
+                sum.totalBefore += before ? before[node] : 0;
+            }
+        }
+        return sum;
+    }
+
+    /** @param {FlameFrame} frame */
+    name(frame) {
+        if (frame.count > 1) return `[${FlameLabels.exact(frame.count)} narrow frames]`;
+        return frame.parent ? FlameLabels.printable(this.data.names[frame.symbol]) : 'all';
+    }
+
+    /** @param {number} weight */
+    percent(weight) {
+        const whole = this.data.before ? this.root.total : this.root.size;
+        return whole ? 100 * weight / whole : 0;
+    }
+
+    /**
+     * How far a frame's total moved, as a percentage of the baseline's whole weight.
+     * @param {FlameFrame} frame
+     */
+    change(frame) {
+        const {before, after} = this.scales;
+        const whole = Math.abs(this.root.totalBefore * before || this.root.total * after);
+        return whole ? 100 * (frame.total * after - frame.totalBefore * before) / whole : 0;
+    }
+}

@@ -1,0 +1,426 @@
+/* An interactive flame graph: tooltips, zoom, search and keys, on an element that stackmill wrote.
+ */
+/* global FLAME, flameElement, FlameLabels, FlameLayout, FlamePainter, FlameTree */
+/* exported FlameGraph */
+'use strict';
+
+/**
+ * @typedef {object} FlameState
+ * @property {number[]} zoom the symbols that lead from the root to the frame that fills the width
+ * @property {string} search a regular expression; "(?i)" before it ignores case
+ */
+
+/**
+ * @typedef {object} FlameOptions
+ * @property {(state: FlameState) => void} [onChange] called when the user changes the state
+ * @property {boolean} [isDrawn] the element already shows the data that will be given first
+ * @property {number} [indent] pixels to leave free before the status line
+ */
+
+class FlameGraph {
+    /**
+     * @param {Element} svg
+     * @param {FlameOptions} [options]
+     */
+    constructor(svg, options = {}) {
+        const part = (/** @type {string} */ name) => svg.querySelector(`.flame-${name}`) ?? svg;
+        this.svg = /** @type {SVGSVGElement} */ (svg);
+        this.options = options;
+        /** @type {FlameLook} */
+        this.look = JSON.parse(svg.getAttribute('data-look') ?? '');
+        this.width = Number(svg.getAttribute('width'));
+        this.ground = part('ground');
+        this.legend = part('legend');
+        this.legendTop = Number(this.legend.getAttribute('data-top'));
+        this.boxes = part('boxes');
+        this.top = Number(this.boxes.getAttribute('data-top'));
+        /** @type {FlameState} */
+        this.state = {zoom: [], search: ''};
+        /** @type {?number} the part of the weight, from 0 to 1, that the search matches */
+        this.matched = null;
+        /** @type {?FlameTree} */
+        this.tree = null;
+        /** @type {?FlamePainter} */
+        this.painter = null;
+        /** @type {?FlameBox} under the pointer, or chosen by keys */
+        this.selected = null;
+        const unseen = {'pointer-events': 'none'};
+        this.bar = flameElement(svg, 'g', {class: 'flame-bar', ...FLAME.sans});
+        this.status = flameElement(this.bar, 'g', {role: 'status'});
+        this.tip = flameElement(svg, 'g', {class: 'flame-tip', 'aria-live': 'polite', ...unseen});
+        /** An empty title keeps the browser's own tooltip from covering ours. */
+        this.silencer = flameElement(svg, 'title');
+        this.silencer.remove();
+        this.listen();
+    }
+
+    listen() {
+        const {svg} = this;
+        svg.setAttribute('tabindex', '0');
+        svg.setAttribute('role', 'application');
+        svg.setAttribute(
+            'aria-label',
+            'Flame graph. Arrow keys choose a frame, Enter zooms in, and Escape zooms out.');
+        this.boxes.setAttribute('cursor', 'pointer');
+        svg.addEventListener('mousemove', (event) => this.hover(event));
+        svg.addEventListener('mouseleave', () => this.select(null));
+        svg.addEventListener('blur', () => this.select(null));
+        svg.addEventListener('click', (event) => this.zoomTo(this.boxOf(event)));
+        svg.addEventListener('keydown', (event) => {
+            const isPlain = !event.ctrlKey && !event.metaKey && !event.altKey;
+            if (event.target === svg && isPlain && this.press(event.key)) event.preventDefault();
+        });
+    }
+
+    /** @param {FlameData} data */
+    show(data) {
+        const isDrawn = this.options.isDrawn && !this.tree;
+        this.tree = new FlameTree(data);
+        if (!isDrawn) this.drawLegend();
+        this.draw(isDrawn && this.state.zoom.length === 0 && !this.state.search);
+    }
+
+    /** @param {Partial<FlameState>} state */
+    setState(state) {
+        this.state = {...this.state, ...state};
+        this.draw();
+    }
+
+    /** @param {number} width in pixels */
+    resize(width) {
+        this.width = Math.max(Math.floor(width), 100);
+        this.drawLegend();
+        this.draw();
+    }
+
+    /**
+     * Sets the state as the user's own doing.
+     * @param {Partial<FlameState>} state
+     */
+    change(state) {
+        this.setState(state);
+        this.options.onChange?.(this.state);
+    }
+
+    drawLegend() {
+        if (this.tree) {
+            this.top = FLAME.controls +
+                FlamePainter.legend(this.legend, this.look, this.tree, this.width, this.legendTop);
+        }
+    }
+
+    /** @param {boolean} [keepsBoxes] */
+    draw(keepsBoxes = false) {
+        const {tree, width} = this;
+        if (!tree) return;
+        const zoomed = tree.find(this.state.zoom);
+        const layout = new FlameLayout(tree, zoomed, width - 2 * FLAME.margin, this.look);
+        const search = this.search(tree);
+        this.select(null);
+        this.painter = new FlamePainter(layout, this.top, search.matches);
+        if (!keepsBoxes) this.painter.paint(this.boxes);
+        const height = this.top + layout.rows * FLAME.row + FLAME.margin;
+        for (const element of [this.svg, this.ground]) {
+            element.setAttribute('width', String(width));
+            element.setAttribute('height', String(height));
+        }
+        this.svg.setAttribute('viewBox', `0 0 ${width} ${height}`);
+        this.drawStatus(zoomed, search.text);
+    }
+
+    /** @param {FlameTree} tree */
+    search(tree) {
+        const {search} = this.state;
+        this.matched = null;
+        if (!search) return {matches: null, text: ''};
+        let isValid = true;
+        let test = (/** @type {string} */ name) => name.includes(search);
+        try {
+            const pattern =
+                search.startsWith('(?i)') ? RegExp(search.slice(4), 'i') : RegExp(search);
+            test = (name) => pattern.test(name);
+        } catch {
+            isValid = false;
+        }
+        const matches = Uint8Array.from(tree.data.names, (name) => Number(test(name)));
+        const sum = tree.weigh(matches);
+        this.matched = tree.percent(sum.total) / 100;
+        const share = `${FlameLabels.fixed(tree.percent(sum.total))}% (${
+            FlameLabels.rounded(sum.total, tree.data)})`;
+        const amount =
+            tree.data.before ? FlameLabels.changes(tree, sum)[0].replace('Total: ', '') : share;
+        return {matches, text: `Matched${isValid ? '' : ' as plain text'}: ${amount}`};
+    }
+
+    /**
+     * @param {FlameFrame} zoomed
+     * @param {string} found what the search matched
+     */
+    drawStatus(zoomed, found) {
+        const {ink, faint, ground} = this.look;
+        const card =
+            {class: 'flame-card', y: 0.5, height: 22, rx: 4, fill: ground, stroke: '#b9c0ca'};
+        const indent = this.options.indent ?? 0;
+        let x = indent;
+        /** @type {(text: string, className: string) => Element} */
+        const addChip = (text, className) => {
+            const chip = flameElement(this.status, 'g', {class: className});
+            const rect = flameElement(chip, 'rect', {...card, x: x + 0.5});
+            const label =
+                flameElement(chip, 'text', {class: 'flame-ink', x: x + 8, y: 16, fill: ink}, text);
+            const length = /** @type {SVGTextElement} */ (label).getComputedTextLength();
+            const width = Math.ceil(length || text.length * 7) + 16;
+            rect.setAttribute('width', String(width));
+            x += width + 6;
+            return chip;
+        };
+        this.status.textContent = '';
+        if (zoomed.parent) {
+            const button = addChip('Reset zoom', 'flame-reset');
+            button.setAttribute('cursor', 'pointer');
+            button.setAttribute('role', 'button');
+            button.addEventListener('click', (event) => {
+                event.stopPropagation();
+                this.zoomTo(this.painter?.layout.levels[0][0] ?? null);
+            });
+        }
+        if (found) addChip(found, 'flame-matched');
+        if (x === indent && this.width - x > 480) {
+            const hint = 'Click a box to zoom, or use the arrow keys, Enter and Escape.';
+            flameElement(
+                this.status, 'text', {class: 'flame-faint flame-hint', x, y: 16, fill: faint},
+                hint);
+        }
+        this.placeBar();
+    }
+
+    /** Keeps the controls in sight while a tall graph is scrolled, if it is the whole document. */
+    placeBar() {
+        const home = this.top - FLAME.controls + 3;
+        const isDocument = this.svg.parentNode === document;
+        const y = isDocument ? Math.max(home, this.visible().top + 6) : home;
+        this.bar.setAttribute('transform', `translate(${FLAME.margin} ${Math.round(y)})`);
+        this.bar.querySelector('.flame-hint')?.setAttribute('opacity', y > home ? '0' : '1');
+    }
+
+    /** The window's edges in the graph's own units, and how many pixels one of those is. */
+    visible() {
+        const frame = this.svg.getBoundingClientRect();
+        const scale = frame.width / this.width || 1;
+        const [left, top] = [-frame.left / scale, -frame.top / scale];
+        return {
+            scale,
+            left,
+            top,
+            right: left + innerWidth / scale,
+            bottom: top + innerHeight / scale
+        };
+    }
+
+    /** @param {MouseEvent} event */
+    boxOf(event) {
+        const target = /** @type {Element} */ (event.target);
+        if (!this.painter || this.bar.contains(target)) return null;
+        const {layout} = this.painter;
+        const {scale, left, top} = this.visible();
+        let [x, y] = [left + event.clientX / scale, top + event.clientY / scale];
+        // A click that a program or a screen reader made has no place of its own.
+        if (event.detail === 0 && event.type === 'click' && this.boxes.contains(target)) {
+            const rect = target.closest('g')?.querySelector('rect')?.getBBox();
+            [x, y] = rect ? [rect.x + rect.width / 2, rect.y + 1] : [x, y];
+        }
+        const line = Math.floor((y - this.top) / FLAME.row);
+        return layout.boxAt(this.look.inverted ? line : layout.rows - 1 - line, x - FLAME.margin);
+    }
+
+    /** @param {MouseEvent} event */
+    hover(event) {
+        const target = /** @type {Element} */ (event.target);
+        const {scale, left} = this.visible();
+        if (this.boxes.contains(target)) target.append(this.silencer);
+        this.select(this.boxOf(event), left + event.clientX / scale + 12);
+    }
+
+    /**
+     * Zooms, and scrolls so that the frame stays where it was on the screen.
+     * @param {?FlameBox} box
+     */
+    zoomTo(box) {
+        if (!box || !this.tree || !this.painter) return;
+        const frame = box.frame.count > 1 ? box.frame.parent ?? box.frame : box.frame;
+        const {top, bottom} = this.visible();
+        const offset =
+            Math.min(Math.max(this.painter.y(frame.depth), top), bottom - 2 * FLAME.row) - top;
+        this.change({zoom: this.tree.lineage(frame).slice(1).map(({symbol}) => symbol)});
+        const now = this.visible();
+        scrollBy(0, (this.painter.y(frame.depth) - now.top - offset) * now.scale);
+        this.placeBar();
+    }
+
+    /**
+     * Returns whether the key did anything.
+     * @param {string} key
+     */
+    press(key) {
+        if (!this.painter) return false;
+        const {levels, zoomed} = this.painter.layout;
+        const box = this.selected;
+        if (key === 'Escape' && zoomed.parent) {
+            this.zoomTo(levels[0][0]);
+        } else if (key === 'Backspace' && zoomed.parent) {
+            this.zoomTo({frame: zoomed.parent, narrow: [], x: 0, width: 0});
+        } else if ((key === 'Enter' || key === ' ') && box) {
+            this.zoomTo(box);
+            const {layout} = this.painter;
+            this.choose(layout.levels[layout.zoomed.depth][0]);
+        } else if (key === 'n' || key === 'N') {
+            this.choose(this.nextMatch(this.painter, key === 'n' ? 1 : -1));
+        } else if (key.startsWith('Arrow')) {
+            this.choose(box ? this.neighbour(box, key, levels) : levels[zoomed.depth][0]);
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    /**
+     * @param {FlameBox} box
+     * @param {string} key
+     * @param {FlameBox[][]} levels
+     */
+    neighbour(box, key, levels) {
+        const level = levels[box.frame.depth];
+        if (key === 'ArrowLeft' || key === 'ArrowRight')
+            return level[level.indexOf(box) + (key === 'ArrowLeft' ? -1 : 1)];
+        const step = (key === 'ArrowDown') === this.look.inverted ? 1 : -1;
+        let depth = box.frame.depth + step;
+        while (levels[depth]?.length === 0) depth += step;
+        const overlap = (/** @type {FlameBox} */ other) =>
+            Math.min(box.x + box.width, other.x + other.width) - Math.max(box.x, other.x);
+        return levels[depth]
+            ?.filter((other) => overlap(other) > 1e-6)
+            .sort((a, b) => overlap(b) - overlap(a))[0];
+    }
+
+    /**
+     * Matches are visited from the widest to the narrowest.
+     * @param {FlamePainter} painter
+     * @param {number} step
+     */
+    nextMatch(painter, step) {
+        const boxes = painter.layout.levels.flat().filter((box) => painter.isMatch(box));
+        boxes.sort((a, b) => b.width - a.width);
+        const at = this.selected ? boxes.indexOf(this.selected) : -1;
+        return boxes[at < 0 ? 0 : (at + step + boxes.length) % boxes.length];
+    }
+
+    /**
+     * Selects a box, if there is one, and scrolls it into sight.
+     * @param {FlameBox|undefined} box
+     */
+    choose(box) {
+        if (!box || !this.painter) return;
+        const ROOM = 4 * FLAME.row;
+        const {scale, top, bottom} = this.visible();
+        const y = this.painter.y(box.frame.depth);
+        scrollBy(0, scale * (Math.min(0, y - ROOM - top) || Math.max(0, y + ROOM - bottom)));
+        this.select(box);
+    }
+
+    /**
+     * The lines of a tooltip, after the name.
+     * @param {FlamePainter} painter
+     * @param {FlameFrame} frame
+     */
+    details(painter, frame) {
+        const KINDS = ['', 'interpreted', 'C1-compiled', 'compiled', 'inlined', 'native method'];
+        const {tree, layout: {zoomed}} = painter;
+        const weight = (/** @type {number} */ value) =>
+            `${FlameLabels.rounded(value, tree.data)}, ${FlameLabels.fixed(tree.percent(value))}%`;
+        const lines = tree.data.before ?
+            FlameLabels.changes(tree, frame) :
+            [`Total: ${weight(frame.total)}`, `Self: ${weight(frame.self)}`];
+        if (zoomed.parent && frame.depth > zoomed.depth && !tree.data.before)
+            lines[0] += ` (${FlameLabels.fixed(100 * frame.size / zoomed.size)}% of the zoom)`;
+        if (frame.count > 1)
+            lines.push('Click to zoom into their caller');
+        else if (frame.parent)
+            lines.push([
+                painter.category(frame).name,
+                ...KINDS.filter((kind, bit) => kind && frame.kinds >> bit & 1)
+            ].join(' · '));
+        return lines;
+    }
+
+    /**
+     * Outlines a box and shows its tooltip.
+     * @param {?FlameBox} box
+     * @param {number} [x] where the tooltip should start
+     */
+    select(box, x) {
+        const {painter, tip, look} = this;
+        const isSame = box === this.selected;
+        this.selected = box;
+        if (!isSame) tip.textContent = '';
+        if (!box || !painter) {
+            this.silencer.remove();
+            return;
+        }
+        const y = painter.y(box.frame.depth);
+        if (!isSame) {
+            flameElement(tip, 'rect', {
+                class: 'flame-mark',
+                x: FLAME.margin + box.x,
+                y: y - 0.5,
+                width: Math.max(box.width, 1),
+                height: FLAME.row,
+                fill: 'none',
+                stroke: look.ink,
+                'stroke-width': 1.5
+            });
+            this.drawCard(painter, box.frame);
+        }
+        const card = /** @type {SVGGElement} */ (tip.lastChild);
+        const {width, height} = card.getBBox();
+        const seen = this.visible();
+        const right = Math.min(this.width, seen.right - 16) - 2;
+        const bottom = Math.min(Number(this.svg.getAttribute('height')), seen.bottom);
+        const left = Math.max(2, Math.min(x ?? FLAME.margin + box.x, right - width));
+        const below = y + FLAME.row + 6;
+        const top = below + height < bottom ? below : Math.max(y - height - 6, 0);
+        card.setAttribute(
+            'transform', `translate(${Math.round(left) + 0.5} ${Math.round(top) + 0.5})`);
+    }
+
+    /**
+     * @param {FlamePainter} painter
+     * @param {FlameFrame} frame
+     */
+    drawCard(painter, frame) {
+        const {ground, ink, faint} = this.look;
+        const room = Math.max(10, Math.min(110, Math.floor((this.width - 24) / FLAME.column)));
+        const wrap = (/** @type {string} */ text) =>
+            FlameLabels.cut(text, 6 * room).match(RegExp(`.{1,${room}}`, 'gsu')) ?? [];
+        const name = wrap(painter.tree.name(frame));
+        const lines = [...name, ...this.details(painter, frame).flatMap(wrap)];
+        const card = flameElement(this.tip, 'g');
+        flameElement(card, 'rect', {
+            class: 'flame-card',
+            width: Math.max(...lines.map(FlameLabels.columns)) * FLAME.column + 16,
+            height: lines.length * FLAME.row + 10,
+            rx: 4,
+            fill: ground,
+            stroke: faint
+        });
+        lines.forEach(
+            (line, i) => flameElement(
+                card, 'text', {
+                    class: 'flame-ink',
+                    x: 8,
+                    y: 17 + i * FLAME.row,
+                    fill: ink,
+                    'font-weight': i < name.length ? 'bold' : 'normal'
+                },
+                line));
+    }
+}

@@ -1,0 +1,216 @@
+/* What a flame graph's boxes say, as in render/flame/labels.c. */
+/* exported FlameLabels */
+'use strict';
+
+const FlameLabels = (() => {
+    const LONGEST_LABEL = 8192;
+    const FIRST_WIDE_CHARACTER = 0x2e80;
+    const LEAST_OF_CLASS = 5;
+    /** @type {[number, string][]} */
+    const TIMES = [[1, 'ns'], [1e3, 'µs'], [1e6, 'ms'], [1e9, 's']];
+    /** @type {[number, string][]} */
+    const SIZES =
+        [[1, 'B'], [2 ** 10, 'KiB'], [2 ** 20, 'MiB'], [2 ** 30, 'GiB'], [2 ** 40, 'TiB']];
+
+    /**
+     * Control characters become their Unicode pictures.
+     * @param {string} text
+     */
+    function printable(text) {
+        return text.replace(/[^ -~\u00a0-\ufffd]/g, (character) => {
+            const code = character.charCodeAt(0);
+            return String.fromCharCode(code < 32 ? 0x2400 + code : code === 127 ? 0x2421 : 0xfffd);
+        });
+    }
+
+    /**
+     * Where the last part of a qualified name starts, or 0 if it has only one.
+     * @param {string} name
+     * @param {boolean} atSlashes
+     */
+    function lastPart(name, atSlashes) {
+        for (let at = name.length; at > 1; at--) {
+            const c = name[at - 1];
+            if (c === '.' || (c === '/' && atSlashes) || (c === ':' && name[at - 2] === ':'))
+                return at;
+        }
+        return 0;
+    }
+
+    /**
+     * Offsets in `package.Class.method(parameters)`. Those of parts that it lacks are 0.
+     * @param {string} name
+     */
+    function split(name) {
+        name = name.slice(0, LONGEST_LABEL);
+        const qualified = name.split('(', 1)[0];
+        const method = lastPart(qualified, false);
+        if (method === 0 || /^\[| /.test(qualified) || /^(\d|so$|$)/.test(qualified.slice(method)))
+            return {owner: 0, method: 0, end: name.length};
+        const prefix = name.slice(0, method - (name[method - 1] === ':' ? 2 : 1));
+        let owner = lastPart(prefix, true);
+        if (owner > 0 && /\d/.test(prefix.charAt(owner)))
+            owner = lastPart(prefix.slice(0, owner - 1), true);
+        return {owner, method, end: qualified.length};
+    }
+
+    /**
+     * A number that the methods of one class share.
+     * @param {string} name
+     */
+    function hash(name) {
+        const {owner, method, end} = split(name);
+        let value = 2166136261;
+        for (let i = owner; i < (method || end); i++) {
+            const code = name.charCodeAt(i);
+            if (code >= 32 && code < 127) value = Math.imul(value ^ code, 16777619);
+        }
+        return value >>> 16;
+    }
+
+    /**
+     * The monospace columns that a text needs.
+     * @param {string} text
+     */
+    function columns(text) {
+        if (!/[^ -~]/.test(text)) return text.length;
+        let count = 0;
+        for (const character of text)
+            count += character.charCodeAt(0) >= FIRST_WIDE_CHARACTER ? 2 : 1;
+        return count;
+    }
+
+    /**
+     * @param {string} text
+     * @param {number} room in columns
+     */
+    function cut(text, room) {
+        if (columns(text) <= room) return text;
+        let kept = '';
+        for (const character of text) {
+            room -= columns(character);
+            if (room < 1) break;
+            kept += character;
+        }
+        return kept + '…';
+    }
+
+    /**
+     * A name that has lost its package, its parameters and its class in turn, until it fits.
+     * @param {string} name
+     * @param {number} room in columns
+     */
+    function label(name, room) {
+        const {owner, method, end} = split(name);
+        name = name.slice(0, LONGEST_LABEL);
+        const whole = [name, name.slice(owner), name.slice(owner, end)];
+        const tail = name.slice(method, end);
+        const left = room - columns(tail);
+        return whole.find((text) => columns(text) <= room) ??
+            (left >= LEAST_OF_CLASS ? cut(name.slice(owner, method), left) : '') + cut(tail, room);
+    }
+
+    /**
+     * "16,735" or "2.5"
+     * @param {number} value
+     * @param {number} [decimals] how many of its digits follow the point
+     */
+    function exact(value, decimals = 0) {
+        const digits = Math.abs(value).toFixed(0).padStart(decimals + 1, '0');
+        const point = digits.length - decimals;
+        const fraction = `.${digits.slice(point)}`.replace(/\.?0*$/, '');
+        const grouped = digits.slice(0, point).replace(/\B(?=(\d{3})+$)/g, ',');
+        return (value < 0 ? '-' : '') + grouped + fraction;
+    }
+
+    /**
+     * A weight with its unit, exactly.
+     * @param {number} value
+     * @param {FlameData} data
+     */
+    function counted(value, data) {
+        return `${exact(value, data.decimals)} ${printable(data.unit)}`.trimEnd();
+    }
+
+    /**
+     * A weight for people: "16,735 samples", "31.0 MiB", "6.47 s".
+     * @param {number} value
+     * @param {FlameData} data
+     */
+    function rounded(value, data) {
+        const steps = data.unit === 'bytes' ? SIZES : data.unit === 'nanoseconds' ? TIMES : [];
+        const real = value / 10 ** (data.decimals ?? 0);
+        const step = steps.filter(([size]) => size <= Math.abs(real)).pop();
+        if (!step || step[0] === 1) return counted(value, data).replace(/^1 samples$/, '1 sample');
+        const amount = real / step[0];
+        return `${Math.abs(amount) >= 99.95 ? exact(amount) : amount.toPrecision(3)} ${step[1]}`;
+    }
+
+    /**
+     * Two decimals, with a tie going to the even digit as it does in C.
+     * @param {number} value
+     */
+    function fixed(value) {
+        const isTie = Math.abs(value * 8) % 2 === 1;
+        return (isTie ? Math.round(value * 50) / 50 : value).toFixed(2);
+    }
+
+    /** @param {number} value */
+    function signed(value) {
+        return (value <= -0.005 ? '-' : '+') + fixed(Math.abs(value));
+    }
+
+    /**
+     * @param {number} before
+     * @param {number} after
+     */
+    function ratio(before, after) {
+        return before && after ? `×${fixed(after / before)}` :
+            before ? 'removed' :
+            after  ? 'new' :
+                     '';
+    }
+
+    /**
+     * "10.00% → 20.00%, +10.00 points, ×2.00 (100 → 220 samples)"
+     * @param {FlameTree} tree
+     * @param {number} rawBefore
+     * @param {number} rawAfter
+     */
+    function comparison(tree, rawBefore, rawAfter) {
+        const {data, scales} = tree;
+        const [before, after] = [rawBefore * scales.before, rawAfter * scales.after];
+        if (!before && !after) return 'none';
+        const sign = scales.unit === null ? '%' : '';
+        const change = `${signed(after - before)} ${scales.unit ?? 'points'}`.trimEnd();
+        return `${fixed(before)}${sign} → ${fixed(after)}${sign}, ${change}, ` +
+            `${ratio(before, after)} (${exact(rawBefore, data.decimals)} → ${
+                   counted(rawAfter, data)})`;
+    }
+
+    /**
+     * flamegraph.pl's tooltip, then for a differential graph how the weights changed.
+     * @param {FlameTree} tree
+     * @param {FlameFrame} frame
+     */
+    function title(tree, frame) {
+        const isWhole = frame === tree.root && !tree.hasNegatives;
+        const share = isWhole ? '100' : fixed(tree.percent(frame.total));
+        const start = `${tree.name(frame)} (${counted(frame.total, tree.data)}, ${share}%`;
+        if (!tree.data.before) return `${start})`;
+        return `${start}; ${signed(tree.change(frame))}%)\n${changes(tree, frame).join('\n')}`;
+    }
+
+    /**
+     * @param {FlameTree} tree
+     * @param {FlameFrame} frame
+     */
+    function changes(tree, frame) {
+        return [
+            `Total: ${comparison(tree, frame.totalBefore, frame.total)}`,
+            `Self: ${comparison(tree, frame.selfBefore, frame.self)}`,
+        ];
+    }
+
+    return {printable, hash, columns, cut, label, exact, rounded, fixed, ratio, title, changes};
+})();

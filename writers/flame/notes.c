@@ -1,0 +1,80 @@
+/* The heading of a flame graph: what it shows, and every weight that it does not. */
+#include "writers/flame/flame.h"
+
+static void end_note(sm_flame *flame, sm_buffer *note)
+{
+    if (note->size > 0)
+        SM_PUSH(&flame->picture.notes,
+                sm_arena_copy(&flame->arena, sm_bytes_trim(sm_buffer_bytes(note))));
+    note->size = 0;
+}
+
+static const char *usual_title(sm_flame *flame)
+{
+    static const struct {
+        const char *metric, *title;
+    } titles[] = {{"cpu", "CPU flame graph"},           {"wall", "Wall-clock flame graph"},
+                  {"alloc", "Allocation flame graph"},  {"lock", "Lock flame graph"},
+                  {"gc_pause", "GC pause flame graph"}, {"samples", "Flame graph"}};
+    const sm_metric *metric = flame->tree.source.view->metric;
+    for (size_t i = 0; i < SM_COUNT_OF(titles); i++) {
+        if (strcmp(metric->name, titles[i].metric) == 0)
+            return titles[i].title;
+    }
+    return sm_arena_printf(&flame->arena, "Flame graph of %s", metric->key);
+}
+
+static void add_totals(sm_buffer *note, const sm_view *view)
+{
+    const sm_metric *metric = view->metric;
+    sm_buffer_add_text(note, sm_metric_format(metric, view->total).text);
+    if (view->nanos != SM_UNKNOWN && view->nanos > 0 && strcmp(metric->unit, SM_UNIT_SAMPLES) == 0)
+        sm_buffer_printf(note, " (%s)", sm_format_duration(view->nanos).text);
+    if (view->unattributed != 0)
+        sm_buffer_printf(note, " · %s (%s) in failed stack walks",
+                         sm_metric_format_cell(metric, view->unattributed).text,
+                         sm_format_percent(sm_percent(view->unattributed, view->total)).text);
+    if (view->filtered != 0)
+        sm_buffer_printf(note, " · %s filtered out", sm_metric_format(metric, view->filtered).text);
+    if (metric->outside != 0)
+        sm_buffer_printf(note, " · %s outside the time window",
+                         sm_metric_format(metric, metric->outside).text);
+    if (metric->dropped != 0)
+        sm_buffer_printf(note, " · %s dropped by the recorder",
+                         sm_format_count(metric->dropped).text);
+}
+
+static void add_caveats(sm_buffer *note, const sm_flame *flame, const sm_job *job)
+{
+    const sm_flame_tree *tree = &flame->tree;
+    const sm_short merged = sm_format_counted((int64_t)tree->merged, "call path");
+    if (tree->nodes.items[0].size == 0)
+        sm_buffer_add_text(note, "There are no stacks to draw. ");
+    if (job->query.reverse)
+        sm_buffer_add_text(note, "Reversed: each box leads on to its callers. ");
+    if (tree->has_negatives)
+        sm_buffer_add_text(note, "Some weights are negative; widths leave out the sign. ");
+    if (tree->is_over_budget)
+        sm_buffer_printf(note, "The narrowest %s are %s to keep the file small. ", merged.text,
+                         flame->shape.omits ? "left out" : "merged");
+    else if (tree->merged > 0)
+        sm_buffer_printf(note, "Left out as narrower than %.3g px: %s. ", flame->shape.narrow,
+                         merged.text);
+    if (flame->layout.narrow > flame->shape.narrow)
+        sm_buffer_printf(note, "Frames narrower than %g px share a box. ", flame->layout.narrow);
+    if (flame->layout.gap_size > 0)
+        sm_buffer_printf(note, "The middle %s of %s rows are not drawn. ",
+                         sm_format_count(flame->layout.gap_size).text,
+                         sm_format_count(flame->layout.depths).text);
+}
+
+void sm_flame_describe(sm_flame *flame, const sm_job *job)
+{
+    flame->picture.title = job->picture.title ? job->picture.title : usual_title(flame);
+    sm_buffer note = {0};
+    add_totals(&note, flame->tree.source.view);
+    end_note(flame, &note);
+    add_caveats(&note, flame, job);
+    end_note(flame, &note);
+    sm_buffer_free(&note);
+}

@@ -1,0 +1,98 @@
+/* The flame graph as a file: SVG, PNG or PDF. */
+#include "render/surfaces.h"
+#include "writers/flame/embed.h"
+#include "writers/flame/flame.h"
+
+enum {
+    SVG_ROWS = 25000,
+    HEADING_ROWS = 40,
+    PAGE_ROWS = SM_PAGE_LIMIT / SM_FLAME_ROW - HEADING_ROWS,
+    IMAGE_PIXELS = 64 << 20
+};
+
+extern const char sm_flame_standalone_js[];
+
+typedef sm_status flame_format(sm_flame *flame, sm_output *out, sm_error *err);
+
+static void write_script(sm_markup *markup, const sm_flame *flame)
+{
+    sm_buffer text = {0};
+    sm_flame_add_table(&text, &flame->tree);
+    sm_markup_open(markup, "metadata");
+    sm_markup_set(markup, "id", "flame-table");
+    sm_markup_json(markup, sm_buffer_bytes(&text));
+    sm_markup_close(markup);
+    text.size = 0;
+    sm_flame_add_script(&text);
+    sm_buffer_add_text(&text, sm_flame_standalone_js);
+    sm_markup_open(markup, "script");
+    sm_markup_code(markup, sm_buffer_text(&text));
+    sm_markup_close(markup);
+    sm_buffer_free(&text);
+}
+
+static sm_status as_svg(sm_flame *flame, sm_output *out, sm_error *err)
+{
+    sm_markup *markup = sm_markup_xml(out);
+    const sm_status status = sm_flame_open_svg(markup, flame, err);
+    if (status == SM_OK)
+        write_script(markup, flame);
+    sm_markup_finish(markup);
+    return status;
+}
+
+static sm_status as_png(sm_flame *flame, sm_output *out, sm_error *err)
+{
+    sm_canvas canvas = {0};
+    sm_flame_draw(&canvas, &flame->picture);
+    const sm_status status = sm_canvas_write_png(&canvas, out, err);
+    sm_canvas_free(&canvas);
+    return status;
+}
+
+static sm_status as_pdf(sm_flame *flame, sm_output *out, sm_error *err)
+{
+    sm_canvas canvas = {0};
+    sm_flame_draw(&canvas, &flame->picture);
+    const sm_status status = sm_canvas_write_pdf(&canvas, out, err);
+    sm_canvas_free(&canvas);
+    return status;
+}
+
+static sm_status write_flame(const sm_job *job, flame_format *format, uint32_t max_rows,
+                             sm_output *out, sm_error *err)
+{
+    sm_view view;
+    sm_status status = sm_view_build(&view, job->profile, &job->query, err);
+    if (status == SM_OK) {
+        sm_flame flame;
+        sm_flame_init(&flame, (sm_flame_source){.view = &view}, &job->picture, max_rows);
+        sm_flame_describe(&flame, job);
+        status = format(&flame, out, err);
+        sm_flame_free(&flame);
+    }
+    sm_view_free(&view);
+    return status;
+}
+
+static sm_status write_svg(const sm_job *job, sm_output *out, sm_error *err)
+{
+    return write_flame(job, as_svg, SVG_ROWS, out, err);
+}
+
+static sm_status write_png(const sm_job *job, sm_output *out, sm_error *err)
+{
+    const uint32_t rows = IMAGE_PIXELS / SM_FLAME_ROW / (uint32_t)job->picture.width;
+    return write_flame(job, as_png, rows < PAGE_ROWS ? rows : PAGE_ROWS, out, err);
+}
+
+static sm_status write_pdf(const sm_job *job, sm_output *out, sm_error *err)
+{
+    return write_flame(job, as_pdf, PAGE_ROWS, out, err);
+}
+
+const sm_writer sm_writer_svg = {.name = "svg", .endings = {".svg"}, .write = write_svg};
+const sm_writer sm_writer_png = {
+    .name = "png", .endings = {".png"}, .is_binary = true, .write = write_png};
+const sm_writer sm_writer_pdf = {
+    .name = "pdf", .endings = {".pdf"}, .is_binary = true, .write = write_pdf};
