@@ -57,6 +57,13 @@ char *sm_arena_printf(sm_arena *arena, const char *format, ...)
     return copy;
 }
 
+void sm_arena_reset(sm_arena *arena)
+{
+    if (arena->total > SMALLEST_BLOCK)
+        sm_arena_free(arena);
+    arena->used = 0;
+}
+
 void sm_arena_free(sm_arena *arena)
 {
     while (arena->newest) {

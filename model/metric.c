@@ -11,6 +11,17 @@ void sm_metric_note_period(sm_metric *metric, int64_t period)
     metric->has_period_said = true;
 }
 
+void sm_metric_note_sample_type(sm_metric *metric, sm_sample_type type)
+{
+    const sm_sample_type known = metric->original.place > 0 ? metric->original : type;
+    int order = strcmp(type.period_type, known.period_type);
+    order = order ? order : strcmp(type.period_unit, known.period_unit);
+    metric->original = order > 0 ? type : known;
+    metric->original.place = type.place > known.place ? type.place : known.place;
+    if (order != 0 || type.period != known.period)
+        metric->original.period = 0;
+}
+
 double sm_metric_real(const sm_metric *metric, int64_t value)
 {
     return (double)value / (double)sm_power_of_ten(metric->decimals);

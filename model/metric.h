@@ -8,6 +8,16 @@
 #define SM_UNIT_BYTES "bytes"
 #define SM_UNIT_NANOSECONDS "nanoseconds"
 
+/* How many metrics one input may define, and how long a name or unit of its own may be. */
+enum { SM_METRICS_MAX = 1000, SM_METRIC_NAME_MAX = 256 };
+
+/* How a metric stood in another producer's pprof file, so that it can be written the same. */
+typedef struct sm_sample_type {
+    int place; /* among the file's sample types, from 1; 0 if no such file has the metric */
+    const char *period_type, *period_unit;
+    int64_t period; /* 0 unless all such files agree */
+} sm_sample_type;
+
 /* The texts last as long as the profile. */
 typedef struct sm_metric {
     const char *name;
@@ -25,6 +35,7 @@ typedef struct sm_metric {
     bool is_counter;      /* derived, and its stacks are thread;counter */
     int64_t dropped;      /* events that the recorder says it lost */
     int64_t outside;      /* weight left out by --from and --to */
+    sm_sample_type original;
     /* Sums of absolute values. They are checked, so no sum of weights can overflow. */
     int64_t value_bound, events_bound, nanos_bound;
 } sm_metric;
@@ -37,6 +48,8 @@ static inline bool sm_metric_has_nanos(const sm_metric *metric)
 
 /* Notes one input's sampling period, or SM_UNKNOWN if it has none. */
 void sm_metric_note_period(sm_metric *metric, int64_t period);
+/* The result does not depend on the order of the calls. */
+void sm_metric_note_sample_type(sm_metric *metric, sm_sample_type type);
 
 /* A weight for people, with its unit: "16,735 samples", "31.0 MiB", "6.47 s". */
 sm_short sm_metric_format(const sm_metric *metric, int64_t value);

@@ -108,7 +108,7 @@ sm_category sm_frame_category(const sm_stacks *stacks, const sm_frame *frame)
         [SM_CODE_OTHER] = SM_CATEGORY_OTHER,   [SM_CODE_JAVA] = SM_CATEGORY_APPLICATION,
         [SM_CODE_NATIVE] = SM_CATEGORY_NATIVE, [SM_CODE_KERNEL] = SM_CATEGORY_KERNEL,
         [SM_CODE_VM] = SM_CATEGORY_VM,         [SM_CODE_MARKER] = SM_CATEGORY_MARKER,
-        [SM_CODE_FAILED] = SM_CATEGORY_FAILED};
+        [SM_CODE_FAILED] = SM_CATEGORY_FAILED, [SM_CODE_THREAD] = SM_CATEGORY_THREAD};
     const sm_function *function = &stacks->functions.items[frame->function];
     if (function->code != SM_CODE_JAVA)
         return by_code[function->code];

@@ -1,5 +1,7 @@
 #include "model/sink.h"
 
+#include <math.h>
+
 sm_sink sm_sink_open(sm_profile *profile, const char *path, const char *format)
 {
     const char *kept = sm_arena_copy(&profile->arena, sm_bytes_of(path));
@@ -47,7 +49,27 @@ int64_t sm_sink_period(sm_sink *sink, uint32_t metric, int64_t recorded)
     return period;
 }
 
-sm_status sm_sink_add(sm_sink *sink, const sm_sample *sample, sm_error *err)
+int64_t sm_sample_nanos(int64_t value, int decimals, int64_t period)
+{
+    if (period == SM_UNKNOWN)
+        return SM_UNKNOWN;
+    const int64_t scale = sm_power_of_ten(decimals);
+    int64_t nanos;
+    if (__builtin_mul_overflow(value / scale, period, &nanos))
+        return SM_UNKNOWN;
+    const double part = (double)(value % scale) / (double)scale * (double)period;
+    return fabs(part) < 9e18 && sm_add_checked(&nanos, llround(part)) ? nanos : SM_UNKNOWN;
+}
+
+static sm_status fail_overflow(const sm_sink *sink, uint32_t metric, sm_error *err)
+{
+    return sm_fail(err, SM_MALFORMED, SM_IN_FILE(sink->profile->sources.items[sink->source].path),
+                   "the total of %s does not fit 64 bits",
+                   sink->profile->metrics.items[metric].name);
+}
+
+/* The sample's value is in the metric's decimals. */
+static sm_status add_scaled(sm_sink *sink, const sm_sample *sample, sm_error *err)
 {
     sm_profile *profile = sink->profile;
     sm_metric *metric = &profile->metrics.items[sample->metric];
@@ -62,8 +84,7 @@ sm_status sm_sink_add(sm_sink *sink, const sm_sample *sample, sm_error *err)
                               sample->events, sample->nanos,  sm_sink_run(sink)};
     uint32_t index;
     if (!sm_profile_add(profile, weight, &index))
-        return sm_fail(err, SM_MALFORMED, SM_IN_FILE(profile->sources.items[sink->source].path),
-                       "the total of %s does not fit 64 bits", metric->name);
+        return fail_overflow(sink, sample->metric, err);
     if (is_timed && profile->cells.budget > 0) {
         const sm_clock *clock = &profile->clocks.items[sink->clock];
         if (clock->timeline != SM_NONE)
@@ -71,4 +92,22 @@ sm_status sm_sink_add(sm_sink *sink, const sm_sample *sample, sm_error *err)
                          sm_clock_place(clock, sample->time), sample->value);
     }
     return SM_OK;
+}
+
+sm_status sm_sink_add_fraction(sm_sink *sink, const sm_sample *sample, int decimals, sm_error *err)
+{
+    const sm_metric *metric = &sink->profile->metrics.items[sample->metric];
+    if (decimals == metric->decimals)
+        return add_scaled(sink, sample, err);
+    sm_sample scaled = *sample;
+    if (!sm_profile_refine_metric(sink->profile, sample->metric, decimals) ||
+        __builtin_mul_overflow(sample->value, sm_power_of_ten(metric->decimals - decimals),
+                               &scaled.value))
+        return fail_overflow(sink, sample->metric, err);
+    return add_scaled(sink, &scaled, err);
+}
+
+sm_status sm_sink_add(sm_sink *sink, const sm_sample *sample, sm_error *err)
+{
+    return sm_sink_add_fraction(sink, sample, 0, err);
 }

@@ -14,7 +14,7 @@ typedef struct sm_sample {
     uint32_t stack;
     uint32_t labels;
     uint32_t metric;
-    int64_t value;  /* in the metric's unit and decimals */
+    int64_t value;  /* in whole units of the metric */
     int64_t events; /* how many samples or events this is, or SM_UNKNOWN */
     int64_t nanos;  /* for a metric in samples, the time they stand for; else SM_UNKNOWN */
     int64_t time;   /* on the sink's clock, or SM_UNKNOWN */
@@ -51,6 +51,11 @@ int64_t sm_sink_period(sm_sink *sink, uint32_t metric, int64_t recorded);
 
 /* Adds a sample, unless --from or --to leave it out. Fails only if a total overflows. */
 sm_status sm_sink_add(sm_sink *sink, const sm_sample *sample, sm_error *err);
+/* The same for a value that counts tenths, hundredths and so on of the unit. */
+sm_status sm_sink_add_fraction(sm_sink *sink, const sm_sample *sample, int decimals, sm_error *err);
+
+/* The time that `value` samples stand for. SM_UNKNOWN if the period is, or if it would not fit. */
+int64_t sm_sample_nanos(int64_t value, int decimals, int64_t period);
 
 /* See model/source.h. */
 #define sm_sink_warn(sink, ...) sm_source_warn((sink)->profile, (sink)->source, __VA_ARGS__)

@@ -13,7 +13,9 @@ typedef enum sm_code {
     SM_CODE_KERNEL,
     SM_CODE_VM,     /* the JVM's own code or threads */
     SM_CODE_MARKER, /* [truncated], [unknown] */
-    SM_CODE_FAILED  /* stands for a failed stack walk; a stack that holds one is unattributed */
+    SM_CODE_FAILED, /* stands for a failed stack walk; a stack that holds one is unattributed */
+    SM_CODE_THREAD, /* a root that the input gave a stack, to name its thread */
+    SM_CODE_COUNT
 } sm_code;
 
 /* How a frame was running. Frames that differ only in this are one box. */

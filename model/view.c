@@ -12,6 +12,7 @@ typedef struct builder {
     uint32_t *symbol_after; /* by frame: its symbol plus one, or 0 if it has none yet */
     /* By stack: its draft node. Valid only if that comes after the current root. */
     uint32_t *drafted;
+    bool has_thread_root; /* it stands in for the one that an input gave */
     sm_ids path;
     sm_buffer key;
 } builder;
@@ -35,7 +36,7 @@ static void add_details(builder *b, const sm_frame *frame)
         sm_buffer_add_char(&b->key, '\0');
         sm_buffer_add(&b->key, sm_stacks_text(stacks, details[i]));
     }
-    sm_buffer_printf(&b->key, "%c%010d", '\0', (int)frame->line);
+    sm_buffer_printf(&b->key, "%c%010d%d", '\0', (int)frame->line, frame->kind == SM_KIND_INLINED);
 }
 
 static uint32_t frame_symbol(builder *b, uint32_t id)
@@ -67,6 +68,9 @@ static uint32_t draft_thread(builder *b, uint32_t thread)
 static uint32_t draft_frame(builder *b, uint32_t parent, uint32_t stack)
 {
     const uint32_t frame = b->profile->stacks.nodes.items[stack].frame;
+    if (b->has_thread_root && b->profile->stacks.nodes.items[stack].parent == SM_ROOT &&
+        sm_stacks_leaf(&b->profile->stacks, stack)->code == SM_CODE_THREAD)
+        return parent;
     const uint32_t kinds = 1u << b->profile->stacks.frames.items[frame].kind;
     return sm_draft_add(&b->draft, parent, frame_symbol(b, frame), kinds);
 }
@@ -125,6 +129,7 @@ static sm_status draft_weights(builder *b, sm_ids *shown, sm_error *err)
         if (b->query->threads && thread_of(b->profile, weight) != thread) {
             thread = thread_of(b->profile, weight);
             root = draft_thread(b, thread);
+            b->has_thread_root = true;
         }
         const uint32_t stack = b->profile->weights.items[weight].stack;
         b->view->node_of_weight[weight] =

@@ -14,7 +14,7 @@ typedef struct sm_query {
     bool reverse;            /* merge from the leaves; a thread stays the root */
     /* Also give nodes to the stacks of the other sampled metrics, so that one tree serves all. */
     bool all_metrics;
-    /* Keep frames apart that read the same but differ in file, signature or line. */
+    /* Keep frames apart that read the same but differ in file, signature, line or being inlined. */
     bool detailed;
     /* Names as collapsed stacks need them: ";" becomes ":", and a line break a space. */
     bool one_line;

@@ -5,6 +5,8 @@
 /* clang-format off */
 #define SM_READER_TABLE(X) \
     X(hpl) \
+    X(pprof) \
+    X(collapsed) \
     /* end */
 /* clang-format on */
 

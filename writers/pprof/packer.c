@@ -11,10 +11,7 @@ void sm_packer_finish(sm_packer *packer)
     for (uint32_t id = 0; id < sm_strings_count(&packer->strings); id++) {
         const sm_bytes text = sm_string(&packer->strings, id);
         ProtobufCBinaryData entry = {text.size, (uint8_t *)text.data};
-        Pprof__Profile part = PPROF__PROFILE__INIT;
-        part.n_string_table = 1;
-        part.string_table = &entry;
-        sm_packer_add(packer, &part);
+        SM_PACK_ENTRY(packer, string_table, entry);
     }
 }
 

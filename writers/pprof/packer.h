@@ -26,6 +26,17 @@ static inline int64_t sm_packer_text(sm_packer *packer, const char *text)
 }
 
 void sm_packer_add(sm_packer *packer, const Pprof__Profile *part);
+
+/* Packs one entry of a repeated field of Profile. `entry` is what the field's array holds. */
+#define SM_PACK_ENTRY(packer, field, entry)          \
+    do {                                             \
+        Pprof__Profile part_ = PPROF__PROFILE__INIT; \
+        __typeof__(*part_.field) entry_ = (entry);   \
+        part_.n_##field = 1;                         \
+        part_.field = &entry_;                       \
+        sm_packer_add((packer), &part_);             \
+    } while (0)
+
 /* Adds the string table, which completes the file. */
 void sm_packer_finish(sm_packer *packer);
 void sm_packer_free(sm_packer *packer);

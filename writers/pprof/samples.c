@@ -10,7 +10,8 @@ typedef struct sampler {
     sm_packer *packer;
     const sm_view *view;
     const sm_columns *columns;
-    SM_ARRAY(uint64_t) locations;
+    sm_locations *locations;
+    int64_t *exact_sums; /* by column, of the samples so far, for those that are rounded */
     SM_ARRAY(Pprof__Label) labels;
     SM_ARRAY(Pprof__Label *) label_pointers;
     sm_buffer text;
@@ -71,10 +72,11 @@ static void list_labels(sampler *s, const sm_label_set *set)
     s->labels.count = s->label_pointers.count = s->text.size = 0;
     if (set->thread != 0) {
         sm_add_thread_name(&s->text, stacks, &profile->labels.threads.items[set->thread]);
-        add_label(s, SM_BYTES("thread"), sm_buffer_bytes(&s->text), SM_UNKNOWN, SM_BYTES(""));
+        add_label(s, SM_BYTES(SM_PPROF_THREAD_LABEL), sm_buffer_bytes(&s->text), SM_UNKNOWN,
+                  SM_BYTES(""));
     }
     if (set->state != 0)
-        add_label(s, SM_BYTES("state"), sm_stacks_text(stacks, set->state), SM_UNKNOWN,
+        add_label(s, SM_BYTES(SM_PPROF_STATE_LABEL), sm_stacks_text(stacks, set->state), SM_UNKNOWN,
                   SM_BYTES(""));
     for (uint32_t id = set->others; id != 0; id = profile->labels.others.items[id].next) {
         const sm_label *label = &profile->labels.others.items[id];
@@ -85,33 +87,46 @@ static void list_labels(sampler *s, const sm_label_set *set)
         SM_PUSH(&s->label_pointers, &s->labels.items[i]);
 }
 
+static int64_t rounded(int64_t value, int64_t scale)
+{
+    return value / scale + value % scale * 2 / scale;
+}
+
+/* The running sum is rounded, not each value, so that the total stays right. */
+static void round_values(sampler *s, int64_t *values)
+{
+    for (size_t i = 0; i < s->columns->list.count; i++) {
+        const sm_column *column = &s->columns->list.items[i];
+        if (column->part != SM_PART_ROUNDED)
+            continue;
+        const int64_t scale =
+            sm_power_of_ten(s->view->profile->metrics.items[column->metric].decimals);
+        const int64_t before = rounded(s->exact_sums[i], scale);
+        s->exact_sums[i] += values[i];
+        values[i] = rounded(s->exact_sums[i], scale) - before;
+    }
+}
+
 static void pack_sample(sampler *s, const entry *of, int64_t *values)
 {
     const sm_profile *profile = s->view->profile;
-    const sm_view_node *nodes = s->view->nodes.items;
-    s->locations.count = 0;
-    for (uint32_t node = of->node; node != 0; node = nodes[node].parent)
-        SM_PUSH(&s->locations, (uint64_t)nodes[node].symbol + 1);
+    round_values(s, values);
     list_labels(s, &profile->labels.sets.items[profile->weights.items[of->weight].labels]);
     Pprof__Sample sample = PPROF__SAMPLE__INIT;
-    sample.n_location_id = s->locations.count;
-    sample.location_id = s->locations.items;
+    sm_locations_of_node(s->locations, of->node, &sample);
     sample.n_value = s->columns->list.count;
     sample.value = values;
     sample.n_label = s->label_pointers.count;
     sample.label = s->label_pointers.items;
-    Pprof__Sample *samples[] = {&sample};
-    Pprof__Profile part = PPROF__PROFILE__INIT;
-    part.n_sample = 1;
-    part.sample = samples;
-    sm_packer_add(s->packer, &part);
+    SM_PACK_ENTRY(s->packer, sample, &sample);
 }
 
 static void add_values(const sm_columns *columns, const sm_weight *weight, int64_t *values)
 {
     const int64_t parts[] = {[SM_PART_VALUE] = weight->value,
                              [SM_PART_EVENTS] = weight->events,
-                             [SM_PART_NANOS] = weight->nanos};
+                             [SM_PART_NANOS] = weight->nanos,
+                             [SM_PART_ROUNDED] = weight->value};
     for (size_t i = 0; i < columns->list.count; i++) {
         if (columns->list.items[i].metric == weight->metric)
             values[i] += parts[columns->list.items[i].part];
@@ -126,8 +141,9 @@ static int compare_entries(const void *left, const void *right, void *unused)
     return a->node != b->node ? SM_ORDER(a->node, b->node) : SM_ORDER(a->labels, b->labels);
 }
 
-void sm_pack_samples(sm_packer *packer, const sm_view *view, const sm_columns *columns)
+void sm_pack_samples(sm_packer *packer, sm_locations *locations, const sm_columns *columns)
 {
+    const sm_view *view = locations->view;
     const sm_profile *profile = view->profile;
     uint32_t *ranks = rank_labels(profile);
     SM_ARRAY(entry) entries = {0};
@@ -137,7 +153,8 @@ void sm_pack_samples(sm_packer *packer, const sm_view *view, const sm_columns *c
                     (entry){view->node_of_weight[i], ranks[profile->weights.items[i].labels], i});
     }
     sm_sort(entries.items, entries.count, sizeof(entry), compare_entries, NULL);
-    sampler s = {.packer = packer, .view = view, .columns = columns};
+    sampler s = {.packer = packer, .view = view, .columns = columns, .locations = locations};
+    s.exact_sums = SM_NEW(int64_t, columns->list.count);
     int64_t *values = SM_NEW(int64_t, columns->list.count);
     for (size_t i = 0; i < entries.count; i++) {
         const entry *at = &entries.items[i];
@@ -150,7 +167,7 @@ void sm_pack_samples(sm_packer *packer, const sm_view *view, const sm_columns *c
     free(values);
     free(ranks);
     SM_RELEASE(&entries);
-    SM_RELEASE(&s.locations);
+    free(s.exact_sums);
     SM_RELEASE(&s.labels);
     SM_RELEASE(&s.label_pointers);
     sm_buffer_free(&s.text);

@@ -3,9 +3,8 @@
 #define SM_WRITERS_PPROF_SAMPLES_H
 
 #include "writers/pprof/columns.h"
-#include "writers/pprof/packer.h"
+#include "writers/pprof/locations.h"
 
-/* A symbol's location has the id of the symbol plus one. */
-void sm_pack_samples(sm_packer *packer, const sm_view *view, const sm_columns *columns);
+void sm_pack_samples(sm_packer *packer, sm_locations *locations, const sm_columns *columns);
 
 #endif

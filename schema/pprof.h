@@ -1,0 +1,41 @@
+/* What stackmill adds within a pprof file, so that reading it gives the same metrics again.
+ *
+ * Each sample type has a note: a comment of SM_PPROF_NOTE and "key=value" pairs, all joined by
+ * tabs. pprof hides comments that start with "#". Readers skip keys that they do not know. */
+#ifndef SM_SCHEMA_PPROF_H
+#define SM_SCHEMA_PPROF_H
+
+#define SM_PPROF_NOTE "#stackmill"
+
+#define SM_PPROF_KEY_TYPE "type"     /* the sample type that the note is about */
+#define SM_PPROF_KEY_PART "part"     /* one of SM_PPROF_PART_NAMES */
+#define SM_PPROF_KEY_METRIC "metric" /* the name of the metric that it is part of */
+#define SM_PPROF_KEY_UNIT "unit"     /* that metric's unit */
+/* Only for the part "value", and only where they apply: */
+#define SM_PPROF_KEY_DECIMALS "decimals"
+#define SM_PPROF_KEY_PERIOD "period"
+#define SM_PPROF_KEY_DROPPED "dropped"
+#define SM_PPROF_KEY_COUNTED "counted" /* 1: the values are the numbers of events too */
+#define SM_PPROF_KEY_DEFAULT "default" /* 1: another producer's file named it as its default */
+#define SM_PPROF_KEY_PLACE "place"     /* these four: as in that file */
+#define SM_PPROF_KEY_PERIOD_TYPE "period_type"
+#define SM_PPROF_KEY_PERIOD_UNIT "period_unit"
+#define SM_PPROF_KEY_PERIOD_VALUE "period_value"
+
+typedef enum sm_part {
+    SM_PART_VALUE,
+    SM_PART_EVENTS,
+    SM_PART_NANOS,
+    SM_PART_ROUNDED, /* a value with decimals as whole numbers, for other tools */
+    SM_PART_COUNT
+} sm_part;
+
+#define SM_PPROF_PART_NAMES "value", "events", "nanoseconds", "rounded"
+
+#define SM_PPROF_THREAD_LABEL "thread"
+#define SM_PPROF_STATE_LABEL "state"
+
+/* A mapping's name says what code its locations are. This one holds Java's native methods. */
+#define SM_PPROF_NATIVE_METHODS "[java native]"
+
+#endif
