@@ -1,0 +1,55 @@
+#!/bin/bash
+# Cross-builds for arm64 and tries the result under qemu-user. For Debian, with the packages
+# gcc-aarch64-linux-gnu and qemu-user. Arm64 packages are unpacked into a cache, not installed.
+set -euo pipefail
+
+source=$(dirname "$(realpath "$0")")/..
+build=$source/build/arm64
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/stackmill/arm64
+export ARM64_SYSROOT=$cache/sysroot
+packages=(libc6-dev libarchive-dev libcairo2-dev libcmocka-dev libdeflate-dev libjansson-dev
+    libpcre2-dev libprotobuf-c-dev libxml2-dev libxxhash-dev zlib1g-dev default-jre-headless)
+
+arm64_apt() {
+    apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o Dir::State="$cache/apt" \
+        -o Dir::State::status="$cache/apt/status" -o Dir::Cache="$cache/apt" "$@"
+}
+
+make_sysroot() {
+    [[ $(cat "$cache/packages" 2>/dev/null) == "${packages[*]}" ]] && return
+    mkdir -p "$cache"/apt/{lists,archives}/partial "$ARM64_SYSROOT"
+    touch "$cache/apt/status"
+    arm64_apt update
+    arm64_apt install --yes --download-only --no-install-recommends "${packages[@]}"
+    for package in "$cache"/apt/archives/*.deb; do
+        dpkg-deb --extract "$package" "$ARM64_SYSROOT"
+    done
+    # Absolute links would lead to the host's files.
+    find "$ARM64_SYSROOT" -type l -lname '/*' | while read -r link; do
+        ln -sfnr "$ARM64_SYSROOT$(readlink "$link")" "$link"
+    done
+    echo "${packages[*]}" >"$cache/packages"
+}
+
+# Makes $1 a script that runs the arm64 program $2.
+wrap() {
+    mkdir -p "$(dirname "$1")"
+    printf '#!/bin/bash\nexec qemu-aarch64 -L %q %q "$@"\n' "$ARM64_SYSROOT" "$2" >"$1"
+    chmod +x "$1"
+}
+
+# The tests see a JDK whose java is arm64's and whose javac is the host's.
+try_agent() {
+    local jre
+    jre=$(realpath "$ARM64_SYSROOT/usr/lib/jvm/default-java")
+    wrap "$build/jdk/bin/java" "$jre/bin/java"
+    ln -sf "$(realpath "$(command -v javac)")" "$build/jdk/bin/javac"
+    cp "$jre/release" "$build/jdk/"
+    JAVA_HOME=$build/jdk STACKMILL_BUILD=$build /usr/bin/python3 -m pytest "$source/tests/agent" \
+        -k "known_split or stubs_and_prologues or deep_stacks or old_c_library or profilers_commands"
+}
+
+make_sysroot
+cmake -S "$source" -B "$build" -DCMAKE_TOOLCHAIN_FILE=cmake/aarch64.cmake -DSTACKMILL_WERROR=ON
+cmake --build "$build" --parallel "$(nproc)"
+try_agent
