@@ -42,8 +42,21 @@ target_compile_options(stackmill-agent PRIVATE -U_FORTIFY_SOURCE -fno-omit-frame
 target_link_options(stackmill-agent PRIVATE LINKER:-z,now LINKER:-z,nodelete LINKER:-z,defs)
 install(TARGETS stackmill-agent LIBRARY DESTINATION lib/stackmill)
 
-# The same code for unit tests.
-add_library(sm_agent STATIC EXCLUDE_FROM_ALL ${sources})
-sm_agent_settings(sm_agent)
-sm_sanitize(sm_agent)
-set_target_properties(sm_agent PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+if(BUILD_TESTING)
+  pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+  add_library(sm_agent STATIC ${sources})
+  sm_agent_settings(sm_agent)
+  sm_sanitize(sm_agent)
+  # One entry for each file is enough for the linter.
+  set_target_properties(sm_agent PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+  file(GLOB tests CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tests/unit/agent_*_test.c")
+  foreach(source ${tests})
+    get_filename_component(name "${source}" NAME_WE)
+    add_executable(${name} "${source}")
+    sm_sanitize(${name})
+    target_link_libraries(${name} PRIVATE sm_agent PkgConfig::CMOCKA)
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+    add_test(NAME ${name} COMMAND ${name})
+  endforeach()
+endif()

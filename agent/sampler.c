@@ -85,9 +85,10 @@ static void take_sample(sm_thread *thread, sm_sample *sample, void *context)
     if (sample->state) {
         /* The thread may have woken since it was asked; and JVMTI says that the carrier of a
          * running virtual thread waits. */
-        if (!sm_walk_is_parked(thread->vm_thread))
+        if (sample->state & JVMTI_THREAD_STATE_RUNNABLE || sm_walk_is_parked(thread->vm_thread))
+            sample->cpu_ns = sm_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+        else
             sample->state = JVMTI_JAVA_LANG_THREAD_STATE_RUNNABLE;
-        sample->cpu_ns = sm_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     }
     enqueue(thread, sample, frames);
     buffers_taken &= ~(UINT64_C(1) << buffer);

@@ -10,7 +10,7 @@ typedef struct sm_sample {
     int thread_index;
     int weight;      /* the number of intervals that it stands for */
     int64_t time_ns; /* since the epoch */
-    int64_t cpu_ns;  /* of a requested sample: the thread's CPU time just after the walk */
+    int64_t cpu_ns;  /* the CPU time just after a requested walk, if the state is sure; or 0 */
     jint state;      /* of a requested sample: a JVMTI thread state; otherwise 0 */
     jint depth;      /* zero or less: why there are no frames */
     bool truncated;

@@ -9,10 +9,13 @@
  * run on and wait somewhere else. */
 #define RETURN_TO_WAIT_NS 10000
 
+#define STATE_LIFETIME (200 * SM_MILLISECOND)
+
 /* A thread whose CPU clock stands still has the stack that it had. Repeating that sample spares
  * it a signal, which costs more and can cut a wait in native code short. */
 typedef struct sm_wall_memory {
     int64_t cpu_limit_ns; /* the sample holds while the thread's clock is not past this */
+    int64_t state_checked_at_ns;
     /* The sample follows. */
 } sm_wall_memory;
 
@@ -30,14 +33,24 @@ static void forget(sm_thread *thread)
 void sm_wall_remember(sm_thread *thread, const sm_sample *sample)
 {
     forget(thread);
-    if (sample->depth < 0)
+    if (sample->depth < 0 || sample->cpu_ns == 0)
         return;
     const size_t size = sizeof *sample + (size_t)sample->depth * sizeof sample->frames[0];
     thread->wall = malloc(sizeof *thread->wall + size);
     if (!thread->wall)
         return;
-    thread->wall->cpu_limit_ns = sample->cpu_ns + RETURN_TO_WAIT_NS;
+    *thread->wall = (sm_wall_memory){.cpu_limit_ns = sample->cpu_ns + RETURN_TO_WAIT_NS};
     memcpy(sample_of(thread->wall), sample, size);
+}
+
+/* The state was read before the signal arrived, and a notify changes it without waking the thread.
+ */
+static bool has_same_state(sm_thread *thread, int64_t time_ns)
+{
+    if (time_ns - thread->wall->state_checked_at_ns < STATE_LIFETIME)
+        return true;
+    thread->wall->state_checked_at_ns = time_ns;
+    return sm_vm_thread_state(thread->java) == sample_of(thread->wall)->state;
 }
 
 static bool repeat_last_sample(JNIEnv *jni, sm_thread *thread, int weight, int64_t time_ns)
@@ -45,7 +58,7 @@ static bool repeat_last_sample(JNIEnv *jni, sm_thread *thread, int weight, int64
     if (!thread->wall)
         return false;
     const int64_t cpu_ns = sm_clock_ns(sm_thread_clock(thread->tid));
-    if (cpu_ns < 0 || cpu_ns > thread->wall->cpu_limit_ns) {
+    if (cpu_ns < 0 || cpu_ns > thread->wall->cpu_limit_ns || !has_same_state(thread, time_ns)) {
         forget(thread);
         return false;
     }
@@ -66,8 +79,7 @@ void sm_wall_sample_all(JNIEnv *jni, int weight)
         if (!thread->java || thread->tid == self ||
             repeat_last_sample(jni, thread, weight, time_ns))
             continue;
-        jint state = 0;
-        (*sm_vm.jvmti)->GetThreadState(sm_vm.jvmti, thread->java, &state);
+        const jint state = sm_vm_thread_state(thread->java);
         if (state & JVMTI_THREAD_STATE_ALIVE)
             sm_sampler_request(thread, weight, state);
     }

@@ -112,13 +112,6 @@ void sm_watchdog_start(JNIEnv *jni, const sm_agent_options *options, int64_t end
     find_lock_methods(jni);
 }
 
-static jint state_of(jthread thread)
-{
-    jint state = 0;
-    (*sm_vm.jvmti)->GetThreadState(sm_vm.jvmti, thread, &state);
-    return state;
-}
-
 /* Tells native code that computes from native code that waits, as in accept or epoll_wait. */
 static bool sleeps_in_kernel(int tid)
 {
@@ -211,7 +204,8 @@ static watched *renew_entry(JNIEnv *jni, jthread java, const sm_idmap *earlier)
         entry.java = (*jni)->NewGlobalRef(jni, java);
     }
     const int64_t cpu_ns = sm_clock_ns(sm_thread_clock(entry.tid));
-    entry.has_run = entry.java && (cpu_ns != entry.cpu_ns || state_of(java) != entry.state);
+    entry.has_run =
+        entry.java && (cpu_ns != entry.cpu_ns || sm_vm_thread_state(java) != entry.state);
     entry.has_worked = cpu_ns - entry.cpu_ns > SM_MILLISECOND + watch.look_gap_ns / 100;
     entry.cpu_ns = cpu_ns;
     *thread = entry;
@@ -314,7 +308,7 @@ static bool glance(int64_t now_ns)
     for (watched *thread = watch.threads; thread; thread = thread->next) {
         if (thread->activity == RESTING)
             continue;
-        const jint state = state_of(thread->java);
+        const jint state = sm_vm_thread_state(thread->java);
         const jint waits_unparked = JVMTI_THREAD_STATE_SLEEPING | JVMTI_THREAD_STATE_IN_OBJECT_WAIT;
         /* Whether a park was for a lock or for work, only its stack could tell. */
         const bool rests =
