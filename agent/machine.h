@@ -36,7 +36,9 @@ static inline bool sm_stack_holds(const sm_stack *stack, sm_slot slot)
 /* The word `index` places above `slot`, or NULL if that is not in the stack. */
 static inline const void *sm_stack_read(const sm_stack *stack, sm_slot slot, int index)
 {
-    return sm_stack_holds(stack, slot) && sm_stack_holds(stack, slot + index) ? slot[index] : NULL;
+    const bool readable =
+        slot && sm_stack_holds(stack, slot) && sm_stack_holds(stack, slot + index);
+    return readable ? slot[index] : NULL;
 }
 
 static inline void sm_guess(sm_guesses *guesses, const void *pc, sm_slot sp, sm_slot fp)

@@ -1,6 +1,6 @@
 #!/bin/bash
-# Cross-builds for arm64 and tries the result under qemu-user. For Debian, with the packages
-# gcc-aarch64-linux-gnu and qemu-user. Arm64 packages are unpacked into a cache, not installed.
+# Cross-builds for arm64 and tries the result under qemu-user. `./dev arm64` runs this on Debian.
+# Arm64 packages are unpacked into a cache, not installed.
 set -euo pipefail
 
 source=$(dirname "$(realpath "$0")")/..
@@ -49,7 +49,23 @@ try_agent() {
         -k "known_split or stubs_and_prologues or deep_stacks or old_c_library or profilers_commands"
 }
 
+# The same log must give the same bytes as on the host.
+try_converter() {
+    local ending host=$source/build/release/bin/stackmill
+    wrap "$build/stackmill" "$build/bin/stackmill"
+    "$build/jdk/bin/java" "-agentpath:$build/lib/stackmill/libstackmill-agent.so=logPath=$build/p.hpl" \
+        --list-modules >/dev/null
+    for ending in collapsed json pb; do
+        "$build/stackmill" convert "$build/p.hpl" -o "$build/arm64.$ending"
+        "$host" convert "$build/p.hpl" -o "$build/host.$ending"
+        cmp "$build/arm64.$ending" "$build/host.$ending"
+    done
+    echo "arm64: $(wc -l <"$build/arm64.collapsed") stacks converted as on the host"
+}
+
 make_sysroot
 cmake -S "$source" -B "$build" -DCMAKE_TOOLCHAIN_FILE=cmake/aarch64.cmake -DSTACKMILL_WERROR=ON
 cmake --build "$build" --parallel "$(nproc)"
+(cd "$build" && ctest --output-on-failure)
 try_agent
+try_converter

@@ -15,6 +15,7 @@ ORACLE_PACKAGES=(
 )
 LINT_PACKAGES=(git clang-format clang-tidy black flake8 shellcheck)
 BENCH_PACKAGES=(python3 time libdevel-nytprof-perl)
+ARM64_PACKAGES=(gcc-aarch64-linux-gnu qemu-user)
 
 missing_packages() {
     local package

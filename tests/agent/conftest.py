@@ -6,12 +6,10 @@ A test that asks for `java` runs on the default JDK, or on all with STACKMILL_AL
 
 import os
 import subprocess
-from pathlib import Path
 
 import pytest
 
-import agent_log
-import jvms
+from agent import agent_log, jvms
 
 JDKS = jvms.find_jdks()
 
@@ -32,7 +30,7 @@ def pytest_generate_tests(metafunc):
 
 @pytest.fixture(scope="session")
 def agent(build_dir):
-    library = Path(build_dir).resolve() / jvms.AGENT
+    library = build_dir / jvms.AGENT
     if not library.exists():
         pytest.skip("the agent was not built")
     return library

@@ -114,12 +114,16 @@ def control(port: int, command: str) -> str:
     return exchange(socket.socket(), ("127.0.0.1", port), command)
 
 
-def attach(pid: int, library: Path, options: str) -> int:
-    """Loads the agent into a JVM that has -XX:+StartAttachListener, and returns its code."""
+def tell(pid: int, *words: object) -> str:
+    """Sends a command to a JVM that has -XX:+StartAttachListener."""
     path = f"/tmp/.java_pid{pid}"
     wait_for(lambda: os.path.exists(path))
-    reply = exchange(socket.socket(socket.AF_UNIX), path, f"1\0load\0{library}\0true\0{options}\0")
-    return int(reply.split()[-1])
+    fields = ["1", *map(str, words), "", ""][:5]
+    return exchange(socket.socket(socket.AF_UNIX), path, "\0".join(fields) + "\0")
+
+
+def attach(pid: int, library: Path, options: str) -> int:
+    return int(tell(pid, "load", library, "true", options).split()[-1])
 
 
 def wait_for(condition, seconds: float = 60) -> None:

@@ -5,7 +5,9 @@ import time
 
 import pytest
 
-import jvms
+from agent import jvms
+
+pytestmark = pytest.mark.release_only
 
 ATTACHABLE = "-XX:+StartAttachListener"
 
@@ -41,7 +43,14 @@ def test_honest_profilers_commands(java, ask):
 
 
 def test_bad_commands_change_nothing(ask):
-    for command in ["", "GET / HTTP/1.1", "get", "set port 1", "set interval 0", "set interval 9 3"]:
+    for command in [
+        "",
+        "GET / HTTP/1.1",
+        "get",
+        "set port 1",
+        "set interval 0",
+        "set interval 9 3",
+    ]:
         assert ask(command).startswith("error: ")
     with socket.create_connection(("127.0.0.1", ask.port)):
         pass

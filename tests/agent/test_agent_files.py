@@ -8,7 +8,9 @@ import threading
 
 import pytest
 
-import jvms
+from agent import jvms
+
+pytestmark = pytest.mark.release_only
 
 
 @pytest.mark.parametrize(

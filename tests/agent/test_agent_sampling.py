@@ -10,8 +10,9 @@ from pathlib import Path
 
 import pytest
 
-import agent_log
-import jvms
+from agent import agent_log, jvms
+
+pytestmark = pytest.mark.release_only
 
 # The serial collector leaves counted loops without safepoints, where a biased profiler is blind.
 INLINED = ["-XX:+UseSerialGC", "-Xbatch", "-XX:-TieredCompilation"]
@@ -144,6 +145,16 @@ def test_wall_samples_waiting_threads_with_their_state(java):
     short, long = (len(log.holding(f"Scenes.{name}Nap")) for name in ("short", "long"))
     assert long / (short + long) == pytest.approx(0.75, abs=0.08)
     assert log.unattributed() < 0.02
+
+
+def test_the_converter_reads_the_log(java, stackmill):
+    log = java.record("interval=4,maxFrames=3", "Split", 0.5)
+    cpu = stackmill.summary(java.folder / "p.hpl")["metrics"]["cpu"]
+    assert cpu["total"] == len(log.samples) and cpu["top"][0]["name"] == "Split.heavy"
+    assert cpu["unattributed"] == sum(sample.depth <= 0 for sample in log.samples)
+    assert "[truncated];Split.work;Split.round;Split.heavy" in stackmill.collapsed(
+        java.folder / "p.hpl"
+    )
 
 
 def test_a_second_reader_agrees(java):

@@ -6,7 +6,9 @@ import subprocess
 
 import pytest
 
-import jvms
+from agent import jvms
+
+pytestmark = pytest.mark.release_only
 
 
 def stress(java, seconds, *steps, options="interval=1", flags=(), status=0):

@@ -7,6 +7,8 @@ from collections import namedtuple
 
 import pytest
 
+pytestmark = pytest.mark.release_only
+
 BANNER = "======================= WATCH DOG =======================\n"
 THREAD = r'thread "(?P<thread>.*)" (?P<state>[A-Z_]+)'
 STUCK = rf"observed identical stack traces for (?P<seconds>[\d.]+) seconds, .* stuck {THREAD}"

@@ -17,16 +17,13 @@ public class Scenes {
     static volatile long sink;
 
     static void start(String name, Body body) {
-        Thread thread =
-                new Thread(
-                        () -> {
-                            try {
-                                body.run();
-                            } catch (Exception failure) {
-                                throw new IllegalStateException(failure);
-                            }
-                        },
-                        name);
+        Thread thread = new Thread(() -> {
+            try {
+                body.run();
+            } catch (Exception failure) {
+                throw new IllegalStateException(failure);
+            }
+        }, name);
         thread.setDaemon(true);
         thread.start();
     }
@@ -38,7 +35,7 @@ public class Scenes {
     }
 
     static void busyFor(long millis) {
-        for (long end = System.nanoTime() + millis * 1_000_000; System.nanoTime() < end; ) {
+        for (long end = System.nanoTime() + millis * 1_000_000; System.nanoTime() < end;) {
             sink++;
         }
     }
@@ -53,7 +50,7 @@ public class Scenes {
 
     /** Never rests, and never stays in one stack. */
     static void progress() {
-        for (int step = 0; ; step++) {
+        for (int step = 0;; step++) {
             atDepth(step % 101);
         }
     }
@@ -91,98 +88,92 @@ public class Scenes {
                     synchronized (held) {
                         taken.countDown();
                         Thread.sleep(Long.MAX_VALUE);
-                    }
-                });
-        start(
-                "hot-blocked",
-                () -> {
-                    taken.await();
-                    Object free = new Object();
-                    for (int i = 0; i < 100_000; i++) {
-                        enter(free);
-                    }
-                    enter(held);
-                });
     }
+});
+start("hot-blocked", () -> {
+    taken.await();
+    Object free = new Object();
+    for (int i = 0; i < 100_000; i++) {
+        enter(free);
+    }
+    enter(held);
+});
+}
 
-    static void shortNap() throws Exception {
-        Thread.sleep(50);
-    }
+static void shortNap() throws Exception {
+    Thread.sleep(50);
+}
 
-    static void longNap() throws Exception {
-        Thread.sleep(150);
-    }
+static void longNap() throws Exception {
+    Thread.sleep(150);
+}
 
-    static void idle() {
-        ExecutorService pool = Executors.newFixedThreadPool(4);
-        for (int i = 0; i < 4; i++) {
-            pool.execute(() -> sink++);
-        }
-        start("acceptor", () -> new ServerSocket(0, 1, InetAddress.getLoopbackAddress()).accept());
-        start("selector", () -> Selector.open().select());
-        start("sleeper", () -> Thread.sleep(Long.MAX_VALUE));
+static void idle() {
+    ExecutorService pool = Executors.newFixedThreadPool(4);
+    for (int i = 0; i < 4; i++) {
+        pool.execute(() -> sink++);
     }
+    start("acceptor", () -> new ServerSocket(0, 1, InetAddress.getLoopbackAddress()).accept());
+    start("selector", () -> Selector.open().select());
+    start("sleeper", () -> Thread.sleep(Long.MAX_VALUE));
+}
 
-    static void play(String scene) {
-        CountDownLatch both = new CountDownLatch(2);
-        Lock a = new ReentrantLock();
-        Lock b = new ReentrantLock();
-        switch (scene) {
-            case "spin":
-                start("spinner-1", Scenes::spin);
-                break;
-            case "odd-name":
-                start("line\nbreak \"\u00e9\ud83d\ude00\"", Scenes::spin);
-                break;
-            case "progress":
-                start("progress", Scenes::progress);
-                break;
-            case "tasks":
-                start(
-                        "tasks",
-                        () -> {
-                            while (true) {
-                                busyFor(40);
-                                Thread.sleep(20);
-                            }
-                        });
-                break;
-            case "naps":
-                start(
-                        "napper",
-                        () -> {
-                            while (true) {
-                                shortNap();
-                                longNap();
-                            }
-                        });
-                break;
-            case "monitors":
-                start("monitor-a", () -> crossMonitors(a, b, both));
-                start("monitor-b", () -> crossMonitors(b, a, both));
-                break;
-            case "locks":
-                start("lock-a", () -> crossLocks(a, b, both));
-                start("lock-b", () -> crossLocks(b, a, both));
-                break;
-            case "hot-block":
-                blockWhenHot();
-                break;
-            case "idle":
-                idle();
-                break;
-            default:
-                throw new IllegalArgumentException(scene);
-        }
+static void play(String scene) {
+    CountDownLatch both = new CountDownLatch(2);
+    Lock a = new ReentrantLock();
+    Lock b = new ReentrantLock();
+    switch (scene) {
+    case "spin":
+        start("spinner-1", Scenes::spin);
+        break;
+    case "odd-name":
+        start("line\nbreak \"\u00e9\ud83d\ude00\"", Scenes::spin);
+        break;
+    case "progress":
+        start("progress", Scenes::progress);
+        break;
+    case "tasks":
+        start("tasks", () -> {
+            while (true) {
+                busyFor(40);
+                Thread.sleep(20);
+            }
+        });
+        break;
+    case "naps":
+        start("napper", () -> {
+            while (true) {
+                shortNap();
+                longNap();
+            }
+        });
+        break;
+    case "monitors":
+        start("monitor-a", () -> crossMonitors(a, b, both));
+        start("monitor-b", () -> crossMonitors(b, a, both));
+        break;
+    case "locks":
+        start("lock-a", () -> crossLocks(a, b, both));
+        start("lock-b", () -> crossLocks(b, a, both));
+        break;
+    case "hot-block":
+        blockWhenHot();
+        break;
+    case "idle":
+        idle();
+        break;
+    default:
+        throw new IllegalArgumentException(scene);
     }
+}
 
-    public static void main(String[] args) throws Exception {
-        System.out.println("threads " + Thread.activeCount());
-        for (String scene : Arrays.copyOfRange(args, 1, args.length)) {
-            play(scene);
-        }
-        System.out.println("ready");
-        Thread.sleep((long) (Double.parseDouble(args[0]) * 1000));
-        System.exit(0);
+public static void main(String[] args) throws Exception {
+    System.out.println("threads " + Thread.activeCount());
+    for (String scene : Arrays.copyOfRange(args, 1, args.length)) {
+        play(scene);
     }
+    System.out.println("ready");
+    Thread.sleep((long)(Double.parseDouble(args[0]) * 1000));
+    System.exit(0);
+}
 }

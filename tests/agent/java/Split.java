@@ -36,7 +36,7 @@ public class Split {
     }
 
     static void work(double seconds, int heavySteps, int lightSteps) {
-        long end = CLOCK.getCurrentThreadCpuTime() + (long) (seconds * 1e9);
+        long end = CLOCK.getCurrentThreadCpuTime() + (long)(seconds * 1e9);
         while (CLOCK.getCurrentThreadCpuTime() < end) {
             sink += round(sink | 1, heavySteps, lightSteps);
         }
@@ -53,7 +53,7 @@ public class Split {
         for (int i = 0; i < 4; i++) {
             int heavySteps = i < 3 ? STEPS / 50 : 0;
             new Thread(() -> work(seconds / 4, heavySteps, STEPS / 50 - heavySteps), "worker-" + i)
-                    .start();
+                .start();
         }
     }
 }

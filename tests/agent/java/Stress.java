@@ -74,7 +74,7 @@ public class Stress {
     static void redefine() throws Exception {
         byte[] bytes = victimBytes();
         int digit = new String(bytes, StandardCharsets.ISO_8859_1).indexOf("version-0") + 8;
-        bytes[digit] = (byte) ('0' + ++version % 10);
+        bytes[digit] = (byte)('0' + ++version % 10);
         Thread runner = new Thread(() -> runVictim(20), "redefined");
         runner.start();
         instrumentation.redefineClasses(new ClassDefinition(Victim.class, bytes));
@@ -105,18 +105,17 @@ public class Stress {
 
     static void virtual() throws Exception {
         ExecutorService pool =
-                (ExecutorService)
-                        Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+            (ExecutorService)Executors.class.getMethod("newVirtualThreadPerTaskExecutor")
+                .invoke(null);
         for (int i = 0; i < 100; i++) {
-            pool.submit(
-                    () -> {
-                        for (int turn = 0; turn < 5; turn++) {
-                            burn(10_000);
-                            Thread.yield();
-                            Thread.sleep(turn % 2);
-                        }
-                        return null;
-                    });
+            pool.submit(() -> {
+                for (int turn = 0; turn < 5; turn++) {
+                    burn(10_000);
+                    Thread.yield();
+                    Thread.sleep(turn % 2);
+                }
+                return null;
+            });
         }
         pool.shutdown();
         pool.awaitTermination(1, TimeUnit.MINUTES);
@@ -126,12 +125,12 @@ public class Stress {
     static void stubs() {
         List<Object> items = new ArrayList<>();
         for (int i = 0; i < 20_000; i++) {
-            items.add(i % 3 == 0 ? "n" + i : i % 3 == 1 ? (Object) (long) i : Arrays.asList(i));
+            items.add(i % 3 == 0 ? "n" + i : i % 3 == 1 ? (Object)(long)i : Arrays.asList(i));
         }
         for (Object item : items) {
             garbage = Arrays.copyOf(new long[64], 128);
             try {
-                sink += item.hashCode() + System.nanoTime() + ((Comparable<?>) item).hashCode();
+                sink += item.hashCode() + System.nanoTime() + ((Comparable<?>)item).hashCode();
             } catch (ClassCastException expected) {
                 sink++;
             }
@@ -140,24 +139,24 @@ public class Stress {
 
     static Step named(String name) {
         switch (name) {
-            case "churn":
-                return Stress::churn;
-            case "unload":
-                return Stress::unload;
-            case "redefine":
-                return Stress::redefine;
-            case "recurse":
-                return () -> descend(3000);
-            case "overflow":
-                return Stress::overflow;
-            case "virtual":
-                return Stress::virtual;
-            case "stubs":
-                return Stress::stubs;
-            case "burn":
-                return () -> burn(1_000_000);
-            default:
-                throw new IllegalArgumentException(name);
+        case "churn":
+            return Stress::churn;
+        case "unload":
+            return Stress::unload;
+        case "redefine":
+            return Stress::redefine;
+        case "recurse":
+            return () -> descend(3000);
+        case "overflow":
+            return Stress::overflow;
+        case "virtual":
+            return Stress::virtual;
+        case "stubs":
+            return Stress::stubs;
+        case "burn":
+            return () -> burn(1_000_000);
+        default:
+            throw new IllegalArgumentException(name);
         }
     }
 
@@ -180,7 +179,7 @@ public class Stress {
             new Thread(() -> repeat(step, Long.parseLong(args[1])), name).start();
         }
         System.out.println("ready");
-        Thread.sleep((long) (Double.parseDouble(args[0]) * 1000));
+        Thread.sleep((long)(Double.parseDouble(args[0]) * 1000));
         long unloaded = ManagementFactory.getClassLoadingMXBean().getUnloadedClassCount();
         System.out.println("unloaded " + unloaded + " redefined " + version);
         System.exit(Integer.getInteger("status", 0));

@@ -1,0 +1,35 @@
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** For each line of input, does the same piece of ordinary work, 60 frames deep, and answers. */
+public class Steady {
+    static final Pattern PAIR = Pattern.compile("key(\\d+)=(\\w+)");
+
+    static int work(int depth) {
+        if (depth > 0) {
+            return work(depth - 1) + 1;
+        }
+        Map<String, List<String>> groups = new TreeMap<>();
+        for (int i = 0; i < 5000; i++) {
+            Matcher pair = PAIR.matcher("key" + i * 7919 % 1000 + "=" + Integer.toHexString(i));
+            if (pair.matches()) {
+                groups.computeIfAbsent(pair.group(1), key -> new ArrayList<>()).add(pair.group(2));
+            }
+        }
+        return groups.values().stream().mapToInt(List::size).sum();
+    }
+
+    public static void main(String[] args) throws Exception {
+        while (System.in.read() >= 0) {
+            long total = 0;
+            for (int i = 0; i < 150; i++) {
+                total += work(60);
+            }
+            System.out.println(total);
+        }
+    }
+}
