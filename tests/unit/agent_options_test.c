@@ -16,7 +16,7 @@ static sm_agent_options parse(const char *text)
     sm_agent_options options;
     sm_agent_error err;
     if (!sm_agent_options_parse(&options, text, &err))
-        fail_msg("%s: %s", text, err.text);
+        fail_msg("%s", err.text);
     return options;
 }
 
