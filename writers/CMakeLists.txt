@@ -7,6 +7,6 @@ target_link_libraries(sm_writers
   PUBLIC sm_model sm_render PkgConfig::JANSSON
   PRIVATE sm_schema PkgConfig::LIBXML2 "${LIBDEFLATE}")
 
-foreach(script labels frames layout paint graph standalone)
+foreach(script labels frames layout paint tooltip graph standalone)
   sm_embed(sm_writers sm_flame_${script}_js flame/${script}.js)
 endforeach()

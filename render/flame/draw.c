@@ -54,7 +54,7 @@ static void add_tooltip(painter *p, const sm_flame_box *box)
         sm_buffer_add(&p->text, name);
     sm_flame_add_weight(&p->text, p->tree, &box->sum);
     end_tooltip_line(p);
-    if (!p->tree->source.before)
+    if (!p->tree->source.diff)
         return;
     sm_buffer_add_text(&p->text, "Total: ");
     sm_flame_add_comparison(&p->text, p->tree, box->sum.total);
@@ -75,7 +75,7 @@ static void draw_label(painter *p, const sm_flame_box *box, sm_colour ink)
     sm_font font = p->canvas->font;
     font.colour = ink;
     const bool has_ratio =
-        p->tree->source.before && columns >= COLUMNS_WITH_RATIO &&
+        p->tree->source.diff && columns >= COLUMNS_WITH_RATIO &&
         sm_flame_grade_of(p->tree, &box->sum) != &sm_flame_grades[SM_FLAME_UNCHANGED];
     const sm_short ratio = has_ratio ? sm_flame_ratio(p->tree, box->sum.total) : (sm_short){""};
     const size_t ratio_columns = has_ratio ? sm_text_columns(sm_bytes_of(ratio.text)) + 1 : 0;
@@ -92,7 +92,7 @@ static void draw_label(painter *p, const sm_flame_box *box, sm_colour ink)
 static void draw_box(painter *p, const sm_flame_box *box)
 {
     const sm_flame_grade *grade =
-        p->tree->source.before ? sm_flame_grade_of(p->tree, &box->sum) : NULL;
+        p->tree->source.diff ? sm_flame_grade_of(p->tree, &box->sum) : NULL;
     const sm_paint paint = {
         .colour = grade ? grade->fill : sm_flame_symbol_colour(sm_flame_symbol(p->tree, box->node)),
         .transparency = box->is_narrow ? NARROW_TRANSPARENCY : 0};
@@ -120,7 +120,7 @@ static void draw_spires(painter *p)
             sm_canvas_add_rect(p->canvas, SM_FLAME_MARGIN + spire->x, fmin(foot, tip), 1,
                                fabs(foot - tip) + SM_FLAME_ROW - 1);
         }
-        const sm_colour colour = p->tree->source.before
+        const sm_colour colour = p->tree->source.diff
                                      ? sm_flame_grades[SM_FLAME_UNCHANGED].fill
                                      : sm_flame_shade(category, SM_FLAME_SHADES / 2);
         sm_canvas_draw(p->canvas,

@@ -90,9 +90,9 @@ double sm_flame_draw_legend(sm_canvas *canvas, const sm_flame_picture *picture, 
     const sm_short top = sm_format("%.0f", y);
     sm_canvas_group(canvas, "flame-legend");
     sm_canvas_attribute(canvas, "data-top", sm_bytes_of(top.text));
-    for (size_t i = 0; picture->tree->source.before && i < SM_FLAME_GRADES; i++)
+    for (size_t i = 0; picture->tree->source.diff && i < SM_FLAME_GRADES; i++)
         draw_entry(&at, sm_flame_grades[i].name, sm_flame_grades[i].fill);
-    if (!picture->tree->source.before)
+    if (!picture->tree->source.diff)
         draw_categories(&at, picture->tree);
     sm_canvas_end_group(canvas);
     return at.y + LINE;

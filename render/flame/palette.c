@@ -65,12 +65,11 @@ sm_colour sm_flame_symbol_colour(const sm_symbol *symbol)
 
 double sm_flame_change(const sm_flame_tree *tree, const sm_flame_node *node)
 {
-    const double *scales = tree->source.scales;
     const int64_t *all = tree->nodes.items[0].total;
-    const sm_flame_side side = all[SM_BEFORE] != 0 ? SM_BEFORE : SM_AFTER;
-    const double whole = fabs((double)all[side]) * scales[side];
-    const double change = (double)node->total[SM_AFTER] * scales[SM_AFTER] -
-                          (double)node->total[SM_BEFORE] * scales[SM_BEFORE];
+    const double whole =
+        fabs(sm_flame_figure(&tree->source, all, all[SM_BEFORE] != 0 ? SM_BEFORE : SM_AFTER));
+    const double change = sm_flame_figure(&tree->source, node->total, SM_AFTER) -
+                          sm_flame_figure(&tree->source, node->total, SM_BEFORE);
     return whole > 0 ? 100 * change / whole : 0;
 }
 

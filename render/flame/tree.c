@@ -22,11 +22,12 @@ typedef struct open_node {
 static sm_flame_node own_weights(const sm_flame_source *source, uint32_t node)
 {
     const int64_t after = source->view->nodes.items[node].self;
-    const int64_t before = source->before ? source->before[node] : 0;
-    const double size = source->before ? fabs((double)after) * source->scales[SM_AFTER] +
-                                             fabs((double)before) * source->scales[SM_BEFORE]
-                                       : fabs((double)after);
-    return (sm_flame_node){.self = {after, before}, .total = {after, before}, .size = size};
+    const int64_t before = source->diff ? source->diff->before.nodes.items[node].self : 0;
+    sm_flame_node own = {.self = {after, before}, .total = {after, before}};
+    own.size = source->diff ? fabs(sm_flame_figure(source, own.self, SM_AFTER)) +
+                                  fabs(sm_flame_figure(source, own.self, SM_BEFORE))
+                            : fabs((double)after);
+    return own;
 }
 
 static void measure(builder *b)

@@ -2,7 +2,7 @@
 #ifndef SM_RENDER_FLAME_TREE_H
 #define SM_RENDER_FLAME_TREE_H
 
-#include "model/view.h"
+#include "model/compare/diff.h"
 
 /* The category of a node that stands for the children that its parent lost to the budget. */
 #define SM_CATEGORY_MERGED SM_CATEGORY_COUNT
@@ -12,9 +12,7 @@ typedef enum sm_flame_side { SM_AFTER, SM_BEFORE, SM_FLAME_SIDES } sm_flame_side
 
 typedef struct sm_flame_source {
     const sm_view *view;
-    const int64_t *before;         /* by node: its `self` in the baseline. NULL without one */
-    double scales[SM_FLAME_SIDES]; /* with a baseline: what makes the two sides comparable */
-    const char *scaled_unit;       /* of a weight times its scale; NULL for a percentage */
+    const sm_diff *diff; /* NULL, or the one whose `after` the view is */
 } sm_flame_source;
 
 /* Ordered as a view's nodes are. */
@@ -22,7 +20,7 @@ typedef struct sm_flame_node {
     uint32_t parent, symbol, end, kinds;
     int64_t self[SM_FLAME_SIDES], total[SM_FLAME_SIDES];
     /* What its width stands for: the weights in it without their signs, or with a baseline the sum
-     * of both sides' scaled weights. So a child is never wider than its parent. */
+     * of both sides' figures. So a child is never wider than its parent. */
     double size;
 } sm_flame_node;
 
@@ -44,6 +42,14 @@ void sm_flame_tree_free(sm_flame_tree *tree);
 static inline const sm_symbol *sm_flame_symbol(const sm_flame_tree *tree, uint32_t node)
 {
     return &tree->symbols.items[tree->nodes.items[node].symbol];
+}
+
+/* In a differential graph: the figure that is compared, for a node's `self` or `total`. */
+static inline double sm_flame_figure(const sm_flame_source *source, const int64_t *weights,
+                                     sm_flame_side side)
+{
+    const sm_scale *scale = &source->diff->scale;
+    return sm_side_figure(side == SM_BEFORE ? &scale->before : &scale->after, weights[side]);
 }
 
 /* Adds the totals and size of `part` to those of `sum`. */

@@ -8,7 +8,7 @@ enum { NODE_BUDGET = 150000, EMBEDDED_ROWS = 256 };
 #define USUAL_NARROW_PIXELS 1.0
 
 extern const char sm_flame_labels_js[], sm_flame_frames_js[], sm_flame_layout_js[],
-    sm_flame_paint_js[], sm_flame_graph_js[];
+    sm_flame_paint_js[], sm_flame_tooltip_js[], sm_flame_graph_js[];
 
 void sm_flame_init(sm_flame *flame, sm_flame_source source, const sm_picture_options *options,
                    uint32_t max_rows)
@@ -49,21 +49,33 @@ sm_status sm_flame_open_svg(sm_markup *markup, sm_flame *flame, sm_error *err)
     return status;
 }
 
-sm_status sm_flame_embed(sm_markup *markup, const sm_view *view, const sm_picture_options *picture,
-                         sm_error *err)
+static sm_status embed(sm_markup *markup, sm_flame_source source, const sm_picture_options *picture,
+                       sm_error *err)
 {
     sm_flame flame;
-    sm_flame_init(&flame, (sm_flame_source){.view = view}, picture, EMBEDDED_ROWS);
+    sm_flame_init(&flame, source, picture, EMBEDDED_ROWS);
     const sm_status status = sm_flame_open_svg(markup, &flame, err);
     sm_markup_close(markup);
     sm_flame_free(&flame);
     return status;
 }
 
+sm_status sm_flame_embed(sm_markup *markup, const sm_view *view, const sm_picture_options *picture,
+                         sm_error *err)
+{
+    return embed(markup, (sm_flame_source){view, NULL}, picture, err);
+}
+
+sm_status sm_flame_embed_diff(sm_markup *markup, const sm_diff *diff,
+                              const sm_picture_options *picture, sm_error *err)
+{
+    return embed(markup, (sm_flame_source){&diff->after, diff}, picture, err);
+}
+
 void sm_flame_add_script(sm_buffer *code)
 {
-    const char *const files[] = {sm_flame_labels_js, sm_flame_frames_js, sm_flame_layout_js,
-                                 sm_flame_paint_js, sm_flame_graph_js};
+    const char *const files[] = {sm_flame_labels_js, sm_flame_frames_js,  sm_flame_layout_js,
+                                 sm_flame_paint_js,  sm_flame_tooltip_js, sm_flame_graph_js};
     for (size_t i = 0; i < SM_COUNT_OF(files); i++)
         sm_buffer_add_text(code, files[i]);
 }

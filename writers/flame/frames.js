@@ -19,7 +19,17 @@
  * @property {boolean} [reverse] merge from the leaves; a thread stays the root
  */
 
-/** @typedef {{before: number, after: number, unit: ?string}} FlameScales */
+/** @typedef {{unit: string, decimals?: number}} FlameUnit */
+
+/**
+ * As in model/compare/baseline.h: a side's weight times its scale is the figure that is compared.
+ * @typedef {object} FlameScales
+ * @property {number} before
+ * @property {number} after
+ * @property {string} basis "share", "absolute" or "per-second"
+ * @property {string} unit of a figure that is not a share
+ * @property {FlameUnit} baseline of the weights in `before`
+ */
 
 class FlameFrame {
     /**
@@ -74,7 +84,9 @@ class FlameTree {
         this.scales = data.scales ?? {
             before: earlier ? 100 / Math.abs(earlier) : 0,
             after: after ? 100 / Math.abs(after) : 0,
-            unit: null,
+            basis: 'share',
+            unit: data.unit,
+            baseline: data,
         };
         this.hasNegatives = false;
         this.ownSizes = new Float64Array(count);
@@ -147,7 +159,8 @@ class FlameTree {
         const {symbols, self, before, kinds} = this.data;
         /** @type {Map<number, FlameFrame>} */
         const groups = new Map();
-        let child = null;
+        /** @type {FlameFrame|undefined} */
+        let child;
         for (let i = 0; i < stacks.length; i += 2) {
             const leaf = stacks[i];
             const node = stacks[i + 1];

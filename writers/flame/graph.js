@@ -1,6 +1,6 @@
 /* An interactive flame graph: tooltips, zoom, search and keys, on an element that stackmill wrote.
  */
-/* global FLAME, flameElement, FlameLabels, FlameLayout, FlamePainter, FlameTree */
+/* global FLAME, flameElement, FlameLabels, FlameLayout, FlamePainter, FlameTooltip, FlameTree */
 /* exported FlameGraph */
 'use strict';
 
@@ -44,13 +44,13 @@ class FlameGraph {
         this.painter = null;
         /** @type {?FlameBox} under the pointer, or chosen by keys */
         this.selected = null;
-        const unseen = {'pointer-events': 'none'};
-        this.bar = flameElement(svg, 'g', {class: 'flame-bar', ...FLAME.sans});
+        /** What stands above the boxes, and may be moved to stay in sight. */
+        this.head = flameElement(svg, 'g');
+        /** How much of the window's top the head then covers. */
+        this.covered = 0;
+        this.bar = flameElement(this.head, 'g', {class: 'flame-bar', ...FLAME.sans});
         this.status = flameElement(this.bar, 'g', {role: 'status'});
-        this.tip = flameElement(svg, 'g', {class: 'flame-tip', 'aria-live': 'polite', ...unseen});
-        /** An empty title keeps the browser's own tooltip from covering ours. */
-        this.silencer = flameElement(svg, 'title');
-        this.silencer.remove();
+        this.tooltip = new FlameTooltip(svg);
         this.listen();
     }
 
@@ -187,20 +187,10 @@ class FlameGraph {
         if (found) addChip(found, 'flame-matched');
         if (x === indent && this.width - x > 480) {
             const hint = 'Click a box to zoom, or use the arrow keys, Enter and Escape.';
-            flameElement(
-                this.status, 'text', {class: 'flame-faint flame-hint', x, y: 16, fill: faint},
-                hint);
+            flameElement(this.status, 'text', {class: 'flame-faint', x, y: 16, fill: faint}, hint);
         }
-        this.placeBar();
-    }
-
-    /** Keeps the controls in sight while a tall graph is scrolled, if it is the whole document. */
-    placeBar() {
-        const home = this.top - FLAME.controls + 3;
-        const isDocument = this.svg.parentNode === document;
-        const y = isDocument ? Math.max(home, this.visible().top + 6) : home;
-        this.bar.setAttribute('transform', `translate(${FLAME.margin} ${Math.round(y)})`);
-        this.bar.querySelector('.flame-hint')?.setAttribute('opacity', y > home ? '0' : '1');
+        this.bar.setAttribute(
+            'transform', `translate(${FLAME.margin} ${this.top - FLAME.controls + 3})`);
     }
 
     /** The window's edges in the graph's own units, and how many pixels one of those is. */
@@ -220,7 +210,7 @@ class FlameGraph {
     /** @param {MouseEvent} event */
     boxOf(event) {
         const target = /** @type {Element} */ (event.target);
-        if (!this.painter || this.bar.contains(target)) return null;
+        if (!this.painter || this.head.contains(target)) return null;
         const {layout} = this.painter;
         const {scale, left, top} = this.visible();
         let [x, y] = [left + event.clientX / scale, top + event.clientY / scale];
@@ -237,7 +227,7 @@ class FlameGraph {
     hover(event) {
         const target = /** @type {Element} */ (event.target);
         const {scale, left} = this.visible();
-        if (this.boxes.contains(target)) target.append(this.silencer);
+        if (this.boxes.contains(target)) this.tooltip.silence(target);
         this.select(this.boxOf(event), left + event.clientX / scale + 12);
     }
 
@@ -254,7 +244,6 @@ class FlameGraph {
         this.change({zoom: this.tree.lineage(frame).slice(1).map(({symbol}) => symbol)});
         const now = this.visible();
         scrollBy(0, (this.painter.y(frame.depth) - now.top - offset) * now.scale);
-        this.placeBar();
     }
 
     /**
@@ -323,33 +312,10 @@ class FlameGraph {
         const ROOM = 4 * FLAME.row;
         const {scale, top, bottom} = this.visible();
         const y = this.painter.y(box.frame.depth);
-        scrollBy(0, scale * (Math.min(0, y - ROOM - top) || Math.max(0, y + ROOM - bottom)));
+        scrollBy(
+            0,
+            scale * (Math.min(0, y - ROOM - top - this.covered) || Math.max(0, y + ROOM - bottom)));
         this.select(box);
-    }
-
-    /**
-     * The lines of a tooltip, after the name.
-     * @param {FlamePainter} painter
-     * @param {FlameFrame} frame
-     */
-    details(painter, frame) {
-        const KINDS = ['', 'interpreted', 'C1-compiled', 'compiled', 'inlined', 'native method'];
-        const {tree, layout: {zoomed}} = painter;
-        const weight = (/** @type {number} */ value) =>
-            `${FlameLabels.rounded(value, tree.data)}, ${FlameLabels.fixed(tree.percent(value))}%`;
-        const lines = tree.data.before ?
-            FlameLabels.changes(tree, frame) :
-            [`Total: ${weight(frame.total)}`, `Self: ${weight(frame.self)}`];
-        if (zoomed.parent && frame.depth > zoomed.depth && !tree.data.before)
-            lines[0] += ` (${FlameLabels.fixed(100 * frame.size / zoomed.size)}% of the zoom)`;
-        if (frame.count > 1)
-            lines.push('Click to zoom into their caller');
-        else if (frame.parent)
-            lines.push([
-                painter.category(frame).name,
-                ...KINDS.filter((kind, bit) => kind && frame.kinds >> bit & 1)
-            ].join(' · '));
-        return lines;
     }
 
     /**
@@ -358,69 +324,16 @@ class FlameGraph {
      * @param {number} [x] where the tooltip should start
      */
     select(box, x) {
-        const {painter, tip, look} = this;
-        const isSame = box === this.selected;
+        if (!box || !this.painter) {
+            this.tooltip.hide();
+        } else {
+            if (box !== this.selected) this.tooltip.show(this.painter, box, this.width);
+            const {right, bottom} = this.visible();
+            const height = Number(this.svg.getAttribute('height'));
+            this.tooltip.place(
+                x ?? FLAME.margin + box.x, this.painter.y(box.frame.depth),
+                Math.min(this.width, right - 16), Math.min(height, bottom));
+        }
         this.selected = box;
-        if (!isSame) tip.textContent = '';
-        if (!box || !painter) {
-            this.silencer.remove();
-            return;
-        }
-        const y = painter.y(box.frame.depth);
-        if (!isSame) {
-            flameElement(tip, 'rect', {
-                class: 'flame-mark',
-                x: FLAME.margin + box.x,
-                y: y - 0.5,
-                width: Math.max(box.width, 1),
-                height: FLAME.row,
-                fill: 'none',
-                stroke: look.ink,
-                'stroke-width': 1.5
-            });
-            this.drawCard(painter, box.frame);
-        }
-        const card = /** @type {SVGGElement} */ (tip.lastChild);
-        const {width, height} = card.getBBox();
-        const seen = this.visible();
-        const right = Math.min(this.width, seen.right - 16) - 2;
-        const bottom = Math.min(Number(this.svg.getAttribute('height')), seen.bottom);
-        const left = Math.max(2, Math.min(x ?? FLAME.margin + box.x, right - width));
-        const below = y + FLAME.row + 6;
-        const top = below + height < bottom ? below : Math.max(y - height - 6, 0);
-        card.setAttribute(
-            'transform', `translate(${Math.round(left) + 0.5} ${Math.round(top) + 0.5})`);
-    }
-
-    /**
-     * @param {FlamePainter} painter
-     * @param {FlameFrame} frame
-     */
-    drawCard(painter, frame) {
-        const {ground, ink, faint} = this.look;
-        const room = Math.max(10, Math.min(110, Math.floor((this.width - 24) / FLAME.column)));
-        const wrap = (/** @type {string} */ text) =>
-            FlameLabels.cut(text, 6 * room).match(RegExp(`.{1,${room}}`, 'gsu')) ?? [];
-        const name = wrap(painter.tree.name(frame));
-        const lines = [...name, ...this.details(painter, frame).flatMap(wrap)];
-        const card = flameElement(this.tip, 'g');
-        flameElement(card, 'rect', {
-            class: 'flame-card',
-            width: Math.max(...lines.map(FlameLabels.columns)) * FLAME.column + 16,
-            height: lines.length * FLAME.row + 10,
-            rx: 4,
-            fill: ground,
-            stroke: faint
-        });
-        lines.forEach(
-            (line, i) => flameElement(
-                card, 'text', {
-                    class: 'flame-ink',
-                    x: 8,
-                    y: 17 + i * FLAME.row,
-                    fill: ink,
-                    'font-weight': i < name.length ? 'bold' : 'normal'
-                },
-                line));
     }
 }

@@ -126,7 +126,7 @@ const FlameLabels = (() => {
     /**
      * A weight with its unit, exactly.
      * @param {number} value
-     * @param {FlameData} data
+     * @param {FlameUnit} data
      */
     function counted(value, data) {
         return `${exact(value, data.decimals)} ${printable(data.unit)}`.trimEnd();
@@ -135,7 +135,7 @@ const FlameLabels = (() => {
     /**
      * A weight for people: "16,735 samples", "31.0 MiB", "6.47 s".
      * @param {number} value
-     * @param {FlameData} data
+     * @param {FlameUnit} data
      */
     function rounded(value, data) {
         const steps = data.unit === 'bytes' ? SIZES : data.unit === 'nanoseconds' ? TIMES : [];
@@ -147,12 +147,14 @@ const FlameLabels = (() => {
     }
 
     /**
-     * Two decimals, with a tie going to the even digit as it does in C.
+     * A tie goes to the even digit, as it does in C.
      * @param {number} value
+     * @param {number} [digits] after the point
      */
-    function fixed(value) {
-        const isTie = Math.abs(value * 8) % 2 === 1;
-        return (isTie ? Math.round(value * 50) / 50 : value).toFixed(2);
+    function fixed(value, digits = 2) {
+        const isTie = Math.abs(value * 2 ** (digits + 1)) % 2 === 1;
+        const half = 10 ** digits / 2;
+        return (isTie ? Math.round(value * half) / half : value).toFixed(digits);
     }
 
     /** @param {number} value */
@@ -165,27 +167,44 @@ const FlameLabels = (() => {
      * @param {number} after
      */
     function ratio(before, after) {
-        return before && after ? `×${fixed(after / before)}` :
-            before ? 'removed' :
-            after  ? 'new' :
-                     '';
+        if (!before || !after) return after ? 'new' : before ? 'removed' : '-';
+        const times = after / before;
+        return `${fixed(times, times >= 100 ? 0 : times >= 0.1 ? 2 : 3)}×`;
     }
 
     /**
-     * "10.00% → 20.00%, +10.00 points, ×2.00 (100 → 220 samples)"
+     * A figure of a comparison: "12.3%", "1,204 samples", "3.10 MiB/s".
+     * @param {number} value
+     * @param {FlameScales} scales
+     */
+    function figure(value, {basis, unit}) {
+        const size = Math.abs(value);
+        if (basis !== 'share') {
+            const decimals = size < 10 ? 2 : size < 100 ? 1 : 0;
+            const amount = rounded(Math.round(value * 10 ** decimals), {unit, decimals});
+            return basis === 'per-second' ? `${amount}/s` : amount;
+        }
+        if (value === 0 || value === 100) return `${value}%`;
+        if (value > 0 && value < 100 && (value < 0.005 || value >= 99.995))
+            return value < 1 ? '<0.01%' : '>99.99%';
+        return `${fixed(value, size < 0.995 || (value >= 99.9 && value < 100) ? 2 : 1)}%`;
+    }
+
+    /**
+     * "10.0% → 20.0%, +10.00 points, 2.00× (100 samples → 220 samples)"
      * @param {FlameTree} tree
      * @param {number} rawBefore
      * @param {number} rawAfter
      */
-    function comparison(tree, rawBefore, rawAfter) {
-        const {data, scales} = tree;
+    function comparison({data, scales}, rawBefore, rawAfter) {
         const [before, after] = [rawBefore * scales.before, rawAfter * scales.after];
         if (!before && !after) return 'none';
-        const sign = scales.unit === null ? '%' : '';
-        const change = `${signed(after - before)} ${scales.unit ?? 'points'}`.trimEnd();
-        return `${fixed(before)}${sign} → ${fixed(after)}${sign}, ${change}, ` +
-            `${ratio(before, after)} (${exact(rawBefore, data.decimals)} → ${
-                   counted(rawAfter, data)})`;
+        const size = Math.abs(after - before);
+        const sign = size < 1e-9 ? '' : after < before ? '-' : '+';
+        const change = scales.basis === 'share' ? `${fixed(size)} points` : figure(size, scales);
+        const measured = `${counted(rawBefore, scales.baseline)} → ${counted(rawAfter, data)}`;
+        return `${figure(before, scales)} → ${figure(after, scales)}, ${sign}${change}, ` +
+            `${ratio(before, after)} (${measured})`;
     }
 
     /**

@@ -13,15 +13,20 @@ static const char *usual_title(sm_flame *flame)
 {
     static const struct {
         const char *metric, *title;
-    } titles[] = {{"cpu", "CPU flame graph"},           {"wall", "Wall-clock flame graph"},
-                  {"alloc", "Allocation flame graph"},  {"lock", "Lock flame graph"},
-                  {"gc_pause", "GC pause flame graph"}, {"samples", "Flame graph"}};
+    } titles[] = {{"cpu", "CPU"},
+                  {"wall", "Wall-clock"},
+                  {"alloc", "Allocation"},
+                  {"lock", "Lock"},
+                  {"gc_pause", "GC pause"}};
     const sm_metric *metric = flame->tree.source.view->metric;
+    const char *ending = flame->tree.source.diff ? ", against a baseline" : "";
     for (size_t i = 0; i < SM_COUNT_OF(titles); i++) {
         if (strcmp(metric->name, titles[i].metric) == 0)
-            return titles[i].title;
+            return sm_arena_printf(&flame->arena, "%s flame graph%s", titles[i].title, ending);
     }
-    return sm_arena_printf(&flame->arena, "Flame graph of %s", metric->key);
+    if (strcmp(metric->name, "samples") == 0)
+        return sm_arena_printf(&flame->arena, "Flame graph%s", ending);
+    return sm_arena_printf(&flame->arena, "Flame graph of %s%s", metric->key, ending);
 }
 
 static void add_totals(sm_buffer *note, const sm_view *view)
@@ -68,11 +73,40 @@ static void add_caveats(sm_buffer *note, const sm_flame *flame, const sm_job *jo
                          sm_format_count(flame->layout.depths).text);
 }
 
+static void add_side(sm_buffer *note, const char *name, const sm_view *view, const sm_side *side)
+{
+    const sm_profile *profile = view->profile;
+    sm_buffer_printf(note, "%s: ", name);
+    if (profile->sources.count == 1)
+        sm_buffer_printf(note, "%s · ", profile->sources.items[0].name);
+    if (side->runs > 1)
+        sm_buffer_printf(note, "%zu runs · ", side->runs);
+    add_totals(note, view);
+}
+
+static void describe_comparison(sm_flame *flame, sm_buffer *note)
+{
+    const sm_diff *diff = flame->tree.source.diff;
+    add_side(note, "Before", &diff->before, &diff->scale.before);
+    end_note(flame, note);
+    add_side(note, "After", &diff->after, &diff->scale.after);
+    end_note(flame, note);
+    sm_buffer_printf(note,
+                     "Compares %s. Width is the mean of before and after. Colour is the change "
+                     "with callees, %s.",
+                     sm_scale_words(&diff->scale),
+                     diff->scale.basis == SM_BASIS_SHARE ? "in percentage points"
+                                                         : "in percent of the total before");
+}
+
 void sm_flame_describe(sm_flame *flame, const sm_job *job)
 {
     flame->picture.title = job->picture.title ? job->picture.title : usual_title(flame);
     sm_buffer note = {0};
-    add_totals(&note, flame->tree.source.view);
+    if (flame->tree.source.diff)
+        describe_comparison(flame, &note);
+    else
+        add_totals(&note, flame->tree.source.view);
     end_note(flame, &note);
     add_caveats(&note, flame, job);
     end_note(flame, &note);

@@ -78,14 +78,37 @@
         event.preventDefault();
     }
 
+    /** Keeps the heading and the controls in sight while a tall graph is scrolled. */
+    function pinHead() {
+        const size = {width: graph.width, height: graph.top - 2};
+        const band = flameElement(graph.head, 'rect', {...size, fill: graph.look.ground});
+        const rule =
+            flameElement(graph.head, 'rect', {...size, y: size.height, height: 1, fill: '#d5d9df'});
+        graph.head.prepend(band, ...graph.svg.querySelectorAll('.flame-heading, .flame-legend'));
+        const follow = () => {
+            graph.covered = graph.top < innerHeight / 3 ? graph.top : 0;
+            const y = graph.covered ? Math.max(graph.visible().top, 0) : 0;
+            graph.head.setAttribute('transform', `translate(0 ${y})`);
+            graph.svg.style.scrollPaddingTop = `${graph.covered}px`;
+            rule.setAttribute('opacity', y > 0 ? '1' : '0');
+        };
+        addEventListener('scroll', follow);
+        addEventListener('resize', follow);
+        follow();
+    }
+
     addField();
     graph.setState(load());
     graph.show({...table, parents: table.up.map((distance, node) => node - distance)});
     graph.svg.addEventListener('keydown', press);
-    addEventListener('scroll', () => graph.placeBar());
     addEventListener('hashchange', () => graph.setState(load()));
-    if (svg.parentNode === document) {
-        Object.assign(graph.svg.style, {margin: '0 auto', outline: 'none'});
-        if (window === parent) graph.svg.focus({preventScroll: true});
-    }
+    if (svg.parentNode !== document)
+        return;
+    Object.assign(graph.svg.style, {margin: '0 auto', outline: 'none'});
+    // The top of a tall graph is almost empty, so start at its root.
+    if (!graph.look.inverted)
+        scrollTo(0, graph.svg.getBoundingClientRect().height);
+    pinHead();
+    if (window === parent)
+        graph.svg.focus({preventScroll: true});
 })();

@@ -1,7 +1,7 @@
 /* What the script is told, as JSON. The types are described in frames.js and paint.js. */
 #include "render/flame/palette.h"
+#include "writers/flame/embed.h"
 #include "writers/flame/flame.h"
-#include "writers/json.h"
 
 static int append(const char *data, size_t size, void *buffer)
 {
@@ -98,18 +98,27 @@ static bool has_kinds(const sm_flame_tree *tree)
     return (kinds & ~(1u << SM_KIND_UNKNOWN)) != 0;
 }
 
+json_t *sm_flame_scales_json(const sm_scale *scale)
+{
+    json_t *scales = sm_must(json_object());
+    sm_json_set(scales, "before", sm_json_real(scale->before.scale));
+    sm_json_set(scales, "after", sm_json_real(scale->after.scale));
+    sm_json_set(scales, "basis", sm_json_text(sm_basis_name(scale->basis)));
+    sm_json_set(scales, "unit", sm_json_text(scale->unit.unit));
+    json_t *baseline = sm_json_set(scales, "baseline", json_object());
+    sm_json_set(baseline, "unit", sm_json_text(scale->before.metric->unit));
+    sm_json_set(baseline, "decimals", sm_json_int(scale->before.metric->decimals));
+    return scales;
+}
+
 void sm_flame_add_table(sm_buffer *json, const sm_flame_tree *tree)
 {
     const sm_flame_source *source = &tree->source;
     json_t *table = sm_must(json_object());
     sm_json_set(table, "unit", sm_json_text(source->view->metric->unit));
     sm_json_set(table, "decimals", sm_json_int(source->view->metric->decimals));
-    if (source->before) {
-        json_t *scales = sm_json_set(table, "scales", json_object());
-        sm_json_set(scales, "before", sm_json_real(source->scales[SM_BEFORE]));
-        sm_json_set(scales, "after", sm_json_real(source->scales[SM_AFTER]));
-        sm_json_set(scales, "unit", sm_json_text(source->scaled_unit));
-    }
+    if (source->diff)
+        sm_json_set(table, "scales", sm_flame_scales_json(&source->diff->scale));
     set_symbols(table, tree);
     add_json(json, table);
     json->size--; /* the object goes on */
@@ -118,7 +127,7 @@ void sm_flame_add_table(sm_buffer *json, const sm_flame_tree *tree)
     add_column(json, "self", tree, SELF);
     if (has_kinds(tree))
         add_column(json, "kinds", tree, KINDS);
-    if (source->before)
+    if (source->diff)
         add_column(json, "before", tree, BEFORE);
     sm_buffer_add_char(json, '}');
 }

@@ -62,15 +62,21 @@ static sm_status as_pdf(sm_flame *flame, sm_output *out, sm_error *err)
 static sm_status write_flame(const sm_job *job, flame_format *format, uint32_t max_rows,
                              sm_output *out, sm_error *err)
 {
-    sm_view view;
-    sm_status status = sm_view_build(&view, job->profile, &job->query, err);
+    sm_view view = {0};
+    sm_diff diff = {0};
+    const bool compares = job->baseline.profile != NULL;
+    sm_status status = compares
+                           ? sm_diff_build(&diff, job->profile, &job->baseline, &job->query, err)
+                           : sm_view_build(&view, job->profile, &job->query, err);
     if (status == SM_OK) {
+        const sm_flame_source source = {compares ? &diff.after : &view, compares ? &diff : NULL};
         sm_flame flame;
-        sm_flame_init(&flame, (sm_flame_source){.view = &view}, &job->picture, max_rows);
+        sm_flame_init(&flame, source, &job->picture, max_rows);
         sm_flame_describe(&flame, job);
         status = format(&flame, out, err);
         sm_flame_free(&flame);
     }
+    sm_diff_free(&diff);
     sm_view_free(&view);
     return status;
 }
