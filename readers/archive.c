@@ -6,6 +6,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
+#include <locale.h>
 
 enum { TAR_MAGIC_AT = 257 };
 
@@ -134,13 +135,12 @@ sm_archive *sm_archive_open(sm_input *outer)
     sm_archive *archive = new_archive(outer);
     archive_read_support_format_tar(archive->reader);
     archive_read_support_format_zip_streamable(archive->reader);
-    /* Names marked as UTF-8 then pass as they are, whatever the locale. */
-    archive_read_set_options(archive->reader, "compat-2x,read_concatenated_archives");
+    archive_read_set_options(archive->reader, "tar:read_concatenated_archives");
     archive->result = archive_read_open(archive->reader, archive, NULL, lend_block, NULL);
     return archive;
 }
 
-sm_status sm_archive_next(sm_archive *archive, sm_member *member, sm_error *err)
+static sm_status read_header(sm_archive *archive, sm_member *member, sm_error *err)
 {
     *member = (sm_member){NULL, false, {read_data, archive}};
     archive->produced = 0;
@@ -161,4 +161,16 @@ sm_status sm_archive_next(sm_archive *archive, sm_member *member, sm_error *err)
         return sm_fail(err, SM_MALFORMED, SM_IN_FILE(archive->outer->path),
                        "%s is encrypted; unpack the archive first", member->name);
     return SM_OK;
+}
+
+/* libarchive converts names to the thread's character set, and loses those that do not fit. */
+sm_status sm_archive_next(sm_archive *archive, sm_member *member, sm_error *err)
+{
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    locale_t usual = uselocale(utf8);
+    const sm_status status = read_header(archive, member, err);
+    uselocale(usual);
+    if (utf8)
+        freelocale(utf8);
+    return status;
 }

@@ -1,0 +1,160 @@
+"""When the machine lets us down: a clear message, the old output whole, and nothing left behind."""
+
+import os
+import pty
+import resource
+import signal
+import subprocess
+import time
+
+import pytest
+from hpl_log import Log, random_log
+
+OLD = b"the old output"
+
+
+@pytest.fixture
+def log(tmp_path):
+    return random_log(4, samples=3000).save(tmp_path / "profile.hpl")
+
+
+@pytest.fixture
+def target(tmp_path):
+    """An existing output, alone in its folder."""
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/stacks.collapsed").write_bytes(OLD)
+    return tmp_path / "out/stacks.collapsed"
+
+
+def assert_untouched(target):
+    assert list(target.parent.iterdir()) == [target]
+    assert target.read_bytes() == OLD
+
+
+def limited(kind, amount):
+    return lambda: resource.setrlimit(kind, (amount, amount))
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
+def test_a_full_disk(stackmill, log, target):
+    limit = limited(resource.RLIMIT_FSIZE, 4096)
+    result = stackmill("convert", log, "-o", target, status=2, preexec_fn=limit)
+    assert "stacks.collapsed: cannot write: File too large" in result.stderr
+    assert_untouched(target)
+    result = stackmill("convert", log, "-o", target, "--format=json", "-o", "/dev/full", status=2)
+    assert "No space left on device" in result.stderr
+    assert_untouched(target)
+
+
+def test_a_closed_pipe(stackmill, log):
+    reader, writer = os.pipe()
+    os.close(reader)
+    result = stackmill("summary", log, stdout=writer, status=2)
+    os.close(writer)
+    assert "standard output: cannot write: Broken pipe" in result.stderr
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_while_writing(stackmill, log, target, number):
+    os.mkfifo(log.parent / "never-read.json")
+    command = [stackmill, "convert", log, "-o", target, "-o", log.parent / "never-read.json"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        wait_until(lambda: len(list(target.parent.iterdir())) == 2)
+        process.send_signal(number)
+        assert "interrupted" in process.stderr.read()
+    assert process.returncode == 2
+    assert_untouched(target)
+
+
+def test_progress_on_a_terminal_and_a_signal_while_reading(stackmill, log, target):
+    terminal, errors = pty.openpty()
+    os.set_blocking(terminal, False)
+    command = [stackmill, "convert", "-", "-o", target]
+    environment = {**os.environ, "TERM": "xterm"}
+    shown = bytearray()
+
+    def shows(text):
+        try:
+            shown.extend(os.read(terminal, 4096))
+        except BlockingIOError:
+            pass
+        return text in shown
+
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stderr=errors, env=environment
+    ) as process:
+        wait_until(lambda: process.stdin.write(log.read_bytes()) and shows(b"iB"))
+        process.stdin.flush()
+        process.send_signal(signal.SIGINT)
+        assert process.wait() == 2
+    wait_until(lambda: shows(b"\r\x1b[Kstackmill: error: interrupted"))
+    os.close(terminal)
+    os.close(errors)
+    assert_untouched(target)
+
+
+@pytest.mark.parametrize("change", ["grows", "shrinks"])
+def test_a_file_that_changes_while_it_is_read(stackmill, tmp_path, change):
+    block = bytes(random_log(4, samples=3000))
+    for blocks in (100, 400, 1600):  # longer each time that the reading wins the race
+        path = tmp_path / "live.hpl"
+        path.write_bytes(block * blocks)
+        with open(path, "rb") as shared:  # its offset shows how far the reading is
+            pipes = dict(stdin=shared, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+            with subprocess.Popen([stackmill, "summary", "--json", "-"], **pipes) as process:
+                wait_until(lambda: os.lseek(shared.fileno(), 0, os.SEEK_CUR) > 0)
+                process.send_signal(signal.SIGSTOP)
+                os.waitid(os.P_PID, process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+                read = os.lseek(shared.fileno(), 0, os.SEEK_CUR)
+                os.truncate(path, len(block) * (blocks + 1 if change == "grows" else blocks - 1))
+                process.send_signal(signal.SIGCONT)
+                output, errors = process.communicate()
+        if read < len(block) * (blocks - 1):
+            break
+    assert process.returncode == 0
+    assert f'"total": {3000 * (blocks - (change == "shrinks"))},' in output
+    assert ("shrank" in errors) == (change == "shrinks")
+
+
+def test_an_unreadable_input(stackmill, target):
+    result = stackmill("convert", "/proc/self/mem", "-o", target, status=2)
+    assert "/proc/self/mem: byte 0: cannot read: Input/output error" in result.stderr
+    assert_untouched(target)
+
+
+def test_an_output_never_overwrites_an_input(stackmill, log, tmp_path):
+    content = log.read_bytes()
+    (tmp_path / "link.pb").symlink_to(log)
+    os.link(log, tmp_path / "twin.pb")
+    for source, output in ((log, log), (log, "link.pb"), (log, "twin.pb"), (tmp_path, log)):
+        result = stackmill("convert", source, "--format=pprof", "-o", tmp_path / output, status=2)
+        assert "would overwrite the input" in result.stderr
+    assert log.read_bytes() == content
+
+
+def test_a_replaced_output_keeps_its_link_and_mode(stackmill, target, tmp_path):
+    log = Log().add("a.B.m").save(tmp_path / "a.hpl")
+    target.chmod(0o640)
+    (tmp_path / "latest.folded").symlink_to("out/stacks.collapsed")
+    stackmill("convert", log, "-o", tmp_path / "latest.folded")
+    assert (tmp_path / "latest.folded").is_symlink()
+    assert (target.read_text(), target.stat().st_mode & 0o777) == ("a.B.m 1\n", 0o640)
+
+
+def test_dev_stdout_is_appended_to(stackmill, target, tmp_path):
+    log = Log().add("a.B.m").save(tmp_path / "a.hpl")
+    with open(target, "ab") as appended:
+        stackmill("convert", log, "--format=collapsed", "-o", "/dev/stdout", stdout=appended)
+    assert target.read_bytes() == OLD + b"a.B.m 1\n"
+
+
+def test_a_missing_folder(stackmill, log, target):
+    result = stackmill("convert", log, "-o", target, "-o", target.parent / "no/a.json", status=2)
+    assert "no/a.json: cannot write: No such file or directory" in result.stderr
+    assert_untouched(target)

@@ -1,0 +1,145 @@
+"""Where inputs come from: files, pipes, folders, archives and compression."""
+
+import bz2
+import gzip
+import io
+import lzma
+import os
+import subprocess
+import tarfile
+import zipfile
+
+import pytest
+from hpl_log import Log, random_log
+
+LOG = bytes(Log().add("a.B.main;a.B.work", count=3))
+STACK = "a.B.main;a.B.work"
+
+
+def zipped(files, compression=zipfile.ZIP_DEFLATED):
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", compression) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return out.getvalue()
+
+
+def tarred(files):
+    out = io.BytesIO()
+    with tarfile.open(fileobj=out, mode="w") as archive:
+        for name, content in files.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(content)
+            archive.addfile(member, io.BytesIO(content))
+    return out.getvalue()
+
+
+def zstd(content):
+    return subprocess.run(["zstd", "-c"], input=content, capture_output=True, check=True).stdout
+
+
+PACKINGS = {
+    "plain": lambda content: content,
+    "gzip": gzip.compress,
+    "gzip in two members": lambda content: gzip.compress(content[:9]) + gzip.compress(content[9:]),
+    "zstd": zstd,
+    "xz": lzma.compress,
+    "bzip2": bz2.compress,
+    "zip": lambda content: zipped({"run/": b"", "run/prøfile": content}),
+    "stored zip": lambda content: zipped({"a": content}, zipfile.ZIP_STORED),
+    "tar": lambda content: tarred({"./prøfile": content}),
+    "tar.gz of a zip": lambda content: gzip.compress(tarred({"a.zip": zipped({"b": content})})),
+}
+
+
+@pytest.mark.parametrize("packing", PACKINGS)
+def test_the_format_comes_from_the_bytes(stackmill, tmp_path, packing):
+    packed = PACKINGS[packing](LOG)
+    (tmp_path / "misnamed.txt").write_bytes(packed)
+    assert stackmill.collapsed(tmp_path / "misnamed.txt", "--strict") == {STACK: 3}
+    assert stackmill.collapsed("-", "--strict", input=packed, text=False) == {STACK: 3}
+    assert [path.name for path in tmp_path.iterdir()] == ["misnamed.txt"]
+
+
+@pytest.mark.parametrize("pack", [zipped, tarred])
+def test_members_keep_their_names(stackmill, tmp_path, pack):
+    (tmp_path / "run").write_bytes(pack({"a/prøfile.hpl": LOG, "notes": b"Hello.\n"}))
+    summary = stackmill.summary(tmp_path / "run")
+    assert [source["path"] for source in summary["inputs"]] == ["prøfile.hpl"]
+    assert [source["path"] for source in summary["skipped"]] == ["notes"]
+
+
+def test_inputs_merge_and_unknown_files_in_a_folder_are_named(stackmill, tmp_path):
+    for name in ("a", "b"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "profile.hpl").write_bytes(LOG)
+    (tmp_path / "a/notes.txt").write_text("Nothing to see.\n")
+    (tmp_path / "a/empty").touch()
+    (tmp_path / "a/loop").symlink_to(tmp_path)
+    os.mkfifo(tmp_path / "a/pipe")
+    assert stackmill.collapsed(tmp_path, "--strict") == {STACK: 6}
+    assert stackmill.collapsed(tmp_path / "a/profile.hpl", tmp_path / "b") == {STACK: 6}
+    result = stackmill("summary", "--json", tmp_path)
+    for name in ("notes.txt", "empty", "loop", "pipe"):
+        assert f"{name}: skipped" in result.stderr
+    assert str(tmp_path) not in result.stdout
+    paths = [source["path"] for source in stackmill.summary(tmp_path)["inputs"]]
+    assert paths == ["a/profile.hpl", "b/profile.hpl"]
+
+
+@pytest.mark.parametrize(
+    "content, cause",
+    [
+        (None, "No such file"),
+        (b"", "the file is empty"),
+        (gzip.compress(b""), "the file is empty"),
+        (b"Dear diary,\n", "format is not one that is known"),
+        (b"\x01\x7f\xfe\x12" + bytes(range(200, 240)), "format is not one that is known"),
+        (zipped({"notes": b"Dear diary,\n"}), "no file of a known format"),
+        (gzip.compress(LOG)[:12], "cut off"),
+    ],
+)
+def test_an_unusable_input_is_an_error_with_its_cause(stackmill, tmp_path, content, cause):
+    if content is not None:
+        (tmp_path / "input").write_bytes(content)
+    result = stackmill("convert", tmp_path / "input", "-o", tmp_path / "out.pb.gz", status=2)
+    assert "input" in result.stderr and cause in result.stderr
+    assert not (tmp_path / "out.pb.gz").exists()
+
+
+def test_an_empty_folder_is_an_error(stackmill, tmp_path):
+    assert "holds no files" in stackmill("summary", tmp_path, status=2).stderr
+
+
+def test_input_format_overrides_and_a_wrong_one_is_an_error(stackmill):
+    assert stackmill.collapsed("-", "--input-format=hpl", input=LOG, text=False) == {STACK: 3}
+    result = stackmill("summary", "-", "--input-format=hpl", input="Dear diary,\n", status=2)
+    assert "byte 0: unknown record type 68" in result.stderr
+
+
+@pytest.mark.parametrize("packing", ["gzip", "xz", "zip", "tar"])
+def test_a_cut_packed_log_keeps_samples_and_warns(stackmill, tmp_path, packing):
+    packed = PACKINGS[packing](bytes(random_log(1, samples=20000)))
+    (tmp_path / "cut").write_bytes(packed[: len(packed) // 2])
+    summary = stackmill.summary(tmp_path / "cut")
+    assert 5000 < summary["metrics"]["cpu"]["total"] < 12000
+    assert summary["inputs"][0]["warnings"]
+    stackmill("summary", tmp_path / "cut", "--strict", status=2)
+
+
+def test_a_wrong_checksum_is_damage(stackmill, tmp_path):
+    packed = bytearray(gzip.compress(LOG))
+    packed[-8] ^= 1
+    (tmp_path / "log.gz").write_bytes(packed)
+    assert "damaged" in stackmill("summary", tmp_path / "log.gz", "--strict", status=2).stderr
+
+
+@pytest.mark.parametrize("packing", ["plain", "gzip", "zip"])
+def test_the_number_of_cores_changes_no_byte(stackmill, tmp_path, packing):
+    log = random_log(2, samples=2000).add(";".join(["a.B.deep"] * 9000))
+    (tmp_path / "large").write_bytes(PACKINGS[packing](bytes(log) * 20))
+    command = ["convert", tmp_path / "large", "--strict", "--format=pprof", "-o-"]
+    one_core = {min(os.sched_getaffinity(0))}
+    alone = stackmill(*command, text=False, preexec_fn=lambda: os.sched_setaffinity(0, one_core))
+    assert stackmill(*command, text=False).stdout == alone.stdout
+    assert stackmill.summary(tmp_path / "large")["metrics"]["cpu"]["total"] == 2001 * 20
