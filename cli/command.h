@@ -22,6 +22,7 @@ typedef struct sm_command {
 #define SM_COMMAND_TABLE(X) \
     X(convert) \
     X(summary) \
+    X(report) \
     /* end */
 /* clang-format on */
 

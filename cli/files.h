@@ -13,6 +13,9 @@ void sm_files_guard_memory(void);
 /* So do SIGINT, SIGTERM and SIGHUP, and a closed pipe or a size limit is an error of the write. */
 void sm_files_guard_signals(void);
 
+/* Makes a folder and those above it, unless they exist. */
+sm_status sm_make_folder(const char *path, sm_error *err);
+
 /* Starts the file `path`, or standard output for "-". On success, end it with sm_file_close. */
 sm_status sm_file_open(const char *path, sm_output *out, sm_error *err);
 sm_status sm_file_close(const char *path, sm_output *out, sm_error *err);

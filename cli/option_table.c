@@ -5,11 +5,17 @@
 #define AT(field) offsetof(sm_options, field)
 
 const sm_group_title sm_group_titles[] = {
-    {SM_OPTIONS_OUTPUT, "Output"},       {SM_OPTIONS_SUMMARY, "Output"},
-    {SM_OPTIONS_COMPARING, "Comparing"}, {SM_OPTIONS_TABLES, "Tables"},
-    {SM_OPTIONS_INPUT, "Input"},         {SM_OPTIONS_NAMING, "Stacks"},
-    {SM_OPTIONS_FILTER, "Filters"},      {SM_OPTIONS_PICTURE, "Flame graph"},
-    {SM_OPTIONS_GENERAL, "General"},     {0, NULL},
+    {SM_OPTIONS_OUTPUT, "Output"},
+    {SM_OPTIONS_SUMMARY, "Output"},
+    {SM_OPTIONS_REPORT, "Output"},
+    {SM_OPTIONS_COMPARING, "Comparing"},
+    {SM_OPTIONS_TABLES, "Tables"},
+    {SM_OPTIONS_INPUT, "Input"},
+    {SM_OPTIONS_NAMING, "Stacks"},
+    {SM_OPTIONS_FILTER, "Filters"},
+    {SM_OPTIONS_PICTURE, "Flame graph"},
+    {SM_OPTIONS_GENERAL, "General"},
+    {0, NULL},
 };
 
 /* clang-format off */
@@ -19,6 +25,9 @@ const sm_option sm_option_table[] = {
      sm_add_text, AT(outputs)},
     {"format", 0, "FORMAT", SM_OPTIONS_OUTPUT,
      "The format of an OUT that has no known ending", sm_set_format, AT(format)},
+    {"output", 'o', "DIR", SM_OPTIONS_REPORT,
+     "The folder to write. Files in it that are not a report's are left alone",
+     sm_add_text, AT(outputs)},
     {"json", 0, NULL, SM_OPTIONS_SUMMARY, "Print JSON", sm_set_flag, AT(json)},
 
     {"baseline", 0, "INPUT", SM_OPTIONS_COMPARING,

@@ -29,6 +29,7 @@ typedef enum sm_option_group {
     SM_OPTIONS_NAMING = 1 << 4,
     SM_OPTIONS_FILTER = 1 << 5,
     SM_OPTIONS_PICTURE = 1 << 6,
+    SM_OPTIONS_REPORT = 1 << 12,
     SM_OPTIONS_COMPARING = 1 << 13,
     SM_OPTIONS_RULES = 1 << 14,
     SM_OPTIONS_GENERAL = 1 << 15

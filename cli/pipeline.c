@@ -50,7 +50,7 @@ sm_status sm_pipeline_add_outputs(sm_pipeline *pipeline, const char *usual_forma
             if (strcmp(options->outputs.items[j], path) == 0)
                 return sm_fail(err, SM_USAGE, SM_IN_FILE(path), "it is named twice as an output");
         }
-        SM_PUSH(&pipeline->targets, (sm_target){path, writer});
+        SM_PUSH(&pipeline->targets, (sm_target){.path = path, .writer = writer});
     }
     if (!is_format_used && options->outputs.count > 0)
         return sm_fail(err, SM_USAGE, SM_IN_FILE(options->outputs.items[0]),
@@ -142,7 +142,10 @@ static sm_status write_target(const sm_job *job, const sm_target *target, sm_err
 {
     sm_output out;
     SM_TRY(sm_file_open(target->path, &out, err));
-    const sm_status status = target->writer->write(job, &out, err);
+    sm_job own = *job;
+    if (target->omits_baseline)
+        own.baseline = (sm_baseline){0};
+    const sm_status status = target->writer->write(&own, &out, err);
     sm_error later;
     const sm_status closed = sm_file_close(target->path, &out, status == SM_OK ? err : &later);
     return status != SM_OK ? status : closed;

@@ -7,6 +7,7 @@
 typedef struct sm_target {
     const char *path; /* borrowed; "-" is standard output */
     const sm_writer *writer;
+    bool omits_baseline; /* it shows the inputs alone, even with --baseline */
 } sm_target;
 
 /* Set `options`, and zero the rest. */

@@ -1,12 +1,17 @@
 #include "model/cells.h"
 
-enum { BUCKETS_WANTED = 240, DOUBLINGS_MAX = 8 };
+/* With DOUBLINGS_MAX a timeline keeps at least a dozen buckets to select from. */
+enum { BUCKETS_WANTED = 240, BUCKETS_ENOUGH = 30, DOUBLINGS_MAX = 3 };
+
+static int64_t kept_length(const sm_timeline *timeline)
+{
+    return sm_span_length(sm_timeline_clip(timeline, (sm_span){0, timeline->length}));
+}
 
 static int64_t round_width(const sm_timeline *timeline)
 {
     static const int64_t steps[] = {1, 2, 5};
-    const sm_span kept = sm_timeline_clip(timeline, (sm_span){0, timeline->length});
-    const int64_t for_detail = sm_span_length(kept) / BUCKETS_WANTED;
+    const int64_t for_detail = kept_length(timeline) / BUCKETS_WANTED;
     const int64_t for_numbering = timeline->length / INT32_MAX;
     for (int64_t scale = SM_MILLISECOND;; scale *= 10) {
         for (size_t i = 0; i < SM_COUNT_OF(steps); i++) {
@@ -19,8 +24,16 @@ static int64_t round_width(const sm_timeline *timeline)
 void sm_cells_start(sm_cells *cells, const sm_timeline *timelines, size_t count, size_t budget)
 {
     cells->budget = budget;
-    for (size_t i = 0; i < count; i++)
+    int64_t widest = 1;
+    for (size_t i = 0; i < count; i++) {
         SM_PUSH(&cells->widths, round_width(&timelines[i]));
+        widest = SM_LAST(&cells->widths) > widest ? SM_LAST(&cells->widths) : widest;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const int64_t length = kept_length(&timelines[i]);
+        if (length == 0 || length / widest >= BUCKETS_ENOUGH)
+            cells->widths.items[i] = widest;
+    }
 }
 
 static void add(sm_cells *cells, sm_cell cell)

@@ -23,7 +23,8 @@ typedef struct sm_cells {
     sm_index index;
 } sm_cells;
 
-/* Chooses round widths for what the window keeps of each timeline. */
+/* Chooses round widths for what the window keeps of each timeline. Timelines of about the same
+ * length share a width, so that one selection can cut them all, as --from and --to do. */
 void sm_cells_start(sm_cells *cells, const sm_timeline *timelines, size_t count, size_t budget);
 void sm_cells_add(sm_cells *cells, uint32_t weight, uint32_t timeline, int64_t time, int64_t value);
 void sm_cells_free(sm_cells *cells);

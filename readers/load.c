@@ -1,6 +1,7 @@
 #include "readers/load.h"
 
 #include "base/output.h"
+#include "readers/report_folder.h"
 #include "readers/stream.h"
 
 #include <dirent.h>
@@ -98,8 +99,10 @@ static sm_status list_folder(const char *path, path_list *waiting, sm_error *err
     return status;
 }
 
+/* A file with a report's name is only added to `held`, unless that is NULL. */
 static sm_status load_entry(sm_profile *profile, const sm_load_options *options, const char *path,
-                            const sm_origin *origin, path_list *waiting, sm_error *err)
+                            const sm_origin *origin, path_list *waiting, sm_held_files *held,
+                            sm_error *err)
 {
     struct stat about;
     if (lstat(path, &about) != 0)
@@ -109,6 +112,10 @@ static sm_status load_entry(sm_profile *profile, const sm_load_options *options,
     /* A link to a folder could lead in a circle, and a pipe could block for ever. */
     if (stat(path, &about) != 0 || !S_ISREG(about.st_mode)) {
         sm_skip_file(profile, path, origin, "it is no plain file, nor a link to one");
+        return SM_OK;
+    }
+    if (held && sm_has_report_name(path)) {
+        sm_held_add_path(held, path);
         return SM_OK;
     }
     const int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -125,13 +132,21 @@ static sm_status load_folder(sm_profile *profile, const sm_load_options *options
     const size_t first_source = profile->sources.count;
     origin.is_found = true;
     path_list waiting = {0};
+    sm_held_files held = {0};
     sm_status status = list_folder(path, &waiting, err);
     while (waiting.count > 0) {
         char *entry = waiting.items[--waiting.count];
         if (status == SM_OK)
-            status = load_entry(profile, options, entry, &origin, &waiting, err);
+            status = load_entry(profile, options, entry, &origin, &waiting, &held, err);
         free(entry);
     }
+    sm_held_sift(&held, profile, first_source, path, options->output_folder);
+    for (size_t i = 0; i < held.files.count && status == SM_OK; i++) {
+        if (held.files.items[i].is_wanted)
+            status = load_entry(profile, options, held.files.items[i].path, &origin, &waiting, NULL,
+                                err);
+    }
+    sm_held_free(&held);
     SM_RELEASE(&waiting);
     return status != SM_OK ? status : sm_expect_sources(profile, first_source, path, err);
 }

@@ -2,6 +2,7 @@
 
 #include "base/limit.h"
 #include "readers/layers.h"
+#include "readers/report_folder.h"
 
 /* Small files compress without bound for honest reasons, so this much is always unpacked. */
 enum { EXPANSION_ALLOWANCE = 64 << 20 };
@@ -128,11 +129,12 @@ static size_t read_within_limit(void *context, char *into, size_t room, sm_error
     return given;
 }
 
-/* The three functions below recurse, no deeper than SM_LIMIT_NESTING. */
+/* The functions below recurse, no deeper than SM_LIMIT_NESTING. */
 /* NOLINTBEGIN(misc-no-recursion) */
 
+/* With `held`, the stream is only copied there. */
 static sm_status read_inner(const level *outer, const char *path, sm_feed feed, bool is_member,
-                            sm_error *err)
+                            sm_held_files *held, sm_error *err)
 {
     SM_TRY(sm_limit_check(SM_LIMIT_NESTING, (uint64_t)outer->depth + 1, SM_IN_FILE(path), err));
     level *inner = SM_NEW(level, 1);
@@ -141,7 +143,7 @@ static sm_status read_inner(const level *outer, const char *path, sm_feed feed, 
     inner->feed = feed;
     inner->origin.is_found |= is_member;
     sm_input_open(&inner->in, path, (sm_feed){read_within_limit, inner});
-    sm_status status = read_level(inner, err);
+    sm_status status = held ? sm_held_add_copy(held, &inner->in, err) : read_level(inner, err);
     /* Left to libarchive, a skipped member would be unpacked with no limit. */
     if (status == SM_OK && is_member && sm_input_drain(&inner->in) > 0 &&
         inner->in.failure.status == SM_LIMIT) {
@@ -153,11 +155,23 @@ static sm_status read_inner(const level *outer, const char *path, sm_feed feed, 
     return status;
 }
 
+static sm_status read_held(level *at, sm_held_files *held, size_t first_source, sm_error *err)
+{
+    sm_held_sift(held, at->profile, first_source, at->in.path, NULL);
+    for (size_t i = 0; i < held->files.count; i++) {
+        const sm_held_file *file = &held->files.items[i];
+        if (file->is_wanted)
+            SM_TRY(read_inner(at, file->path, sm_held_feed(held, file), true, NULL, err));
+    }
+    return SM_OK;
+}
+
 static sm_status read_members(level *at, sm_error *err)
 {
     const size_t first_source = at->profile->sources.count;
     sm_archive *archive = sm_archive_open(&at->in);
     sm_buffer path = {0};
+    sm_held_files held = {0};
     sm_member member;
     sm_status status;
     while ((status = sm_archive_next(archive, &member, err)) == SM_OK && member.name) {
@@ -166,13 +180,24 @@ static sm_status read_members(level *at, sm_error *err)
         }
         path.size = 0;
         sm_buffer_printf(&path, "%s/%.*s", at->in.path, SM_SHOW(name));
+        sm_held_files *holder = sm_has_report_name(member.name) ? &held : NULL;
         if (!member.is_file)
             sm_skip_file(at->profile, sm_buffer_text(&path), &at->origin, "it is no plain file");
-        else if ((status = read_inner(at, sm_buffer_text(&path), member.feed, true, err)) != SM_OK)
+        else if ((status = read_inner(at, sm_buffer_text(&path), member.feed, true, holder, err)) !=
+                 SM_OK)
             break;
     }
     sm_buffer_free(&path);
     sm_archive_close(archive);
+    if (status == SM_OK || is_recoverable(status)) {
+        sm_error later;
+        const sm_status rest = read_held(at, &held, first_source, &later);
+        if (rest != SM_OK) {
+            *err = later;
+            status = rest;
+        }
+    }
+    sm_held_free(&held);
     if (is_recoverable(status) && at->profile->sources.count > first_source) {
         sm_source_damage(at->profile, (uint32_t)at->profile->sources.count - 1, SM_NOWHERE,
                          "its archive ends or is damaged after it: %s",
@@ -192,7 +217,7 @@ static sm_status read_content(level *at, sm_error *err)
     for (size_t i = 0; i < SM_COUNT_OF(layers); i++) {
         if (layers[i]->recognises(head)) {
             const sm_feed feed = layers[i]->open(&at->in);
-            const sm_status status = read_inner(at, at->in.path, feed, false, err);
+            const sm_status status = read_inner(at, at->in.path, feed, false, NULL, err);
             layers[i]->close(feed);
             return status;
         }

@@ -10,6 +10,7 @@
     X(svg) \
     X(png) \
     X(pdf) \
+    X(html) \
     X(text) \
     X(json) \
     X(markdown) \

@@ -1,0 +1,159 @@
+/* Numbers as text, and the elements that the page's parts share. Text is only ever set as text. */
+/* global FlameLabels */
+/* exported Dom, Show */
+'use strict';
+
+const Show = {
+    /**
+     * "16,735 samples", "31.0 MiB", "6.47 s"
+     * @param {number} value
+     * @param {{unit: string, decimals?: number}} of
+     */
+    weight: (value, of) => FlameLabels.rounded(value, /** @type {FlameData} */ (of)),
+
+    /**
+     * The same for a column that names the unit.
+     * @param {number} value
+     * @param {{unit: string, decimals?: number}} of
+     */
+    cell(value, of) {
+        const isScaled = value !== 0 && (of.unit === 'bytes' || of.unit === 'nanoseconds');
+        return isScaled ? Show.weight(value, of) : FlameLabels.exact(value, of.decimals);
+    },
+
+    /** @param {number} nanos */
+    duration: (nanos) => nanos === 0 ? '0 s' :
+        nanos < 1e3                  ? `${nanos} ns` :
+                                       Show.weight(nanos, {unit: 'nanoseconds'}),
+
+    /**
+     * @param {number} count
+     * @param {string} noun
+     */
+    counted: (count, noun) => `${FlameLabels.exact(count)} ${noun}${count === 1 ? '' : 's'}`,
+
+    /**
+     * As sm_format_percent.
+     * @param {number} part
+     * @param {number} whole
+     */
+    share(part, whole) {
+        const percent = whole ? 100 * part / whole : 0;
+        if (percent === 0 || percent === 100) return `${percent}%`;
+        if (percent > 0 && percent < 0.005) return '<0.01%';
+        if (percent >= 99.995 && percent < 100) return '>99.99%';
+        return `${percent.toFixed(Math.abs(percent) < 0.995 || percent >= 99.9 ? 2 : 1)}%`;
+    },
+
+    /**
+     * Seconds, without the unit.
+     * @param {number} milliseconds
+     */
+    seconds: (milliseconds) => String(Number((milliseconds / 1000).toFixed(9))),
+};
+
+const Dom = {
+    /**
+     * @template {keyof HTMLElementTagNameMap} Name
+     * @param {Name} name
+     * @param {Partial<HTMLElementTagNameMap[Name]>} [properties]
+     * @param {...(Node|string)} children
+     */
+    make(name, properties = {}, ...children) {
+        const element = Object.assign(document.createElement(name), properties);
+        element.append(...children);
+        return element;
+    },
+
+    /**
+     * @param {string} text
+     * @param {HTMLElement} control
+     */
+    label: (text, control) => Dom.make('label', {}, Dom.make('span', {}, text), control),
+
+    /**
+     * @param {Node|string} content
+     * @param {() => void} onclick
+     * @param {string} [className]
+     */
+    button: (content, onclick, className = '') =>
+        Dom.make('button', {type: 'button', onclick, className}, content),
+
+    /**
+     * @param {string} purpose
+     * @param {(text: string) => void} onInput
+     */
+    search(purpose, onInput) {
+        const field = Dom.make('input', {type: 'search', placeholder: purpose, spellcheck: false});
+        field.setAttribute('aria-label', purpose);
+        field.oninput = () => onInput(field.value);
+        return field;
+    },
+
+    /**
+     * A name whose package is fainter, and the first to give way.
+     * @param {string} name
+     */
+    name(name) {
+        const prefix = /^(?:[a-z_][\w$]*\.)+(?=[^.]+\.[^.])/.exec(name)?.[0] ?? '';
+        return Dom.make(
+            'code', {className: 'qualified', title: name}, Dom.make('span', {}, prefix),
+            Dom.make('span', {}, name.slice(prefix.length)));
+    },
+
+    /** @param {string} text */
+    number: (text) => Dom.make('td', {className: 'number'}, text),
+
+    /**
+     * @param {number} part
+     * @param {number} whole
+     */
+    share(part, whole) {
+        const fill = Dom.make('i');
+        fill.style.width = `${Math.min(Math.abs(100 * part / whole) || 0, 100)}%`;
+        const bar = Dom.make('span', {className: 'bar'}, fill);
+        return Dom.make('td', {className: 'number share'}, Show.share(part, whole), bar);
+    },
+
+    /**
+     * @param {[Node|string, string][]} columns each one's title and class
+     * @param {HTMLElement[][]} rows
+     */
+    table(columns, rows) {
+        const titles =
+            columns.map(([title, className]) => Dom.make('th', {className, scope: 'col'}, title));
+        const body = Dom.make('tbody', {}, ...rows.map((cells) => Dom.make('tr', {}, ...cells)));
+        const head = Dom.make('thead', {}, Dom.make('tr', {}, ...titles));
+        return Dom.make('div', {className: 'table'}, Dom.make('table', {}, head, body));
+    },
+
+    /** @param {[string, string, string?][]} figures each one's label, value and note */
+    figures: (figures) => Dom.make(
+        'dl', {className: 'figures'},
+        ...figures.map(
+            ([label, value, note]) => Dom.make(
+                'div', {}, Dom.make('dt', {}, label),
+                Dom.make('dd', {}, Dom.make('b', {}, value), Dom.make('small', {}, note ?? ''))))),
+
+    /**
+     * Replaces an element's content. If a button there has the focus, its namesake gets it.
+     * @param {HTMLElement} parent
+     * @param {...(Node|string)} children
+     */
+    refill(parent, ...children) {
+        const focused = parent.contains(document.activeElement) ? document.activeElement : null;
+        parent.replaceChildren(...children);
+        if (!focused) return;
+        const buttons = [...parent.querySelectorAll('button')];
+        (buttons.find((button) => button.textContent === focused.textContent) ?? buttons[0])
+            ?.focus({preventScroll: true});
+    },
+
+    /**
+     * The places of the values that are not 0, the greatest first.
+     * @param {Float64Array} values
+     */
+    ranked: (values) => [...values.keys()]
+                            .filter((i) => values[i] !== 0)
+                            .sort((a, b) => values[b] - values[a]),
+};

@@ -1,0 +1,266 @@
+/* The few figures that lead the page, and the totals that close it. */
+#include "model/gc/figures.h"
+#include "writers/report/page.h"
+
+#include <math.h>
+
+enum { FIGURES_WANTED = 6 };
+
+const char *sm_page_metric_title(const sm_metric *metric)
+{
+    static const char *const titles[][2] = {{"cpu", "CPU"},         {"wall", "Wall clock"},
+                                            {"samples", "Samples"}, {"alloc", "Allocation"},
+                                            {"lock", "Lock waits"}, {"gc_pause", "GC pauses"}};
+    for (size_t i = 0; i < SM_COUNT_OF(titles); i++) {
+        if (strcmp(metric->key, titles[i][0]) == 0)
+            return titles[i][1];
+    }
+    return metric->key;
+}
+
+sm_ids sm_page_rank_counters(const sm_counters *counters)
+{
+    /* Of our agent, perf, jstat and the JVM's own counters. */
+    static const char *const telling[] = {"cpu-time",
+                                          "task-clock",
+                                          "cpu-load",
+                                          "tps",
+                                          "rss",
+                                          "instructions",
+                                          "cycles",
+                                          "OU",
+                                          "O",
+                                          "EU",
+                                          "E",
+                                          "GCT",
+                                          "YGC",
+                                          "FGC",
+                                          "MU",
+                                          "context-switches",
+                                          "page-faults",
+                                          "sun.os.hrt.ticks",
+                                          "java.threads.live",
+                                          "java.cls.loadedClasses",
+                                          "sun.rt.safepoints",
+                                          "sun.ci.totalCompiles"};
+    sm_ids ranked = {0};
+    bool *is_ranked = SM_NEW(bool, counters->list.count);
+    for (size_t i = 0; i < SM_COUNT_OF(telling); i++) {
+        const sm_counter *counter = sm_counter_named(counters, telling[i]);
+        if (counter) {
+            SM_PUSH(&ranked, (uint32_t)(counter - counters->list.items));
+            is_ranked[SM_LAST(&ranked)] = true;
+        }
+    }
+    for (uint32_t i = 0; i < counters->list.count; i++) {
+        if (!is_ranked[i])
+            SM_PUSH(&ranked, i);
+    }
+    free(is_ranked);
+    return ranked;
+}
+
+/* "HashMap.getNode" of "java.util.HashMap.getNode". */
+static sm_bytes without_package(const sm_symbol *symbol)
+{
+    const sm_bytes name = symbol->text;
+    const size_t parameters = sm_bytes_find_char(name, '(');
+    const size_t method = sm_bytes_find_last(sm_bytes_head(name, parameters), '.');
+    const bool is_java =
+        symbol->category == SM_CATEGORY_APPLICATION || symbol->category == SM_CATEGORY_JDK;
+    return is_java ? sm_bytes_from(name, sm_bytes_find_last(sm_bytes_head(name, method), '.') + 1)
+                   : name;
+}
+
+static void describe_hottest(sm_page *page, const sm_digest *digest)
+{
+    for (size_t i = 0; i < digest->methods.count && digest->methods.items[i].self > 0; i++) {
+        const sm_method *method = &digest->methods.items[i];
+        const sm_symbol *symbol = &digest->view.symbols.items[method->symbol];
+        if (symbol->category == SM_CATEGORY_FAILED || sm_bytes_starts(symbol->text, "["))
+            continue;
+        sm_document_figure(
+            &page->document, "Hottest method",
+            sm_format_percent(sm_percent(method->self, digest->view.total)).text,
+            sm_arena_copy(&page->arena, sm_bytes_head(without_package(symbol), 200)));
+        return;
+    }
+}
+
+static void describe_metric(sm_page *page, const sm_digest *digest)
+{
+    const sm_view *view = &digest->view;
+    const char *title = sm_page_metric_title(view->metric);
+    const sm_short total = sm_metric_format(view->metric, view->total);
+    const sm_short threads = sm_format_counted((int64_t)digest->threads.count, "thread");
+    if (strcmp(view->metric->unit, SM_UNIT_SAMPLES) != 0)
+        sm_document_figure(&page->document, title, total.text,
+                           digest->threads.count > 0 ? threads.text : NULL);
+    else if (view->nanos != SM_UNKNOWN)
+        sm_document_figure(&page->document, title, sm_format_duration(view->nanos).text,
+                           total.text);
+    else
+        sm_document_figure(
+            &page->document, title, sm_metric_format_cell(view->metric, view->total).text,
+            digest->threads.count > 0 ? sm_format("samples in %s", threads.text).text : "samples");
+}
+
+static void describe_gc(sm_page *page, const sm_gc_figures *gc, bool is_brief)
+{
+    sm_document *document = &page->document;
+    if (gc->pauses.count != SM_UNKNOWN) {
+        sm_short note = sm_format_counted(gc->pauses.count, "pause");
+        if (isfinite(gc->throughput) && gc->pauses.count > 0)
+            note = sm_format("%s, %s of the time", note.text,
+                             sm_format_percent(100 - gc->throughput).text);
+        sm_document_figure(document, "GC pauses", sm_format_duration(gc->pauses.total).text,
+                           note.text);
+    }
+    if (gc->pauses.count > 0)
+        sm_document_figure(document, "Longest pause", sm_format_duration(gc->pauses.max).text,
+                           sm_format("median %s", sm_format_duration(gc->pauses.p50).text).text);
+    if (gc->heap_peak != SM_UNKNOWN)
+        sm_document_figure(
+            document, "Peak heap", sm_format_size(gc->heap_peak).text,
+            gc->footprint == SM_UNKNOWN
+                ? NULL
+                : sm_format("of %s committed", sm_format_size(gc->footprint).text).text);
+    if (!is_brief && isfinite(gc->allocation_rate))
+        sm_document_figure(
+            document, "Allocation rate",
+            sm_format("%s/s", sm_quantity_format(SM_QUANTITY_BYTES, gc->allocation_rate).text).text,
+            sm_format("%s in all", sm_format_size(gc->allocated).text).text);
+}
+
+static void describe_counters(sm_page *page, size_t first_figure)
+{
+    const sm_counters *counters = &page->profile->counters;
+    sm_ids ranked = sm_page_rank_counters(counters);
+    for (size_t i = 0;
+         i < ranked.count && page->document.blocks.count - first_figure < FIGURES_WANTED; i++) {
+        const sm_counter *counter = &counters->list.items[ranked.items[i]];
+        const int64_t headline = sm_counter_headline(counter);
+        const bool is_level = counter->kind == SM_COUNTER_GAUGE;
+        if (headline != SM_UNKNOWN && headline != 0)
+            sm_document_figure(&page->document, counter->key,
+                               sm_counter_format(counter, sm_counter_real(counter, headline)).text,
+                               !is_level                     ? "in all"
+                               : counter->figures.points > 1 ? "at its peak"
+                                                             : NULL);
+    }
+    SM_RELEASE(&ranked);
+}
+
+static void describe_duration(sm_page *page)
+{
+    if (page->tracks.count == 0)
+        return;
+    const sm_timeline *timeline = &page->profile->timelines.items[page->tracks.items[0].timeline];
+    const sm_span kept = sm_timeline_clip(timeline, (sm_span){0, timeline->length});
+    sm_short note = {""};
+    if (sm_span_length(kept) < timeline->length) {
+        note = sm_format("cut from %s", sm_format_duration(timeline->length).text);
+    } else if (timeline->start != SM_UNKNOWN) {
+        const sm_short date = sm_format_date(timeline->start);
+        note = sm_format("from %.10s %.5s UTC", date.text, date.text + 11);
+    }
+    sm_document_figure(&page->document, "Duration", sm_format_duration(sm_span_length(kept)).text,
+                       note.text);
+}
+
+void sm_page_describe_key_figures(sm_page *page)
+{
+    const size_t first = page->document.blocks.count;
+    const sm_gc_figures *gc = page->profile->gc.figures;
+    const sm_stalls *stalls = &page->profile->stalls;
+    describe_duration(page);
+    size_t sampled = 0;
+    for (size_t i = 0; i < page->metrics.count && sampled < (gc ? 1 : 3); i++) {
+        const sm_digest *digest = &page->metrics.items[i].digest;
+        if (digest->view.metric->is_derived)
+            continue;
+        describe_metric(page, digest);
+        if (sampled++ == 0)
+            describe_hottest(page, digest);
+    }
+    if (gc)
+        describe_gc(page, gc, sampled > 0);
+    if (stalls->list.count > 0)
+        sm_document_figure(
+            &page->document, "Stalls", sm_format_count((int64_t)stalls->list.count).text,
+            sm_format("the longest %s", sm_format_duration(stalls->list.items[0].duration).text)
+                .text);
+    describe_counters(page, first);
+}
+
+static void describe_merging(sm_page *page, const sm_page_metric *offered)
+{
+    const sm_view *view = &offered->digest.view;
+    const sm_reduced *reduced = &offered->reduced;
+    if (reduced->merged != 0)
+        sm_document_paragraph(
+            &page->document,
+            "To fit this page, the rarest call paths of %s, %s of its weight, have their middle "
+            "frames replaced by [merged]. %s In a window or a single thread, a method's total can "
+            "be too low; its callers and callees can be too in any view. The pprof and collapsed "
+            "outputs hold every path.",
+            view->metric->key, sm_format_percent(sm_percent(reduced->merged, view->total)).text,
+            reduced->lacks_leaves
+                ? "The lightest methods are merged too; the weight of every window and thread is "
+                  "exact."
+                : "Self weights, and the weight of every window and thread, are exact.");
+    if (reduced->named_threads < offered->digest.threads.count)
+        sm_document_paragraph(&page->document,
+                              "The %zu heaviest of the %s threads of %s can be chosen one by one, "
+                              "and the others together.",
+                              reduced->named_threads,
+                              sm_format_count((int64_t)offered->digest.threads.count).text,
+                              view->metric->key);
+}
+
+static void describe_merges(sm_page *page)
+{
+    sm_document *document = &page->document;
+    sm_document_subheading(document, "merged", "Merged to fit");
+    const size_t first = document->blocks.count;
+    for (size_t i = 0; i < page->metrics.count; i++)
+        describe_merging(page, &page->metrics.items[i]);
+    if (page->merges_pauses)
+        sm_document_paragraph(document, "There are too many GC pauses to keep each, so a window "
+                                        "has their count, total and maximum but no percentiles.");
+    if (page->profile->cells.doublings > 0)
+        sm_document_paragraph(document, "Time buckets are %d times as wide as usual.",
+                              1 << page->profile->cells.doublings);
+    if (document->blocks.count == first)
+        document->blocks.count--;
+}
+
+void sm_page_describe_totals(sm_page *page)
+{
+    static const sm_table_column columns[] = {{"Metric", SM_COLUMN_CODE},
+                                              {"Read", SM_COLUMN_NUMBER},
+                                              {"Outside --from and --to", SM_COLUMN_NUMBER},
+                                              {"Filtered out", SM_COLUMN_NUMBER},
+                                              {"In this report", SM_COLUMN_NUMBER},
+                                              {"Of which failed walks", SM_COLUMN_NUMBER},
+                                              {"Lost by the recorder", SM_COLUMN_NUMBER}};
+    sm_document *document = &page->document;
+    if (page->metrics.count > 0) {
+        sm_document_subheading(document, "totals", "Totals");
+        sm_document_table(document, columns, SM_COUNT_OF(columns));
+    }
+    for (size_t i = 0; i < page->metrics.count; i++) {
+        const sm_view *view = &page->metrics.items[i].digest.view;
+        const sm_metric *metric = view->metric;
+        const int64_t weights[] = {sm_add_clamped(view->total + view->filtered, metric->outside),
+                                   metric->outside, view->filtered, view->total,
+                                   view->unattributed};
+        sm_document_cell(document, metric->key);
+        for (size_t j = 0; j < SM_COUNT_OF(weights); j++)
+            sm_document_cell(document,
+                             weights[j] ? sm_metric_format(metric, weights[j]).text : "0");
+        sm_document_cell(document,
+                         metric->dropped ? sm_format_counted(metric->dropped, "sample").text : "0");
+    }
+    describe_merges(page);
+}

@@ -1,0 +1,133 @@
+/* Starts the page's parts, and adds the bar that says and sets what they show. */
+/* global Dom, ReportMethods, ReportPauses, ReportState, ReportTrack, Show */
+/* global startFlameGraph, startThreads */
+'use strict';
+
+(() => {
+    /**
+     * @param {HTMLSelectElement} select
+     * @param {string[][]} options each one's text and value
+     * @param {string} value
+     */
+    function offer(select, options, value) {
+        if (select.dataset.options !== JSON.stringify(options))
+            select.replaceChildren(...options.map(([text, key]) => new Option(text, key)));
+        select.dataset.options = JSON.stringify(options);
+        select.value = value;
+        if (select.parentElement) select.parentElement.hidden = options.length < 2;
+    }
+
+    /**
+     * @param {ReportState} state
+     * @param {HTMLElement} bar
+     */
+    function addChoosers(state, bar) {
+        const metric = Dom.make('select', {id: 'choose-metric'});
+        const thread = Dom.make('select', {id: 'choose-thread'});
+        metric.onchange = () => state.choose({metric: metric.value, zoom: ''});
+        thread.onchange = () => state.choose({thread: thread.value});
+        bar.append(Dom.label('Metric', metric), Dom.label('Thread', thread));
+        state.listeners.push(() => {
+            const {table} = state.metric;
+            const hasOthers = state.metric.siteThreads.includes(table.threads.length + 1);
+            const names = table.threads.length < 2 ?
+                [] :
+                state.threadNames.slice(1, hasOthers ? undefined : -1);
+            offer(metric, state.data.metrics.map(({title, key}) => [title, key]), table.key);
+            offer(
+                thread, [['All threads', ''], ...names.map((name) => [name, name])],
+                state.thread < 0 ? '' : state.choices.thread);
+        });
+    }
+
+    /**
+     * @param {ReportState} state
+     * @param {HTMLElement} bar
+     * @param {() => string[]} describe what the window holds
+     */
+    function addWindow(state, bar, describe) {
+        const fields =
+            ['from', 'to'].map((end) => Dom.make('input', {id: `window-${end}`, type: 'number'}));
+        const clear = Dom.button('Whole run', () => state.clearWindow());
+        const status = Dom.make('span', {id: 'window-status'});
+        const flags =
+            Dom.make('code', {id: 'window-flags', title: 'The same window on the command line'});
+        status.setAttribute('role', 'status');
+        for (const field of fields)
+            field.onchange = () =>
+                state.choose({from: `${fields[0].value}s`, to: `${fields[1].value}s`});
+        const [from, to] = [Dom.label('From', fields[0]), Dom.label('to', fields[1])];
+        bar.append(
+            Dom.make('span', {className: 'bounds'}, from, 's', to, 's'), clear, status, flags);
+        state.listeners.push(() => {
+            const {track, bounds, window: span} = state;
+            const {width} = state.data.timelines[track.timeline];
+            const [min, max, step] =
+                [track.first, track.end, 1].map((bucket) => Show.seconds(bucket * width));
+            [(span ?? track).first, (span ?? track).end].forEach(
+                (bucket, i) => Object.assign(
+                    fields[i], {min, max, step, value: Show.seconds(bucket * width)}));
+            clear.disabled = !span;
+            bar.classList.toggle('narrowed', span !== null);
+            status.textContent = span ? describe().join(' · ') :
+                                        'Drag over the timeline to look at a part of the run.';
+            flags.hidden = !bounds;
+            if (bounds)
+                flags.textContent =
+                    `--from ${Show.seconds(bounds.from)}s --to ${Show.seconds(bounds.to)}s`;
+        });
+    }
+
+    /**
+     * A link within the page must not lose what is chosen.
+     * @param {ReportState} state
+     */
+    function followLinks(state) {
+        document.addEventListener('click', (event) => {
+            const link = /** @type {Element} */ (event.target).closest('a[href^="#"]');
+            const at = link?.getAttribute('href')?.slice(1) ?? '';
+            const target = document.getElementById(at);
+            if (!target || event.ctrlKey || event.metaKey) return;
+            event.preventDefault();
+            state.choose({at});
+            target.tabIndex = -1;
+            target.focus({preventScroll: true});
+            state.scroll();
+        });
+    }
+
+    /** @type {ReportData} */
+    const data = JSON.parse(document.getElementById('report-data')?.textContent ?? '');
+    const [timeline, flames, methods, gc, threads] = [
+        'timeline', 'flame-graph', 'methods', 'gc', 'threads'
+    ].map((id) => document.getElementById(id));
+    /** @type {NodeListOf<HTMLElement>} */
+    const figures = document.querySelectorAll('.track');
+    const tracks = [...figures].map((figure) => new ReportTrack(figure));
+    const state = new ReportState(data, tracks);
+    const bar = Dom.make('div', {className: 'scope'});
+    document.documentElement.classList.add('scripted');
+    tracks.forEach((track) => track.start(state));
+    const pauses = gc && data.gc ? new ReportPauses(state, data.gc, gc) : null;
+    if (flames) {
+        addChoosers(state, bar);
+        startFlameGraph(state, flames);
+    }
+    if (methods) new ReportMethods(state, methods);
+    if (threads) startThreads(state, threads);
+    if (timeline && (flames || pauses)) {
+        addWindow(state, bar, () => {
+            const table = flames ? state.metric.table : null;
+            const weight =
+                table && table.key !== 'gc_pause' ? Show.weight(state.sums.total, table) : '';
+            return [weight, pauses?.brief ?? ''].filter(Boolean);
+        });
+    }
+    followLinks(state);
+    state.redraw();
+    if (bar.querySelector('label:not([hidden])')) (timeline ?? flames)?.before(bar);
+    state.scroll();
+    addEventListener(
+        'beforeprint',
+        () => document.querySelectorAll('details').forEach((part) => part.open = true));
+})();
