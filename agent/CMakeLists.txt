@@ -40,7 +40,7 @@ target_compile_options(stackmill-agent PRIVATE -U_FORTIFY_SOURCE -fno-omit-frame
                        "SHELL:-include ${CMAKE_CURRENT_SOURCE_DIR}/old_glibc.h")
 # `now`: a signal handler must not enter the dynamic linker. `nodelete`: it must stay mapped.
 target_link_options(stackmill-agent PRIVATE LINKER:-z,now LINKER:-z,nodelete LINKER:-z,defs)
-install(TARGETS stackmill-agent LIBRARY DESTINATION lib/stackmill)
+install(TARGETS stackmill-agent LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/stackmill")
 
 if(BUILD_TESTING)
   pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)

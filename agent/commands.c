@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "agent/control.h"
+#include "agent/gclog.h"
 #include "agent/session.h"
 #include "agent/watchdog.h"
 
@@ -90,6 +91,8 @@ static bool begin(JNIEnv *jni, bool attaching, sm_agent_error *err)
         pair_gc_log();
     if (!sm_control_start(err) || (settings.start && !start_recording(jni, err)))
         return false;
+    if (settings.gc_log && log_file.fd >= 0)
+        sm_gc_log_start(jni, &log_file, settings.numbered, attaching);
     if (settings.watchdog_ns) {
         const bool ends = attaching && settings.duration_ns;
         sm_watchdog_start(jni, &settings, ends ? sm_now_ns() + settings.duration_ns : SM_NEVER);

@@ -182,6 +182,11 @@ bool sm_log_companion(const sm_log *log, const char *name, char path[PATH_MAX])
            number_name(plain, log->number, path);
 }
 
+int sm_log_open_companion(const char *path, bool resumed)
+{
+    return open(path, O_WRONLY | OPEN_FLAGS | O_NOFOLLOW | (resumed ? 0 : O_TRUNC), 0666);
+}
+
 bool sm_expand_pid(const char *pattern, const char *prefix, char path[PATH_MAX])
 {
     int length = 0;

@@ -33,6 +33,9 @@ bool sm_log_may_replace(const char *path, sm_agent_error *err);
 /* The path of a file beside the log that bears its number: "gc.log" gives DIR/gc.2.log. */
 bool sm_log_companion(const sm_log *log, const char *name, char path[PATH_MAX]);
 
+/* Opens such a file to append to it, emptied unless `resumed`. Returns -1 with errno set. */
+int sm_log_open_companion(const char *path, bool resumed);
+
 /* Copies `pattern` with each %p replaced by `prefix` and the process id. */
 bool sm_expand_pid(const char *pattern, const char *prefix, char path[PATH_MAX]);
 

@@ -38,6 +38,7 @@ static const option table[] = {
     {"duration", TIME, FIELD(duration_ns), AS_SECONDS},
     {"logPath", TEXT, FIELD(log_path), AS_TEXT},
     {"numbered", FLAG, FIELD(numbered), AS_FLAG},
+    {"gcLog", FLAG, FIELD(gc_log), AS_FLAG},
     {"gcLogFrom", TEXT, FIELD(gc_log_from), AS_TEXT},
     {"start", FLAG, FIELD(start), AS_FLAG},
     {"stop", FLAG, FIELD(stop), AS_FLAG},

@@ -17,6 +17,7 @@ typedef struct sm_agent_options {
 
     char log_path[PATH_MAX];
     bool numbered;
+    bool gc_log;
     char gc_log_from[PATH_MAX];
 
     bool start, stop, status;

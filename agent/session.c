@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "agent/gclog.h"
 #include "agent/methods.h"
 #include "agent/recorder.h"
 #include "agent/wall.h"
@@ -140,6 +141,7 @@ void sm_session_stop(void)
         if (tasks[i]->stop)
             tasks[i]->stop(&current);
     }
+    sm_gc_log_stop(current.jni);
     sm_sampler_stop(current.jni);
     sm_methods_stop(current.jni);
     sm_recorder_stop();

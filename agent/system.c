@@ -67,6 +67,17 @@ int64_t sm_random_between(uint64_t *state, int64_t low, int64_t high)
     return low + (int64_t)(mixed % (uint64_t)(high - low + 1));
 }
 
+const char *sm_utc_date(int64_t epoch_ns, char text[SM_DATE_SIZE])
+{
+    const time_t seconds = epoch_ns / SM_SECOND;
+    struct tm parts = {0};
+    gmtime_r(&seconds, &parts);
+    const size_t length = strftime(text, SM_DATE_SIZE, "%Y-%m-%dT%H:%M:%S", &parts);
+    snprintf(text + length, SM_DATE_SIZE - length, ".%03d",
+             (int)(epoch_ns % SM_SECOND / SM_MILLISECOND));
+    return text;
+}
+
 bool sm_stat_fd(int fd, struct stat *status)
 {
     return syscall(SYS_fstat, fd, status) == 0;

@@ -35,6 +35,10 @@ int sm_current_tid(void);
 struct timespec sm_timespec(int64_t ns);
 int64_t sm_random_between(uint64_t *state, int64_t low, int64_t high); /* both ends included */
 
+/* Writes and returns "2026-01-31T12:00:00.123". */
+enum { SM_DATE_SIZE = 40 };
+const char *sm_utc_date(int64_t epoch_ns, char text[SM_DATE_SIZE]);
+
 /* fstat and stat, which glibc before 2.33 does not export. */
 bool sm_stat_fd(int fd, struct stat *status);
 bool sm_stat_path(const char *path, struct stat *status);

@@ -23,6 +23,7 @@ typedef struct sm_command {
     X(convert) \
     X(summary) \
     X(report) \
+    X(record) \
     /* end */
 /* clang-format on */
 

@@ -112,6 +112,7 @@ void sm_options_free(sm_options *options)
 {
     SM_RELEASE(&options->arguments);
     SM_RELEASE(&options->outputs);
+    SM_RELEASE(&options->recording.agent_options);
     SM_RELEASE(&options->baselines);
     SM_RELEASE(&options->load.profile.time.offsets);
     sm_filter_free(&options->filter);

@@ -2,6 +2,7 @@
 #ifndef SM_CLI_OPTIONS_H
 #define SM_CLI_OPTIONS_H
 
+#include "cli/jvm/settings.h"
 #include "readers/load.h"
 #include "writers/writer.h"
 
@@ -15,6 +16,7 @@ typedef struct sm_options {
     sm_load_options load;
     sm_filter filter;
     sm_job job; /* all but its profile, metric and filter */
+    sm_recording_settings recording;
     bool json;
     bool quiet;
     bool help;
@@ -32,6 +34,8 @@ typedef enum sm_option_group {
     SM_OPTIONS_REPORT = 1 << 12,
     SM_OPTIONS_COMPARING = 1 << 13,
     SM_OPTIONS_RULES = 1 << 14,
+    SM_OPTIONS_RECORDING = 1 << 13,
+    SM_OPTIONS_ATTACH = 1 << 14,
     SM_OPTIONS_GENERAL = 1 << 15
 } sm_option_group;
 

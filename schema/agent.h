@@ -2,7 +2,19 @@
 #ifndef SM_SCHEMA_AGENT_H
 #define SM_SCHEMA_AGENT_H
 
+#include <stdbool.h>
+#include <stddef.h>
+
 #define SM_AGENT_LIBRARY "libstackmill-agent.so"
+
+/* What starts each line of a recording's GC log. */
+#define SM_AGENT_GC_DECORATORS "time,uptime,level,tags"
+
+/* The library exports one of these for the stackmill program. A new layout takes a new name. */
+#define SM_AGENT_SERVICES "stackmill_services_1"
+typedef struct sm_agent_services {
+    bool (*check_options)(const char *options, char *problem, size_t size);
+} sm_agent_services;
 
 /* What Agent_OnAttach returns. The numbers keep clear of those that the JVM itself answers. */
 typedef enum sm_agent_code {

@@ -1,0 +1,179 @@
+#include "cli/jvm/folder.h"
+
+#include "base/buffer.h"
+#include "cli/jvm/launch.h"
+#include "cli/messages.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/file.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+sm_short sm_part_name(sm_part part, uint32_t jvm)
+{
+    static const char *const stems[] = {"profile", "gc", "counters"};
+    static const char *const endings[] = {"hpl", "log", "tsv"};
+    return jvm == 1 ? sm_format("%s.%s", stems[part], endings[part])
+                    : sm_format("%s.%" PRIu32 ".%s", stems[part], jvm, endings[part]);
+}
+
+/* Returns 0, or the first errno that is not "it exists". */
+static int make_folders(const char *name)
+{
+    char *path = sm_copy(sm_bytes_of(name));
+    int cause = 0;
+    for (size_t end = 1; name[end - 1]; end++) {
+        if (name[end] != '/' && name[end] != '\0')
+            continue;
+        path[end] = '\0';
+        if (mkdir(path, 0777) != 0 && errno != EEXIST && cause == 0)
+            cause = errno;
+        path[end] = name[end];
+    }
+    free(path);
+    return cause;
+}
+
+sm_status sm_folder_open(sm_folder *folder, const char *name, sm_error *err)
+{
+    if (*name == '\0' || strcmp(name, "-") == 0)
+        return sm_fail(err, SM_USAGE, SM_NOWHERE, "-o '%s': expected a folder", name);
+    folder->name = name;
+    const int cause = make_folders(name);
+    folder->fd = open(name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder->fd < 0 || !realpath(name, folder->path) || access(name, W_OK | X_OK) != 0)
+        return sm_fail(err, SM_SYSTEM, SM_IN_FILE(name),
+                       "cannot record into this folder: %s; name another with -o",
+                       strerror(errno == ENOENT && cause ? cause : errno));
+    return SM_OK;
+}
+
+sm_ids sm_folder_jvms(const sm_folder *folder)
+{
+    sm_ids jvms = {0};
+    DIR *listing = opendir(folder->path);
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        sm_bytes rest = sm_bytes_of(entry->d_name);
+        int64_t jvm = 1;
+        if (sm_bytes_skip(&rest, "profile."))
+            sm_take_int(&rest, &jvm);
+        if (jvm > 0 &&
+            strcmp(entry->d_name, sm_part_name(SM_PART_PROFILE, (uint32_t)jvm).text) == 0)
+            SM_PUSH(&jvms, (uint32_t)jvm);
+    }
+    if (listing)
+        closedir(listing);
+    return jvms;
+}
+
+int64_t sm_folder_size(const sm_folder *folder, sm_part part, uint32_t jvm)
+{
+    struct stat about;
+    return fstatat(folder->fd, sm_part_name(part, jvm).text, &about, 0) == 0 ? about.st_size : -1;
+}
+
+bool sm_is_being_recorded(int folder_fd, uint32_t jvm)
+{
+    const int fd = openat(folder_fd, sm_part_name(SM_PART_PROFILE, jvm).text,
+                          O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
+    const bool is_locked = fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    if (fd >= 0)
+        close(fd);
+    return is_locked;
+}
+
+static sm_status check_removable(const sm_folder *folder, const sm_ids *jvms, sm_error *err)
+{
+    for (size_t i = 0; i < jvms->count; i++) {
+        if (sm_is_being_recorded(folder->fd, jvms->items[i]))
+            return sm_fail(err, SM_USAGE, SM_IN_FILE(folder->name),
+                           "a JVM is still writing %s; end it, or name another folder with -o",
+                           sm_part_name(SM_PART_PROFILE, jvms->items[i]).text);
+    }
+    const bool has_profile = sm_folder_size(folder, SM_PART_PROFILE, 1) >= 0;
+    for (sm_part part = SM_PART_GC_LOG; part < SM_PART_COUNT && !has_profile; part++) {
+        if (sm_folder_size(folder, part, 1) > 0)
+            return sm_fail(err, SM_USAGE, SM_IN_FILE(folder->name),
+                           "its %s is not part of a recording, and would be replaced; move it, or "
+                           "name another folder with -o",
+                           sm_part_name(part, 1).text);
+    }
+    return SM_OK;
+}
+
+/* The profile goes last, as it is what shows that the others are ours. */
+static sm_status remove_files(const sm_folder *folder, uint32_t jvm, sm_error *err)
+{
+    for (int part = SM_PART_COUNT - 1; part >= 0; part--) {
+        const sm_short name = sm_part_name((sm_part)part, jvm);
+        if (unlinkat(folder->fd, name.text, 0) != 0 && errno != ENOENT)
+            return sm_fail(err, SM_SYSTEM, SM_IN_FILE(folder->name),
+                           "cannot remove the earlier %s: %s; name another folder with -o",
+                           name.text, strerror(errno));
+    }
+    return SM_OK;
+}
+
+sm_status sm_folder_clear(const sm_folder *folder, sm_error *err)
+{
+    sm_ids jvms = sm_folder_jvms(folder);
+    sm_status status = check_removable(folder, &jvms, err);
+    SM_PUSH(&jvms, 1);
+    for (size_t i = 0; i < jvms.count && status == SM_OK; i++)
+        status = remove_files(folder, jvms.items[i], err);
+    SM_RELEASE(&jvms);
+    return status;
+}
+
+bool sm_copy_file(int from, int to)
+{
+    struct stat about;
+    if (fstat(from, &about) != 0)
+        return false;
+    errno = EINVAL;
+    if (!S_ISREG(about.st_mode))
+        return false;
+    for (off_t at = 0; at < about.st_size;) {
+        const ssize_t copied = sendfile(to, from, &at, (size_t)(about.st_size - at));
+        if (copied <= 0)
+            return copied == 0;
+    }
+    return true;
+}
+
+sm_status sm_folder_receive(const sm_folder *folder, sm_part part, int from, sm_error *err)
+{
+    const sm_short name = sm_part_name(part, 1);
+    const int to =
+        openat(folder->fd, name.text, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
+    int cause = to >= 0 && sm_copy_file(from, to) ? 0 : errno;
+    if (to >= 0 && close(to) != 0 && cause == 0)
+        cause = errno;
+    close(from);
+    if (cause != 0)
+        return sm_fail(err, SM_SYSTEM, SM_IN_FILE(folder->name), "cannot write %s: %s", name.text,
+                       strerror(cause));
+    return SM_OK;
+}
+
+void sm_folder_announce(const sm_folder *folder)
+{
+    sm_ids jvms = sm_folder_jvms(folder);
+    sm_buffer files = {0};
+    for (sm_part part = 0; part < SM_PART_COUNT; part++) {
+        if (sm_folder_size(folder, part, 1) >= 0)
+            sm_buffer_printf(&files, "%s%s", files.size ? ", " : "", sm_part_name(part, 1).text);
+    }
+    if (jvms.count > 1)
+        sm_buffer_printf(&files, ", and numbered files for %s",
+                         sm_format_counted((int64_t)jvms.count - 1, "more JVM").text);
+    sm_buffer_add_text(&files, "; next: stackmill summary ");
+    sm_add_quoted(&files, folder->name);
+    sm_note("wrote %s", sm_buffer_text(&files));
+    sm_buffer_free(&files);
+    SM_RELEASE(&jvms);
+}
