@@ -11,3 +11,18 @@ set_source_files_properties(jvm/library.c PROPERTIES
 target_link_libraries(stackmill PRIVATE ${CMAKE_DL_LIBS})
 
 install(TARGETS stackmill RUNTIME)
+
+# The program writes its own man page and completions, so a cross build needs an emulator for them.
+function(sm_install_page option file folder)
+  set(output "${PROJECT_BINARY_DIR}/share/${file}")
+  file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share")
+  add_custom_command(OUTPUT "${output}" COMMAND stackmill ${option} > "${output}" DEPENDS stackmill)
+  add_custom_target(page${option} ALL DEPENDS "${output}")
+  install(FILES "${output}" DESTINATION "${folder}")
+endfunction()
+
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+  sm_install_page(--man-page stackmill.1 "${CMAKE_INSTALL_MANDIR}/man1")
+  sm_install_page(--bash-completion stackmill "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
+  sm_install_page(--zsh-completion _stackmill "${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions")
+endif()

@@ -68,14 +68,10 @@ void sm_write_overview(sm_output *out)
 static void write_group(sm_output *out, sm_option_group group)
 {
     for (const sm_option *option = sm_option_table; option->name; option++) {
-        if (option->group != group)
-            continue;
-        const sm_short letter =
-            option->letter ? sm_format("-%c, ", option->letter) : sm_format("    ");
         const sm_short term =
-            sm_format("%s--%s%s%s", letter.text, option->name, option->value ? " " : "",
-                      option->value ? option->value : "");
-        write_entry(out, term.text, option->help);
+            sm_format("%s%s", option->letter ? "" : "    ", sm_option_term(option).text);
+        if (option->group == group)
+            write_entry(out, term.text, option->help);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "cli/files.h"
 #include "cli/help.h"
+#include "cli/manual.h"
 #include "cli/messages.h"
 #include "cli/suggest.h"
 
@@ -20,19 +21,36 @@ static sm_status find_command(const char *name, const sm_command **found, sm_err
     return sm_fail(err, SM_USAGE, SM_NOWHERE, "unknown command '%s'; %s", name, cause.message);
 }
 
-/* Prints the help of `command`, or without one the overview or the version. */
-static int inform(const char *path, const sm_command *command, bool version)
+static void write_version(sm_output *out)
+{
+    sm_output_text(out, "stackmill " SM_VERSION "\n");
+}
+
+/* What can stand in place of a command. */
+static const struct {
+    const char *word;
+    void (*write)(sm_output *out);
+} pages[] = {
+    {"--help", sm_write_overview},
+    {"-h", sm_write_overview},
+    {"help", sm_write_overview},
+    {"--version", write_version},
+    {"--man-page", sm_write_man_page},
+    {"--bash-completion", sm_write_bash_completion},
+    {"--zsh-completion", sm_write_zsh_completion},
+};
+
+/* Prints the help of `command`, or without one what `write` gives. */
+static int inform(const char *path, const sm_command *command, void (*write)(sm_output *out))
 {
     sm_error err;
     sm_output out;
     if (sm_file_open(path, &out, &err) != SM_OK)
         return sm_report_error(&err);
-    if (version)
-        sm_output_text(&out, "stackmill " SM_VERSION "\n");
-    else if (command)
+    if (command)
         sm_write_help(&out, command);
-    else
-        sm_write_overview(&out);
+    else if (write)
+        write(&out);
     return sm_file_close(path, &out, &err) == SM_OK ? SM_EXIT_DONE : sm_report_error(&err);
 }
 
@@ -44,7 +62,7 @@ static int run_command(const sm_command *command, int count, char *const *argume
     if (sm_options_parse(&options, command, count, arguments, &err) != SM_OK) {
         status = sm_report_error(&err);
     } else if (options.help) {
-        status = inform("-", command, false);
+        status = inform("-", command, NULL);
     } else {
         if (options.quiet)
             sm_be_quiet();
@@ -59,19 +77,20 @@ int main(int argc, char **argv)
 {
     sm_files_guard_memory();
     if (argc < 2) {
-        inform("/dev/stderr", NULL, false);
+        inform("/dev/stderr", NULL, sm_write_overview);
         return SM_EXIT_ERROR;
     }
-    const sm_bytes first = sm_bytes_of(argv[1]);
-    if (sm_bytes_is(first, "--version"))
-        return inform("-", NULL, true);
-    const bool wants_help =
-        sm_bytes_is(first, "--help") || sm_bytes_is(first, "-h") || sm_bytes_is(first, "help");
-    if (wants_help && argc == 2)
-        return inform("-", NULL, false);
+    bool wants_help = false;
+    for (size_t i = 0; i < SM_COUNT_OF(pages); i++) {
+        if (strcmp(argv[1], pages[i].word) != 0)
+            continue;
+        if (argc == 2 || pages[i].write != sm_write_overview)
+            return inform("-", NULL, pages[i].write);
+        wants_help = true;
+    }
     const sm_command *command;
     sm_error err;
     if (find_command(argv[wants_help ? 2 : 1], &command, &err) != SM_OK)
         return sm_report_error(&err);
-    return wants_help ? inform("-", command, false) : run_command(command, argc - 2, argv + 2);
+    return wants_help ? inform("-", command, NULL) : run_command(command, argc - 2, argv + 2);
 }

@@ -13,6 +13,13 @@ typedef struct parser {
     char *const *end;
 } parser;
 
+sm_short sm_option_term(const sm_option *option)
+{
+    const sm_short letter = option->letter ? sm_format("-%c, ", option->letter) : (sm_short){""};
+    return sm_format("%s--%s%s%s", letter.text, option->name, option->value ? " " : "",
+                     option->value ? option->value : "");
+}
+
 static const sm_option *find_option(unsigned groups, sm_bytes name, char letter)
 {
     for (const sm_option *option = sm_option_table; option->name; option++) {

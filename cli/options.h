@@ -64,6 +64,9 @@ typedef struct sm_group_title {
 extern const sm_option sm_option_table[];
 extern const sm_group_title sm_group_titles[];
 
+/* How the help names it: "-o, --output OUT". */
+sm_short sm_option_term(const sm_option *option);
+
 struct sm_command;
 
 /* Parses what follows the command's name. Free the options even if this fails. */

@@ -109,96 +109,96 @@ sm_status sm_add_pattern(void *field, const char *value, sm_error *err)
     return sm_patterns_add(field, value, err);
 }
 
-sm_status sm_add_states(void *field, const char *value, sm_error *err)
+sm_texts sm_choices_of(sm_setter *set)
 {
     static const char *const states[] = {"new",     "runnable",      "blocked",
                                          "waiting", "timed_waiting", "terminated"};
-    sm_bytes rest = sm_bytes_of(value);
-    do {
-        const sm_bytes state = sm_bytes_trim(sm_bytes_take_until(&rest, ','));
-        size_t known = 0;
-        while (known < SM_COUNT_OF(states) && !sm_bytes_is_nocase(state, states[known]))
-            known++;
-        if (known == SM_COUNT_OF(states))
-            return sm_refuse_choice(state, states, SM_COUNT_OF(states), err);
-        SM_PUSH((sm_texts *)field, states[known]);
-    } while (rest.size > 0);
-    return SM_OK;
+    sm_texts names = {0};
+    for (size_t i = 0; set == sm_add_states && i < SM_COUNT_OF(states); i++)
+        SM_PUSH(&names, states[i]);
+    for (size_t i = 0; set == sm_set_limit && i < SM_LIMIT_COUNT; i++)
+        SM_PUSH(&names, sm_limits[i].name);
+    for (size_t i = 0; set == sm_set_reader && sm_readers[i]; i++)
+        SM_PUSH(&names, sm_readers[i]->name);
+    for (size_t i = 0; set == sm_set_format && sm_writers[i]; i++) {
+        if (sm_writer_named(sm_writers[i]->name) == sm_writers[i])
+            SM_PUSH(&names, sm_writers[i]->name);
+    }
+    for (size_t i = 0; set == sm_set_table && sm_sections[i]; i++) {
+        if (sm_sections[i]->table)
+            SM_PUSH(&names, sm_sections[i]->table);
+    }
+    for (int i = SM_BASIS_SHARE; set == sm_set_basis && i <= SM_BASIS_PER_SECOND; i++)
+        SM_PUSH(&names, sm_basis_name((sm_basis)i));
+    return names;
 }
 
-/* Finds `value` among `choices`, which it releases. */
-static sm_status choose(sm_bytes value, sm_texts *choices, size_t *chosen, sm_error *err)
+/* Finds `value` among the setter's choices, without regard to case. */
+static sm_status choose(sm_setter *set, sm_bytes value, const char **chosen, sm_error *err)
 {
-    for (*chosen = 0; *chosen < choices->count; ++*chosen) {
-        if (sm_bytes_is(value, choices->items[*chosen]))
-            break;
+    sm_texts choices = sm_choices_of(set);
+    *chosen = NULL;
+    for (size_t i = 0; i < choices.count; i++) {
+        if (sm_bytes_is_nocase(value, choices.items[i]))
+            *chosen = choices.items[i];
     }
-    const bool is_found = *chosen < choices->count;
-    if (!is_found)
-        sm_refuse_choice(value, choices->items, choices->count, err);
-    SM_RELEASE(choices);
-    return is_found ? SM_OK : SM_USAGE;
+    if (!*chosen)
+        sm_refuse_choice(value, choices.items, choices.count, err);
+    SM_RELEASE(&choices);
+    return *chosen ? SM_OK : SM_USAGE;
+}
+
+sm_status sm_add_states(void *field, const char *value, sm_error *err)
+{
+    sm_bytes rest = sm_bytes_of(value);
+    do {
+        const char *state;
+        SM_TRY(choose(sm_add_states, sm_bytes_trim(sm_bytes_take_until(&rest, ',')), &state, err));
+        SM_PUSH((sm_texts *)field, state);
+    } while (rest.size > 0);
+    return SM_OK;
 }
 
 sm_status sm_set_format(void *field, const char *value, sm_error *err)
 {
     value = strcmp(value, "markdown") == 0 ? "md" : value;
-    sm_texts names = {0};
-    for (const sm_writer *const *writer = sm_writers; *writer; writer++) {
-        if (sm_writer_named((*writer)->name) == *writer)
-            SM_PUSH(&names, (*writer)->name);
-    }
-    size_t chosen;
-    SM_TRY(choose(sm_bytes_of(value), &names, &chosen, err));
-    return sm_set_text(field, value, err);
+    return choose(sm_set_format, sm_bytes_of(value), field, err);
 }
 
 sm_status sm_set_table(void *field, const char *value, sm_error *err)
 {
-    sm_texts names = {0};
-    for (const sm_section *const *section = sm_sections; *section; section++) {
-        if ((*section)->table)
-            SM_PUSH(&names, (*section)->table);
-    }
-    size_t chosen;
-    SM_TRY(choose(sm_bytes_of(value), &names, &chosen, err));
-    return sm_set_text(field, value, err);
+    return choose(sm_set_table, sm_bytes_of(value), field, err);
 }
 
 sm_status sm_set_basis(void *field, const char *value, sm_error *err)
 {
-    sm_texts names = {0};
-    for (int basis = SM_BASIS_SHARE; basis <= SM_BASIS_PER_SECOND; basis++)
-        SM_PUSH(&names, sm_basis_name((sm_basis)basis));
-    size_t chosen;
-    SM_TRY(choose(sm_bytes_of(value), &names, &chosen, err));
-    *(sm_basis *)field = (sm_basis)(SM_BASIS_SHARE + chosen);
+    SM_TRY(choose(sm_set_basis, sm_bytes_of(value), &value, err));
+    for (int basis = SM_BASIS_SHARE; basis <= SM_BASIS_PER_SECOND; basis++) {
+        if (strcmp(sm_basis_name((sm_basis)basis), value) == 0)
+            *(sm_basis *)field = (sm_basis)basis;
+    }
     return SM_OK;
 }
 
 sm_status sm_set_reader(void *field, const char *value, sm_error *err)
 {
-    sm_texts names = {0};
-    for (const sm_reader *const *reader = sm_readers; *reader; reader++)
-        SM_PUSH(&names, (*reader)->name);
-    size_t chosen;
-    SM_TRY(choose(sm_bytes_of(value), &names, &chosen, err));
-    *(const sm_reader **)field = sm_readers[chosen];
+    SM_TRY(choose(sm_set_reader, sm_bytes_of(value), &value, err));
+    *(const sm_reader **)field = sm_reader_named(value);
     return SM_OK;
 }
 
 sm_status sm_set_limit(void *field, const char *value, sm_error *err)
 {
     (void)field;
-    sm_texts names = {0};
-    for (size_t i = 0; i < SM_LIMIT_COUNT; i++)
-        SM_PUSH(&names, sm_limits[i].name);
     sm_bytes rest = sm_bytes_of(value);
-    size_t chosen;
-    SM_TRY(choose(sm_bytes_take_until(&rest, '='), &names, &chosen, err));
+    const char *name;
+    SM_TRY(choose(sm_set_limit, sm_bytes_take_until(&rest, '='), &name, err));
     int64_t amount;
     if (!sm_parse_size(rest, &amount) || amount < 1 || amount > INT64_MAX / 2)
         return expected("NAME=N, with a number above zero such as 5000 or 2G", err);
-    sm_limits[chosen].value = amount;
+    for (size_t i = 0; i < SM_LIMIT_COUNT; i++) {
+        if (sm_limits[i].name == name)
+            sm_limits[i].value = amount;
+    }
     return SM_OK;
 }

@@ -3,6 +3,7 @@
 #define SM_CLI_VALUES_H
 
 #include "base/error.h"
+#include "base/memory.h"
 
 typedef sm_status sm_setter(void *field, const char *value, sm_error *err);
 
@@ -22,5 +23,8 @@ sm_setter sm_set_table;             /* const char *: a section's table */
 sm_setter sm_set_basis;             /* sm_basis */
 sm_setter sm_set_reader;            /* const sm_reader * */
 sm_setter sm_set_limit;             /* none: it sets sm_limits */
+
+/* The words that a setter takes; none if it takes any. The caller releases it. */
+sm_texts sm_choices_of(sm_setter *set);
 
 #endif
