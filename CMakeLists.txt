@@ -8,10 +8,10 @@ include(cmake/Settings.cmake)
 
 # Each folder is one target that links only the folders it may use.
 foreach(folder base schema model readers render writers cli agent)
-  if(EXISTS "${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt")
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
-if(BUILD_TESTING AND EXISTS "${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt")
+if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()
+
+include(cmake/Packages.cmake)

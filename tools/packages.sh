@@ -8,6 +8,7 @@ BUILD_PACKAGES=(
 )
 TEST_PACKAGES=(
     libcmocka-dev python3-pytest python3-pytest-xdist python3-jsonschema xz-utils zstd
+    dpkg-dev file zsh groff-base
 )
 # Other people's programs that the tests compare with. A test that lacks one reports a skip.
 ORACLE_PACKAGES=(
@@ -16,6 +17,8 @@ ORACLE_PACKAGES=(
 LINT_PACKAGES=(git clang-format clang-tidy black flake8 shellcheck)
 BENCH_PACKAGES=(python3 time libdevel-nytprof-perl)
 ARM64_PACKAGES=(gcc-aarch64-linux-gnu qemu-user)
+FUZZ_PACKAGES=(clang libclang-rt-dev llvm)
+PACKAGE_PACKAGES=(dpkg-dev file)
 
 missing_packages() {
     local package

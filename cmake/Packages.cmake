@@ -1,0 +1,19 @@
+# `cpack`: a .deb and a tarball.
+
+install(FILES README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}" RENAME copyright)
+install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PACKAGE_CONTACT "The stackmill authors")
+set(CPACK_PACKAGE_FILE_NAME "stackmill-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+    "It turns sample logs, JFR recordings, GC logs and counter dumps into pprof,\nflame graphs and HTML reports, and has an agent that records a JVM.")
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# PNG and PDF need a font. Only `record` and `attach` need a JVM, and any vendor's will do.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS fonts-dejavu-core)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS default-jre-headless)
+include(CPack)

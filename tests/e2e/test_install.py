@@ -1,0 +1,80 @@
+"""What `cmake --install` and CPack give, used outside the checkout."""
+
+import re
+import shutil
+import subprocess
+
+import pytest
+from hpl_log import Log
+
+pytestmark = pytest.mark.release_only
+
+
+def output_of(*command, **options):
+    result = subprocess.run(command, capture_output=True, text=True, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+@pytest.fixture(scope="module")
+def prefix(build_dir, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("prefix")
+    output_of("cmake", "--install", build_dir, "--prefix", folder)
+    return folder
+
+
+def options_of(stackmill, command):
+    return set(re.findall(r"^ +(?:-\w, )?(--[\w-]+)", stackmill(command, "--help").stdout, re.M))
+
+
+def test_the_installed_program_converts(prefix, tmp_path):
+    Log().add("a.B.m").save(tmp_path / "a.hpl")
+    output_of(prefix / "bin/stackmill", "report", "a.hpl", "-o", "report", cwd=tmp_path)
+    assert (tmp_path / "report/profile.collapsed").read_text() == "a.B.m 1\n"
+
+
+def test_the_man_page_has_every_option(stackmill, prefix):
+    command = ["groff", "-man", "-ww", "-Tascii", "-P-cbou", prefix / "share/man/man1/stackmill.1"]
+    page = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert page.stderr == ""
+    for name in ("convert", "check", "record"):
+        assert options_of(stackmill, name) <= set(re.findall(r"--[\w-]+", page.stdout))
+
+
+def test_bash_completes_commands_options_and_choices(stackmill, prefix):
+    def complete(*words):
+        script = """source "$0"; COMP_WORDS=(stackmill "$@"); COMP_CWORD=$#
+            _stackmill stackmill "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}" """
+        completion = prefix / "share/bash-completion/completions/stackmill"
+        return output_of("bash", "-c", script, completion, *words).split()
+
+    assert complete("conv") == ["convert"]
+    assert set(complete("summary", "--")) == options_of(stackmill, "summary")
+    assert complete("convert", "--format", "co") == ["collapsed"]
+    assert complete("convert", "pro") == []  # so bash offers files
+
+
+def test_zsh_completes_an_option(prefix, tmp_path):
+    script = """
+        zmodload zsh/zpty
+        zpty shell zsh -f -i
+        zpty -w shell "fpath+=($1); autoload compinit; compinit -u -D; stackmill() echo ran:\\$@"
+        zpty -w shell $'stackmill conv\\t--signa\\t--format coll\\t'
+        zpty -r shell output '*ran:conv*\n*'
+        print -r -- $output"""
+    folder = prefix / "share/zsh/vendor-completions"
+    output = output_of("zsh", "-fc", script, "zsh", folder, cwd=tmp_path, timeout=120)
+    assert "ran:convert --signatures --format collapsed" in output
+
+
+def test_the_packages(build_dir, tmp_path):
+    if not shutil.which("dpkg-shlibdeps"):
+        pytest.skip("this is no Debian or Ubuntu")
+    output_of("cpack", "--config", build_dir / "CPackConfig.cmake", "-B", tmp_path, cwd=tmp_path)
+    (deb,) = tmp_path.glob("stackmill_*.deb")
+    depends = output_of("dpkg-deb", "--field", deb, "Depends")
+    assert all(name in depends for name in ("libcairo2", "libarchive", "libprotobuf-c", "libxml2"))
+    assert "-dev" not in depends
+    assert "./usr/bin/stackmill" in output_of("dpkg-deb", "--contents", deb)
+    (tarball,) = tmp_path.glob("stackmill-*.tar.gz")
+    assert "/bin/stackmill\n" in output_of("tar", "tzf", tarball)

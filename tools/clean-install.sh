@@ -1,0 +1,54 @@
+#!/usr/bin/env bash
+# clean-install.sh DEB   Tries the package, and then a clone of this repository, in a new Debian
+# root, as a user who is not root. It needs root itself, and leaves no mount behind.
+set -euo pipefail
+deb=$(readlink -f "$1")
+checkout=$(git rev-parse --show-toplevel)
+# shellcheck source=tools/packages.sh
+source "$checkout/tools/packages.sh"
+
+if [ -z "${IN_NAMESPACE:-}" ]; then
+    install_packages debootstrap
+    as_root env IN_NAMESPACE=1 unshare --mount --pid --fork "$0" "$deb"
+    exit
+fi
+
+root=$(mktemp -d /var/tmp/stackmill-root-XXXXXX)
+trap 'umount -q "$root/proc" || true; rm -rf --one-file-system "$root"' EXIT
+chmod 755 "$root"
+
+# The new root gets its packages from where this machine does.
+# shellcheck disable=SC2016
+read -r mirror suite < <(apt-get indextargets --format '$(REPO_URI) $(RELEASE)' \
+    'Identifier: Packages' 'Label: Debian' | sort -k2 | head -n 1)
+debootstrap --variant=minbase --include=sudo "$suite" "$root" "$mirror" >/dev/null
+cp /etc/hosts /etc/resolv.conf "$root/etc/"
+apt-config dump | grep -i '^Acquire::.*proxy' >"$root/etc/apt/apt.conf.d/proxy" || true
+mount -t proc proc "$root/proc"
+chroot "$root" useradd --create-home newcomer
+echo 'newcomer ALL=(ALL) NOPASSWD: ALL' >"$root/etc/sudoers.d/newcomer"
+cp "$deb" "$root/tmp/stackmill.deb"
+git clone -q --bare "$checkout" "$root/srv/stackmill.git"
+chroot "$root" chown -R newcomer /srv/stackmill.git
+
+as_newcomer() {
+    chroot "$root" su - newcomer -c "bash -euxc $(printf %q "$1")"
+}
+
+as_newcomer '
+    install="sudo DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends"
+    sudo apt-get -qq update
+    $install /tmp/stackmill.deb >/dev/null
+    echo "a;b 1" | stackmill convert - -o a.svg -o a.png -o a.pdf -o a.pb.gz -o a.html
+    $install default-jre-headless git >/dev/null
+    stackmill record -o run -- java -version
+    stackmill report run -o report
+    test -s run/profile.hpl -a -s run/gc.log -a -s report/index.html
+    sudo apt-get -qq purge -y --autoremove stackmill default-jre-headless >/dev/null'
+as_newcomer '
+    git clone -q file:///srv/stackmill.git
+    stackmill/dev demo
+    stackmill/build/release/bin/stackmill record -o second -- java -version
+    stackmill/build/release/bin/stackmill report second -o second-report
+    stackmill/dev test'
+echo "clean-install: passed"
