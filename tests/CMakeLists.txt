@@ -20,3 +20,21 @@ foreach(source ${tests})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+# The fuzzers' targets also replay what they once found, in every build.
+target_sources(fuzz_replay_test PRIVATE fuzz/targets.c)
+option(STACKMILL_FUZZ "Build the libFuzzer program; needs clang" OFF)
+if(STACKMILL_FUZZ)
+  add_executable(fuzzer fuzz/fuzzer.c fuzz/targets.c)
+  sm_sanitize(fuzzer)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+  target_link_libraries(fuzzer PRIVATE sm_test_support)
+else()
+  # Compiled, so that it is linted and does not rot.
+  add_library(fuzzer OBJECT fuzz/fuzzer.c)
+endif()
+
+# Loaded into the program to make one allocation fail.
+add_library(fail_allocation MODULE e2e/fail_allocation.c)
+set_target_properties(fail_allocation PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(fail_allocation PRIVATE ${CMAKE_DL_LIBS})

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import random
 import resource
 import signal
 import subprocess
@@ -158,3 +159,26 @@ def test_a_missing_folder(stackmill, log, target):
     result = stackmill("convert", log, "-o", target, "-o", target.parent / "no/a.json", status=2)
     assert "no/a.json: cannot write: No such file or directory" in result.stderr
     assert_untouched(target)
+
+
+@pytest.mark.release_only
+@pytest.mark.parametrize("ending", ["pb.gz", "collapsed", "svg", "json", "md", "html"])
+def test_an_allocation_that_fails_at_any_point(stackmill, build_dir, data, tmp_path, ending):
+    inputs = [path for path in sorted(data.iterdir()) if path.name in ("hpl", "gc", "counters")]
+    output = tmp_path / f"out.{ending}"
+
+    def run(first_failure):
+        output.write_bytes(OLD)
+        preload = str(build_dir / "tests/libfail_allocation.so")
+        environment = {**os.environ, "LD_PRELOAD": preload, "FAIL_ALLOCATION": str(first_failure)}
+        return stackmill("convert", *inputs, "-I.", "-qo", output, env=environment, status=None)
+
+    allocations = int(run(0).stderr.split("allocations: ")[1])
+    whole = output.read_bytes()
+    assert whole != OLD
+    for number in random.Random(1).sample(range(1, allocations), 40):
+        result = run(number)
+        assert result.returncode in (0, 2), number
+        assert output.read_bytes() == (OLD if result.returncode else whole), number
+        assert result.returncode == 0 or "memory" in result.stderr, number
+        assert list(tmp_path.iterdir()) == [output]

@@ -1,0 +1,129 @@
+#include "tests/fuzz/targets.h"
+
+#include "base/utf8.h"
+#include "model/names.h"
+#include "readers/stream.h"
+#include "tests/unit/support.h"
+
+#include <stdio.h>
+
+static void require(bool holds, const char *claim)
+{
+    if (!holds) {
+        fprintf(stderr, "this does not hold: %s\n", claim);
+        abort();
+    }
+}
+
+static void check_total(const sm_job *job)
+{
+    sm_view view;
+    sm_error err;
+    if (sm_view_build(&view, job->profile, &job->query, &err) == SM_OK)
+        require(view.nodes.items[0].total == view.total, "the tree weighs what the samples do");
+    sm_view_free(&view);
+}
+
+/* One writer per input, chosen by its hash, so that the time goes to the readers. */
+static void write_one(const sm_profile *profile, uint64_t choice)
+{
+    size_t count = 1;
+    while (sm_writers[count])
+        count++;
+    const sm_writer *writer = sm_writers[choice % count];
+    if (strcmp(writer->name, "png") == 0 || strcmp(writer->name, "pdf") == 0)
+        writer = sm_writer_named("json"); /* they draw what the SVG does, far more slowly */
+    sm_job job = sm_test_job(profile);
+    job.query.threads = choice >> 32 & 1;
+    job.query.reverse = choice >> 33 & 1;
+    job.query.naming =
+        (sm_naming){choice >> 34 & 1, choice >> 35 & 1, choice >> 36 & 1, choice >> 37 & 1};
+    check_total(&job);
+    sm_output out = SM_OUTPUT_IN_MEMORY;
+    sm_error err;
+    if (writer->write(&job, &out, &err) == SM_OK && !writer->is_binary)
+        require(sm_utf8_is_valid(sm_buffer_bytes(&out.pending)), "text output is UTF-8");
+    sm_output_finish(&out);
+}
+
+static sm_status read_once(sm_profile *profile, const char *format, sm_bytes input, sm_error *err)
+{
+    const sm_origin origin = {.reader = format ? sm_reader_named(format) : NULL};
+    sm_memory_feed memory = {input, 1 + input.size / 3};
+    SM_TRY(sm_read_stream(profile, "fuzz", sm_feed_from_memory(&memory), &origin, err));
+    return sm_profile_finish(profile, err);
+}
+
+/* `format` is NULL to go through the layers and the bidding. */
+static bool read_and_write(const char *format, sm_bytes input)
+{
+    const uint64_t choice = sm_hash_bytes(input.data, input.size);
+    const sm_profile_options options = {
+        .cell_budget = 64, .finds_stalls = true, .stall_after = SM_SECOND};
+    sm_error err = {0};
+    sm_profile *profile = sm_profile_new(&options, NULL);
+    sm_status status = read_once(profile, format, input, &err);
+    if (status == SM_OK) {
+        sm_profile *survey = profile;
+        profile = sm_profile_new(&options, survey);
+        sm_profile_free(survey);
+        status = read_once(profile, format, input, &err);
+        require(status == SM_OK, "an input reads twice as it does once");
+        write_one(profile, choice);
+    }
+    require(status == SM_OK || sm_bytes_starts(sm_bytes_of(err.message), "fuzz"),
+            "an error names the file");
+    sm_profile_free(profile);
+    return status == SM_OK;
+}
+
+static bool read_anything(sm_bytes input)
+{
+    return read_and_write(NULL, input);
+}
+
+static bool parse_values(sm_bytes input)
+{
+    int64_t value = 0;
+    double real = 0;
+    bool is_zoned;
+    sm_bytes date = input;
+    const int taken = sm_parse_duration(input, &value) + sm_parse_size(input, &value) +
+                      sm_parse_double(input, &real) + sm_take_date(&date, &value, &is_zoned);
+    const sm_short texts[] = {sm_format_duration(value), sm_format_size(value),
+                              sm_format_date(value), sm_format_real(real), sm_format_percent(real)};
+    for (size_t i = 0; i < SM_COUNT_OF(texts); i++)
+        require(texts[i].text[0] != '\0', "a number has a text");
+    sm_buffer normal = {0};
+    sm_add_normalised_class(&normal, input);
+    sm_buffer_free(&normal);
+    return taken > 0;
+}
+
+static const struct {
+    const char *name;
+    bool (*run)(sm_bytes input);
+} others[] = {
+    {"anything", read_anything},
+    {"values", parse_values},
+};
+
+sm_texts sm_fuzz_targets(void)
+{
+    sm_texts names = {0};
+    for (const sm_reader *const *reader = sm_readers; *reader; reader++)
+        SM_PUSH(&names, (*reader)->name);
+    for (size_t i = 0; i < SM_COUNT_OF(others); i++)
+        SM_PUSH(&names, others[i].name);
+    return names;
+}
+
+bool sm_fuzz(const char *target, sm_bytes input)
+{
+    for (size_t i = 0; i < SM_COUNT_OF(others); i++) {
+        if (strcmp(others[i].name, target) == 0)
+            return others[i].run(input);
+    }
+    require(sm_reader_named(target) != NULL, "the target exists");
+    return read_and_write(target, input);
+}
