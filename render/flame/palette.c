@@ -11,7 +11,7 @@ static const struct {
 } categories[SM_FLAME_CATEGORIES] = {
     [SM_CATEGORY_OTHER] = {"Other", 0xF0C060, 0xF8E49C},
     [SM_CATEGORY_APPLICATION] = {"Application", 0xF7904F, 0xFDCB88},
-    [SM_CATEGORY_JDK] = {"JDK", 0x74A9EA, 0xB4DEF6},
+    [SM_CATEGORY_JDK] = {"JDK", 0x86ABF2, 0xAEE4F4},
     [SM_CATEGORY_NATIVE] = {"Native", 0x78C682, 0xB6E3A0},
     [SM_CATEGORY_KERNEL] = {"Kernel", 0x4FC2B8, 0x92DFD0},
     [SM_CATEGORY_VM] = {"JVM", 0xB49AE6, 0xD8C4F2},

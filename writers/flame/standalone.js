@@ -89,11 +89,14 @@
             graph.covered = graph.top < innerHeight / 3 ? graph.top : 0;
             const y = graph.covered ? Math.max(graph.visible().top, 0) : 0;
             graph.head.setAttribute('transform', `translate(0 ${y})`);
-            graph.svg.style.scrollPaddingTop = `${graph.covered}px`;
+            // Typing in a field that lies in the padding would scroll.
+            const padding = document.activeElement === field ? 0 : graph.covered;
+            graph.svg.style.scrollPaddingTop = `${padding}px`;
             rule.setAttribute('opacity', y > 0 ? '1' : '0');
         };
         addEventListener('scroll', follow);
         addEventListener('resize', follow);
+        field.addEventListener('focus', follow);
         follow();
     }
 
