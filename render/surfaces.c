@@ -4,7 +4,7 @@
 #include <cairo-svg.h>
 #include <math.h>
 
-enum { IMAGE_SIDE_LIMIT = 32767, COLOURS = 1 << 24 };
+enum { IMAGE_SIDE_LIMIT = 32767, COLOURS = 1 << 24, BOXES_IN_A_PATH = 256 };
 
 typedef struct stream {
     sm_consumer *consume;
@@ -151,6 +151,48 @@ sm_status sm_canvas_write_pdf(const sm_canvas *canvas, sm_output *out, sm_error 
     return finish(surface, draw_all(surface, canvas, scale), err);
 }
 
+bool sm_canvas_is_box(const sm_canvas *canvas, const sm_canvas_item *item)
+{
+    if (item->kind != SM_ITEM_SHAPE || item->paint.line_width > 0 ||
+        item->end_step != item->first_step + 1)
+        return false;
+    const sm_step *step = &canvas->steps.items[item->first_step];
+    return step->kind == SM_STEP_RECT && fmin(step->width, step->height) >= 1.0 / 128;
+}
+
+/* Printing numbers takes most of the SVG surface's time, and a closed path has two more. */
+static void add_corners(cairo_t *cr, const sm_step *box)
+{
+    cairo_move_to(cr, box->x, box->y);
+    cairo_rel_line_to(cr, box->width, 0);
+    cairo_rel_line_to(cr, 0, box->height);
+    cairo_rel_line_to(cr, -box->width, 0);
+}
+
+static void trace_shapes(cairo_t *cr, const sm_canvas *canvas)
+{
+    size_t boxes = 0; /* in the current path */
+    for (size_t i = 0; i < canvas->items.count; i++) {
+        const sm_canvas_item *item = &canvas->items.items[i];
+        if (item->kind != SM_ITEM_SHAPE)
+            continue;
+        const bool is_box = sm_canvas_is_box(canvas, item);
+        if (boxes > 0 && (!is_box || boxes == BOXES_IN_A_PATH)) {
+            cairo_fill(cr);
+            boxes = 0;
+        }
+        if (boxes == 0)
+            set_colour(cr, (sm_colour)i, 1);
+        if (is_box)
+            add_corners(cr, &canvas->steps.items[item->first_step]);
+        else
+            draw_shape(cr, canvas, item);
+        boxes += is_box;
+    }
+    if (boxes > 0)
+        cairo_fill(cr);
+}
+
 sm_status sm_canvas_trace(const sm_canvas *canvas, sm_consumer *consume, void *context,
                           sm_error *err)
 {
@@ -161,12 +203,7 @@ sm_status sm_canvas_trace(const sm_canvas *canvas, sm_consumer *consume, void *c
     cairo_surface_t *surface =
         cairo_svg_surface_create_for_stream(pass_on, &to, canvas->width + 8, canvas->height + 8);
     cairo_t *cr = cairo_create(surface);
-    for (size_t i = 0; i < canvas->items.count; i++) {
-        if (canvas->items.items[i].kind == SM_ITEM_SHAPE) {
-            set_colour(cr, (sm_colour)i, 1);
-            draw_shape(cr, canvas, &canvas->items.items[i]);
-        }
-    }
+    trace_shapes(cr, canvas);
     const cairo_status_t status = cairo_status(cr);
     cairo_destroy(cr);
     return finish(surface, status, err);

@@ -14,10 +14,14 @@ sm_status sm_canvas_write_png(const sm_canvas *canvas, sm_output *out, sm_error 
 /* One page, with no date. */
 sm_status sm_canvas_write_pdf(const sm_canvas *canvas, sm_output *out, sm_error *err);
 
+/* Whether an item is one filled rectangle, large enough for cairo to keep its corners apart. */
+bool sm_canvas_is_box(const sm_canvas *canvas, const sm_canvas_item *item);
+
 typedef void sm_consumer(void *context, sm_bytes bytes);
 
 /* Passes on what cairo's SVG surface makes of the shapes, and loads no font. That surface keeps no
- * names and drops what would not show, so each shape's colour is its index among the items. */
+ * names and drops what would not show, so each shape's colour is its index among the items.
+ * Boxes that follow one another come as one path with the first one's colour, which is faster. */
 sm_status sm_canvas_trace(const sm_canvas *canvas, sm_consumer *consume, void *context,
                           sm_error *err);
 

@@ -7,6 +7,7 @@
 
 struct sm_markup {
     xmlTextWriterPtr writer;
+    sm_output *out;
     bool is_html;
     sm_texts open; /* the names of the open elements */
     sm_buffer clean, formatted;
@@ -33,6 +34,7 @@ static void write_raw(sm_markup *markup, const char *text)
 static sm_markup *start(sm_output *out, const char *prologue)
 {
     sm_markup *markup = SM_NEW(sm_markup, 1);
+    markup->out = out;
     sm_output_text(out, prologue);
     markup->writer =
         sm_must(xmlNewTextWriter(sm_must(xmlOutputBufferCreateIO(pass_on, NULL, out, NULL))));
@@ -160,29 +162,32 @@ void sm_markup_code(sm_markup *markup, const char *code)
 }
 
 /* In JSON these can stand only inside strings, where an escape means the same. */
-static bool needs_escape(uint32_t character)
+static size_t plain_length(sm_bytes json)
 {
-    return character == '<' || character == '>' || character == '&' || character == 0xFFFE ||
-           character == 0xFFFF;
+    static const bool is_special[128] = {['<'] = true, ['>'] = true, ['&'] = true};
+    size_t size = 0;
+    while (size < json.size && !(json.data[size] & 0x80) && !is_special[json.data[size] & 0x7F])
+        size++;
+    return size;
 }
 
 void sm_markup_json(sm_markup *markup, sm_bytes json)
 {
-    sm_buffer *safe = &markup->clean;
-    safe->size = 0;
-    while (json.size > 0) {
-        size_t plain = 0;
-        while (plain < json.size && !(json.data[plain] & 0x80) && !needs_escape(json.data[plain]))
-            plain++;
-        sm_buffer_add(safe, sm_bytes_head(json, plain));
+    /* It can be long, so it goes past libxml2's buffers. */
+    write_raw(markup, "");
+    check(xmlTextWriterFlush(markup->writer));
+    for (;;) {
+        const size_t plain = plain_length(json);
+        sm_output_write(markup->out, sm_bytes_head(json, plain));
         json = sm_bytes_from(json, plain);
         if (json.size == 0)
-            break;
+            return;
         const uint32_t character = sm_utf8_take(&json);
-        if (needs_escape(character))
-            sm_buffer_printf(safe, "\\u%04x", (unsigned)character);
+        markup->clean.size = 0;
+        if (character < 0x80 || character == 0xFFFE || character == 0xFFFF)
+            sm_buffer_printf(&markup->clean, "\\u%04x", (unsigned)character);
         else
-            sm_utf8_add(safe, character);
+            sm_utf8_add(&markup->clean, character);
+        sm_output_write(markup->out, sm_buffer_bytes(&markup->clean));
     }
-    write_raw(markup, sm_buffer_text(safe));
 }

@@ -158,12 +158,13 @@ static void open_path(weaver *w, sm_bytes path)
     sm_markup_set_bytes(w->markup, "d", sm_bytes_head(sm_buffer_bytes(out), idle_move));
 }
 
-static void write_shape(weaver *w, const sm_canvas_item *shape, sm_bytes path)
+static void write_shape(weaver *w, size_t item, sm_bytes path)
 {
+    write_items(w, item);
+    const sm_canvas_item *shape = &w->canvas->items.items[w->next_item++];
     const sm_paint *paint = &shape->paint;
     const bool is_outline = paint->line_width > 0;
-    const sm_step *step = &w->canvas->steps.items[shape->first_step];
-    if (shape->end_step == shape->first_step + 1 && step->kind == SM_STEP_RECT && !is_outline)
+    if (sm_canvas_is_box(w->canvas, shape))
         open_rect(w, path);
     else
         open_path(w, path);
@@ -179,6 +180,21 @@ static void write_shape(weaver *w, const sm_canvas_item *shape, sm_bytes path)
             set_number(w, "stroke-dasharray", paint->dash);
     }
     sm_markup_close(w->markup);
+}
+
+/* Each move in the path starts a box. */
+static void write_boxes(weaver *w, size_t item, sm_bytes path)
+{
+    const sm_canvas *canvas = w->canvas;
+    for (sm_bytes_take_until(&path, 'M'); path.size > 0; item++) {
+        while (item < canvas->items.count && !sm_canvas_is_box(canvas, &canvas->items.items[item]))
+            item++;
+        if (item == canvas->items.count) {
+            w->is_confused = true;
+            return;
+        }
+        write_shape(w, item, sm_bytes_take_until(&path, 'M'));
+    }
 }
 
 /* Finds "rgb(1%,2%,3%)", which cairo 1.16 puts in `style`, and 1.18 in `fill` or `stroke`. */
@@ -217,12 +233,12 @@ static void on_element(void *context, const xmlChar *name, const xmlChar *prefix
             find_colour(value, &item);
     }
     if (item < w->next_item || item >= w->canvas->items.count ||
-        w->canvas->items.items[item].kind != SM_ITEM_SHAPE) {
+        w->canvas->items.items[item].kind != SM_ITEM_SHAPE)
         w->is_confused = true;
-        return;
-    }
-    write_items(w, item);
-    write_shape(w, &w->canvas->items.items[w->next_item++], path);
+    else if (sm_canvas_is_box(w->canvas, &w->canvas->items.items[item]))
+        write_boxes(w, item, path);
+    else
+        write_shape(w, item, path);
 }
 
 static void parse(weaver *w, bool is_last)

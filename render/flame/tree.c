@@ -19,7 +19,7 @@ typedef struct open_node {
     sm_flame_node merged;
 } open_node;
 
-static sm_flame_node own_weights(const sm_flame_source *source, uint32_t node)
+static inline sm_flame_node own_weights(const sm_flame_source *source, uint32_t node)
 {
     const int64_t after = source->view->nodes.items[node].self;
     const int64_t before = source->diff ? source->diff->before.nodes.items[node].self : 0;
@@ -106,10 +106,11 @@ static void close_node(builder *b, open_node *open)
 }
 
 /* Symbols are numbered one higher than in the view, as the root's comes first. */
-static void copy_nodes(builder *b)
+static void copy_nodes(builder *b, size_t most)
 {
     sm_flame_tree *tree = b->tree;
     SM_ARRAY(open_node) path = {0};
+    SM_RESERVE(&tree->nodes, most);
     SM_PUSH(&tree->nodes, own_weights(&tree->source, 0));
     SM_PUSH(&path, (open_node){.view_end = (uint32_t)b->view->nodes.count});
     for (uint32_t at = 1; path.count > 0;) {
@@ -163,7 +164,7 @@ void sm_flame_tree_build(sm_flame_tree *tree, sm_flame_source source, double lea
     /* Rounding must not cost a box that is exactly as wide as was asked. */
     b.least_size = b.sizes[0] * least_part * (1 - 1e-12);
     spend_budget(&b, budget);
-    copy_nodes(&b);
+    copy_nodes(&b, source.view->nodes.count < budget ? source.view->nodes.count : budget);
     free(b.sizes);
     for (size_t i = tree->nodes.count - 1; i > 0; i--)
         sm_flame_add(&tree->nodes.items[tree->nodes.items[i].parent], &tree->nodes.items[i]);

@@ -105,13 +105,10 @@
     graph.show({...table, parents: table.up.map((distance, node) => node - distance)});
     graph.svg.addEventListener('keydown', press);
     addEventListener('hashchange', () => graph.setState(load()));
-    if (svg.parentNode !== document)
-        return;
+    if (svg.parentNode !== document) return;
     Object.assign(graph.svg.style, {margin: '0 auto', outline: 'none'});
     // The top of a tall graph is almost empty, so start at its root.
-    if (!graph.look.inverted)
-        scrollTo(0, graph.svg.getBoundingClientRect().height);
+    if (!graph.look.inverted) scrollTo(0, graph.svg.getBoundingClientRect().height);
     pinHead();
-    if (window === parent)
-        graph.svg.focus({preventScroll: true});
+    if (window === parent) graph.svg.focus({preventScroll: true});
 })();

@@ -1,4 +1,5 @@
 /* What the script is told, as JSON. The types are described in frames.js and paint.js. */
+#include "base/utf8.h"
 #include "render/flame/palette.h"
 #include "writers/flame/embed.h"
 #include "writers/flame/flame.h"
@@ -12,7 +13,7 @@ static int append(const char *data, size_t size, void *buffer)
 /* Takes `value` over. */
 static void add_json(sm_buffer *out, json_t *value)
 {
-    if (json_dump_callback(value, append, out, JSON_COMPACT) != 0)
+    if (json_dump_callback(value, append, out, JSON_COMPACT | JSON_ENCODE_ANY) != 0)
         sm_out_of_memory();
     json_decref(value);
 }
@@ -56,38 +57,60 @@ void sm_flame_add_look(sm_buffer *json, const sm_flame *flame)
     add_json(json, look);
 }
 
+/* The table's arrays are long, so they are not built as jansson's values first. */
 typedef enum column { UP, SYMBOL, KINDS, SELF, BEFORE } column;
 
 static int64_t cell(const sm_flame_tree *tree, size_t index, column which)
 {
     const sm_flame_node *node = &tree->nodes.items[index];
-    const int64_t cells[] = {[UP] = (int64_t)index - node->parent,
-                             [SYMBOL] = node->symbol,
-                             [KINDS] = node->kinds,
-                             [SELF] = node->self[SM_AFTER],
-                             [BEFORE] = node->self[SM_BEFORE]};
-    return cells[which];
+    switch (which) {
+    case UP:
+        return (int64_t)index - node->parent;
+    case SYMBOL:
+        return node->symbol;
+    case KINDS:
+        return node->kinds;
+    default:
+        return node->self[which == SELF ? SM_AFTER : SM_BEFORE];
+    }
 }
 
-/* These arrays are long, so they are not built as jansson's values first. */
 static void add_column(sm_buffer *json, const char *key, const sm_flame_tree *tree, column which)
 {
     sm_buffer_printf(json, ",\n\"%s\":", key);
     for (size_t i = 0; i < tree->nodes.count; i++) {
         sm_buffer_add_char(json, i == 0 ? '[' : ',');
-        sm_buffer_add_int(json, cell(tree, i, which));
+        const int64_t value = cell(tree, i, which);
+        if (value >= 0 && value <= 9) /* most are */
+            sm_buffer_add_char(json, (char)('0' + value));
+        else
+            sm_buffer_add_int(json, value);
     }
     sm_buffer_add_char(json, ']');
 }
 
-static void set_symbols(json_t *table, const sm_flame_tree *tree)
+static void add_name(sm_buffer *json, sm_bytes name)
 {
-    json_t *names = sm_json_set(table, "names", json_array());
-    json_t *categories = sm_json_set(table, "categories", json_array());
-    for (size_t i = 0; i < tree->symbols.count; i++) {
-        sm_json_push(names, sm_json_bytes(tree->symbols.items[i].text));
-        sm_json_push(categories, sm_json_int(tree->symbols.items[i].category));
+    if (!sm_is_printable_ascii(name) || strpbrk(name.data, "\"\\")) {
+        add_json(json, sm_json_bytes(name));
+        return;
     }
+    sm_buffer_add_char(json, '"');
+    sm_buffer_add(json, name);
+    sm_buffer_add_char(json, '"');
+}
+
+static void add_symbols(sm_buffer *json, const sm_flame_tree *tree)
+{
+    for (size_t i = 0; i < tree->symbols.count; i++) {
+        sm_buffer_add_text(json, i == 0 ? ",\n\"names\":[" : ",");
+        add_name(json, tree->symbols.items[i].text);
+    }
+    for (size_t i = 0; i < tree->symbols.count; i++) {
+        sm_buffer_add_text(json, i == 0 ? "],\n\"categories\":[" : ",");
+        sm_buffer_add_int(json, tree->symbols.items[i].category);
+    }
+    sm_buffer_add_char(json, ']');
 }
 
 static bool has_kinds(const sm_flame_tree *tree)
@@ -119,9 +142,9 @@ void sm_flame_add_table(sm_buffer *json, const sm_flame_tree *tree)
     sm_json_set(table, "decimals", sm_json_int(source->view->metric->decimals));
     if (source->diff)
         sm_json_set(table, "scales", sm_flame_scales_json(&source->diff->scale));
-    set_symbols(table, tree);
     add_json(json, table);
     json->size--; /* the object goes on */
+    add_symbols(json, tree);
     add_column(json, "up", tree, UP);
     add_column(json, "symbols", tree, SYMBOL);
     add_column(json, "self", tree, SELF);
