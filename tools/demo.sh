@@ -1,10 +1,28 @@
 #!/usr/bin/env bash
-# demo.sh STACKMILL FOLDER   Converts the bundled recording.
+# demo.sh STACKMILL FOLDER   Records the program in demo/shop, and writes its report into FOLDER.
+# Where that cannot be done, it reports on the bundled recording.
 set -euo pipefail
 stackmill=$1
 folder=$2
+demo=$(dirname "$0")/../demo
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
 
-mkdir -p "$folder"
-"$stackmill" convert demo/recording -o "$folder/flamegraph.svg" -o "$folder/profile.pb.gz"
-"$stackmill" summary demo/recording
-echo "Open $folder/flamegraph.svg in a browser."
+record() {
+    command -v javac >/dev/null && command -v java >/dev/null || return 1
+    echo "Recording demo/shop for 10 seconds..."
+    javac -d "$work" "$demo"/shop/*.java &&
+        "$stackmill" record -q -o "$work/run" -- java -Xmx160m -XX:+UseG1GC -cp "$work" shop.Shop &&
+        [ -s "$work/run/profile.hpl" ]
+}
+
+run=$work/run
+if ! record; then
+    echo "No JVM could be recorded here, so this is the bundled recording of demo/shop."
+    run=$demo/recording
+fi
+"$stackmill" report "$run" --title "Demo shop" --stall-after 3s -o "$folder"
+"$stackmill" summary "$run" --stall-after 3s --top 5
+echo
+echo "Open $folder/index.html in a browser, and drag over its timeline."
+echo "The flame graph alone is $folder/flamegraph.svg."
