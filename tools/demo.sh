@@ -12,7 +12,8 @@ record() {
     command -v javac >/dev/null && command -v java >/dev/null || return 1
     echo "Recording demo/shop for 10 seconds..."
     javac -d "$work" "$demo"/shop/*.java &&
-        "$stackmill" record -q -o "$work/run" -- java -Xmx160m -XX:+UseG1GC -cp "$work" shop.Shop &&
+        "$stackmill" record -q -o "$work/run" --interval 4ms -- \
+            java -Xmx160m -XX:+UseG1GC -cp "$work" shop.Shop &&
         [ -s "$work/run/profile.hpl" ]
 }
 
