@@ -4,6 +4,7 @@
 
 #define AT(field) offsetof(sm_options, field)
 
+/* clang-format off */
 const sm_group_title sm_group_titles[] = {
     {SM_OPTIONS_OUTPUT, "Output"},
     {SM_OPTIONS_SUMMARY, "Output"},
@@ -14,17 +15,12 @@ const sm_group_title sm_group_titles[] = {
     {SM_OPTIONS_NAMING, "Stacks"},
     {SM_OPTIONS_FILTER, "Filters"},
     {SM_OPTIONS_PICTURE, "Flame graph"},
+    {SM_OPTIONS_RECORDING, "Recording"},
+    {SM_OPTIONS_ATTACH, "Recording"},
     {SM_OPTIONS_GENERAL, "General"},
     {0, NULL},
-    {SM_OPTIONS_OUTPUT, "Output"},       {SM_OPTIONS_SUMMARY, "Output"},
-    {SM_OPTIONS_COMPARING, "Comparing"}, {SM_OPTIONS_TABLES, "Tables"},
-    {SM_OPTIONS_INPUT, "Input"},         {SM_OPTIONS_NAMING, "Stacks"},
-    {SM_OPTIONS_FILTER, "Filters"},      {SM_OPTIONS_PICTURE, "Flame graph"},
-    {SM_OPTIONS_RECORDING, "Recording"}, {SM_OPTIONS_ATTACH, "Recording"},
-    {SM_OPTIONS_GENERAL, "General"},     {0, NULL},
 };
 
-/* clang-format off */
 const sm_option sm_option_table[] = {
     {"output", 'o', "OUT", SM_OPTIONS_OUTPUT,
      "Write OUT, in the format that its ending names; - is standard output. Repeatable",

@@ -34,8 +34,8 @@ typedef enum sm_option_group {
     SM_OPTIONS_REPORT = 1 << 12,
     SM_OPTIONS_COMPARING = 1 << 13,
     SM_OPTIONS_RULES = 1 << 14,
-    SM_OPTIONS_RECORDING = 1 << 7,
-    SM_OPTIONS_ATTACH = 1 << 8,
+    SM_OPTIONS_RECORDING = 1 << 20,
+    SM_OPTIONS_ATTACH = 1 << 21,
     SM_OPTIONS_GENERAL = 1 << 15
 } sm_option_group;
 
