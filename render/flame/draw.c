@@ -1,5 +1,6 @@
 #include "render/flame/draw.h"
 
+#include "base/utf8.h"
 #include "render/flame/heading.h"
 #include "render/flame/labels.h"
 #include "render/flame/palette.h"
@@ -10,7 +11,7 @@ enum {
     CONTROLS_HEIGHT = 30,
     LABEL_INSET = 3,
     LEAST_COLUMNS = 3,
-    COLUMNS_WITH_RATIO = 24,
+    COLUMNS_BEFORE_RATIO = 18,
     /* Bytes of names in tooltips, after which they are cut: a name may be repeated very often. */
     NAME_BUDGET = 32 << 20,
     CUT_NAME_COLUMNS = 200
@@ -64,28 +65,39 @@ static void add_tooltip(painter *p, const sm_flame_box *box)
     end_tooltip_line(p);
 }
 
+/* How a box of a differential graph changed, if there is room after its name. Takes that room. */
+static sm_short fit_ratio(const painter *p, const sm_flame_box *box, size_t *columns)
+{
+    const sm_flame_tree *tree = p->tree;
+    if (!tree->source.diff ||
+        sm_flame_grade_of(tree, &box->sum) == &sm_flame_grades[SM_FLAME_UNCHANGED])
+        return (sm_short){""};
+    const sm_short ratio = sm_flame_ratio(tree, box->sum.total);
+    const size_t needed = sm_text_columns(sm_bytes_of(ratio.text)) + 1;
+    const size_t name =
+        sm_text_columns(sm_utf8_head(sm_flame_symbol(tree, box->node)->text, COLUMNS_BEFORE_RATIO));
+    if (*columns < needed + (name < COLUMNS_BEFORE_RATIO ? name : COLUMNS_BEFORE_RATIO))
+        return (sm_short){""};
+    *columns -= needed;
+    return ratio;
+}
+
 static void draw_label(painter *p, const sm_flame_box *box, sm_colour ink)
 {
     const double room = (box->width - 2 * LABEL_INSET) / (SM_FLAME_FONT * SM_COLUMN_WIDTH);
     if (box->is_narrow || room < LEAST_COLUMNS)
         return;
     size_t columns = (size_t)room;
+    const sm_short ratio = fit_ratio(p, box, &columns);
     const double x = SM_FLAME_MARGIN + box->x;
     const double y = y_of(p, box->depth) + SM_FLAME_FONT + 0.5;
     sm_font font = p->canvas->font;
     font.colour = ink;
-    const bool has_ratio =
-        p->tree->source.diff && columns >= COLUMNS_WITH_RATIO &&
-        sm_flame_grade_of(p->tree, &box->sum) != &sm_flame_grades[SM_FLAME_UNCHANGED];
-    const sm_short ratio = has_ratio ? sm_flame_ratio(p->tree, box->sum.total) : (sm_short){""};
-    const size_t ratio_columns = has_ratio ? sm_text_columns(sm_bytes_of(ratio.text)) + 1 : 0;
-    const bool shows_ratio = has_ratio && ratio_columns <= columns / 2;
-    columns -= shows_ratio ? ratio_columns : 0;
     p->text.size = 0;
     sm_flame_add_label(&p->text, sm_flame_symbol(p->tree, box->node)->text, columns);
     sm_canvas_text(p->canvas, x + LABEL_INSET, y, sm_buffer_bytes(&p->text), font);
     font.anchor = SM_ANCHOR_END;
-    if (shows_ratio)
+    if (ratio.text[0] != '\0')
         sm_canvas_text(p->canvas, x + box->width - LABEL_INSET, y, sm_bytes_of(ratio.text), font);
 }
 

@@ -269,6 +269,28 @@ class FlameTree {
         return sum;
     }
 
+    /**
+     * Whether a matching frame lies beyond this one.
+     * @param {FlameFrame} frame
+     * @param {Uint8Array} matches by symbol
+     */
+    leadsTo(frame, matches) {
+        const {stacks} = frame;
+        const {symbols} = this.data;
+        for (let at = 0; stacks && at < stacks.length; at += 2) {
+            for (let node = stacks[at + 1]; node > 0; node = this.after(stacks[at], node))
+                if (matches[symbols[node]]) return true;
+        }
+        const waiting = stacks ? [] : [frame.node];
+        for (const parent of waiting) {
+            for (let node = this.firstChild[parent]; node > 0; node = this.nextSibling[node]) {
+                if (matches[symbols[node]]) return true;
+                waiting.push(node);
+            }
+        }
+        return false;
+    }
+
     /** @param {FlameFrame} frame */
     name(frame) {
         if (frame.count > 1) return `[${FlameLabels.exact(frame.count)} narrow frames]`;

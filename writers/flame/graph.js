@@ -65,7 +65,7 @@ class FlameGraph {
         svg.addEventListener('mousemove', (event) => this.hover(event));
         svg.addEventListener('mouseleave', () => this.select(null));
         svg.addEventListener('blur', () => this.select(null));
-        svg.addEventListener('click', (event) => this.zoomTo(this.boxOf(event)));
+        svg.addEventListener('click', (event) => this.zoomTo(this.boxOf(event)?.frame));
         svg.addEventListener('keydown', (event) => {
             const isPlain = !event.ctrlKey && !event.metaKey && !event.altKey;
             if (event.target === svg && isPlain && this.press(event.key)) event.preventDefault();
@@ -181,7 +181,7 @@ class FlameGraph {
             button.setAttribute('role', 'button');
             button.addEventListener('click', (event) => {
                 event.stopPropagation();
-                this.zoomTo(this.painter?.layout.levels[0][0] ?? null);
+                this.zoomTo(this.tree?.root);
             });
         }
         if (found) addChip(found, 'flame-matched');
@@ -233,11 +233,10 @@ class FlameGraph {
 
     /**
      * Zooms, and scrolls so that the frame stays where it was on the screen.
-     * @param {?FlameBox} box
+     * @param {FlameFrame|undefined} frame
      */
-    zoomTo(box) {
-        if (!box || !this.tree || !this.painter) return;
-        const frame = box.frame.count > 1 ? box.frame.parent ?? box.frame : box.frame;
+    zoomTo(frame) {
+        if (!frame || !this.tree || !this.painter) return;
         const {top, bottom} = this.visible();
         const offset =
             Math.min(Math.max(this.painter.y(frame.depth), top), bottom - 2 * FLAME.row) - top;
@@ -255,11 +254,11 @@ class FlameGraph {
         const {levels, zoomed} = this.painter.layout;
         const box = this.selected;
         if (key === 'Escape' && zoomed.parent) {
-            this.zoomTo(levels[0][0]);
+            this.zoomTo(levels[0][0].frame);
         } else if (key === 'Backspace' && zoomed.parent) {
-            this.zoomTo({frame: zoomed.parent, narrow: [], x: 0, width: 0});
+            this.zoomTo(zoomed.parent);
         } else if ((key === 'Enter' || key === ' ') && box) {
-            this.zoomTo(box);
+            this.zoomTo(box.frame);
             const {layout} = this.painter;
             this.choose(layout.levels[layout.zoomed.depth][0]);
         } else if (key === 'n' || key === 'N') {
@@ -292,12 +291,15 @@ class FlameGraph {
     }
 
     /**
-     * Matches are visited from the widest to the narrowest.
+     * Matches are visited from the widest to the narrowest, with the narrow frames that hide one.
      * @param {FlamePainter} painter
      * @param {number} step
      */
     nextMatch(painter, step) {
-        const boxes = painter.layout.levels.flat().filter((box) => painter.isMatch(box));
+        const {matches, tree, layout} = painter;
+        const boxes = layout.levels.flat().filter(
+            (box) => painter.isMatch(box) ||
+                (matches && box.narrow.length > 0 && tree.leadsTo(box.frame, matches)));
         boxes.sort((a, b) => b.width - a.width);
         const at = this.selected ? boxes.indexOf(this.selected) : -1;
         return boxes[at < 0 ? 0 : (at + step + boxes.length) % boxes.length];

@@ -80,19 +80,34 @@ class FlameLayout {
             const symbols = this.tree.stackAt(frame, (x + 0.5 - box.x) / this.scale);
             if (symbols.length > 0) this.spires.push({frame, x, symbols});
         }
-        const run = level[level.length - 1];
-        if (!run || run.narrow.length === 0 || run.frame.parent !== frame.parent) {
-            box.narrow.push(frame);
-            level.push(box);
-            return;
+        box.narrow.push(frame);
+        level.push(box);
+    }
+
+    /**
+     * A level as it is drawn: narrow siblings that touch share a box.
+     * @param {FlameBox[]} level
+     */
+    static joined(level) {
+        /** @type {FlameBox[]} */
+        const boxes = [];
+        for (const box of level) {
+            const {frame, narrow} = box;
+            let run = boxes[boxes.length - 1];
+            if (!narrow.length || !run?.narrow.length || run.frame.parent !== frame.parent) {
+                boxes.push(box);
+                continue;
+            }
+            if (run.narrow.length === 1) {
+                run = {...run, frame: new FlameFrame(frame.parent, -1), narrow: [run.frame]};
+                run.frame.add(run.narrow[0]);
+                boxes[boxes.length - 1] = run;
+            }
+            run.frame.add(frame);
+            run.frame.count = run.narrow.push(frame);
+            run.width += box.width;
         }
-        if (run.narrow.length === 1) {
-            run.frame = new FlameFrame(frame.parent, -1);
-            run.frame.add(run.narrow[0]);
-        }
-        run.frame.add(frame);
-        run.frame.count = run.narrow.push(frame);
-        run.width += box.width;
+        return boxes;
     }
 
     clipSpires() {

@@ -1,5 +1,5 @@
 /* A flame graph's SVG elements, as in render/flame/draw.c and heading.c. */
-/* global FlameLabels */
+/* global FlameLabels, FlameLayout */
 /* exported FLAME, flameElement, FlamePainter */
 'use strict';
 
@@ -171,15 +171,18 @@ class FlamePainter {
         let room = Math.floor((width - 6) / FLAME.column);
         if (room < 3) return;
         const {before, after} = this.tree.scales;
-        const hasRatio = this.tree.data.before && room >= 24 && this.step(frame) !== 0;
+        const COLUMNS_BEFORE_RATIO = 18;
+        const name = this.tree.name(frame);
+        const hasRatio = this.tree.data.before && this.step(frame) !== 0;
         const ratio =
             hasRatio ? FlameLabels.ratio(frame.totalBefore * before, frame.total * after) : '';
-        const showsRatio = hasRatio && ratio.length + 1 <= room >> 1;
+        const showsRatio = hasRatio &&
+            room > ratio.length + Math.min(FlameLabels.columns(name), COLUMNS_BEFORE_RATIO);
         room -= showsRatio ? ratio.length + 1 : 0;
         /** @type {Record<string, string|number>} */
         const place = {x: FLAME.margin + x + 3, y: this.y(frame.depth) + FLAME.baseline};
         if (ink !== this.look.ink) place.fill = ink;
-        flameElement(group, 'text', place, FlameLabels.label(this.tree.name(frame), room));
+        flameElement(group, 'text', place, FlameLabels.label(name, room));
         const end = {x: FLAME.margin + x + width - 3, 'text-anchor': 'end'};
         if (showsRatio) flameElement(group, 'text', {...place, ...end}, ratio);
     }
@@ -212,7 +215,8 @@ class FlamePainter {
         parent.textContent = '';
         const small = flameElement(parent, 'g');
         this.layout.spires.forEach((spire) => this.paintSpire(spire));
-        for (const level of this.layout.levels) level.forEach((box) => this.paintBox(parent, box));
+        for (const level of this.layout.levels)
+            FlameLayout.joined(level).forEach((box) => this.paintBox(parent, box));
         const isMatch = (/** @type {string} */ paint) => Number(paint.startsWith(FLAME.match));
         for (const [paint, d] of [...this.paths].sort(([a], [b]) => isMatch(a) - isMatch(b))) {
             const [fill, opacity] = paint.split(' ');

@@ -45,10 +45,7 @@ class FlameTooltip {
         if (zoomed.parent && frame.depth > zoomed.depth && !tree.data.before)
             lines[0] += ` (${FlameLabels.fixed(100 * frame.size / zoomed.size)}% of the zoom)`;
         const kinds = KINDS.filter((kind, bit) => kind && frame.kinds >> bit & 1);
-        if (frame.count > 1)
-            lines.push('Click to zoom in');
-        else if (frame.parent)
-            lines.push([painter.category(frame).name, ...kinds].join(' · '));
+        if (frame.parent) lines.push([painter.category(frame).name, ...kinds].join(' · '));
         return lines;
     }
 
