@@ -185,6 +185,7 @@ sm_status sm_profile_finish(sm_profile *profile, sm_error *err)
     SM_TRY(sm_counters_finish(profile, err));
     SM_TRY(sm_gc_finish(profile, err));
     sm_profile_name_metrics(profile);
+    sm_stalls_finish(profile);
     sm_walks_find(profile);
     sm_sources_close_warnings(profile);
     return SM_OK;

@@ -1,12 +1,14 @@
 #include "model/sink.h"
 
+#include "model/stalls/tracking.h"
+
 #include <math.h>
 
 sm_sink sm_sink_open(sm_profile *profile, const char *path, const char *format)
 {
     const char *kept = sm_arena_copy(&profile->arena, sm_bytes_of(path));
     SM_PUSH(&profile->sources, (sm_source){.path = kept, .format = format});
-    return (sm_sink){profile, (uint32_t)profile->sources.count - 1, SM_NONE};
+    return (sm_sink){profile, (uint32_t)profile->sources.count - 1, SM_NONE, NULL};
 }
 
 /* The survey's clock for the one about to start: the same in order within the same source. */
@@ -85,6 +87,8 @@ static sm_status add_scaled(sm_sink *sink, const sm_sample *sample, sm_error *er
     uint32_t index;
     if (!sm_profile_add(profile, weight, &index))
         return fail_overflow(sink, sample->metric, err);
+    if (is_timed && profile->options.finds_stalls)
+        sm_track(sink, sample, index);
     if (is_timed && profile->cells.budget > 0) {
         const sm_clock *clock = &profile->clocks.items[sink->clock];
         if (clock->timeline != SM_NONE)

@@ -4,10 +4,19 @@
 
 #include "model/profile.h"
 
+/* What a thread dump tells of a thread, besides its sample. */
+typedef struct sm_sighting {
+    uint64_t who; /* the same in every dump of that thread, in whichever file */
+    int64_t cpu;  /* the nanoseconds of CPU time that it has used, or SM_UNKNOWN */
+} sm_sighting;
+
 typedef struct sm_sink {
     sm_profile *profile;
     uint32_t source;
     uint32_t clock; /* the newest; SM_NONE until sm_sink_start_clock */
+    /* Set while a dump's thread is added: however far apart, its samples are compared for stalls.
+     */
+    const sm_sighting *sighting;
 } sm_sink;
 
 typedef struct sm_sample {

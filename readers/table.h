@@ -7,6 +7,8 @@
     X(hpl) \
     X(pprof) \
     X(collapsed) \
+    X(thread_dump) \
+    X(thread_dump_json) \
     /* end */
 /* clang-format on */
 

@@ -46,11 +46,12 @@ static uint32_t stack_of(sm_profile *profile, const sm_counter *counter, uint32_
 static sm_status add_series(sm_profile *profile, const sm_series *series, uint32_t stack,
                             int64_t *room, sm_error *err)
 {
+    const sm_counter *counter = &profile->counters.list.items[series->counter];
     sm_sink sink = {.profile = profile, .source = series->source, .clock = series->clock};
     sm_sample sample = {
         .stack = stack,
         .labels = sm_labels_set(&profile->labels, (sm_label_set){.thread = series->thread}),
-        .metric = profile->counters.list.items[series->counter].metric,
+        .metric = counter->metric,
         .events = SM_UNKNOWN,
         .nanos = SM_UNKNOWN};
     for (size_t i = series->points.count; i-- > 0 && *room > 0;) {
@@ -60,7 +61,7 @@ static sm_status add_series(sm_profile *profile, const sm_series *series, uint32
         sample.value = point->amount < *room ? point->amount : *room;
         sample.time = point->time;
         *room -= sample.value;
-        SM_TRY(sm_sink_add(&sink, &sample, err));
+        SM_TRY(sm_sink_add_fraction(&sink, &sample, counter->decimals, err));
     }
     return SM_OK;
 }

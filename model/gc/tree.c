@@ -24,7 +24,7 @@ static sm_status add_pause(builder *tree, uint32_t root, const sm_gc_event *paus
 {
     const sm_gc *gc = &tree->profile->gc;
     const sm_gc_part *part = &gc->parts.items[pause->part];
-    sm_sink sink = {tree->profile, part->source, part->clock};
+    sm_sink sink = {.profile = tree->profile, .source = part->source, .clock = part->clock};
     uint32_t stack = child_named(tree, root, pause->kind);
     if (pause->cause != 0 || pause->phase_count > 0)
         stack = child_named(tree, stack, pause->cause);

@@ -3,8 +3,8 @@
 #define SM_MODEL_STALLS_STALLS_H
 
 #include "base/error.h"
-#include "base/memory.h"
 #include "base/times.h"
+#include "model/labels.h"
 
 #define SM_STALL_AFTER (10 * SM_SECOND)
 
@@ -22,7 +22,7 @@ typedef struct sm_stall {
  * The texts last as long as the profile. */
 typedef struct sm_wait {
     const char *thread;
-    const char *lock; /* such as "0x00000000fc0a1b28 (java.lang.Object)" */
+    const char *lock; /* such as "<0x00000000fc0a1b28> (a java.lang.Object)" */
     uint32_t stack;   /* SM_ROOT if unknown */
 } sm_wait;
 
@@ -43,12 +43,23 @@ typedef struct sm_stalls {
     bool has_watchdog;       /* an input holds a watchdog's reports */
     int64_t longest_watch;   /* the longest time from a thread's first sample to its last */
     struct sm_tracking *tracking;
+    sm_strings deadlock_keys;
 } sm_stalls;
 
 struct sm_profile;
 
 /* --stall-after, or its default. */
 int64_t sm_stall_threshold(const struct sm_profile *profile);
+
+const sm_label_set *sm_stall_labels(const struct sm_profile *profile, const sm_stall *stall);
+/* Adds the name of its thread. */
+void sm_add_stall_thread(sm_buffer *out, const struct sm_profile *profile, const sm_stall *stall);
+
+/* Notes that a dump shows this ring. The texts are copied. */
+void sm_deadlock_add(struct sm_profile *profile, uint32_t source, const sm_wait *waits,
+                     size_t count);
+/* Adds a finding for each deadlock. Part of sm_stalls_finish. */
+void sm_deadlocks_find(struct sm_profile *profile);
 
 /* Part of sm_profile_finish. Fills the list, and adds the findings. */
 void sm_stalls_finish(struct sm_profile *profile);

@@ -22,6 +22,7 @@ typedef struct sm_section {
 #define SM_SECTION_TABLE(X) \
     X(findings) \
     X(metrics) \
+    X(stalls) \
     X(inputs) \
     /* end */
 /* clang-format on */

@@ -1,0 +1,172 @@
+#include "readers/dumps/dump.h"
+
+#include "base/limit.h"
+#include "readers/dumps/locks.h"
+
+static const char process_fact[] = "jvm_version";
+
+void sm_dump_init(sm_dump *dump, sm_sink *out)
+{
+    *dump = (sm_dump){.out = out, .frames = {.stacks = &out->profile->stacks}, .time = SM_UNKNOWN};
+    for (size_t i = 0; i < SM_COUNT_OF(dump->clocks); i++)
+        dump->clocks[i] = SM_NONE;
+}
+
+static void empty(sm_dump *dump)
+{
+    dump->threads.count = 0;
+    dump->time = SM_UNKNOWN;
+    dump->has_deadlock_list = false;
+    sm_map_free(&dump->thread_ids);
+    sm_map_free(&dump->holders);
+    sm_strings_free(&dump->locks);
+    dump->thread_ids = dump->holders = (sm_map){0};
+    dump->locks = (sm_strings){0};
+}
+
+void sm_dump_close(sm_dump *dump)
+{
+    if (dump->count > 0)
+        sm_sink_fact(dump->out, "dumps", sm_bytes_of(sm_format_fixed(dump->count, 0).text));
+    empty(dump);
+    SM_RELEASE(&dump->threads);
+    sm_frame_parser_free(&dump->frames);
+}
+
+sm_status sm_dump_start_thread(sm_dump *dump, sm_bytes name, int64_t id, sm_bytes address,
+                               sm_error *err)
+{
+    sm_profile *profile = dump->out->profile;
+    SM_TRY(sm_limit_check(SM_LIMIT_NAME, name.size,
+                          SM_IN_FILE(profile->sources.items[dump->out->source].path), err));
+    sm_dump_end_thread(dump, false);
+    const uint64_t parts[] = {sm_hash_bytes(name.data, name.size), (uint64_t)id,
+                              sm_hash_bytes(address.data, address.size), dump->process};
+    uint64_t who = sm_hash_bytes(parts, sizeof parts);
+    if (sm_map_get(&dump->thread_ids, who) != SM_NONE) {
+        if (dump->time == SM_UNKNOWN && id != SM_UNKNOWN)
+            SM_TRY(sm_dump_end(dump, err));
+        else /* a dump that someone edited may hold twins */
+            who = sm_hash_word(who + dump->threads.count);
+    }
+    *sm_map_at(&dump->thread_ids, who) = (uint32_t)dump->threads.count;
+    SM_PUSH(&dump->threads, (sm_dump_thread){.id = id,
+                                             .sighting = {who, SM_UNKNOWN},
+                                             .name = sm_stacks_string(&profile->stacks, name),
+                                             .owner = SM_UNKNOWN});
+    dump->is_in_thread = true;
+    return SM_OK;
+}
+
+bool sm_dump_set_state(sm_dump *dump, sm_bytes word)
+{
+    const uint32_t state = sm_frame_parser_state(&dump->frames, word);
+    if (state != 0)
+        SM_LAST(&dump->threads).state = state;
+    return state != 0;
+}
+
+void sm_dump_stack_frames(sm_dump *dump)
+{
+    sm_dump_thread *thread = &SM_LAST(&dump->threads);
+    thread->stack = sm_frame_parser_stack(&dump->frames, thread->stack);
+}
+
+void sm_dump_end_thread(sm_dump *dump, bool is_cut)
+{
+    if (!dump->is_in_thread)
+        return;
+    if (is_cut && dump->frames.pending.count > 0)
+        SM_PUSH(&dump->frames.pending, sm_stacks_truncated_frame(dump->frames.stacks));
+    sm_dump_stack_frames(dump);
+    dump->is_in_thread = false;
+}
+
+static const char *jvm_of(const sm_source *source)
+{
+    for (size_t i = 0; i < source->facts.count; i++) {
+        if (strcmp(source->facts.items[i].name, process_fact) == 0)
+            return source->facts.items[i].value;
+    }
+    return "";
+}
+
+/* A series is often one file per dump. Their dates have no zone, but one JVM wrote them all. */
+static uint32_t earlier_local_clock(const sm_sink *out)
+{
+    const sm_profile *profile = out->profile;
+    const sm_source *own = &profile->sources.items[out->source];
+    for (uint32_t i = (uint32_t)profile->clocks.count; i-- > 0;) {
+        const sm_source *source = &profile->sources.items[profile->clocks.items[i].source];
+        if (profile->clocks.items[i].kind == SM_CLOCK_LOCAL && source->format == own->format &&
+            strcmp(jvm_of(source), jvm_of(own)) == 0)
+            return i;
+    }
+    return SM_NONE;
+}
+
+/* Sets the sink's clock, and returns the dump's time on it. --interval spaces undated dumps. */
+static int64_t choose_clock(sm_dump *dump)
+{
+    sm_clock_kind kind = dump->is_zoned ? SM_CLOCK_WALL : SM_CLOCK_LOCAL;
+    int64_t time = dump->time;
+    if (time == SM_UNKNOWN) {
+        const int64_t interval = dump->out->profile->options.interval;
+        if (interval == 0 || __builtin_mul_overflow(interval, dump->count, &time))
+            return SM_UNKNOWN;
+        kind = SM_CLOCK_OWN;
+    }
+    if (dump->clocks[kind] == SM_NONE) {
+        const uint32_t twin = kind == SM_CLOCK_LOCAL ? earlier_local_clock(dump->out) : SM_NONE;
+        sm_sink_start_clock(dump->out, kind)->same_as = twin;
+        dump->clocks[kind] = dump->out->clock;
+    }
+    dump->out->clock = dump->clocks[kind];
+    return time;
+}
+
+bool sm_dump_is_kept(sm_dump *dump)
+{
+    const int64_t time = choose_clock(dump);
+    return sm_profile_keeps(dump->out->profile, dump->out->clock, time);
+}
+
+static sm_status add_sample(sm_dump *dump, const sm_dump_thread *thread, int64_t time,
+                            sm_error *err)
+{
+    sm_profile *profile = dump->out->profile;
+    const uint32_t metric = sm_profile_metric(profile, "wall", SM_UNIT_SAMPLES);
+    const sm_label_set labels = {.thread =
+                                     sm_labels_thread(&profile->labels, thread->id, thread->name),
+                                 .state = thread->state};
+    const sm_sample sample = {.stack = thread->stack,
+                              .labels = sm_labels_set(&profile->labels, labels),
+                              .metric = metric,
+                              .value = 1,
+                              .events = 1,
+                              .nanos = sm_sink_period(dump->out, metric, SM_UNKNOWN),
+                              .time = time};
+    sm_sink sink = *dump->out;
+    sink.sighting = &thread->sighting;
+    return thread->stack == SM_ROOT ? SM_OK : sm_sink_add(&sink, &sample, err);
+}
+
+sm_status sm_dump_add_untimed(sm_dump *dump, const sm_dump_thread *thread, sm_error *err)
+{
+    return add_sample(dump, thread, SM_UNKNOWN, err);
+}
+
+sm_status sm_dump_end(sm_dump *dump, sm_error *err)
+{
+    sm_dump_end_thread(dump, false);
+    if (dump->threads.count > 0) {
+        const int64_t time = choose_clock(dump);
+        for (size_t i = 0; i < dump->threads.count; i++)
+            SM_TRY(add_sample(dump, &dump->threads.items[i], time, err));
+        if (!dump->has_deadlock_list && sm_dump_is_kept(dump))
+            sm_dump_find_deadlocks(dump);
+        dump->count++;
+    }
+    empty(dump);
+    return SM_OK;
+}

@@ -1,0 +1,33 @@
+/* The lines that start a dump or a thread in text. Each function takes a trimmed line. */
+#ifndef SM_READERS_DUMPS_LINES_H
+#define SM_READERS_DUMPS_LINES_H
+
+#include "readers/reader.h"
+
+/* The texts are borrowed from the line. */
+typedef struct sm_thread_header {
+    sm_bytes name;
+    sm_bytes address; /* its tid=, or empty */
+    sm_bytes state;   /* the word that may be its state */
+    int64_t id, cpu;  /* SM_UNKNOWN if absent */
+} sm_thread_header;
+
+/* Whether it holds "Full thread dump VM (VERSION):". `*prefix` is what a log collector put before
+ * that, as it then does on every line. */
+bool sm_parse_dump_banner(sm_bytes line, sm_bytes *prefix, sm_bytes *version);
+/* "main" #1 prio=5 ... as jstack, Thread.print and kill -3 give it. */
+bool sm_parse_jstack_header(sm_bytes line, sm_thread_header *header);
+/* #1 "main" [virtual] [STATE TIME] as Thread.dump_to_file gives it. */
+bool sm_parse_plain_header(sm_bytes line, sm_thread_header *header);
+/* Whether it ends in jstack's "2026-01-31 12:00:00". */
+bool sm_parse_jstack_date(sm_bytes line, int64_t *time);
+/* Whether all of it is an ISO 8601 time with a zone. */
+bool sm_parse_zoned_date(sm_bytes line, int64_t *time);
+
+size_t sm_count_words(sm_bytes text);
+/* The trimmed line without its first `words` words. */
+sm_bytes sm_without_words(sm_bytes line, size_t words);
+
+sm_bid sm_dump_text_bid(sm_bytes head);
+
+#endif

@@ -1,0 +1,291 @@
+/* Thread dumps and watchdog reports as text, alone or amid a program's output.
+ * docs/thread-dumps.md lists the forms. */
+#include "readers/dumps/lines.h"
+#include "readers/dumps/locks.h"
+#include "readers/dumps/watchdog.h"
+
+typedef enum place {
+    OUTSIDE,
+    IN_JSTACK, /* among the threads of jstack, Thread.print or kill -3 */
+    IN_PLAIN,  /* among those of Thread.dump_to_file */
+    AFTER_WATCH_BANNER,
+    IN_WATCH_REPORT
+} place;
+
+typedef struct text {
+    sm_input *in;
+    sm_dump dump;
+    sm_deadlock_report deadlock;
+    sm_watch_log watch;
+    place place;
+    size_t prefix;     /* words that a log collector puts before each line */
+    int64_t banner_at; /* the line of a banner whose dump has not reached its last line; else 0 */
+    bool is_after_blank;
+    /* What may turn out to be the head of a dump. Ages count lines that are not blank. */
+    int64_t lines, date_at, zoned_at;
+    int64_t date, zoned_date;
+    sm_buffer before_zoned, after_zoned; /* a process id and a version */
+    sm_buffer open_header;               /* the start of a thread's name that holds a line break */
+} text;
+
+/* Lines of a thread that say nothing of where it is. */
+static const char *const remarks[] = {"Locked ownable synchronizers:",
+                                      "Carrying virtual thread",
+                                      "No compile task",
+                                      "Compiling:",
+                                      "JavaThread state:",
+                                      "Thread: 0x",
+                                      "No locked ownable synchronizers"};
+
+static void keep(sm_buffer *buffer, sm_bytes line)
+{
+    buffer->size = 0;
+    sm_buffer_add(buffer, sm_bytes_head(line, 64));
+}
+
+static sm_status end_dump(text *t, sm_error *err)
+{
+    if (t->banner_at > 0) {
+        sm_sink_damage(t->dump.out, (sm_position){NULL, -1, t->banner_at},
+                       "this dump is cut off; its threads up to there are kept");
+        sm_dump_end_thread(&t->dump, !t->is_after_blank);
+    }
+    t->banner_at = 0;
+    t->place = OUTSIDE;
+    sm_deadlock_report_end(&t->deadlock, &t->dump);
+    return sm_dump_end(&t->dump, err);
+}
+
+static sm_status start_jstack(text *t, sm_bytes prefix, sm_bytes version, sm_error *err)
+{
+    SM_TRY(end_dump(t, err));
+    t->place = IN_JSTACK;
+    t->prefix = sm_count_words(prefix);
+    t->banner_at = t->in->line;
+    t->dump.time = t->date_at == t->lines - 1 ? t->date : SM_UNKNOWN;
+    t->dump.is_zoned = false;
+    t->dump.process = 0;
+    t->dump.out->profile->stalls.can_show_deadlocks = true;
+    if (version.size > 0)
+        sm_sink_fact(t->dump.out, "jvm_version", sm_bytes_head(version, 64));
+    return SM_OK;
+}
+
+static sm_status start_plain(text *t, sm_error *err)
+{
+    SM_TRY(end_dump(t, err));
+    t->place = IN_PLAIN;
+    t->dump.time = t->zoned_date;
+    t->dump.is_zoned = true;
+    t->dump.process = sm_stacks_string(t->dump.frames.stacks, sm_buffer_bytes(&t->before_zoned));
+    sm_sink_fact(t->dump.out, "jvm_version", sm_buffer_bytes(&t->after_zoned));
+    return SM_OK;
+}
+
+static sm_status start_thread(text *t, const sm_thread_header *header, sm_error *err)
+{
+    SM_TRY(sm_dump_start_thread(&t->dump, header->name, header->id, header->address, err));
+    SM_LAST(&t->dump.threads).sighting.cpu = header->cpu;
+    sm_dump_set_state(&t->dump, header->state);
+    t->open_header.size = 0;
+    return SM_OK;
+}
+
+static bool parse_header(const text *t, sm_bytes line, sm_thread_header *header)
+{
+    return t->place == IN_PLAIN ? sm_parse_plain_header(line, header)
+                                : sm_parse_jstack_header(line, header);
+}
+
+/* Joins the lines of a header whose name holds line breaks. */
+static sm_status read_broken_header(text *t, sm_bytes line, sm_error *err)
+{
+    enum { LONGEST = 4096 };
+    const bool opens = t->place == IN_PLAIN ? line.data[0] == '#' : line.data[0] == '"';
+    if (t->open_header.size + line.size > LONGEST || (opens && t->is_after_blank))
+        t->open_header.size = 0;
+    if ((t->open_header.size == 0 && !opens) || line.size > LONGEST)
+        return SM_OK;
+    if (t->open_header.size > 0)
+        sm_buffer_add_char(&t->open_header, '\n');
+    sm_buffer_add(&t->open_header, line);
+    sm_thread_header header;
+    return sm_bytes_find_char(line, '"') != SM_NOT_FOUND &&
+                   parse_header(t, sm_buffer_bytes(&t->open_header), &header)
+               ? start_thread(t, &header, err)
+               : SM_OK;
+}
+
+/* Sets `*is_taken` if the line belongs to the thread that is being read. */
+static sm_status read_thread_line(text *t, sm_bytes line, bool *is_taken, sm_error *err)
+{
+    sm_dump *dump = &t->dump;
+    *is_taken = true;
+    if (sm_bytes_skip(&line, "- ")) {
+        sm_dump_read_lock(dump, line);
+        return SM_OK;
+    }
+    if (sm_bytes_skip(&line, "at ") || t->place == IN_PLAIN)
+        return sm_frame_parser_add(&dump->frames, line, sm_input_line_position(t->in), is_taken,
+                                   err);
+    if (sm_bytes_skip(&line, "java.lang.Thread.State:")) {
+        sm_dump_set_state(dump, sm_bytes_take_word(&line));
+    } else if (sm_bytes_starts(line, "Mounted virtual thread")) {
+        sm_dump_stack_frames(dump);
+    } else {
+        *is_taken = false;
+        for (size_t i = 0; i < SM_COUNT_OF(remarks); i++)
+            *is_taken |= sm_bytes_starts(line, remarks[i]);
+    }
+    return SM_OK;
+}
+
+/* After a blank line, other text ends a thread, lest an exception's frames be taken for its own. */
+static sm_status read_other_text(text *t, sm_bytes line, sm_error *err)
+{
+    if (t->is_after_blank)
+        sm_dump_end_thread(&t->dump, false);
+    if (t->dump.is_in_thread || (t->banner_at > 0 && sm_bytes_starts(line, "at "))) {
+        sm_sink_unparsed(t->dump.out, sm_input_line_position(t->in), line);
+        return SM_OK;
+    }
+    return read_broken_header(t, line, err);
+}
+
+static void note_dates(text *t, sm_bytes line)
+{
+    if (t->zoned_at == t->lines - 1)
+        keep(&t->after_zoned, line);
+    else if (sm_parse_zoned_date(line, &t->zoned_date))
+        t->zoned_at = t->lines;
+    else if (sm_parse_jstack_date(line, &t->date))
+        t->date_at = t->lines;
+    else if (t->zoned_at < t->lines - 2 && sm_is_digit(line.data[0]))
+        keep(&t->before_zoned, line);
+}
+
+/* Sets `*is_taken` if the line belongs to a watchdog's report. */
+static sm_status read_watch_line(text *t, sm_bytes whole, sm_bytes line, bool *is_taken,
+                                 sm_error *err)
+{
+    sm_watch_title title;
+    if (t->place == AFTER_WATCH_BANNER) {
+        *is_taken = sm_parse_watch_title(whole, &title);
+        t->place = *is_taken ? IN_WATCH_REPORT : OUTSIDE;
+        if (*is_taken)
+            sm_watch_start_report(&t->watch, &t->dump, &title, t->in->line);
+        else
+            sm_sink_unparsed(t->dump.out, sm_input_line_position(t->in), whole);
+        return SM_OK;
+    }
+    sm_bytes_skip(&line, "at ");
+    SM_TRY(
+        sm_frame_parser_add(&t->dump.frames, line, sm_input_line_position(t->in), is_taken, err));
+    if (*is_taken)
+        return SM_OK;
+    t->place = OUTSIDE;
+    return sm_watch_end_report(&t->watch, &t->dump, err);
+}
+
+static sm_status read_header(text *t, sm_bytes line, bool *is_taken, sm_error *err)
+{
+    sm_thread_header header;
+    if (t->zoned_at == t->lines - 2 && sm_parse_plain_header(line, &header)) {
+        SM_TRY(start_plain(t, err));
+    } else if (!parse_header(t, line, &header)) {
+        *is_taken = false;
+        return SM_OK;
+    } else if (t->place == OUTSIDE) { /* an excerpt, or a log that starts within a dump */
+        SM_TRY(end_dump(t, err));
+        t->place = IN_JSTACK;
+    }
+    *is_taken = true;
+    return start_thread(t, &header, err);
+}
+
+static sm_status read_landmark(text *t, sm_bytes whole, sm_bytes line, sm_error *err)
+{
+    sm_bytes prefix, version;
+    if (sm_parse_dump_banner(whole, &prefix, &version))
+        return start_jstack(t, prefix, version, err);
+    if (sm_is_watch_banner(whole)) {
+        SM_TRY(end_dump(t, err));
+        t->place = AFTER_WATCH_BANNER;
+        t->prefix = sm_count_words(sm_bytes_head(whole, sm_bytes_find(whole, "=====")));
+        return SM_OK;
+    }
+    note_dates(t, whole);
+    if (t->place == IN_JSTACK && (sm_bytes_starts(line, "JNI global ref") ||
+                                  sm_bytes_starts(line, "Found one Java-level deadlock"))) {
+        sm_dump_end_thread(&t->dump, false);
+        t->banner_at = 0;
+        t->place = OUTSIDE;
+    }
+    if (t->place == OUTSIDE)
+        sm_deadlock_report_read(&t->deadlock, &t->dump, line);
+    /* The head of the next dump may follow the last frame at once. */
+    int64_t process;
+    if (t->place == OUTSIDE || t->zoned_at >= t->lines - 1 || t->date_at == t->lines ||
+        sm_parse_int(line, &process))
+        return SM_OK;
+    return read_other_text(t, line, err);
+}
+
+/* `whole` is a trimmed line, and `line` the same without a collector's prefix. */
+static sm_status read_line(text *t, sm_bytes whole, sm_bytes line, sm_error *err)
+{
+    bool is_taken = false;
+    if (line.data[0] == '"' || line.data[0] == '#') {
+        if (t->place == IN_WATCH_REPORT)
+            SM_TRY(read_watch_line(t, whole, SM_BYTES(""), &is_taken, err));
+        SM_TRY(read_header(t, line, &is_taken, err));
+    }
+    if (!is_taken && (t->place == AFTER_WATCH_BANNER || t->place == IN_WATCH_REPORT))
+        SM_TRY(read_watch_line(t, whole, line, &is_taken, err));
+    else if (!is_taken && t->dump.is_in_thread)
+        SM_TRY(read_thread_line(t, line, &is_taken, err));
+    return is_taken ? SM_OK : read_landmark(t, whole, line, err);
+}
+
+static sm_status read_lines(text *t, sm_error *err)
+{
+    for (sm_bytes whole; sm_input_take_line(t->in, &whole);) {
+        whole = sm_bytes_trim(whole);
+        sm_bytes line = t->prefix > 0 ? sm_without_words(whole, t->prefix) : whole;
+        /* Between dumps, a short line may be the date or the banner of one without a prefix. */
+        if (line.size == 0 && t->place == OUTSIDE && !t->deadlock.is_open)
+            line = whole;
+        if (line.size > 0) {
+            t->lines++;
+            SM_TRY(read_line(t, whole, line, err));
+        }
+        t->is_after_blank = line.size == 0;
+    }
+    if (t->place == IN_WATCH_REPORT)
+        SM_TRY(sm_watch_end_report(&t->watch, &t->dump, err));
+    SM_TRY(end_dump(t, err));
+    if (t->dump.count == 0 && t->watch.subjects.count == 0)
+        return sm_fail(err, SM_MALFORMED, SM_IN_FILE(t->in->path),
+                       "it holds no thread dump and no watchdog report");
+    return SM_OK;
+}
+
+static sm_status read_text(sm_input *in, sm_sink *out, sm_error *err)
+{
+    text t = {.in = in, .date_at = INT64_MIN, .zoned_at = INT64_MIN};
+    sm_dump_init(&t.dump, out);
+    const sm_status status = read_lines(&t, err);
+    sm_watch_close(&t.watch, out);
+    sm_deadlock_report_free(&t.deadlock);
+    sm_dump_close(&t.dump);
+    sm_buffer_free(&t.before_zoned);
+    sm_buffer_free(&t.after_zoned);
+    sm_buffer_free(&t.open_header);
+    return status;
+}
+
+const sm_reader sm_reader_thread_dump = {
+    .name = "thread-dump",
+    .description = "jstack, Thread.print, kill -3, Thread.dump_to_file, watchdog reports",
+    .bid = sm_dump_text_bid,
+    .read = read_text};
