@@ -39,7 +39,7 @@ set_target_properties(stackmill-agent PROPERTIES C_VISIBILITY_PRESET hidden)
 target_compile_options(stackmill-agent PRIVATE -U_FORTIFY_SOURCE -fno-omit-frame-pointer
                        "SHELL:-include ${CMAKE_CURRENT_SOURCE_DIR}/old_glibc.h")
 # `now`: a signal handler must not enter the dynamic linker. `nodelete`: it must stay mapped.
-target_link_options(stackmill-agent PRIVATE LINKER:-z,now LINKER:-z,nodelete LINKER:-z,defs)
+target_link_options(stackmill-agent PRIVATE LINKER:-z,now LINKER:-z,nodelete)
 install(TARGETS stackmill-agent LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/stackmill")
 
 if(BUILD_TESTING)

@@ -1,7 +1,8 @@
 /* Included before every file of the agent, so that a library built on a new glibc loads on 2.17.
  *
- * glibc 2.34 gave the thread and dl functions new versions when it moved them into libc, and kept
- * the old ones. A test lists any function that is missing here. */
+ * glibc 2.34 moved the thread and dl functions into libc. A reference with any version would also
+ * name libc, where an old glibc lacks them; one with no version finds them wherever the JVM has
+ * loaded them. A test lists any function that is missing here. */
 #ifndef SM_AGENT_OLD_GLIBC_H
 #define SM_AGENT_OLD_GLIBC_H
 
@@ -9,25 +10,20 @@
 
 #ifdef __GLIBC__
 
-#ifdef __x86_64__
-#define SM_OLDEST(name) __asm__(".symver " #name "," #name "@GLIBC_2.2.5")
-__asm__(".symver pthread_condattr_setclock,pthread_condattr_setclock@GLIBC_2.3.3");
-#else
-#define SM_OLDEST(name) __asm__(".symver " #name "," #name "@GLIBC_2.17")
-SM_OLDEST(pthread_condattr_setclock);
-#endif
+#define SM_UNVERSIONED(name) __asm__(".symver " #name "," #name "@")
 
-SM_OLDEST(dladdr);
-SM_OLDEST(dlclose);
-SM_OLDEST(dlerror);
-SM_OLDEST(dlopen);
-SM_OLDEST(dlsym);
-SM_OLDEST(pthread_attr_setstacksize);
-SM_OLDEST(pthread_create);
-SM_OLDEST(pthread_detach);
-SM_OLDEST(pthread_getspecific);
-SM_OLDEST(pthread_join);
-SM_OLDEST(pthread_sigmask);
+SM_UNVERSIONED(dladdr);
+SM_UNVERSIONED(dlclose);
+SM_UNVERSIONED(dlerror);
+SM_UNVERSIONED(dlopen);
+SM_UNVERSIONED(dlsym);
+SM_UNVERSIONED(pthread_attr_setstacksize);
+SM_UNVERSIONED(pthread_condattr_setclock);
+SM_UNVERSIONED(pthread_create);
+SM_UNVERSIONED(pthread_detach);
+SM_UNVERSIONED(pthread_getspecific);
+SM_UNVERSIONED(pthread_join);
+SM_UNVERSIONED(pthread_sigmask);
 
 /* From 2.38, _GNU_SOURCE redirects strtol and scanf to C23 variants, which old systems lack. */
 #undef __GLIBC_USE_C2X_STRTOL

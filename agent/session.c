@@ -71,7 +71,7 @@ static int64_t tick_wall(const sm_session *session, int64_t now_ns)
     for (; wall_due_ns <= now_ns; weight++)
         advance_wall(&session->options);
     write_queued_samples(session->jni);
-    sm_wall_sample_all(session->jni, weight);
+    sm_wall_sample_all(session->jni, weight, session->options.max_frames);
     return wall_due_ns;
 }
 

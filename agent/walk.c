@@ -195,30 +195,47 @@ static void walk_from_registers(walk *w)
         w->depth = ask_jvm(w, w->context, 0);
 }
 
-/* The JVM refuses an anchor whose pc is not filled in yet, and one in a runtime stub. */
-static void retry_from_anchor(walk *w, int state)
+/* Going from a stub to its compiled caller, the JVM takes the inlined methods and the line of the
+ * code after the call, which may be unrelated. Only the compiled method itself is certain. */
+static void drop_inlined_leaves(walk *w, const sm_code *caller)
 {
+    jmethodID method = sm_codecache_method(caller);
+    for (jint i = 0; i < w->depth && w->depth < w->capacity; i++) {
+        if (w->frames[i].method == method) {
+            w->depth -= i;
+            memmove(w->frames, w->frames + i, (size_t)w->depth * sizeof *w->frames);
+            w->frames[0].bci = SM_WALK_BCI_UNKNOWN;
+            return;
+        }
+    }
+}
+
+/* The JVM refuses an anchor whose pc is not filled in yet, and one in a runtime stub. */
+static void walk_from_anchor(walk *w, int state)
+{
+    /* Only in these states does no other thread read the anchor, so that we may lend it a value. */
+    const bool is_ours = state == IN_VM || state == LEAVING_VM || state == IN_JAVA;
     sm_machine_frame frame = w->anchor;
-    if (!frame.pc)
+    if (!frame.pc && is_ours)
         frame.pc = sm_stack_read(&w->stack, frame.sp, -1);
     const sm_code code = sm_codecache_find(frame.pc);
-    const bool refused_stub = code.kind == SM_CODE_STUB && code.frame_words > 0 &&
-                              (!code.complete || frame.pc < code.complete);
-    if (code.kind <= SM_CODE_DEAD || (w->anchor.pc && !refused_stub))
-        return;
-    if (!w->anchor.pc) {
-        /* Only in these states does no other thread read the anchor. */
-        if (state != IN_VM && state != LEAVING_VM && state != IN_JAVA)
-            return;
-        w->anchor_moved = true;
-        write_anchor(w->thread, frame);
+    sm_code unsure_caller = {.kind = SM_CODE_NATIVE};
+    if (code.kind == SM_CODE_STUB && code.frame_words > 0) {
+        /* This lasts, so walks also get past the stub when the call has led back into Java. */
+        if (!code.complete || frame.pc < code.complete)
+            sm_codecache_mark_complete(&code, frame.pc);
+        const sm_machine_frame caller = caller_of(w, frame, &code);
+        if (is_ours && lines_up(w, caller))
+            frame = caller;
+        else
+            unsure_caller = sm_codecache_find(caller.pc);
     }
-    /* This lasts, so walks also get past the stub when the call has led back into Java. */
-    if (refused_stub)
-        sm_codecache_mark_complete(&code, frame.pc);
-    const jint depth = ask_jvm(w, w->context, 0);
-    if (depth > 0)
-        w->depth = depth;
+    w->anchor_moved = code.kind > SM_CODE_DEAD && frame.pc != w->anchor.pc;
+    if (w->anchor_moved)
+        write_anchor(w->thread, frame);
+    w->depth = ask_jvm(w, w->context, 0);
+    if (unsure_caller.kind == SM_CODE_COMPILED)
+        drop_inlined_leaves(w, &unsure_caller);
 }
 
 /* A signal can also arrive on an alternate stack, of which we know nothing. */
@@ -243,11 +260,15 @@ static void run_walk(void *argument)
         walk_from_registers(w);
         return;
     }
-    w->depth = ask_jvm(w, w->context, 0);
-    if (is_failure_to_retry(w->depth) && w->anchor.sp)
-        retry_from_anchor(w, state);
-    else if (w->depth < 0 && !w->anchor.sp && w->depth != SM_WALK_THREAD_EXIT)
-        w->depth = SM_WALK_NO_JAVA_FRAME;
+    /* Before a call has been made, what lies where its return address goes may be old. */
+    if (!w->anchor.sp || (state == IN_JAVA && !w->anchor.pc)) {
+        w->depth = ask_jvm(w, w->context, 0);
+        if (!w->anchor.sp && w->depth < 0 && w->depth != SM_WALK_THREAD_EXIT)
+            w->depth = SM_WALK_NO_JAVA_FRAME;
+        if (!is_failure_to_retry(w->depth))
+            return;
+    }
+    walk_from_anchor(w, state);
 }
 
 jint sm_walk(sm_vm_thread *thread, void *context, int guard, sm_call_frame *frames, jint capacity)

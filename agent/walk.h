@@ -15,6 +15,9 @@ enum {
     SM_WALK_THREAD_EXIT = -8
 };
 
+/* The bytecode index of a leaf whose place, and any methods inlined there, could not be told. */
+enum { SM_WALK_BCI_UNKNOWN = -2 };
+
 /* Call before the first walk, once the JVM is live. */
 void sm_walk_prepare(void);
 

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "agent/recorder.h"
+#include "agent/walk.h"
+#include "schema/hpl.h"
 
 /* The CPU time in which a thread can leave the signal handler and wait again, but hardly be woken,
  * run on and wait somewhere else. */
@@ -53,6 +55,35 @@ static bool has_same_state(sm_thread *thread, int64_t time_ns)
     return sm_vm_thread_state(thread->java) == sample_of(thread->wall)->state;
 }
 
+/* A thread that blocks in compiled code is walked without its inlined leaves. JVMTI knows them, but
+ * may stop the JVM to say so. Returns whether it was asked. */
+static bool complete_leaves(sm_thread *thread, int max_frames)
+{
+    const sm_sample *rough = thread->wall ? sample_of(thread->wall) : NULL;
+    if (!rough || rough->depth == 0 || rough->frames[0].bci != SM_WALK_BCI_UNKNOWN ||
+        !(rough->state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER))
+        return false;
+    jvmtiFrameInfo *frames = malloc((size_t)max_frames * sizeof *frames);
+    sm_sample *exact = malloc(sizeof *exact + (size_t)max_frames * sizeof exact->frames[0]);
+    jint depth = 0;
+    if (frames && exact)
+        (*sm_vm.jvmti)->GetStackTrace(sm_vm.jvmti, thread->java, 0, max_frames, frames, &depth);
+    if (frames && exact && depth >= rough->depth) {
+        *exact = *rough;
+        exact->depth = depth;
+        exact->truncated = depth == max_frames;
+        for (jint i = 0; i < depth; i++) {
+            const jint bci = frames[i].location < 0 ? SM_HPL_BCI_NATIVE : (jint)frames[i].location;
+            exact->frames[i] = (sm_call_frame){bci, frames[i].method};
+        }
+        /* If the thread has run meanwhile, its clock will be past the sample's limit. */
+        sm_wall_remember(thread, exact);
+    }
+    free(frames);
+    free(exact);
+    return true;
+}
+
 static bool repeat_last_sample(JNIEnv *jni, sm_thread *thread, int weight, int64_t time_ns)
 {
     if (!thread->wall)
@@ -70,15 +101,19 @@ static bool repeat_last_sample(JNIEnv *jni, sm_thread *thread, int weight, int64
     return true;
 }
 
-void sm_wall_sample_all(JNIEnv *jni, int weight)
+void sm_wall_sample_all(JNIEnv *jni, int weight, int max_frames)
 {
     const int64_t time_ns = sm_clock_ns(CLOCK_REALTIME);
     const int self = sm_current_tid();
+    bool asked_jvmti = false;
     int cursor = 0;
     for (sm_thread *thread; (thread = sm_threads_next(&cursor));) {
-        if (!thread->java || thread->tid == self ||
-            repeat_last_sample(jni, thread, weight, time_ns))
+        if (!thread->java || thread->tid == self)
             continue;
+        if (repeat_last_sample(jni, thread, weight, time_ns)) {
+            asked_jvmti = asked_jvmti || complete_leaves(thread, max_frames);
+            continue;
+        }
         const jint state = sm_vm_thread_state(thread->java);
         if (state & JVMTI_THREAD_STATE_ALIVE)
             sm_sampler_request(thread, weight, state);

@@ -5,7 +5,7 @@
 #include "agent/sampler.h"
 
 /* Gives every Java thread `weight` samples. */
-void sm_wall_sample_all(JNIEnv *jni, int weight);
+void sm_wall_sample_all(JNIEnv *jni, int weight, int max_frames);
 
 /* Keeps a requested sample, so that it can be repeated while its thread does not run. */
 void sm_wall_remember(sm_thread *thread, const sm_sample *sample);

@@ -40,7 +40,11 @@ def version_of(home: Path) -> int | None:
     if (home / "jre/lib/rt.jar").exists():
         return 8
     release = home / "release"
-    found = release.exists() and re.search(r'JAVA_VERSION="(\d+)', release.read_text())
+    if release.exists():
+        found = re.search(r'JAVA_VERSION="(\d+)', release.read_text())
+    else:
+        answer = subprocess.run([home / "bin/java", "-fullversion"], capture_output=True, text=True)
+        found = re.search(r'version "(\d+)', answer.stderr)
     return int(found[1]) if found else None
 
 

@@ -48,8 +48,9 @@ def main() -> int:
     parser.add_argument("--seconds", type=float, default=600)
     parser.add_argument("--rest", type=int, default=500, help="milliseconds after each step")
     parser.add_argument("--options", default="interval=4,maxFrames=256,watchdog=60")
+    parser.add_argument("--jdk", type=int, action="append", help="only this version")
     args = parser.parse_args()
-    jdks = jvms.find_jdks()
+    jdks = [jdk for jdk in jvms.find_jdks() if not args.jdk or jdk.version in args.jdk]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         jar = jvms.build_programs(jdks[0], folder)

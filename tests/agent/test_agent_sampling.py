@@ -142,6 +142,7 @@ def test_wall_samples_waiting_threads_with_their_state(java):
         assert len(samples) == pytest.approx(seconds * 100, rel=0.1) and seconds > 1.5, thread
         fitting = sum(s.state == state and frame in s.frames for s in samples)
         assert fitting > 0.6 * len(samples), thread
+    assert not any("CountDownLatch" in str(s.frames) for s in log.of("hot-blocked")[-100:])
     short, long = (len(log.holding(f"Scenes.{name}Nap")) for name in ("short", "long"))
     assert long / (short + long) == pytest.approx(0.75, abs=0.08)
     assert log.unattributed() < 0.02
