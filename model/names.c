@@ -55,6 +55,13 @@ static bool add_type(sm_buffer *out, sm_bytes *descriptor, sm_naming naming)
     return true;
 }
 
+void sm_add_class_name(sm_buffer *out, sm_bytes name)
+{
+    sm_bytes descriptor = name;
+    if (!sm_bytes_starts(name, "[") || !add_type(out, &descriptor, (sm_naming){0}))
+        sm_buffer_add_replacing(out, name, '/', '.');
+}
+
 /* What is no descriptor is shown as it stands. */
 static void add_parameters(sm_buffer *out, sm_bytes signature, sm_naming naming)
 {

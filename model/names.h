@@ -30,6 +30,8 @@ void sm_add_frame_name(sm_buffer *out, const sm_stacks *stacks, const sm_frame *
                        sm_naming naming);
 sm_category sm_frame_category(const sm_stacks *stacks, const sm_frame *frame);
 
+/* Adds the JVM's name of a class as Java spells it: "byte[]" for "[B". */
+void sm_add_class_name(sm_buffer *out, sm_bytes name);
 /* Adds a dotted class name without the parts that differ from run to run. */
 void sm_add_normalised_class(sm_buffer *out, sm_bytes name);
 

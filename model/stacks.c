@@ -49,13 +49,18 @@ uint32_t sm_stacks_plain_function(sm_stacks *stacks, sm_bytes name, sm_code code
     return sm_stacks_function(stacks, function);
 }
 
+uint32_t sm_stacks_class(sm_stacks *stacks, sm_bytes name)
+{
+    stacks->scratch.size = 0;
+    sm_buffer_add_replacing(&stacks->scratch, name, '/', '.');
+    return sm_stacks_string(stacks, sm_buffer_bytes(&stacks->scratch));
+}
+
 uint32_t sm_stacks_java_function(sm_stacks *stacks, sm_bytes owner, sm_bytes name,
                                  sm_bytes signature, sm_bytes file)
 {
-    stacks->scratch.size = 0;
-    sm_buffer_add_replacing(&stacks->scratch, owner, '/', '.');
     sm_function function = {.code = SM_CODE_JAVA};
-    function.owner = sm_stacks_string(stacks, sm_buffer_bytes(&stacks->scratch));
+    function.owner = sm_stacks_class(stacks, owner);
     function.name = sm_stacks_string(stacks, name);
     function.signature = sm_stacks_string(stacks, signature);
     function.file = sm_stacks_string(stacks, file);

@@ -78,6 +78,8 @@ static inline sm_bytes sm_stacks_text(const sm_stacks *stacks, uint32_t string)
 uint32_t sm_stacks_function(sm_stacks *stacks, sm_function function);
 /* A function with a name and nothing else. */
 uint32_t sm_stacks_plain_function(sm_stacks *stacks, sm_bytes name, sm_code code);
+/* Interns a class name that has dots or slashes, with dots. */
+uint32_t sm_stacks_class(sm_stacks *stacks, sm_bytes name);
 /* `owner` is a class name with dots or slashes. `signature` and `file` may be empty. */
 uint32_t sm_stacks_java_function(sm_stacks *stacks, sm_bytes owner, sm_bytes name,
                                  sm_bytes signature, sm_bytes file);

@@ -38,6 +38,8 @@ const char *sm_walk_meaning(sm_bytes name)
         if (sm_bytes_is(name, walks[i].name))
             return walks[i].meaning;
     }
+    if (sm_bytes_is(name, SM_FAILED_WALK))
+        return "The recorder could not walk the stack, and does not say why";
     int64_t code;
     if (sm_bytes_skip(&name, "[error_") && sm_take_int(&name, &code) && sm_bytes_is(name, "]"))
         return "The JVM gave an error code that has no name";

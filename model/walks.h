@@ -5,6 +5,9 @@
 #include "base/format.h"
 #include "model/stacks.h"
 
+/* The frame for a walk whose recorder gives no reason. */
+#define SM_FAILED_WALK "[failed_walk]"
+
 /* The frame for the depth `-code`, such as "[GC_active]". */
 sm_short sm_walk_name(int64_t code);
 /* What a frame of that name means, or NULL if it names no failed walk. */

@@ -5,6 +5,7 @@
 /* clang-format off */
 #define SM_READER_TABLE(X) \
     X(hpl) \
+    X(jfr) \
     X(pprof) \
     X(collapsed) \
     X(thread_dump) \

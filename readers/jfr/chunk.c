@@ -1,0 +1,244 @@
+#include "readers/jfr/chunk.h"
+
+#include "base/limit.h"
+
+#include <inttypes.h>
+
+enum {
+    MAJOR_AT = 4,
+    SIZE_AT = 8,
+    CHECKPOINT_AT = 16,
+    METADATA_AT = 24,
+    START_AT = 32,
+    DURATION_AT = 40,
+    START_TICKS_AT = 48,
+    FREQUENCY_AT = 56,
+    STATE_AT = 64
+};
+
+enum { METADATA_TYPE, CHECKPOINT_TYPE };
+
+/* A class leads to a symbol, and that to a pooled string. A longer chain is a cycle. */
+enum { TEXT_HOPS_MAX = 6 };
+
+static int64_t header_number(sm_bytes header, size_t at)
+{
+    return (int64_t)sm_load_be64(header.data + at);
+}
+
+static sm_status check_header(sm_bytes header, sm_position where, sm_error *err)
+{
+    const sm_bytes magic = sm_bytes_head(SM_JFR_MAGIC, header.size);
+    if (!sm_bytes_equal(sm_bytes_head(header, magic.size), magic))
+        return sm_fail(err, SM_DAMAGED, where, "no JFR chunk starts here");
+    if (header.size < SM_JFR_HEADER_SIZE)
+        return sm_fail(err, SM_TRUNCATED, where, "the chunk is cut off inside its header");
+    const uint32_t version = sm_load_be32(header.data + MAJOR_AT);
+    if (version >> 16 != 1 && version >> 16 != 2)
+        return sm_fail(err, SM_MALFORMED, where, "JFR format %u.%u is not read%s", version >> 16,
+                       version & 0xFFFF,
+                       version >> 16 == 0 ? "; it is that of Oracle's JDK 7 and 8" : "");
+    if (header_number(header, SIZE_AT) == 0 || header_number(header, CHECKPOINT_AT) == 0 ||
+        header_number(header, METADATA_AT) == 0)
+        return sm_fail(err, SM_TRUNCATED, where,
+                       "the chunk is unfinished: its recorder was still running, or was killed");
+    if (header_number(header, SIZE_AT) < SM_JFR_HEADER_SIZE)
+        return sm_fail(err, SM_MALFORMED, where, "the chunk's size, %" PRId64 ", is impossible",
+                       header_number(header, SIZE_AT));
+    return SM_OK;
+}
+
+static sm_status take_bytes(sm_input *in, sm_jfr_chunk *chunk, sm_error *err)
+{
+    const sm_bytes header = sm_input_peek(in, SM_JFR_HEADER_SIZE);
+    SM_TRY(check_header(header, chunk->where, err));
+    const int64_t size = header_number(header, SIZE_AT);
+    const int64_t most = sm_limit_value(SM_LIMIT_BLOCK);
+    const size_t held = sm_input_peek(in, (size_t)(size < most ? size : most) + 1).size;
+    chunk->is_last = held <= (uint64_t)size;
+    if (held < (uint64_t)size && held <= (uint64_t)most)
+        return sm_fail(err, SM_TRUNCATED, chunk->where,
+                       "the chunk is unfinished or cut off: it has %zu of its %" PRId64 " bytes",
+                       held, size);
+    return sm_input_take(in, (uint64_t)size, &chunk->bytes, err);
+}
+
+static sm_status find_record(const sm_jfr_chunk *chunk, uint64_t offset, uint64_t wanted,
+                             sm_jfr_cursor *fields, sm_error *err)
+{
+    sm_jfr_cursor records = sm_jfr_cursor_on(sm_bytes_from(chunk->bytes, offset));
+    uint64_t type;
+    if (offset >= SM_JFR_HEADER_SIZE && sm_jfr_take_record(&records, &type, fields) &&
+        type == wanted)
+        return SM_OK;
+    return sm_fail(err, SM_MALFORMED, chunk->where,
+                   "the chunk has no whole %s at its offset %" PRId64 ", where one should be",
+                   wanted == METADATA_TYPE ? "metadata" : "checkpoint", (int64_t)offset);
+}
+
+/* Checkpoints are met newest first, and a key keeps its newest value. */
+static sm_status index_pools(sm_jfr_chunk *chunk, sm_jfr_cursor *cursor, sm_error *err)
+{
+    const sm_position where = sm_jfr_position(chunk, cursor->at);
+    for (size_t pools = sm_jfr_count(cursor); pools > 0 && !cursor->has_failed; pools--) {
+        const uint64_t id = sm_jfr_varint(cursor);
+        sm_jfr_type *type = sm_jfr_type_of(&chunk->types, id);
+        size_t left = sm_jfr_count(cursor);
+        if (!type && left > 0)
+            return sm_fail(err, SM_MALFORMED, sm_jfr_position(chunk, cursor->at),
+                           "a constant pool is of type %" PRIu64 ", which the metadata lacks", id);
+        for (; left > 0 && !cursor->has_failed; left--) {
+            uint32_t *index = sm_map_at(&type->pool, sm_jfr_varint(cursor));
+            if (*index == SM_NONE) {
+                *index = (uint32_t)chunk->entries.count;
+                SM_PUSH(&chunk->entries, (sm_jfr_entry){cursor->at, SM_NONE, SM_NONE});
+            }
+            sm_jfr_record unused;
+            sm_jfr_decode(&chunk->types, type, cursor, &unused);
+        }
+    }
+    if (cursor->has_failed)
+        return sm_fail(err, SM_MALFORMED, where, "a checkpoint's constant pools run past its end");
+    return SM_OK;
+}
+
+static sm_status read_checkpoints(sm_jfr_chunk *chunk, sm_error *err)
+{
+    uint64_t offset = (uint64_t)header_number(chunk->bytes, CHECKPOINT_AT);
+    for (size_t seen = 0;;) {
+        sm_jfr_cursor cursor;
+        SM_TRY(find_record(chunk, offset, CHECKPOINT_TYPE, &cursor, err));
+        seen += (size_t)(cursor.end - chunk->bytes.data) - offset;
+        if (seen > chunk->bytes.size)
+            return sm_fail(err, SM_MALFORMED, sm_jfr_position(chunk, cursor.at),
+                           "the chunk's checkpoints form a cycle");
+        sm_jfr_skip_varints(&cursor, 2); /* its time and duration */
+        const uint64_t delta = sm_jfr_varint(&cursor);
+        sm_jfr_fixed(&cursor, 1);
+        SM_TRY(index_pools(chunk, &cursor, err));
+        if (delta == 0)
+            return SM_OK;
+        offset += delta;
+    }
+}
+
+sm_status sm_jfr_take_chunk(sm_input *in, sm_stacks *stacks, sm_jfr_chunk *chunk, sm_error *err)
+{
+    *chunk = (sm_jfr_chunk){.where = sm_input_position(in), .stacks = stacks};
+    SM_TRY(take_bytes(in, chunk, err));
+    const sm_bytes header = chunk->bytes;
+    const int64_t start = header_number(header, START_AT);
+    const int64_t duration = header_number(header, DURATION_AT);
+    chunk->span = (sm_span){start, sm_add_clamped(start, duration > 0 ? duration : 0)};
+    chunk->start_ticks = header_number(header, START_TICKS_AT);
+    chunk->ticks_per_second = header_number(header, FREQUENCY_AT);
+    chunk->is_finished = header.data[STATE_AT] == 0;
+    if (chunk->ticks_per_second <= 0 || start < 0)
+        return sm_fail(err, SM_MALFORMED, chunk->where,
+                       "the chunk's start time or ticks per second is impossible");
+    sm_jfr_cursor metadata;
+    SM_TRY(find_record(chunk, (uint64_t)header_number(header, METADATA_AT), METADATA_TYPE,
+                       &metadata, err));
+    SM_TRY(sm_jfr_read_types(&chunk->types, metadata, sm_jfr_position(chunk, metadata.at), err));
+    return read_checkpoints(chunk, err);
+}
+
+void sm_jfr_chunk_free(sm_jfr_chunk *chunk)
+{
+    sm_jfr_types_free(&chunk->types);
+    SM_RELEASE(&chunk->entries);
+    sm_buffer_free(&chunk->scratch);
+}
+
+/* It divides as the JDK's parser does, so that the two agree to the nanosecond. */
+int64_t sm_jfr_nanos(const sm_jfr_chunk *chunk, uint64_t ticks)
+{
+    if (chunk->ticks_per_second == SM_SECOND && (int64_t)ticks != SM_UNKNOWN)
+        return (int64_t)ticks;
+    const double nanos = (double)(int64_t)ticks / ((double)chunk->ticks_per_second / 1e9);
+    return nanos > 9e18 ? INT64_MAX : nanos < -9e18 ? -INT64_MAX : (int64_t)nanos;
+}
+
+const sm_jfr_type *sm_jfr_pool_of(const sm_jfr_chunk *chunk, const sm_jfr_type *type,
+                                  sm_jfr_field field)
+{
+    const sm_jfr_step *step = sm_jfr_step_of(&chunk->types, type, field);
+    return step && step->form == SM_JFR_AS_KEY ? &chunk->types.list.items[step->type] : NULL;
+}
+
+void sm_jfr_open(const sm_jfr_chunk *chunk, const sm_jfr_type *pool, const sm_jfr_entry *entry,
+                 sm_jfr_record *record)
+{
+    sm_jfr_cursor cursor = {entry->start, chunk->bytes.data + chunk->bytes.size, false};
+    sm_jfr_decode(&chunk->types, pool, &cursor, record);
+}
+
+/* A value on the way to a text: the string at `cursor`, or else the entry `key` of `pool`. */
+typedef struct lead {
+    const sm_jfr_type *pool;
+    uint64_t key;
+    sm_jfr_cursor cursor;
+} lead;
+
+static lead lead_of_field(const sm_jfr_chunk *chunk, const sm_jfr_record *record,
+                          sm_jfr_field field)
+{
+    const sm_jfr_step *step = sm_jfr_step_of(&chunk->types, record->type, field);
+    if (step && step->form == SM_JFR_AS_STRING)
+        return (lead){.cursor = sm_jfr_cursor_at(record, field)};
+    return (lead){sm_jfr_pool_of(chunk, record->type, field), sm_jfr_get(record, field), {0}};
+}
+
+/* An entry's text is its name, or else its first field. */
+static lead lead_of_entry(const sm_jfr_chunk *chunk, const sm_jfr_type *pool,
+                          const sm_jfr_entry *entry)
+{
+    if (pool->fields >> SM_JFR_NAME & 1) {
+        sm_jfr_record record;
+        sm_jfr_open(chunk, pool, entry, &record);
+        return lead_of_field(chunk, &record, SM_JFR_NAME);
+    }
+    const sm_jfr_step *first = chunk->types.steps.items + pool->first_step;
+    if (pool->step_count == 0 || first->form != SM_JFR_AS_STRING)
+        return (lead){0};
+    return (lead){.cursor = {entry->start, chunk->bytes.data + chunk->bytes.size, false}};
+}
+
+static uint32_t follow(sm_jfr_chunk *chunk, lead next)
+{
+    sm_jfr_entry *passed[TEXT_HOPS_MAX];
+    size_t hops = 0;
+    uint32_t text = SM_NONE;
+    while (text == SM_NONE) {
+        chunk->scratch.size = 0;
+        if (next.cursor.at && !sm_jfr_string(&next.cursor, &chunk->scratch, &next.key)) {
+            const bool fits = sm_limit_check(SM_LIMIT_NAME, chunk->scratch.size, chunk->where,
+                                             &chunk->fault) == SM_OK;
+            text = fits ? sm_stacks_string(chunk->stacks, sm_buffer_bytes(&chunk->scratch)) : 0;
+            break;
+        }
+        const sm_jfr_type *pool = next.cursor.at ? chunk->types.by_role[SM_JFR_STRING] : next.pool;
+        sm_jfr_entry *entry = sm_jfr_find(chunk, pool, next.key);
+        if (entry && hops == TEXT_HOPS_MAX)
+            sm_error_set(&chunk->fault, SM_MALFORMED, sm_jfr_position(chunk, entry->start),
+                         "constants that should be a text form a cycle");
+        text = entry && hops < TEXT_HOPS_MAX ? entry->text : 0;
+        if (text == SM_NONE) {
+            passed[hops++] = entry;
+            next = lead_of_entry(chunk, pool, entry);
+        }
+    }
+    while (hops > 0)
+        passed[--hops]->text = text;
+    return text;
+}
+
+uint32_t sm_jfr_text_id(sm_jfr_chunk *chunk, const sm_jfr_record *record, sm_jfr_field field)
+{
+    return follow(chunk, lead_of_field(chunk, record, field));
+}
+
+uint32_t sm_jfr_entry_text(sm_jfr_chunk *chunk, const sm_jfr_type *pool, uint64_t key)
+{
+    return follow(chunk, (lead){pool, key, {0}});
+}

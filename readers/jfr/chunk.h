@@ -1,0 +1,109 @@
+/* One chunk of a recording: its header, types, constant pools and events. */
+#ifndef SM_READERS_JFR_CHUNK_H
+#define SM_READERS_JFR_CHUNK_H
+
+#include "base/times.h"
+#include "model/stacks.h"
+#include "readers/input.h"
+#include "readers/jfr/types.h"
+
+#define SM_JFR_MAGIC SM_BYTES("FLR\0")
+enum { SM_JFR_HEADER_SIZE = 68 };
+
+/* An entry of a constant pool. It is decoded when it is first wanted. */
+typedef struct sm_jfr_entry {
+    const char *start;
+    uint32_t text;    /* these two are SM_NONE until they are worked out */
+    uint32_t meaning; /* an id of the model, whose kind depends on the pool */
+} sm_jfr_entry;
+
+typedef struct sm_jfr_chunk {
+    sm_bytes bytes; /* borrowed from the input */
+    sm_position where;
+    bool is_finished;
+    bool is_last;
+    sm_span span; /* in wall time */
+    int64_t start_ticks;
+    int64_t ticks_per_second;
+    sm_jfr_types types;
+    SM_ARRAY(sm_jfr_entry) entries;
+    sm_stacks *stacks; /* where its texts are interned */
+    sm_buffer scratch;
+    /* The first fault that a look-up met. Those give no status, so this is checked after them. */
+    sm_error fault;
+} sm_jfr_chunk;
+
+/* Takes the next chunk, and indexes its pools. SM_TRUNCATED if it was never completed. It must be
+ * freed even on failure, and lasts until the input is next read. */
+sm_status sm_jfr_take_chunk(sm_input *in, sm_stacks *stacks, sm_jfr_chunk *chunk, sm_error *err);
+void sm_jfr_chunk_free(sm_jfr_chunk *chunk);
+
+static inline sm_position sm_jfr_position(const sm_jfr_chunk *chunk, const char *at)
+{
+    return (sm_position){chunk->where.file, chunk->where.offset + (at - chunk->bytes.data), 0};
+}
+
+/* Takes a record off `records`: its type's id, and a cursor on its fields. False if its size is
+ * impossible. */
+static inline bool sm_jfr_take_record(sm_jfr_cursor *records, uint64_t *type, sm_jfr_cursor *fields)
+{
+    *fields = *records;
+    const uint64_t size = sm_jfr_varint(fields);
+    *type = sm_jfr_varint(fields);
+    if (fields->has_failed || size > sm_jfr_left(records) ||
+        size < (uint64_t)(fields->at - records->at))
+        return false;
+    fields->end = records->at += size;
+    return true;
+}
+
+/* A number of ticks as nanoseconds. */
+int64_t sm_jfr_nanos(const sm_jfr_chunk *chunk, uint64_t ticks);
+
+/* When an event began, in wall time. */
+static inline int64_t sm_jfr_time(const sm_jfr_chunk *chunk, const sm_jfr_record *event)
+{
+    const uint64_t ticks = sm_jfr_get(event, SM_JFR_START) - (uint64_t)chunk->start_ticks;
+    return sm_add_clamped(chunk->span.first, sm_jfr_nanos(chunk, ticks));
+}
+
+/* A field that is a size or a count, or a span of ticks. One that is negative counts as 0. */
+static inline int64_t sm_jfr_amount(const sm_jfr_record *record, sm_jfr_field field)
+{
+    const uint64_t value = sm_jfr_get(record, field);
+    return value <= INT64_MAX ? (int64_t)value : 0;
+}
+
+static inline int64_t sm_jfr_duration(const sm_jfr_chunk *chunk, const sm_jfr_record *record,
+                                      sm_jfr_field field)
+{
+    return sm_jfr_nanos(chunk, (uint64_t)sm_jfr_amount(record, field));
+}
+
+/* NULL if the pool, which may be NULL itself, has no such key. */
+static inline sm_jfr_entry *sm_jfr_find(const sm_jfr_chunk *chunk, const sm_jfr_type *pool,
+                                        uint64_t key)
+{
+    const uint32_t index = pool ? sm_map_get(&pool->pool, key) : SM_NONE;
+    return index != SM_NONE ? &chunk->entries.items[index] : NULL;
+}
+
+/* The type that a field's keys point into; NULL if `type` has no such field of keys. */
+const sm_jfr_type *sm_jfr_pool_of(const sm_jfr_chunk *chunk, const sm_jfr_type *type,
+                                  sm_jfr_field field);
+void sm_jfr_open(const sm_jfr_chunk *chunk, const sm_jfr_type *pool, const sm_jfr_entry *entry,
+                 sm_jfr_record *record);
+
+/* The string id of a field's text, through any pools: a symbol's, a class's name, a GC cause.
+ * 0 if there is none. */
+uint32_t sm_jfr_text_id(sm_jfr_chunk *chunk, const sm_jfr_record *record, sm_jfr_field field);
+/* The same for an entry of a pool. */
+uint32_t sm_jfr_entry_text(sm_jfr_chunk *chunk, const sm_jfr_type *pool, uint64_t key);
+
+static inline sm_bytes sm_jfr_text(sm_jfr_chunk *chunk, const sm_jfr_record *record,
+                                   sm_jfr_field field)
+{
+    return sm_stacks_text(chunk->stacks, sm_jfr_text_id(chunk, record, field));
+}
+
+#endif

@@ -1,0 +1,275 @@
+#include "readers/jfr/samples.h"
+
+#include "model/names.h"
+#include "model/walks.h"
+
+enum { KNOWN_LABELS = 1 << 10 };
+
+/* A cache in which each combination of keys has one place. */
+struct sm_jfr_known_labels {
+    uint64_t thread, other; /* the other is a state or a class */
+    uint32_t role;          /* 0 in an empty place */
+    uint32_t stream;
+    uint32_t labels;
+};
+
+/* The JDK writes "20 ms", and async-profiler a number of nanoseconds. 0 if it is neither. */
+static int64_t parse_period(sm_bytes text)
+{
+    int64_t nanos;
+    const sm_bytes number = sm_bytes_take_word(&text);
+    const sm_short joined = sm_format("%.*s%.*s", SM_SHOW(sm_bytes_head(number, 24)),
+                                      SM_SHOW(sm_bytes_head(sm_bytes_trim(text), 8)));
+    const sm_bytes period = sm_bytes_of(joined.text);
+    return (sm_parse_int(period, &nanos) || sm_parse_duration(period, &nanos)) && nanos > 0 ? nanos
+                                                                                            : 0;
+}
+
+void sm_jfr_read_setting(sm_jfr_samples *samples, const sm_jfr_record *setting)
+{
+    sm_jfr_chunk *chunk = samples->symbols.chunk;
+    const sm_jfr_type *type = sm_jfr_type_of(&chunk->types, sm_jfr_get(setting, SM_JFR_ID));
+    const sm_jfr_role role = type ? type->role : SM_JFR_UNWANTED;
+    const sm_bytes name = sm_jfr_text(chunk, setting, SM_JFR_NAME);
+    const bool is_period = sm_bytes_is(name, "period") || sm_bytes_is(name, "interval");
+    if (is_period && (role == SM_JFR_EXECUTION_SAMPLE || role == SM_JFR_NATIVE_SAMPLE)) {
+        samples->periods[role] =
+            parse_period(sm_bytes_head(sm_jfr_text(chunk, setting, SM_JFR_VALUE), 64));
+    } else if (sm_bytes_is(name, "wall") && role == SM_JFR_EXECUTION_SAMPLE) {
+        samples->periods[SM_JFR_WALL_SAMPLE] =
+            parse_period(sm_bytes_head(sm_jfr_text(chunk, setting, SM_JFR_VALUE), 64));
+    } else if (sm_bytes_is(name, "event") && role == SM_JFR_UNWANTED) {
+        const sm_bytes event = sm_jfr_text(chunk, setting, SM_JFR_VALUE);
+        samples->event = event.size > 0 && event.size <= SM_METRIC_NAME_MAX ? event.data : NULL;
+    }
+}
+
+static void open_stream(sm_jfr_samples *samples, sm_jfr_role role, const char *name,
+                        const char *unit, const char *state, sm_jfr_field class_field)
+{
+    const sm_jfr_chunk *chunk = samples->symbols.chunk;
+    const sm_jfr_type *type = chunk->types.by_role[role];
+    samples->streams[role] = (sm_jfr_stream){
+        .name = name,
+        .unit = unit,
+        .metric = SM_NONE,
+        .recorded = samples->periods[role] > 0 ? samples->periods[role] : SM_UNKNOWN,
+        .state = sm_stacks_string(chunk->stacks, sm_bytes_of(state)),
+        .class_field = class_field,
+        .classes = type && class_field ? sm_jfr_pool_of(chunk, type, class_field) : NULL};
+}
+
+/* async-profiler writes execution samples for whatever it is told to sample. */
+static void open_execution_stream(sm_jfr_samples *samples)
+{
+    const sm_bytes event = sm_bytes_of(samples->event ? samples->event : "cpu");
+    const bool is_clock = sm_bytes_is(event, "cpu") || sm_bytes_is(event, "cpu-clock") ||
+                          sm_bytes_is(event, "itimer") || sm_bytes_is(event, "ctimer");
+    const bool has_room = samples->out->profile->metrics.count < SM_METRICS_MAX;
+    const char *name = is_clock || sm_bytes_is(event, "cycles") ? "cpu"
+                       : has_room                               ? event.data
+                                                                : "samples";
+    open_stream(samples, SM_JFR_EXECUTION_SAMPLE, name, SM_UNIT_SAMPLES, "", SM_JFR_UNREAD);
+    sm_jfr_stream *execution = &samples->streams[SM_JFR_EXECUTION_SAMPLE];
+    sm_jfr_stream *wall = &samples->streams[SM_JFR_WALL_SAMPLE];
+    if (sm_bytes_is(event, "wall")) {
+        wall->recorded = wall->recorded != SM_UNKNOWN ? wall->recorded : execution->recorded;
+        execution->recorded = wall->recorded;
+    } else if (!is_clock) {
+        execution->recorded = SM_UNKNOWN;
+    }
+}
+
+static bool has_default_state(sm_jfr_chunk *chunk)
+{
+    const sm_jfr_type *states = chunk->types.by_role[SM_JFR_THREAD_STATE];
+    for (size_t i = 0; states && i < states->pool.entries.count; i++) {
+        const uint32_t name = sm_jfr_entry_text(chunk, states, states->pool.entries.items[i].key);
+        if (sm_bytes_is(sm_stacks_text(chunk->stacks, name), "STATE_DEFAULT"))
+            return true;
+    }
+    return false;
+}
+
+/* Where two kinds of event measure the same thing, only the more exact one is counted. */
+void sm_jfr_choose_streams(sm_jfr_samples *samples, const bool *has_events)
+{
+    const char *const counts = SM_UNIT_SAMPLES;
+    const char *const nanos = SM_UNIT_NANOSECONDS;
+    memset(samples->streams, 0, sizeof samples->streams);
+    free(samples->known_labels);
+    samples->known_labels = SM_NEW(struct sm_jfr_known_labels, KNOWN_LABELS);
+    samples->has_default_state = has_default_state(samples->symbols.chunk);
+    open_stream(samples, SM_JFR_CPU_TIME_SAMPLE, "cpu", counts, "RUNNABLE", SM_JFR_UNREAD);
+    open_stream(samples, SM_JFR_NATIVE_SAMPLE, "native", counts, "", SM_JFR_UNREAD);
+    open_stream(samples, SM_JFR_WALL_SAMPLE, "wall", counts, "", SM_JFR_UNREAD);
+    open_stream(samples, SM_JFR_MONITOR_ENTER, "lock", nanos, "BLOCKED", SM_JFR_MONITOR_CLASS);
+    open_stream(samples, SM_JFR_THREAD_PARK, "lock", nanos, "WAITING", SM_JFR_PARKED_CLASS);
+    if (!has_events[SM_JFR_CPU_TIME_SAMPLE])
+        open_execution_stream(samples);
+    else if (has_events[SM_JFR_EXECUTION_SAMPLE])
+        sm_sink_fact(samples->out, "cpu_events",
+                     SM_BYTES("jdk.CPUTimeSample; jdk.ExecutionSample measures the same and is "
+                              "left out"));
+    if (has_events[SM_JFR_ALLOCATION_SAMPLE] && !has_events[SM_JFR_NEW_TLAB]) {
+        open_stream(samples, SM_JFR_ALLOCATION_SAMPLE, "alloc", SM_UNIT_BYTES, "",
+                    SM_JFR_OBJECT_CLASS);
+        return;
+    }
+    open_stream(samples, SM_JFR_NEW_TLAB, "alloc", SM_UNIT_BYTES, "", SM_JFR_OBJECT_CLASS);
+    open_stream(samples, SM_JFR_OUTSIDE_TLAB, "alloc", SM_UNIT_BYTES, "", SM_JFR_OBJECT_CLASS);
+    if (has_events[SM_JFR_ALLOCATION_SAMPLE])
+        sm_sink_fact(samples->out, "alloc_events",
+                     SM_BYTES("the TLAB events; jdk.ObjectAllocationSample measures the same and "
+                              "is left out"));
+}
+
+/* The JVM's own name of a state as java.lang.Thread.State has it. */
+static sm_bytes java_state(sm_bytes state)
+{
+    sm_bytes_skip(&state, "STATE_");
+    if (sm_bytes_is(state, "DEFAULT"))
+        return SM_BYTES("RUNNABLE");
+    if (sm_bytes_starts(state, "BLOCKED"))
+        return SM_BYTES("BLOCKED");
+    if (sm_bytes_ends(state, "_TIMED"))
+        return SM_BYTES("TIMED_WAITING");
+    const bool waits = sm_bytes_is(state, "SLEEPING") || sm_bytes_is(state, "PARKED") ||
+                       sm_bytes_is(state, "IN_OBJECT_WAIT");
+    return waits ? SM_BYTES("WAITING") : sm_bytes_head(state, 64);
+}
+
+/* The label "class", of what was allocated or waited for. */
+static uint32_t class_label(sm_jfr_samples *samples, uint32_t name)
+{
+    sm_profile *profile = samples->out->profile;
+    uint32_t *known = sm_map_at(&samples->class_labels, name);
+    if (*known == SM_NONE) {
+        sm_buffer text = {0};
+        sm_add_class_name(&text, sm_stacks_text(&profile->stacks, name));
+        sm_label label = {.number = SM_UNKNOWN};
+        label.key = sm_stacks_string(&profile->stacks, SM_BYTES("class"));
+        label.text = sm_stacks_string(&profile->stacks, sm_buffer_bytes(&text));
+        *known = name != 0 ? sm_labels_other(&profile->labels, label) : 0;
+        sm_buffer_free(&text);
+    }
+    return *known;
+}
+
+static void work_out_labels(sm_jfr_samples *samples, struct sm_jfr_known_labels *known)
+{
+    sm_jfr_chunk *chunk = samples->symbols.chunk;
+    const sm_jfr_stream *stream = &samples->streams[known->role];
+    sm_label_set set = {sm_jfr_thread(&samples->symbols, known->thread), stream->state, 0};
+    known->stream = known->role;
+    if (stream->class_field != SM_JFR_UNREAD) {
+        set.others = class_label(samples, sm_jfr_entry_text(chunk, stream->classes, known->other));
+    } else if (set.state == 0) {
+        const sm_jfr_type *states = chunk->types.by_role[SM_JFR_THREAD_STATE];
+        const sm_bytes state =
+            sm_stacks_text(chunk->stacks, sm_jfr_entry_text(chunk, states, known->other));
+        set.state = sm_stacks_string(chunk->stacks, java_state(state));
+        if (known->role == SM_JFR_EXECUTION_SAMPLE && samples->has_default_state &&
+            !sm_bytes_is(state, "STATE_DEFAULT"))
+            known->stream = SM_JFR_WALL_SAMPLE;
+    }
+    known->labels = sm_labels_set(&samples->out->profile->labels, set);
+}
+
+static const struct sm_jfr_known_labels *labels_of(sm_jfr_samples *samples,
+                                                   const sm_jfr_record *event)
+{
+    const sm_jfr_role role = event->type->role;
+    const sm_jfr_field class_field = samples->streams[role].class_field;
+    const uint64_t thread =
+        sm_jfr_get(event, sm_jfr_has(event, SM_JFR_SAMPLED_THREAD) ? SM_JFR_SAMPLED_THREAD
+                                                                   : SM_JFR_EVENT_THREAD);
+    const uint64_t other = sm_jfr_get(event, class_field ? class_field : SM_JFR_STATE);
+    struct sm_jfr_known_labels *known =
+        &samples->known_labels[sm_hash_word(thread ^ other << 24 ^ (uint64_t)role << 56) %
+                               KNOWN_LABELS];
+    if (known->role != role || known->thread != thread || known->other != other) {
+        *known = (struct sm_jfr_known_labels){.thread = thread, .other = other, .role = role};
+        work_out_labels(samples, known);
+    }
+    return known;
+}
+
+static int64_t value_of(const sm_jfr_chunk *chunk, const sm_jfr_record *event)
+{
+    switch (event->type->role) {
+    case SM_JFR_WALL_SAMPLE:
+        return sm_jfr_has(event, SM_JFR_SAMPLES) ? sm_jfr_amount(event, SM_JFR_SAMPLES) : 1;
+    case SM_JFR_ALLOCATION_SAMPLE:
+        return sm_jfr_amount(event, SM_JFR_WEIGHT);
+    case SM_JFR_NEW_TLAB:
+    case SM_JFR_OUTSIDE_TLAB:
+        return sm_jfr_amount(event, sm_jfr_amount(event, SM_JFR_TLAB_SIZE) > 0 ? SM_JFR_TLAB_SIZE
+                                                                               : SM_JFR_SIZE);
+    case SM_JFR_MONITOR_ENTER:
+    case SM_JFR_THREAD_PARK:
+        return sm_jfr_duration(chunk, event, SM_JFR_DURATION);
+    default:
+        return 1;
+    }
+}
+
+static void settle_period(sm_jfr_samples *samples, sm_jfr_stream *stream)
+{
+    if (stream->metric == SM_NONE)
+        stream->metric = sm_profile_metric(samples->out->profile, stream->name, stream->unit);
+    stream->period = strcmp(stream->unit, SM_UNIT_SAMPLES) == 0
+                         ? sm_sink_period(samples->out, stream->metric, stream->recorded)
+                         : 0;
+}
+
+static uint32_t stack_of(sm_jfr_samples *samples, const sm_jfr_record *event)
+{
+    if (!sm_jfr_get(event, SM_JFR_FAILED))
+        return sm_jfr_stack(&samples->symbols, sm_jfr_get(event, SM_JFR_STACK));
+    sm_stacks *stacks = &samples->out->profile->stacks;
+    return sm_stacks_child(stacks, SM_ROOT,
+                           sm_stacks_plain_frame(stacks, SM_BYTES(SM_FAILED_WALK), SM_CODE_FAILED));
+}
+
+sm_status sm_jfr_add_sample(sm_jfr_samples *samples, const sm_jfr_record *event, sm_error *err)
+{
+    const sm_jfr_chunk *chunk = samples->symbols.chunk;
+    const struct sm_jfr_known_labels *known = labels_of(samples, event);
+    sm_jfr_stream *stream = &samples->streams[known->stream];
+    const int64_t own_period = sm_jfr_duration(chunk, event, SM_JFR_PERIOD);
+    if (stream->metric == SM_NONE || (own_period > 0 && own_period != stream->recorded)) {
+        stream->recorded = own_period > 0 ? own_period : stream->recorded;
+        settle_period(samples, stream);
+    }
+    sm_sample sample = {.stack = stack_of(samples, event),
+                        .labels = known->labels,
+                        .metric = stream->metric,
+                        .value = value_of(chunk, event),
+                        .events = 1,
+                        .nanos = SM_UNKNOWN,
+                        .time = sm_jfr_time(chunk, event)};
+    if (stream->period != 0) {
+        sample.events = sample.value;
+        sample.nanos =
+            sample.value == 1 ? stream->period : sm_sample_nanos(sample.value, 0, stream->period);
+    }
+    return sm_sink_add(samples->out, &sample, err);
+}
+
+void sm_jfr_add_lost_samples(sm_jfr_samples *samples, const sm_jfr_record *event)
+{
+    sm_profile *profile = samples->out->profile;
+    if (samples->streams[SM_JFR_EXECUTION_SAMPLE].name)
+        return;
+    const uint32_t id = sm_profile_metric(profile, "cpu", SM_UNIT_SAMPLES);
+    sm_metric *metric = &profile->metrics.items[id];
+    metric->dropped = sm_add_clamped(metric->dropped, sm_jfr_amount(event, SM_JFR_LOST));
+}
+
+void sm_jfr_samples_free(sm_jfr_samples *samples)
+{
+    sm_jfr_symbols_free(&samples->symbols);
+    sm_map_free(&samples->class_labels);
+    free(samples->known_labels);
+}

@@ -1,0 +1,264 @@
+#include "readers/jfr/symbols.h"
+
+#include "base/limit.h"
+#include "model/spelling.h"
+#include "model/walks.h"
+
+enum {
+    GENERATION_SIZE =
+        1 << 18, /* keys remembered, so that memory does not follow the file's length */
+    KNOWN_FRAMES_MAX = 1 << 15
+};
+
+/* A cache in which each frame has one place. */
+struct sm_jfr_known_frame {
+    uint64_t method, kind;
+    uint32_t line;
+    uint32_t frame_after; /* the frame plus one; 0 in an empty place */
+};
+
+static const struct frame_kind {
+    const char *name;
+    sm_code code;
+    sm_kind kind;
+} frame_kinds[] = {
+    {"", SM_CODE_JAVA, SM_KIND_UNKNOWN},
+    {"Interpreted", SM_CODE_JAVA, SM_KIND_INTERPRETED},
+    {"JIT compiled", SM_CODE_JAVA, SM_KIND_COMPILED},
+    {"C1 compiled", SM_CODE_JAVA, SM_KIND_C1},
+    {"Inlined", SM_CODE_JAVA, SM_KIND_INLINED},
+    {"Native", SM_CODE_JAVA, SM_KIND_NATIVE},
+    {"C++", SM_CODE_NATIVE, SM_KIND_UNKNOWN},
+    {"Kernel", SM_CODE_KERNEL, SM_KIND_UNKNOWN},
+};
+
+static const struct frame_kind *kind_of(sm_jfr_symbols *symbols, uint64_t key)
+{
+    sm_jfr_entry *entry = sm_jfr_find(symbols->chunk, symbols->frame_kinds, key);
+    if (!entry)
+        return &frame_kinds[0];
+    if (entry->meaning >= SM_COUNT_OF(frame_kinds)) {
+        const sm_bytes name =
+            sm_stacks_text(&symbols->profile->stacks,
+                           sm_jfr_entry_text(symbols->chunk, symbols->frame_kinds, key));
+        entry->meaning = SM_COUNT_OF(frame_kinds) - 1;
+        while (entry->meaning > 0 && !sm_bytes_is(name, frame_kinds[entry->meaning].name))
+            entry->meaning--;
+    }
+    return &frame_kinds[entry->meaning];
+}
+
+/* async-profiler gives a library as the class, and names a failed walk without brackets. */
+static sm_function foreign_function(sm_jfr_symbols *symbols, sm_function read)
+{
+    sm_stacks *stacks = &symbols->profile->stacks;
+    sm_bytes name = sm_stacks_text(stacks, read.name);
+    const sm_short bracketed = sm_format("[%.*s]", SM_SHOW(sm_bytes_head(name, 40)));
+    if (read.owner == 0 && sm_walk_meaning(sm_bytes_of(bracketed.text)))
+        return sm_function_spelled(stacks, sm_bytes_of(bracketed.text), SM_CODE_FAILED);
+    if (sm_bytes_drop(&name, "_[k]"))
+        return sm_function_spelled(stacks, name, SM_CODE_KERNEL);
+    read.signature = 0;
+    if (read.code != SM_CODE_KERNEL) {
+        const sm_bytes library = sm_stacks_text(stacks, read.owner != 0 ? read.owner : read.name);
+        read.code = sm_module_code(sm_bytes_head(library, 4096)) == SM_CODE_VM ? SM_CODE_VM
+                                                                               : SM_CODE_NATIVE;
+    }
+    return read;
+}
+
+/* Many methods share a class, whose name is converted once. */
+static uint32_t dotted_owner(sm_jfr_symbols *symbols, uint32_t slashed)
+{
+    uint32_t *owner = sm_map_at(&symbols->owners, slashed);
+    if (*owner == SM_NONE)
+        *owner = sm_stacks_class(&symbols->profile->stacks,
+                                 sm_stacks_text(&symbols->profile->stacks, slashed));
+    return *owner;
+}
+
+static uint32_t read_method(sm_jfr_symbols *symbols, const sm_jfr_entry *entry, sm_code code)
+{
+    sm_jfr_chunk *chunk = symbols->chunk;
+    sm_stacks *stacks = &symbols->profile->stacks;
+    sm_jfr_record method;
+    sm_jfr_open(chunk, symbols->methods, entry, &method);
+    sm_function function = {.code = code};
+    function.owner = sm_jfr_text_id(chunk, &method, SM_JFR_TYPE);
+    function.name = sm_jfr_text_id(chunk, &method, SM_JFR_NAME);
+    function.signature = sm_jfr_text_id(chunk, &method, SM_JFR_DESCRIPTOR);
+    if (function.name == 0)
+        return sm_stacks_plain_function(stacks, SM_BYTES("[unknown]"), SM_CODE_MARKER);
+    /* What is no Java method has no class, or a descriptor that no method could have. */
+    if (code == SM_CODE_JAVA && function.owner != 0 &&
+        !sm_bytes_ends(sm_stacks_text(stacks, function.signature), ")L;")) {
+        function.owner = dotted_owner(symbols, function.owner);
+        return sm_stacks_function(stacks, function);
+    }
+    uint32_t *known = sm_map_at(&symbols->functions, sm_pair(function.owner, function.name));
+    if (*known == SM_NONE)
+        *known = sm_stacks_function(stacks, foreign_function(symbols, function));
+    return *known;
+}
+
+static uint32_t new_frame(sm_jfr_symbols *symbols, const struct sm_jfr_known_frame *read)
+{
+    sm_stacks *stacks = &symbols->profile->stacks;
+    sm_jfr_entry *method = sm_jfr_find(symbols->chunk, symbols->methods, read->method);
+    if (!method)
+        return sm_stacks_plain_frame(stacks, SM_BYTES("[unknown]"), SM_CODE_MARKER);
+    const struct frame_kind *kind = kind_of(symbols, read->kind);
+    if (method->meaning == SM_NONE)
+        method->meaning = read_method(symbols, method, kind->code);
+    const bool is_java = stacks->functions.items[method->meaning].code == SM_CODE_JAVA;
+    return sm_stacks_frame(stacks, method->meaning, (int32_t)read->line,
+                           is_java ? kind->kind : SM_KIND_UNKNOWN);
+}
+
+static uint32_t frame_of(sm_jfr_symbols *symbols, const sm_jfr_record *frame)
+{
+    struct sm_jfr_known_frame read = {sm_jfr_get(frame, SM_JFR_METHOD),
+                                      sm_jfr_get(frame, SM_JFR_TYPE),
+                                      (uint32_t)sm_jfr_get(frame, SM_JFR_LINE), 0};
+    const uint64_t hash = sm_hash_word(read.method ^ (uint64_t)read.line << 44 ^ read.kind << 60);
+    struct sm_jfr_known_frame *known = &symbols->known_frames[hash & symbols->known_mask];
+    if (known->frame_after == 0 || known->method != read.method || known->line != read.line ||
+        known->kind != read.kind) {
+        read.frame_after = new_frame(symbols, &read) + 1;
+        *known = read;
+    }
+    return known->frame_after - 1;
+}
+
+static uint32_t read_stack(sm_jfr_symbols *symbols, const sm_jfr_entry *entry)
+{
+    sm_jfr_chunk *chunk = symbols->chunk;
+    sm_stacks *stacks = &symbols->profile->stacks;
+    if (!symbols->frame_type)
+        return SM_ROOT;
+    sm_jfr_record trace;
+    sm_jfr_open(chunk, chunk->types.by_role[SM_JFR_STACK_TRACE], entry, &trace);
+    sm_jfr_cursor cursor = sm_jfr_cursor_at(&trace, SM_JFR_FRAMES);
+    const size_t depth = sm_jfr_count(&cursor);
+    if (sm_limit_check(SM_LIMIT_DEPTH, depth, sm_jfr_position(chunk, entry->start),
+                       &chunk->fault) != SM_OK)
+        return SM_ROOT;
+    SM_RESERVE(&symbols->frames, depth);
+    for (size_t i = 0; i < depth; i++) {
+        sm_jfr_record frame;
+        sm_jfr_decode(&chunk->types, symbols->frame_type, &cursor, &frame);
+        symbols->frames.items[i] = frame_of(symbols, &frame);
+    }
+    uint32_t stack = SM_ROOT;
+    if (sm_jfr_get(&trace, SM_JFR_TRUNCATED))
+        stack = sm_stacks_child(stacks, stack, sm_stacks_truncated_frame(stacks));
+    for (size_t i = depth; i-- > 0;)
+        stack = sm_stacks_child(stacks, stack, symbols->frames.items[i]);
+    return stack;
+}
+
+static uint32_t read_thread(sm_jfr_symbols *symbols, const sm_jfr_entry *entry)
+{
+    sm_jfr_chunk *chunk = symbols->chunk;
+    sm_jfr_record thread;
+    sm_jfr_open(chunk, chunk->types.by_role[SM_JFR_THREAD], entry, &thread);
+    uint32_t name = sm_jfr_text_id(chunk, &thread, SM_JFR_JAVA_NAME);
+    name = name != 0 ? name : sm_jfr_text_id(chunk, &thread, SM_JFR_OS_NAME);
+    const int64_t id = sm_jfr_amount(&thread, SM_JFR_JAVA_ID);
+    return sm_labels_thread(&symbols->profile->labels,
+                            id > 0 ? id : sm_jfr_amount(&thread, SM_JFR_OS_ID), name);
+}
+
+/* SM_NONE if no chunk so far has the key. */
+static uint32_t resolve(sm_jfr_symbols *symbols, sm_jfr_role role, uint64_t key)
+{
+    const bool is_stack = role == SM_JFR_STACK_TRACE;
+    sm_jfr_entry *entry = sm_jfr_find(symbols->chunk, symbols->chunk->types.by_role[role], key);
+    if (entry && entry->meaning == SM_NONE)
+        entry->meaning = is_stack ? read_stack(symbols, entry) : read_thread(symbols, entry);
+    if (entry)
+        return entry->meaning;
+    const sm_map *generations = (is_stack ? &symbols->stacks : &symbols->threads)->generations;
+    const uint32_t newer = sm_map_get(&generations[0], key);
+    return newer != SM_NONE ? newer : sm_map_get(&generations[1], key);
+}
+
+uint32_t sm_jfr_stack(sm_jfr_symbols *symbols, uint64_t key)
+{
+    const uint32_t stack = resolve(symbols, SM_JFR_STACK_TRACE, key);
+    symbols->missing_stacks += stack == SM_NONE && key != 0;
+    return stack != SM_NONE ? stack : SM_ROOT;
+}
+
+uint32_t sm_jfr_thread(sm_jfr_symbols *symbols, uint64_t key)
+{
+    const uint32_t thread = resolve(symbols, SM_JFR_THREAD, key);
+    return thread != SM_NONE ? thread : 0;
+}
+
+void sm_jfr_enter_chunk(sm_jfr_symbols *symbols, sm_jfr_chunk *chunk)
+{
+    const sm_jfr_type *traces = chunk->types.by_role[SM_JFR_STACK_TRACE];
+    const sm_jfr_step *frames =
+        traces ? sm_jfr_step_of(&chunk->types, traces, SM_JFR_FRAMES) : NULL;
+    symbols->chunk = chunk;
+    symbols->frame_type = NULL;
+    if (!frames || frames->form != SM_JFR_AS_ARRAY ||
+        chunk->types.list.items[frames->type].step_count == 0)
+        return;
+    symbols->frame_type = &chunk->types.list.items[frames->type];
+    symbols->methods = sm_jfr_pool_of(chunk, symbols->frame_type, SM_JFR_METHOD);
+    symbols->frame_kinds = sm_jfr_pool_of(chunk, symbols->frame_type, SM_JFR_TYPE);
+    /* An entry has one meaning, so no pool may serve two purposes. */
+    if (symbols->methods && symbols->methods->role != SM_JFR_UNWANTED)
+        symbols->methods = NULL;
+    if (symbols->frame_kinds &&
+        (symbols->frame_kinds->role != SM_JFR_UNWANTED || symbols->frame_kinds == symbols->methods))
+        symbols->frame_kinds = NULL;
+    size_t places = 1;
+    while (places < KNOWN_FRAMES_MAX && places * 16 < chunk->bytes.size)
+        places *= 2;
+    free(symbols->known_frames);
+    symbols->known_frames = SM_NEW(struct sm_jfr_known_frame, places);
+    symbols->known_mask = places - 1;
+}
+
+static void remember(sm_jfr_symbols *symbols, sm_jfr_role role, sm_jfr_memory *memory)
+{
+    const sm_jfr_type *type = symbols->chunk->types.by_role[role];
+    if (memory->generations[0].entries.count > GENERATION_SIZE) {
+        sm_map_free(&memory->generations[1]);
+        *memory = (sm_jfr_memory){.generations[1] = memory->generations[0]};
+    }
+    for (size_t i = 0; type && i < type->pool.entries.count; i++) {
+        const uint64_t key = type->pool.entries.items[i].key;
+        const uint32_t meaning = resolve(symbols, role, key);
+        *sm_map_at(&memory->generations[0], key) = meaning;
+    }
+}
+
+void sm_jfr_leave_chunk(sm_jfr_symbols *symbols)
+{
+    if (!symbols->chunk->is_last) {
+        remember(symbols, SM_JFR_STACK_TRACE, &symbols->stacks);
+        remember(symbols, SM_JFR_THREAD, &symbols->threads);
+    }
+    symbols->chunk = NULL;
+}
+
+void sm_jfr_forget_chunks(sm_jfr_symbols *symbols)
+{
+    for (size_t i = 0; i < SM_COUNT_OF(symbols->stacks.generations); i++) {
+        sm_map_free(&symbols->stacks.generations[i]);
+        sm_map_free(&symbols->threads.generations[i]);
+    }
+}
+
+void sm_jfr_symbols_free(sm_jfr_symbols *symbols)
+{
+    sm_jfr_forget_chunks(symbols);
+    sm_map_free(&symbols->functions);
+    sm_map_free(&symbols->owners);
+    free(symbols->known_frames);
+    SM_RELEASE(&symbols->frames);
+}

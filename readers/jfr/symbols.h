@@ -1,0 +1,40 @@
+/* A recording's stacks and threads, as the model's. */
+#ifndef SM_READERS_JFR_SYMBOLS_H
+#define SM_READERS_JFR_SYMBOLS_H
+
+#include "model/profile.h"
+#include "readers/jfr/chunk.h"
+
+/* What keys meant in earlier chunks: the newer generation first. */
+typedef struct sm_jfr_memory {
+    sm_map generations[2];
+} sm_jfr_memory;
+
+/* Ready when `profile` is set and the rest is zero. */
+typedef struct sm_jfr_symbols {
+    sm_profile *profile;
+    sm_jfr_memory stacks, threads;
+    int64_t missing_stacks; /* events whose stack is in no chunk so far */
+    sm_map functions;       /* by the ids of their texts, which are the same in every chunk */
+    sm_map owners;
+    /* Of the chunk at hand: */
+    sm_jfr_chunk *chunk;
+    const sm_jfr_type *frame_type, *methods, *frame_kinds;
+    struct sm_jfr_known_frame *known_frames;
+    size_t known_mask;
+    sm_ids frames;
+} sm_jfr_symbols;
+
+void sm_jfr_enter_chunk(sm_jfr_symbols *symbols, sm_jfr_chunk *chunk);
+/* Remembers what a later chunk may name: an event can begin in one chunk and end in another. */
+void sm_jfr_leave_chunk(sm_jfr_symbols *symbols);
+/* Forgets the earlier chunks, which were another JVM's. */
+void sm_jfr_forget_chunks(sm_jfr_symbols *symbols);
+void sm_jfr_symbols_free(sm_jfr_symbols *symbols);
+
+/* SM_ROOT for the key 0, and for one that is not found. */
+uint32_t sm_jfr_stack(sm_jfr_symbols *symbols, uint64_t key);
+/* A thread of sm_labels; 0 if it is not found. */
+uint32_t sm_jfr_thread(sm_jfr_symbols *symbols, uint64_t key);
+
+#endif

@@ -1,0 +1,158 @@
+/* The types that a chunk's metadata describes, and decoding by them.
+ *
+ * Ids, and the order and presence of fields, differ between recorders and versions. So types and
+ * fields are known by name only, and each type is flattened to a list of steps. */
+#ifndef SM_READERS_JFR_TYPES_H
+#define SM_READERS_JFR_TYPES_H
+
+#include "base/error.h"
+#include "base/intern.h"
+#include "base/map.h"
+#include "readers/jfr/cursor.h"
+
+/* clang-format off */
+/* The types that are read: pools, then events from EXECUTION_SAMPLE on, of which those from
+ * COLLECTION on are about GC. All others are SM_JFR_UNWANTED. */
+#define SM_JFR_ROLES(X) \
+    X(STRING, "java.lang.String") \
+    X(THREAD, "java.lang.Thread") \
+    X(STACK_TRACE, "jdk.types.StackTrace") \
+    X(THREAD_STATE, "jdk.types.ThreadState") \
+    X(EXECUTION_SAMPLE, "jdk.ExecutionSample") \
+    X(NATIVE_SAMPLE, "jdk.NativeMethodSample") \
+    X(CPU_TIME_SAMPLE, "jdk.CPUTimeSample") \
+    X(WALL_SAMPLE, "profiler.WallClockSample") \
+    X(ALLOCATION_SAMPLE, "jdk.ObjectAllocationSample") \
+    X(NEW_TLAB, "jdk.ObjectAllocationInNewTLAB") \
+    X(OUTSIDE_TLAB, "jdk.ObjectAllocationOutsideTLAB") \
+    X(MONITOR_ENTER, "jdk.JavaMonitorEnter") \
+    X(THREAD_PARK, "jdk.ThreadPark") \
+    X(SAMPLES_LOST, "jdk.CPUTimeSamplesLost") \
+    X(DATA_LOSS, "jdk.DataLoss") \
+    X(SETTING, "jdk.ActiveSetting") \
+    X(JVM_INFORMATION, "jdk.JVMInformation") \
+    X(CPU_LOAD, "jdk.CPULoad") \
+    X(COLLECTION, "jdk.GarbageCollection") \
+    X(G1_COLLECTION, "jdk.G1GarbageCollection") \
+    X(PAUSE, "jdk.GCPhasePause") \
+    X(PAUSE_PHASE, "jdk.GCPhasePauseLevel1") \
+    X(CONCURRENT_PHASE, "jdk.GCPhaseConcurrent") \
+    X(ALLOCATION_STALL, "jdk.ZAllocationStall") \
+    X(HEAP_SUMMARY, "jdk.GCHeapSummary") \
+    X(METASPACE_SUMMARY, "jdk.MetaspaceSummary") \
+    X(GC_CPU_TIME, "jdk.GCCPUTime") \
+    X(EVACUATION_FAILED, "jdk.EvacuationFailed") \
+    X(PROMOTION_FAILED, "jdk.PromotionFailed") \
+    X(CONCURRENT_MODE_FAILURE, "jdk.ConcurrentModeFailure")
+
+/* The fields that are read, at most 63. Of two with one name in a flattened type, the first. */
+#define SM_JFR_FIELDS(X) \
+    X(START, "startTime") X(DURATION, "duration") X(STACK, "stackTrace") \
+    X(EVENT_THREAD, "eventThread") X(SAMPLED_THREAD, "sampledThread") X(STATE, "state") \
+    X(SAMPLES, "samples") X(FAILED, "failed") X(PERIOD, "samplingPeriod") X(LOST, "lostSamples") \
+    X(WEIGHT, "weight") X(SIZE, "allocationSize") X(TLAB_SIZE, "tlabSize") \
+    X(OBJECT_CLASS, "objectClass") X(MONITOR_CLASS, "monitorClass") X(PARKED_CLASS, "parkedClass") \
+    X(TRUNCATED, "truncated") X(FRAMES, "frames") X(METHOD, "method") X(LINE, "lineNumber") \
+    X(TYPE, "type") X(NAME, "name") X(DESCRIPTOR, "descriptor") \
+    X(JAVA_NAME, "javaName") X(JAVA_ID, "javaThreadId") X(OS_NAME, "osName") X(OS_ID, "osThreadId") \
+    X(ID, "id") X(VALUE, "value") X(AMOUNT, "amount") \
+    X(JVM_VERSION, "jvmVersion") X(JVM_START, "jvmStartTime") \
+    X(JVM_USER, "jvmUser") X(JVM_SYSTEM, "jvmSystem") X(MACHINE_TOTAL, "machineTotal") \
+    X(GC_ID, "gcId") X(CAUSE, "cause") X(SUM_OF_PAUSES, "sumOfPauses") X(WHEN, "when") \
+    X(HEAP_USED, "heapUsed") X(HEAP_COMMITTED, "committedSize") \
+    X(USED, "used") X(COMMITTED, "committed") \
+    X(USER_TIME, "userTime") X(SYSTEM_TIME, "systemTime") X(REAL_TIME, "realTime")
+
+#define SM_JFR_ENUMERATE(name, text) SM_JFR_##name,
+typedef enum sm_jfr_role {
+    SM_JFR_UNWANTED, SM_JFR_ROLES(SM_JFR_ENUMERATE) SM_JFR_ROLE_COUNT
+} sm_jfr_role;
+typedef enum sm_jfr_field {
+    SM_JFR_UNREAD, SM_JFR_FIELDS(SM_JFR_ENUMERATE) SM_JFR_FIELD_COUNT
+} sm_jfr_field;
+/* clang-format on */
+
+typedef enum sm_jfr_form {
+    SM_JFR_AS_VARINT,
+    SM_JFR_AS_KEY, /* a varint, into the pool of its type */
+    SM_JFR_AS_BYTE,
+    SM_JFR_AS_FLOAT,
+    SM_JFR_AS_DOUBLE,
+    SM_JFR_AS_STRING,
+    SM_JFR_AS_ARRAY, /* a count, and that many of its type */
+    SM_JFR_AS_KEYS,  /* a count, and that many keys */
+    SM_JFR_AS_FIELDS /* of a type only: it is its fields */
+} sm_jfr_form;
+
+typedef struct sm_jfr_step {
+    uint32_t type;
+    uint8_t form;  /* an sm_jfr_form */
+    uint8_t field; /* an sm_jfr_field */
+} sm_jfr_step;
+
+typedef struct sm_jfr_type {
+    uint64_t id;
+    sm_jfr_role role;
+    uint32_t first_step, step_count;
+    uint64_t fields; /* bit f: it has field f */
+    bool is_all_varints;
+    sm_map pool; /* for the chunk to fill */
+} sm_jfr_type;
+
+/* Empty when zeroed. */
+typedef struct sm_jfr_types {
+    SM_ARRAY(sm_jfr_type) list;
+    SM_ARRAY(sm_jfr_step) steps;
+    sm_map by_id;
+    sm_jfr_type *by_small_id[512];           /* events are looked up here first */
+    sm_jfr_type *by_role[SM_JFR_ROLE_COUNT]; /* NULL for one that the chunk lacks */
+} sm_jfr_types;
+
+/* A decoded value. Only the fields that its type has are set: a string or an array to how far
+ * before `end` it starts, a float to its bits, and any other to its number. */
+typedef struct sm_jfr_record {
+    const sm_jfr_type *type;
+    const char *end;
+    uint64_t values[SM_JFR_FIELD_COUNT];
+} sm_jfr_record;
+
+/* Reads the metadata record's content, which follows its size and type. */
+sm_status sm_jfr_read_types(sm_jfr_types *types, sm_jfr_cursor metadata, sm_position where,
+                            sm_error *err);
+void sm_jfr_types_free(sm_jfr_types *types);
+
+/* NULL if there is none. */
+static inline sm_jfr_type *sm_jfr_type_of(const sm_jfr_types *types, uint64_t id)
+{
+    if (id < SM_COUNT_OF(types->by_small_id))
+        return types->by_small_id[id];
+    const uint32_t index = sm_map_get(&types->by_id, id);
+    return index != SM_NONE ? &types->list.items[index] : NULL;
+}
+
+/* The step that reads a field, or NULL if the type has no such field. */
+const sm_jfr_step *sm_jfr_step_of(const sm_jfr_types *types, const sm_jfr_type *type,
+                                  sm_jfr_field field);
+
+/* Takes one value of `type`. The cursor fails if that is not what follows. */
+void sm_jfr_decode(const sm_jfr_types *types, const sm_jfr_type *type, sm_jfr_cursor *cursor,
+                   sm_jfr_record *record);
+
+static inline bool sm_jfr_has(const sm_jfr_record *record, sm_jfr_field field)
+{
+    return record->type->fields >> field & 1;
+}
+
+/* 0 if the record has no such field. */
+static inline uint64_t sm_jfr_get(const sm_jfr_record *record, sm_jfr_field field)
+{
+    return sm_jfr_has(record, field) ? record->values[field] : 0;
+}
+
+/* A cursor on a field that is a string or an array. */
+static inline sm_jfr_cursor sm_jfr_cursor_at(const sm_jfr_record *record, sm_jfr_field field)
+{
+    return (sm_jfr_cursor){record->end - record->values[field], record->end, false};
+}
+
+#endif
