@@ -49,6 +49,17 @@ sm_status sm_take_field(sm_bytes *message, sm_field *field)
     return SM_OK;
 }
 
+bool sm_take_block(sm_bytes *message, uint32_t number, sm_bytes *content)
+{
+    for (sm_field field; sm_take_field(message, &field) == SM_OK;) {
+        if (sm_field_is_block(&field, number)) {
+            *content = field.content;
+            return true;
+        }
+    }
+    return false;
+}
+
 static void *allocate(void *context, size_t size)
 {
     sm_decoder *decoder = context;

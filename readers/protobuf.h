@@ -22,15 +22,13 @@ typedef struct sm_field {
  * its number is 0 if not even that is known. `message` moves only with SM_OK. */
 sm_status sm_take_field(sm_bytes *message, sm_field *field);
 
-static inline bool sm_field_is(const sm_field *field, uint32_t number, ProtobufCWireType type)
-{
-    return field->number == number && field->type == type;
-}
-
 static inline bool sm_field_is_block(const sm_field *field, uint32_t number)
 {
-    return sm_field_is(field, number, PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED);
+    return field->number == number && field->type == PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED;
 }
+
+/* Takes fields off `message` until one is a message or string of that number. */
+bool sm_take_block(sm_bytes *message, uint32_t number, sm_bytes *content);
 
 /* Ready when `path` and `file` are set and the rest is zero. */
 typedef struct sm_decoder {

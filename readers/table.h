@@ -6,8 +6,10 @@
 #define SM_READER_TABLE(X) \
     X(hpl) \
     X(jfr) \
+    X(spark) \
     X(pprof) \
     X(collapsed) \
+    X(perf_script) \
     X(thread_dump) \
     X(thread_dump_json) \
     /* end */

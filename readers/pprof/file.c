@@ -26,13 +26,11 @@ sm_status sm_pprof_each(sm_pprof *file, uint32_t field,
         protobuf_c_message_descriptor_get_field(&pprof__profile__descriptor, field)->descriptor;
     sm_decoder decoder = {.path = file->decoder.path, .file = file->decoder.file};
     sm_status status = SM_OK;
-    sm_field found;
-    for (sm_bytes rest = decoder.file; status == SM_OK && sm_take_field(&rest, &found) == SM_OK;) {
-        if (found.number != field)
-            continue;
-        file->where = sm_decoder_position(&decoder, found.content);
+    sm_bytes rest = decoder.file;
+    for (sm_bytes found; status == SM_OK && sm_take_block(&rest, field, &found);) {
+        file->where = sm_decoder_position(&decoder, found);
         ProtobufCMessage *entry;
-        status = sm_decode(&decoder, type, found.content, &entry, err);
+        status = sm_decode(&decoder, type, found, &entry, err);
         if (status == SM_OK)
             status = use(context, entry, err);
         sm_decoder_release(&decoder);

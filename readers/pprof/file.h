@@ -4,7 +4,6 @@
 #define SM_READERS_PPROF_FILE_H
 
 #include "base/map.h"
-#include "model/patterns.h"
 #include "model/sink.h"
 #include "readers/protobuf.h"
 #include "schema/pprof.h"

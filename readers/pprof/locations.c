@@ -2,6 +2,7 @@
 #include "readers/pprof/file.h"
 
 #include "base/limit.h"
+#include "model/patterns.h"
 #include "model/spelling.h"
 
 typedef struct mapping {
