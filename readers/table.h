@@ -12,6 +12,12 @@
     X(perf_script) \
     X(thread_dump) \
     X(thread_dump_json) \
+    X(gc_unified) \
+    X(gc_legacy) \
+    X(gc_shenandoah) \
+    X(gc_vmlog) \
+    X(gc_j9) \
+    X(gc_j9_old) \
     /* end */
 /* clang-format on */
 

@@ -97,7 +97,7 @@ static uint16_t flags_of_event(sm_profile *profile, const sm_gc_event *event)
                      (flags_of_name(profile, event->cause) & ~scope);
     if (event->type != SM_GC_PAUSE)
         flags &= (uint16_t)~SM_GC_FULL;
-    return flags & SM_GC_OLD ? flags & ~SM_GC_YOUNG : flags;
+    return flags & SM_GC_FULL ? flags & ~SM_GC_YOUNG : flags;
 }
 
 static void note_in_part(sm_profile *profile, const sm_gc_event *event)
@@ -163,6 +163,16 @@ int64_t sm_gc_place(const sm_profile *profile, const sm_gc_event *event, uint32_
     return is_placed ? sm_clock_place(of, event->start) : SM_UNKNOWN;
 }
 
+sm_short sm_gc_format_line(const sm_gc_event *event)
+{
+    return event->line == 0 ? (sm_short){""} : sm_format(", line %u", (unsigned)event->line);
+}
+
+const char *sm_gc_file_of(const sm_profile *profile, const sm_gc_event *event)
+{
+    return profile->sources.items[profile->gc.parts.items[event->part].source].name;
+}
+
 const char *sm_gc_collector_name(sm_gc_collector collector)
 {
     static const char *const names[SM_GC_COLLECTOR_COUNT] = {
@@ -183,7 +193,8 @@ const char *sm_gc_collector_name(sm_gc_collector collector)
 
 const char *sm_gc_type_name(sm_gc_type type)
 {
-    static const char *const names[] = {"pause", "concurrent", "cycle", "safepoint", "stall"};
+    static const char *const names[] = {"pause",     "concurrent", "cycle",
+                                        "safepoint", "stall",      "reading"};
     return names[type];
 }
 

@@ -40,6 +40,7 @@ typedef enum sm_gc_type {
     SM_GC_CYCLE,      /* a whole collection, which spans pauses and concurrent phases */
     SM_GC_SAFEPOINT,  /* any stop, as the application felt it. Its phase is the time to reach it */
     SM_GC_STALL,      /* one thread waited for memory */
+    SM_GC_READING,    /* the heap's size at a moment, from a collector that never collects */
     SM_GC_TYPE_COUNT
 } sm_gc_type;
 
@@ -180,7 +181,7 @@ int64_t sm_gc_place(const struct sm_profile *profile, const sm_gc_event *event, 
 
 /* "G1", "Generational ZGC"; NULL for an unknown one. */
 const char *sm_gc_collector_name(sm_gc_collector collector);
-/* "pause", "concurrent", "cycle", "safepoint" or "stall" */
+/* "pause", "concurrent", "cycle", "safepoint", "stall" or "reading" */
 const char *sm_gc_type_name(sm_gc_type type);
 
 void sm_gc_free(sm_gc *gc);

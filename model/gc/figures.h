@@ -5,13 +5,14 @@
 #ifndef SM_MODEL_GC_FIGURES_H
 #define SM_MODEL_GC_FIGURES_H
 
+#include "base/format.h"
 #include "model/gc/events.h"
 
 /* Percentiles are by nearest rank: of n durations in rising order, counted from 1, the p-th
  * percentile is the one at ceil(n * p / 100). So each is a duration that was logged.
  *
  * With a count of 0, the total and the maximum are 0 and the others unknown. With an unknown count,
- * all are unknown. */
+ * all are unknown. Cycles whose duration is not logged are counted and no more. */
 typedef struct sm_gc_stats {
     int64_t count, total, mean;
     int64_t p50, p90, p95, p99, p999, max;
@@ -63,6 +64,10 @@ typedef struct sm_gc_figures {
     sm_gc_trend live_set;                   /* after those that free old objects */
     int64_t cpu_user, cpu_system;           /* summed over the pauses that give them */
 } sm_gc_figures;
+
+/* Where an event is logged: its input's name, and ", line 12" or nothing. */
+const char *sm_gc_file_of(const struct sm_profile *profile, const sm_gc_event *event);
+sm_short sm_gc_format_line(const sm_gc_event *event);
 
 /* The flags that would make the JVM log its pauses. For messages about unknown figures. */
 #define SM_GC_FLAG_FOR_PAUSES "-Xlog:gc*"

@@ -139,5 +139,6 @@ sm_status sm_gc_finish(sm_profile *profile, sm_error *err)
     gc->figures->collector = name_collectors(profile);
     sm_gc_measure_times(profile, gc->figures);
     sm_gc_measure_memory(profile, gc->figures);
+    sm_gc_find(profile);
     return SM_OK;
 }

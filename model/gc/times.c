@@ -7,6 +7,7 @@
 typedef struct tally {
     SM_ARRAY(int64_t) durations;
     int64_t total, max;
+    int64_t untimed;
     const sm_gc_event *longest;
 } tally;
 
@@ -23,6 +24,7 @@ static const sm_gc_stats unknown_stats = {SM_UNKNOWN, SM_UNKNOWN, SM_UNKNOWN, SM
 
 static void count(tally *into, int64_t duration, const sm_gc_event *event)
 {
+    into->untimed += duration == SM_UNKNOWN;
     if (duration < 0)
         return;
     if (!into->longest || duration > into->max) {
@@ -91,6 +93,9 @@ static sm_gc_stats conclude(tally *of)
         stats.p99 = percentile(of, 990);
         stats.p999 = percentile(of, 999);
     }
+    if (stats.count == 0 && of->untimed > 0)
+        stats = unknown_stats;
+    stats.count = (int64_t)of->durations.count + of->untimed;
     SM_RELEASE(&of->durations);
     return stats;
 }
@@ -128,7 +133,7 @@ typedef struct census {
 
 static void count_event(census *all, const sm_gc *gc, const sm_gc_event *event)
 {
-    if (event->duration == SM_UNKNOWN)
+    if (event->type == SM_GC_READING)
         return;
     count(&all->by_type[event->type], event->duration, event);
     if (event->type != SM_GC_CYCLE && event->type != SM_GC_STALL)
@@ -175,16 +180,18 @@ static void count_run(census *all, const sm_gc *gc, const sm_gc_run *run)
 
 static sm_gc_stats conclude_if_any(tally *of)
 {
-    return of->durations.count > 0 ? conclude(of) : unknown_stats;
+    return of->durations.count > 0 || of->untimed > 0 ? conclude(of) : unknown_stats;
 }
 
 void sm_gc_measure_times(const sm_profile *profile, sm_gc_figures *figures)
 {
     const sm_gc *gc = &profile->gc;
     census all = {0};
+    bool logs_stalls = false;
     figures->elapsed = SM_UNKNOWN;
     for (const sm_gc_run *run = gc->runs.items; run < gc->runs.items + gc->runs.count; run++) {
         count_run(&all, gc, run);
+        logs_stalls |= run->collector == SM_GC_ZGC || run->collector == SM_GC_ZGC_GENERATIONAL;
         figures->lacks_some_pauses |= run->hides_pauses;
         sm_gc_sum(&figures->elapsed, run->elapsed);
     }
@@ -194,7 +201,8 @@ void sm_gc_measure_times(const sm_profile *profile, sm_gc_figures *figures)
     figures->to_safepoint = conclude_if_any(&all.to_safepoint);
     figures->concurrent = conclude_if_any(&all.by_type[SM_GC_CONCURRENT]);
     figures->cycles = conclude_if_any(&all.by_type[SM_GC_CYCLE]);
-    figures->stalls = conclude(&all.by_type[SM_GC_STALL]);
+    tally *stalls = &all.by_type[SM_GC_STALL];
+    figures->stalls = logs_stalls ? conclude(stalls) : conclude_if_any(stalls);
     figures->intervals = conclude_if_any(&all.intervals);
     figures->pauses_by_kind = conclude_groups(profile, &all.by_kind[SM_GC_PAUSE]);
     figures->concurrent_by_kind = conclude_groups(profile, &all.by_kind[SM_GC_CONCURRENT]);

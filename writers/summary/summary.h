@@ -23,6 +23,7 @@ typedef struct sm_section {
     X(findings) \
     X(metrics) \
     X(stalls) \
+    X(gc) \
     X(inputs) \
     /* end */
 /* clang-format on */

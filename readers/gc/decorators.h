@@ -1,0 +1,35 @@
+/* The [fields] that lead a line of unified logging. */
+#ifndef SM_READERS_GC_DECORATORS_H
+#define SM_READERS_GC_DECORATORS_H
+
+#include "readers/gc/log.h"
+
+typedef enum sm_gc_tags {
+    SM_GC_TAGS_UNKNOWN, /* the line has none */
+    SM_GC_TAGS_GC,      /* "gc" alone */
+    SM_GC_TAGS_PHASES,  /* "gc,phases" */
+    SM_GC_TAGS_RELATED, /* any other that has "gc" or "safepoint" */
+    SM_GC_TAGS_FOREIGN
+} sm_gc_tags;
+
+/* Zero it before the first line, and keep it from line to line: most share their stamps. */
+typedef struct sm_gc_decorators {
+    sm_gc_stamp stamp;
+    bool is_stamp_new; /* it differs from the last line's */
+    bool is_verbose;   /* the level is debug or trace */
+    sm_gc_tags tags;
+
+    char stamp_text[160];
+    size_t stamp_size;
+    char minute_text[32]; /* the last date that was read in full */
+    int64_t minute;
+} sm_gc_decorators;
+
+/* Takes the decorators that `line` starts with, and the space after them. False if it has none. */
+bool sm_gc_take_decorators(sm_gc_decorators *decorators, sm_bytes *line);
+/* As above, wherever in the line they start. */
+bool sm_gc_find_decorators(sm_gc_decorators *decorators, sm_bytes *line);
+/* Takes "GC(12) ". */
+bool sm_gc_take_id(sm_bytes *message, uint32_t *id);
+
+#endif

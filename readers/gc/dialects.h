@@ -1,0 +1,11 @@
+/* The readers of GC logs, and how a log's dialect is recognised. */
+#ifndef SM_READERS_GC_DIALECTS_H
+#define SM_READERS_GC_DIALECTS_H
+
+#include "readers/reader.h"
+
+sm_status sm_gc_read_text(sm_input *in, sm_sink *out, sm_error *err);
+sm_status sm_gc_read_vmlog(sm_input *in, sm_sink *out, sm_error *err);
+sm_status sm_gc_read_j9(sm_input *in, sm_sink *out, sm_error *err);
+
+#endif

@@ -1,0 +1,249 @@
+#include "readers/gc/fields.h"
+
+/* A number as its digits and how many of them are decimals. */
+typedef struct decimal {
+    int64_t digits;
+    int places;
+} decimal;
+
+/* Sizes and durations stay below this, so that sums of a few cannot overflow. */
+#define LARGEST (INT64_C(1) << 60)
+
+enum { DIGITS_MAX = 18, PLACES_MAX = 9 };
+
+/* The unit follows the number, so sm_take_scaled would have to read it twice. */
+static inline const char *scan_decimal(const char *at, const char *end, decimal *number)
+{
+    const char *first = at;
+    uint64_t digits = 0;
+    for (; at < end && sm_is_digit(*at); at++)
+        digits = digits * 10 + (uint64_t)(*at - '0');
+    const ptrdiff_t whole = at - first;
+    int places = 0;
+    if (end - at >= 2 && (*at == '.' || *at == ',') && sm_is_digit(at[1])) {
+        for (at++; at < end && sm_is_digit(*at); at++) {
+            if (places < PLACES_MAX) {
+                digits = digits * 10 + (uint64_t)(*at - '0');
+                places++;
+            }
+        }
+    }
+    *number = (decimal){(int64_t)digits, places};
+    return whole > 0 && whole + places <= DIGITS_MAX ? at : NULL;
+}
+
+static const int64_t tens[] = {1,      10,      100,      1000,      10000,
+                               100000, 1000000, 10000000, 100000000, 1000000000};
+
+static inline const char *scan_size(const char *at, const char *end, int64_t *bytes)
+{
+    decimal number;
+    at = scan_decimal(at, end, &number);
+    if (!at || at == end)
+        return NULL;
+    const int shift = *at == 'K'   ? 10
+                      : *at == 'M' ? 20
+                      : *at == 'G' ? 30
+                      : *at == 'T' ? 40
+                      : *at == 'B' ? 0
+                                   : -1;
+    if (shift < 0 || number.digits > LARGEST >> shift)
+        return NULL;
+    *bytes = number.digits << shift;
+    if (number.places > 0)
+        *bytes = (*bytes + tens[number.places] / 2) / tens[number.places];
+    return at + 1;
+}
+
+/* "(256M)" gives a capacity, and "(9%)" none. */
+static inline const char *scan_capacity(const char *at, const char *end, int64_t *capacity)
+{
+    if (at == end || *at != '(')
+        return at;
+    decimal share;
+    const char *after = scan_size(at + 1, end, capacity);
+    if (!after && (after = scan_decimal(at + 1, end, &share)) != NULL)
+        after = after < end && *after == '%' ? after + 1 : NULL;
+    return after && after < end && *after == ')' ? after + 1 : NULL;
+}
+
+static const char *scan_change(const char *at, const char *end, sm_gc_space *space)
+{
+    sm_gc_space read = SM_GC_NO_SPACE;
+    int64_t earlier_capacity;
+    if (!(at = scan_size(at, end, &read.before)) ||
+        !(at = scan_capacity(at, end, &earlier_capacity)) || end - at < 2 || at[0] != '-' ||
+        at[1] != '>' || !(at = scan_size(at + 2, end, &read.after)) ||
+        !(at = scan_capacity(at, end, &read.capacity)))
+        return NULL;
+    *space = read;
+    return at;
+}
+
+static inline const char *scan_duration(const char *at, const char *end, int64_t *nanos)
+{
+    decimal number;
+    at = scan_decimal(at, end, &number);
+    if (!at)
+        return NULL;
+    at += at < end && *at == ' ';
+    sm_bytes rest = {at, (size_t)(end - at)};
+    int places;
+    if (sm_bytes_skip(&rest, "ms"))
+        places = 6;
+    else if (sm_bytes_skip(&rest, "ns"))
+        places = 0;
+    else if (sm_bytes_skip(&rest, "seconds") || sm_bytes_skip(&rest, "secs") ||
+             sm_bytes_skip(&rest, "sec") || sm_bytes_skip(&rest, "s"))
+        places = 9;
+    else
+        return NULL;
+    int64_t value;
+    if (number.places > places)
+        value = (number.digits + tens[number.places - places] / 2) / tens[number.places - places];
+    else if (__builtin_mul_overflow(number.digits, tens[places - number.places], &value) ||
+             value > LARGEST)
+        return NULL;
+    *nanos = value;
+    return rest.data;
+}
+
+static inline const char *scan_integer(const char *at, const char *end, int64_t *value)
+{
+    const char *first = at;
+    uint64_t digits = 0;
+    for (; at < end && sm_is_digit(*at); at++)
+        digits = digits * 10 + (uint64_t)(*at - '0');
+    *value = (int64_t)digits;
+    return at > first && at - first <= DIGITS_MAX ? at : NULL;
+}
+
+static bool move_to(sm_bytes *text, const char *at)
+{
+    if (at)
+        *text = sm_bytes_from(*text, (size_t)(at - text->data));
+    return at != NULL;
+}
+
+bool sm_gc_take_size(sm_bytes *text, int64_t *bytes)
+{
+    return move_to(text, scan_size(text->data, text->data + text->size, bytes));
+}
+
+bool sm_gc_take_change(sm_bytes *text, sm_gc_space *space)
+{
+    return move_to(text, scan_change(text->data, text->data + text->size, space));
+}
+
+bool sm_gc_take_duration(sm_bytes *text, int64_t *nanos)
+{
+    return move_to(text, scan_duration(text->data, text->data + text->size, nanos));
+}
+
+bool sm_gc_take_group(sm_bytes *text, sm_bytes *inside)
+{
+    enum { LONGEST = 200 };
+    if (!sm_bytes_starts(*text, "("))
+        return false;
+    int depth = 0;
+    for (size_t at = 0; at < text->size && at < LONGEST; at++) {
+        depth += (text->data[at] == '(') - (text->data[at] == ')');
+        if (depth == 0) {
+            *inside = (sm_bytes){text->data + 1, at - 1};
+            *text = sm_bytes_from(*text, at + 1);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Text up to the literal at `pattern`, which runs to the next field. */
+static const char *scan_text(const char *at, const char *end, const char *pattern, sm_bytes *text)
+{
+    size_t size = 0;
+    while (pattern[size] != '\0' && pattern[size] != '{')
+        size++;
+    const char *found = size == 0 ? end : at;
+    while (size > 0) {
+        found = memchr(found, pattern[0], (size_t)(end - found));
+        if (!found || (size_t)(end - found) < size)
+            return NULL;
+        if (memcmp(found, pattern, size) == 0)
+            break;
+        found++;
+    }
+    *text = (sm_bytes){at, (size_t)(found - at)};
+    return found;
+}
+
+bool sm_gc_match(const char *pattern, sm_bytes text, sm_gc_fields *fields)
+{
+    const char *at = text.data, *end = text.data + text.size;
+    int64_t *number = fields->numbers;
+    sm_bytes *words = fields->texts;
+    for (;;) {
+        for (; at < end && *at == *pattern && *pattern != '{' && *pattern != '\0'; pattern++)
+            at++;
+        if (*pattern == '\0')
+            return true;
+        if (at < end && *at == ' ' && at > text.data && at[-1] == ' ') {
+            at++;
+            continue;
+        }
+        if (*pattern != '{')
+            return false;
+        const char field = pattern[1];
+        pattern += 3;
+        at = field == 'n'   ? scan_integer(at, end, number++)
+             : field == 'd' ? scan_duration(at, end, number++)
+             : field == 's' ? scan_size(at, end, number++)
+             : field == 'c' ? scan_change(at, end, &fields->change)
+             : field == 't' ? scan_text(at, end, pattern, words++)
+             : at == end    ? at
+                            : NULL;
+        if (!at)
+            return false;
+    }
+}
+
+/* Where the figures start: at the first word outside parentheses that is a size or a duration, or
+ * at a group that opens with a digit, as in "(1.023s, 1.031s)". */
+static size_t find_figures(sm_bytes text)
+{
+    int depth = 0;
+    for (size_t at = 0; at + 1 < text.size; at++) {
+        const char c = text.data[at];
+        depth += (c == '(') - (c == ')');
+        if (sm_is_digit(text.data[at + 1]) &&
+            ((c == ' ' && depth <= 0) || (c == '(' && depth == 1))) {
+            sm_bytes rest = sm_bytes_from(text, at + 1);
+            int64_t ignored;
+            if (!sm_take_int(&rest, &ignored) || !sm_bytes_starts(rest, ":"))
+                return at;
+        }
+    }
+    return text.size;
+}
+
+static void skip_separators(sm_bytes *text)
+{
+    while (sm_bytes_skip(text, " ") || sm_bytes_skip(text, ",")) {
+    }
+}
+
+sm_gc_report sm_gc_read_report(sm_bytes text)
+{
+    sm_gc_report report = {sm_bytes_head(text, find_figures(text)), SM_GC_NO_SPACE, SM_UNKNOWN,
+                           false};
+    sm_bytes rest = sm_bytes_from(text, report.title.size), stamps;
+    while (sm_bytes_drop(&report.title, " ") || sm_bytes_drop(&report.title, ",")) {
+    }
+    skip_separators(&rest);
+    if (sm_gc_take_change(&rest, &report.heap))
+        skip_separators(&rest);
+    if (sm_gc_take_group(&rest, &stamps))
+        skip_separators(&rest);
+    sm_gc_take_duration(&rest, &report.duration);
+    report.is_whole = rest.size == 0;
+    return report;
+}

@@ -1,0 +1,56 @@
+#include "readers/gc/text.h"
+
+#include "readers/gc/dialects.h"
+#include "readers/gc/prefixes.h"
+
+sm_gc_text_log *sm_gc_text_open(const sm_input *in, sm_sink *sink)
+{
+    sm_gc_text_log *text = SM_NEW(sm_gc_text_log, 1);
+    sm_gc_log_open(&text->log, in, sink);
+    sm_gc_unified_open(&text->unified, &text->log, &text->titles);
+    sm_gc_legacy_open(&text->legacy, &text->log, &text->titles);
+    return text;
+}
+
+void sm_gc_text_read_line(sm_gc_text_log *text, sm_bytes line)
+{
+    /* The record in hand belongs to its own run, which a unified line would end. */
+    if (text->legacy.record.state == SM_GC_RECORD_CLOSED && sm_bytes_starts(line, "[0"))
+        sm_gc_legacy_flush(&text->legacy);
+    if (sm_gc_unified_read(&text->unified, line))
+        return;
+    line = sm_gc_unwrap(line, &text->scratch);
+    if (line.size > 0 && !sm_gc_unified_search(&text->unified, line))
+        sm_gc_legacy_read(&text->legacy, line);
+}
+
+sm_status sm_gc_text_close(sm_gc_text_log *text, sm_error *err)
+{
+    sm_gc_legacy_flush(&text->legacy);
+    sm_gc_legacy_abandon_step(&text->legacy);
+    const sm_status status = sm_gc_log_close(&text->log, err);
+    sm_gc_titles_free(&text->titles);
+    sm_buffer_free(&text->scratch);
+    free(text);
+    return status;
+}
+
+/* A log that logrotate has truncated under a running JVM starts with a hole. */
+static void skip_hole(sm_input *in)
+{
+    for (sm_bytes held; (held = sm_input_peek(in, 1)).size > 0 && held.data[0] == '\0';) {
+        size_t size = 0;
+        while (size < held.size && held.data[size] == '\0')
+            size++;
+        sm_input_consume(in, size);
+    }
+}
+
+sm_status sm_gc_read_text(sm_input *in, sm_sink *out, sm_error *err)
+{
+    sm_gc_text_log *text = sm_gc_text_open(in, out);
+    skip_hole(in);
+    for (sm_bytes line; sm_input_take_line(in, &line);)
+        sm_gc_text_read_line(text, line);
+    return sm_gc_text_close(text, err);
+}

@@ -1,0 +1,22 @@
+/* HotSpot's GC logs as lines of text. One file can hold both of its syntaxes, as a console log does
+ * after an upgrade, so each line goes to the one that it fits. */
+#ifndef SM_READERS_GC_TEXT_H
+#define SM_READERS_GC_TEXT_H
+
+#include "readers/gc/legacy.h"
+#include "readers/gc/unified.h"
+
+typedef struct sm_gc_text_log {
+    sm_gc_log log;
+    sm_gc_titles titles;
+    sm_gc_unified unified;
+    sm_gc_legacy legacy;
+    sm_buffer scratch;
+} sm_gc_text_log;
+
+sm_gc_text_log *sm_gc_text_open(const sm_input *in, sm_sink *sink);
+void sm_gc_text_read_line(sm_gc_text_log *text, sm_bytes line);
+/* Ends the log, and frees it. Fails if the input held nothing of a GC log. */
+sm_status sm_gc_text_close(sm_gc_text_log *text, sm_error *err);
+
+#endif

@@ -1,0 +1,98 @@
+#include "writers/summary/gc.h"
+
+static bool is_present(const sm_job *job)
+{
+    return job->profile->gc.figures != NULL;
+}
+
+size_t sm_gc_find_gaps(const sm_profile *profile, sm_gc_gap gaps[SM_GC_GAPS_MAX])
+{
+    const sm_gc_figures *figures = profile->gc.figures;
+    bool is_unified = false, is_timed = false, has_generations = false, is_hotspot_log = false;
+    for (size_t i = 0; i < profile->gc.parts.count; i++) {
+        const sm_gc_part *part = &profile->gc.parts.items[i];
+        is_unified |= part->is_unified;
+        is_timed |= part->clock != SM_NONE;
+        has_generations |= part->collector <= SM_GC_G1;
+        is_hotspot_log |= part->collector != SM_GC_J9 && !part->is_recording;
+    }
+    const char *details = is_unified ? SM_GC_FLAG_FOR_PAUSES : "-XX:+PrintGCDetails";
+    const char *stamps =
+        is_unified ? "-Xlog:gc*:file=gc.log:time,uptime,level,tags" : "-XX:+PrintGCTimeStamps";
+    const bool has_pauses = figures->pauses.count > 0;
+    const struct {
+        bool is_missing;
+        sm_gc_gap gap;
+    } candidates[] = {
+        {figures->lacks_some_pauses, {"pause_count", "pauses", details}},
+        {figures->stopped.count == SM_UNKNOWN,
+         {"stopped_total_ms", "stopped time",
+          is_unified ? "-Xlog:safepoint" : "-XX:+PrintGCApplicationStoppedTime"}},
+        {!is_timed, {"throughput_percent", "throughput and rates", stamps}},
+        {has_pauses && figures->freed == SM_UNKNOWN, {"freed_bytes", "heap sizes", details}},
+        {has_pauses && has_generations && figures->promoted == SM_UNKNOWN,
+         {"promoted_bytes", "promotion", details}},
+        {has_pauses && has_generations && figures->cpu_user == SM_UNKNOWN,
+         {"cpu_user_ms", "CPU time", details}},
+        {figures->freed != SM_UNKNOWN && figures->footprint == SM_UNKNOWN,
+         {"footprint_bytes", "footprint", details}},
+    };
+    size_t count = 0;
+    for (size_t i = 0; i < SM_COUNT_OF(candidates) && is_hotspot_log; i++) {
+        if (candidates[i].is_missing)
+            gaps[count++] = candidates[i].gap;
+    }
+    return count;
+}
+
+size_t sm_gc_find_longest(const sm_gc *gc, const sm_gc_event *pauses[SM_GC_LONGEST_SHOWN])
+{
+    size_t count = 0;
+    for (const sm_gc_event *event = gc->events.items; event < gc->events.items + gc->events.count;
+         event++) {
+        if (event->type != SM_GC_PAUSE ||
+            (count == SM_GC_LONGEST_SHOWN && event->duration <= pauses[count - 1]->duration))
+            continue;
+        count += count < SM_GC_LONGEST_SHOWN;
+        size_t at = count - 1;
+        for (; at > 0 && pauses[at - 1]->duration < event->duration; at--)
+            pauses[at] = pauses[at - 1];
+        pauses[at] = event;
+    }
+    return count;
+}
+
+int64_t sm_gc_uptime_of(const sm_profile *profile, const sm_gc_event *event)
+{
+    if (event->start == SM_UNKNOWN)
+        return SM_UNKNOWN;
+    const sm_clock *clock = &profile->clocks.items[profile->gc.parts.items[event->part].clock];
+    if (clock->kind == SM_CLOCK_UPTIME)
+        return event->start;
+    return clock->kind == SM_CLOCK_WALL && clock->jvm_start != SM_UNKNOWN
+               ? sm_add_clamped(event->start, -clock->jvm_start)
+               : SM_UNKNOWN;
+}
+
+int64_t sm_gc_date_of(const sm_profile *profile, const sm_gc_event *event)
+{
+    uint32_t timeline;
+    const int64_t time = sm_gc_place(profile, event, &timeline);
+    const int64_t start =
+        time == SM_UNKNOWN ? SM_UNKNOWN : profile->timelines.items[timeline].start;
+    return start == SM_UNKNOWN ? SM_UNKNOWN : sm_add_clamped(start, time);
+}
+
+int64_t sm_gc_count_runs(const sm_gc *gc)
+{
+    int64_t count = 0;
+    for (size_t i = 0; i < gc->runs.count; i++)
+        count += !gc->runs.items[i].is_echo;
+    return count;
+}
+
+const sm_section sm_section_gc = {.is_present = is_present,
+                                  .add_json = sm_gc_add_json,
+                                  .describe = sm_gc_describe,
+                                  .table = "gc",
+                                  .write_table = sm_gc_write_table};
