@@ -86,9 +86,7 @@ void sm_gc_log_start(JNIEnv *jni, const sm_log *log, bool numbered, bool attachi
     const int fd = sm_log_open_companion(path, false);
     if (fd < 0) {
         sm_agent_say("no GC log: cannot write %s: %s", path, strerror(errno));
-    } else if (!configure(
-                   jni, fd,
-                   "what=gc* output_options=filecount=0 decorators=" SM_AGENT_GC_DECORATORS)) {
+    } else if (!configure(jni, fd, SM_AGENT_GC_LOG_ON)) {
         sm_agent_say("no GC log: the JVM refused to write %s", path);
         close(fd);
     } else {

@@ -24,6 +24,7 @@ typedef struct sm_command {
     X(summary) \
     X(report) \
     X(record) \
+    X(attach) \
     /* end */
 /* clang-format on */
 

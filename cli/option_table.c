@@ -126,6 +126,8 @@ const sm_option sm_option_table[] = {
     {"agent-option", 0, "NAME=VALUE", SM_OPTIONS_RECORDING,
      "Pass any other option to the agent, such as maxFrames=8192. Repeatable",
      sm_add_text, AT(recording.agent_options)},
+    {"stop", 0, NULL, SM_OPTIONS_ATTACH,
+     "Only end a recording that is under way", sm_set_flag, AT(recording.stop)},
 
     {"quiet", 'q', NULL, SM_OPTIONS_GENERAL, "No progress or warnings", sm_set_flag, AT(quiet)},
     {"help", 'h', NULL, SM_OPTIONS_GENERAL, "Show this help", sm_set_flag, AT(help)},

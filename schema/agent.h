@@ -9,6 +9,8 @@
 
 /* What starts each line of a recording's GC log. */
 #define SM_AGENT_GC_DECORATORS "time,uptime,level,tags"
+/* The arguments with which jcmd's VM.log starts it. */
+#define SM_AGENT_GC_LOG_ON "what=gc* output_options=filecount=0 decorators=" SM_AGENT_GC_DECORATORS
 
 /* The library exports one of these for the stackmill program. A new layout takes a new name. */
 #define SM_AGENT_SERVICES "stackmill_services_1"
