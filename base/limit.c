@@ -13,6 +13,7 @@ sm_limit_row sm_limits[SM_LIMIT_COUNT] = {
     [SM_LIMIT_MATCH] = {"match", "steps to match one pattern against one name", 1000000},
     [SM_LIMIT_COUNTERS] = {"counters", "distinct counters", 5000},
     [SM_LIMIT_POINTS] = {"points", "values of counters", 30000000},
+    [SM_LIMIT_RUNS] = {"runs", "runs in one file of counters", 1000},
 };
 
 void sm_limit_error(sm_error *err, sm_limit limit, sm_position where)

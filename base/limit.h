@@ -15,6 +15,7 @@ typedef enum sm_limit {
     SM_LIMIT_MATCH,
     SM_LIMIT_COUNTERS,
     SM_LIMIT_POINTS,
+    SM_LIMIT_RUNS,
     SM_LIMIT_COUNT
 } sm_limit;
 

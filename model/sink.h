@@ -44,7 +44,7 @@ static inline void sm_sink_cover(sm_sink *sink, int64_t time)
 /* False if only the span of the times matters, so that a reader may add up samples itself. */
 static inline bool sm_sink_needs_times(const sm_sink *sink)
 {
-    return sink->profile->has_survey;
+    return sink->profile->has_survey || sink->profile->options.finds_stalls;
 }
 
 /* The `run` of the weights that come from this source. */

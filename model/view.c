@@ -101,9 +101,13 @@ static uint32_t draft_reversed_stack(builder *b, uint32_t root, uint32_t stack)
     return b->drafted[stack];
 }
 
+/* The thread to root a weight at. A counter's stacks start with theirs already. */
 static uint32_t thread_of(const sm_profile *profile, uint32_t weight)
 {
-    return profile->labels.sets.items[profile->weights.items[weight].labels].thread;
+    const sm_weight *of = &profile->weights.items[weight];
+    return profile->metrics.items[of->metric].is_counter
+               ? 0
+               : profile->labels.sets.items[of->labels].thread;
 }
 
 static int compare_by_thread(const void *a, const void *b, void *profile)
@@ -196,7 +200,11 @@ sm_status sm_view_build(sm_view *view, const sm_profile *profile, const sm_query
 {
     *view = (sm_view){.profile = profile};
     if (query->metric == SM_NONE)
-        return sm_fail(err, SM_USAGE, SM_NOWHERE, "the inputs hold no stacks to write");
+        return sm_fail(err, SM_USAGE, SM_NOWHERE, "the inputs hold no stacks to write%s",
+                       profile->counters.list.count > 0
+                           ? ": a gauge's values are levels, which do not add up to a call tree, "
+                             "and no other counter has an amount"
+                           : "");
     view->metric = &profile->metrics.items[query->metric];
     view->events = view->metric->lacks_events ? SM_UNKNOWN : 0;
     view->nanos = sm_metric_has_nanos(view->metric) ? 0 : SM_UNKNOWN;

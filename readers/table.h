@@ -10,6 +10,12 @@
     X(pprof) \
     X(collapsed) \
     X(perf_script) \
+    X(counters) \
+    X(ubench) \
+    X(perf_stat) \
+    X(jstat) \
+    X(perfcounter) \
+    X(hsperfdata) \
     X(thread_dump) \
     X(thread_dump_json) \
     X(gc_unified) \

@@ -43,8 +43,23 @@ sm_status sm_series_open(sm_sink *sink, sm_counter_type type, uint32_t thread, u
                                            .clock = sink->clock,
                                            .thread = thread,
                                            .start = SM_UNKNOWN,
-                                           .elapsed = SM_UNKNOWN});
+                                           .elapsed = SM_UNKNOWN,
+                                           .stopwatch = SM_NONE});
     SM_PUSH(&counters->list.items[counter].series, *series);
+    return SM_OK;
+}
+
+sm_status sm_series_resume(sm_sink *sink, sm_counter_type type, uint64_t run, uint32_t *series,
+                           sm_error *err)
+{
+    sm_counters *counters = &sink->profile->counters;
+    uint32_t *id = sm_map_at(&counters->runs, run);
+    *id = *id != SM_NONE ? *id : (uint32_t)counters->runs.entries.count;
+    uint32_t *known =
+        sm_map_at(&counters->series_of_runs, sm_pair(*id, find_counter(sink->profile, type)));
+    if (*known == SM_NONE)
+        SM_TRY(sm_series_open(sink, type, 0, known, err));
+    *series = *known;
     return SM_OK;
 }
 
@@ -87,6 +102,15 @@ static int64_t fit(sm_counters *counters, sm_counter *counter, sm_decimal value)
     return fitted;
 }
 
+/* Tying clocks together takes time that grows faster than their number. */
+static sm_status check_runs(const sm_sink *sink, sm_error *err)
+{
+    const uint64_t most = (uint64_t)sm_limit_value(SM_LIMIT_RUNS);
+    const bool is_past = sink->clock != SM_NONE && sink->clock >= most &&
+                         sink->profile->clocks.items[sink->clock - most].source == sink->source;
+    return is_past ? sm_limit_check(SM_LIMIT_RUNS, most + 1, file_of(sink), err) : SM_OK;
+}
+
 sm_status sm_series_add_point(sm_sink *sink, uint32_t series, sm_point point, sm_decimal value,
                               sm_error *err)
 {
@@ -94,6 +118,7 @@ sm_status sm_series_add_point(sm_sink *sink, uint32_t series, sm_point point, sm
     sm_series *to = &counters->series.items[series];
     sm_counter *counter = &counters->list.items[to->counter];
     SM_TRY(sm_limit_check(SM_LIMIT_POINTS, ++counters->point_count, file_of(sink), err));
+    SM_TRY(check_runs(sink, err));
     point.amount = SM_UNKNOWN;
     point.value = value.digits == SM_UNKNOWN ? SM_UNKNOWN : fit(counters, counter, value);
     if (point.value == SM_UNKNOWN && value.digits != SM_UNKNOWN)
@@ -128,4 +153,6 @@ void sm_counters_free(sm_counters *counters)
     SM_RELEASE(&counters->list);
     SM_RELEASE(&counters->series);
     sm_map_free(&counters->ids);
+    sm_map_free(&counters->runs);
+    sm_map_free(&counters->series_of_runs);
 }

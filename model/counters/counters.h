@@ -61,10 +61,11 @@ typedef struct sm_series {
     uint32_t source;
     uint32_t clock;  /* SM_NONE if it has no times */
     uint32_t thread; /* of sm_labels; 0 for the whole, which every run has once finished */
-    /* A reader may set these three. */
+    /* A reader may set these four. */
     bool counts_from_zero; /* the first cumulative reading is a rise too, as a lone one always is */
     int64_t start;         /* when counting began, on its clock, or SM_UNKNOWN */
     int64_t elapsed;       /* nanoseconds counted, if no times tell; else SM_UNKNOWN */
+    uint32_t stopwatch;    /* the series whose total is those nanoseconds, or SM_NONE */
     SM_ARRAY(sm_point) points; /* once finished: in order of time, and within --from and --to */
 } sm_series;
 
@@ -98,7 +99,7 @@ typedef struct sm_counters {
     SM_ARRAY(sm_counter) list; /* in the order they came */
     SM_ARRAY(sm_series) series;
     uint64_t point_count;
-    sm_map ids;
+    sm_map ids, runs, series_of_runs;
 } sm_counters;
 
 struct sm_profile;
@@ -107,6 +108,10 @@ struct sm_sink;
 /* A new series on the sink's present clock. `thread` is 0 for the whole process. */
 sm_status sm_series_open(struct sm_sink *sink, sm_counter_type type, uint32_t thread,
                          uint32_t *series, sm_error *err);
+/* The whole-process series that this function opened for the same `run`, in any source, or else
+ * a new one. */
+sm_status sm_series_resume(struct sm_sink *sink, sm_counter_type type, uint64_t run,
+                           uint32_t *series, sm_error *err);
 /* `time` is on the series' clock, or SM_UNKNOWN. `value` may be SM_MISSING. */
 sm_status sm_series_add(struct sm_sink *sink, uint32_t series, int64_t time, sm_decimal value,
                         sm_error *err);

@@ -28,6 +28,11 @@ sm_status sm_counters_finish(sm_profile *profile, sm_error *err)
     give_keys(profile);
     for (size_t i = 0; i < counters->series.count; i++)
         sm_series_settle(profile, &counters->series.items[i]);
+    for (size_t i = 0; i < counters->series.count; i++) {
+        sm_series *series = &counters->series.items[i];
+        if (series->stopwatch != SM_NONE)
+            series->elapsed = sm_series_total(&counters->series.items[series->stopwatch]);
+    }
     for (uint32_t id = 0; id < counters->list.count; id++) {
         sm_counter *counter = &counters->list.items[id];
         sm_counter_add_wholes(profile, id);

@@ -22,6 +22,7 @@ typedef struct sm_section {
 #define SM_SECTION_TABLE(X) \
     X(findings) \
     X(metrics) \
+    X(counters) \
     X(stalls) \
     X(gc) \
     X(inputs) \

@@ -1,0 +1,270 @@
+/* java-ubench-agent's result tables, alone or amid a benchmark's output. */
+#include "readers/counters/columns.h"
+#include "readers/counters/ubench_layout.h"
+#include "schema/counters.h"
+
+enum { TYPE_START = -1, TYPE_STOP = -2, LONGEST_HEADER = 1 << 20, HEAD_SIZE = 16 << 20 };
+
+typedef struct column {
+    uint32_t series;    /* SM_NONE for a TYPE column */
+    size_t type_column; /* SM_NOT_FOUND unless it holds raw readings */
+    bool is_started;    /* of a TYPE column: a start has come, and no stop since */
+    sm_point_role role; /* of a TYPE column: that of the present row */
+} column;
+
+typedef struct ubench {
+    sm_counter_table table;
+    bool needs_events;  /* only a header that names an event starts a table */
+    sm_buffer previous; /* the last line, if it was no row */
+    sm_ubench_layout layout, candidate;
+    sm_row row;
+    SM_ARRAY(column) columns;
+} ubench;
+
+static bool starts_like_row(sm_bytes line)
+{
+    line = sm_bytes_trim_start(line);
+    sm_bytes_skip(&line, "\"");
+    if (!sm_bytes_skip(&line, "-") && !sm_bytes_skip(&line, "+"))
+        sm_bytes_skip(&line, "\xE2\x88\x92");
+    return line.size > 0 && sm_is_digit(line.data[0]);
+}
+
+static bool names_events(sm_bytes line)
+{
+    return line.size <= LONGEST_HEADER && sm_ubench_event_at(line) != SM_NOT_FOUND;
+}
+
+/* How many lines stand before the first header that names an event; negative if there is none. */
+static int64_t find_header(sm_bytes head)
+{
+    sm_ubench_layout layout = {0};
+    sm_row names = {0};
+    sm_bytes previous = SM_BYTES("");
+    int64_t lines = 0, found = -1;
+    for (sm_bytes line; found < 0 && sm_bytes_take_line(&head, &line);) {
+        if (sm_is_empty_row(line))
+            continue;
+        if (starts_like_row(line) && !starts_like_row(previous) && names_events(previous) &&
+            sm_ubench_find_layout(&layout, previous, line, &names))
+            found = lines - 1;
+        previous = line;
+        lines++;
+    }
+    SM_RELEASE(&layout.ends);
+    SM_RELEASE(&names);
+    return found;
+}
+
+/* Whether there is nothing but rows of two or more whole numbers. */
+static bool is_bare_table(sm_bytes head)
+{
+    sm_ubench_layout layout = {0};
+    sm_row row = {0};
+    int64_t rows = 0, unused;
+    bool fits = true;
+    head = sm_bytes_head(head, 64 << 10);
+    for (sm_bytes line; fits && sm_bytes_take_line(&head, &line) && (head.size > 0 || rows < 2);) {
+        if (sm_is_empty_row(line))
+            continue;
+        fits = (rows++ > 0 || sm_ubench_find_layout(&layout, SM_BYTES(""), line, &row)) &&
+               layout.width > 1 && sm_ubench_split(&layout, line, &row);
+        for (size_t i = 0; fits && i < row.count; i++)
+            fits = sm_parse_int(row.items[i], &unused);
+    }
+    SM_RELEASE(&layout.ends);
+    SM_RELEASE(&row);
+    return fits && rows >= 2;
+}
+
+static sm_bid bid_ubench(sm_bytes head)
+{
+    /* Our own counters.tsv may have the same events. */
+    if (sm_is_no_table(head) || sm_bytes_contains(sm_bytes_head(head, 4096), SM_COUNTERS_MAGIC))
+        return SM_BID_NO;
+    const int64_t lines_before = find_header(head);
+    return lines_before >= 0     ? sm_table_bid(lines_before)
+           : is_bare_table(head) ? SM_BID_WEAK
+                                 : SM_BID_NO;
+}
+
+static bool holds_nocase(sm_bytes name, const char *part)
+{
+    for (; name.size > 0; name = sm_bytes_from(name, 1)) {
+        if (sm_bytes_is_nocase(sm_bytes_head(name, strlen(part)), part))
+            return true;
+    }
+    return false;
+}
+
+static bool is_wall_clock(sm_bytes name)
+{
+    return holds_nocase(name, "SYS:wall") || holds_nocase(name, "SYS_WALL");
+}
+
+static const char *unit_of(sm_bytes name)
+{
+    static const char *const times[] = {"SYS:thr", "::TASK-CL", "::CPU-CL", "_TASK_CLOCK",
+                                        "_CPU_CLOCK"};
+    bool is_time = is_wall_clock(name);
+    for (size_t i = 0; i < SM_COUNT_OF(times); i++)
+        is_time |= holds_nocase(name, times[i]);
+    return is_time ? "nanoseconds" : "count";
+}
+
+static bool is_type_column(sm_bytes name)
+{
+    if (sm_bytes_is_nocase(name, "TYPE"))
+        return true;
+    return sm_bytes_drop(&name, "TYPE") && sm_ubench_event_at(name) == SM_NOT_FOUND;
+}
+
+static sm_bytes prefix_of(sm_bytes name)
+{
+    const size_t at = sm_ubench_event_at(name);
+    return sm_bytes_head(name, at != SM_NOT_FOUND ? at : 0);
+}
+
+/* A row has no time, but the wall clock with the same prefix says how long it took. */
+static void attach_stopwatches(ubench *u, const sm_row *names)
+{
+    sm_strings prefixes = {0};
+    sm_map stopwatches = {0};
+    for (size_t i = names->count; i-- > 0;) {
+        if (is_wall_clock(names->items[i]))
+            *sm_map_at(&stopwatches, sm_intern(&prefixes, prefix_of(names->items[i]))) =
+                u->columns.items[i].series;
+    }
+    for (size_t i = 0; i < names->count; i++) {
+        const uint32_t series = u->columns.items[i].series;
+        if (series != SM_NONE && !is_wall_clock(names->items[i]))
+            u->table.out->profile->counters.series.items[series].stopwatch =
+                sm_map_get(&stopwatches, sm_intern(&prefixes, prefix_of(names->items[i])));
+    }
+    sm_strings_free(&prefixes);
+    sm_map_free(&stopwatches);
+}
+
+/* `names` is empty for a table without a header. */
+static sm_status open_columns(ubench *u, const sm_row *names, sm_error *err)
+{
+    u->columns.count = 0;
+    SM_EXTEND(&u->columns, u->layout.width);
+    size_t type_column = SM_NOT_FOUND;
+    for (size_t i = u->columns.count; i-- > 0;) {
+        type_column =
+            i > 0 && i < names->count && is_type_column(names->items[i]) ? i : type_column;
+        u->columns.items[i] = (column){.series = SM_NONE, .type_column = type_column};
+    }
+    sm_table_forget_names(&u->table);
+    for (size_t i = 0; i < u->columns.count; i++) {
+        column *made = &u->columns.items[i];
+        const sm_short number = sm_format("#%zu", i + 1);
+        const sm_bytes name = i < names->count && names->items[i].size > 0
+                                  ? names->items[i]
+                                  : sm_bytes_of(number.text);
+        const sm_counter_type type = {sm_table_unique_name(&u->table, name), unit_of(name),
+                                      made->type_column != SM_NOT_FOUND ? SM_COUNTER_CUMULATIVE
+                                                                        : SM_COUNTER_DELTA};
+        if (made->type_column != i)
+            SM_TRY(sm_series_open(u->table.out, type, 0, &made->series, err));
+    }
+    attach_stopwatches(u, names);
+    return SM_OK;
+}
+
+/* Only the rise from a start to the next stop was measured. */
+static void take_type(column *type, sm_bytes cell)
+{
+    sm_decimal value;
+    sm_parse_cell(cell, SM_MARK_GROUPS, &value);
+    type->role = value.digits == TYPE_START                      ? SM_POINT_BASE
+                 : value.digits == TYPE_STOP && type->is_started ? SM_POINT_STEP
+                                                                 : SM_POINT_ASIDE;
+    if (type->role != SM_POINT_ASIDE)
+        type->is_started = type->role == SM_POINT_BASE;
+}
+
+static sm_status add_row(ubench *u, sm_error *err)
+{
+    column *columns = u->columns.items;
+    for (size_t i = 0; i < u->columns.count; i++) {
+        if (columns[i].series == SM_NONE)
+            take_type(&columns[i], u->row.items[i]);
+    }
+    for (size_t i = 0; i < u->columns.count; i++) {
+        const size_t type = columns[i].type_column;
+        const sm_point point = {.time = SM_UNKNOWN,
+                                .role = type != SM_NOT_FOUND ? columns[type].role : SM_POINT_STEP};
+        if (columns[i].series != SM_NONE)
+            SM_TRY(sm_table_add_cell(&u->table, columns[i].series, u->row.items[i], SM_MARK_GROUPS,
+                                     point, err));
+    }
+    return SM_OK;
+}
+
+/* Starts a table if `line` is the first row of one. */
+static sm_status look_for_table(ubench *u, sm_bytes line, sm_error *err)
+{
+    const sm_bytes header = sm_buffer_bytes(&u->previous);
+    const bool is_first = !u->needs_events && u->columns.count == 0;
+    bool is_found = header.size > 0 && (is_first || names_events(header)) &&
+                    sm_ubench_find_layout(&u->candidate, header, line, &u->row);
+    if (!is_found && is_first) {
+        is_found = sm_ubench_find_layout(&u->candidate, SM_BYTES(""), line, &u->row);
+        u->row.count = 0;
+    }
+    if (!is_found)
+        return SM_OK;
+    const sm_ubench_layout spare = u->layout;
+    u->layout = u->candidate;
+    u->candidate = spare;
+    return open_columns(u, &u->row, err);
+}
+
+/* A program's own line may start with a number too, but it is mostly words. */
+static bool is_broken_row(ubench *u, sm_bytes line)
+{
+    sm_row_split(&u->row, line, (sm_bytes){u->layout.separator, u->layout.separator_size});
+    size_t numbers = 0;
+    for (size_t i = 0; i < u->row.count; i++)
+        numbers += sm_is_number_cell(sm_cell_kind_of(u->row.items[i]));
+    return numbers > 0 && numbers * 2 >= u->row.count + (u->row.count != u->layout.width);
+}
+
+static sm_status read_line(ubench *u, sm_bytes line, sm_error *err)
+{
+    if (starts_like_row(line))
+        SM_TRY(look_for_table(u, line, err));
+    u->previous.size = 0;
+    if (u->columns.count > 0 && sm_ubench_split(&u->layout, line, &u->row))
+        return add_row(u, err);
+    if (u->columns.count > 0 && is_broken_row(u, line))
+        sm_table_unparsed(&u->table, line);
+    else if (line.size <= LONGEST_HEADER)
+        sm_buffer_add(&u->previous, line);
+    return SM_OK;
+}
+
+static sm_status read_ubench(sm_input *in, sm_sink *out, sm_error *err)
+{
+    ubench u = {.table = {.in = in, .out = out},
+                .needs_events =
+                    find_header(sm_bytes_head(sm_input_peek(in, HEAD_SIZE), HEAD_SIZE)) >= 0};
+    sm_status status = SM_OK;
+    for (sm_bytes line; status == SM_OK && sm_input_take_line(in, &line);) {
+        if (!sm_is_empty_row(line))
+            status = read_line(&u, line, err);
+    }
+    sm_buffer_free(&u.previous);
+    SM_RELEASE(&u.layout.ends);
+    SM_RELEASE(&u.candidate.ends);
+    SM_RELEASE(&u.row);
+    SM_RELEASE(&u.columns);
+    return sm_table_close(&u.table, status, "table of numbers", err);
+}
+
+const sm_reader sm_reader_ubench = {.name = "ubench",
+                                    .description = "java-ubench-agent's tables",
+                                    .bid = bid_ubench,
+                                    .read = read_ubench};
