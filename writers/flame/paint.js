@@ -53,8 +53,10 @@ class FlamePainter {
         this.look = layout.look;
         this.top = top;
         this.matches = matches;
-        /** @type {Map<string, string>} small shapes by colour and opacity; elements are slow */
+        /** @type {Map<string, string[]>} small shapes by colour and opacity; elements are slow */
         this.paths = new Map();
+        /** @type {Map<number, {fill: string, ink: string}>} */
+        this.colourOfSymbol = new Map();
     }
 
     /**
@@ -125,10 +127,15 @@ class FlamePainter {
         const {grades, ink} = this.look;
         if (this.isMatch(box)) return {fill: FLAME.match, ink};
         if (this.tree.data.before) return grades[(grades.length >> 1) + this.step(box.frame)];
-        const widest =
-            box.narrow.reduce((a, b) => b.size > a.size ? b : a, box.narrow[0] ?? box.frame);
-        const {shades} = this.category(widest);
-        return {fill: shades[FlameLabels.hash(this.tree.name(widest)) % shades.length], ink};
+        let widest = box.narrow[0] ?? box.frame;
+        for (const frame of box.narrow) widest = frame.size > widest.size ? frame : widest;
+        let colours = this.colourOfSymbol.get(widest.symbol);
+        if (!colours) {
+            const {shades} = this.category(widest);
+            colours = {fill: shades[FlameLabels.hash(this.tree.name(widest)) % shades.length], ink};
+            this.colourOfSymbol.set(widest.symbol, colours);
+        }
+        return colours;
     }
 
     /**
@@ -139,10 +146,11 @@ class FlamePainter {
      * @param {number} height
      */
     addToPath(paint, x, y, width, height) {
-        const left = Math.round(x * 100) / 100;
-        const size = Math.round(width * 100) / 100;
-        this.paths.set(
-            paint, `${this.paths.get(paint) ?? ''}M${left} ${y}h${size}v${height}h${- size}z`);
+        // Whole numbers become text much faster, so lengths across are in hundredths of a pixel.
+        const size = Math.round(width * 100);
+        let parts = this.paths.get(paint);
+        if (!parts) this.paths.set(paint, parts = []);
+        parts.push(`M${Math.round(x * 100)} ${y}h${size}v${height}h-${size}`);
     }
 
     /** @param {FlameSpire} spire */
@@ -213,14 +221,14 @@ class FlamePainter {
     /** @param {Element} parent whose content is replaced */
     paint(parent) {
         parent.textContent = '';
-        const small = flameElement(parent, 'g');
+        const small = flameElement(parent, 'g', {transform: 'scale(0.01 1)'});
         this.layout.spires.forEach((spire) => this.paintSpire(spire));
         for (const level of this.layout.levels)
             FlameLayout.joined(level).forEach((box) => this.paintBox(parent, box));
         const isMatch = (/** @type {string} */ paint) => Number(paint.startsWith(FLAME.match));
-        for (const [paint, d] of [...this.paths].sort(([a], [b]) => isMatch(a) - isMatch(b))) {
+        for (const [paint, parts] of [...this.paths].sort(([a], [b]) => isMatch(a) - isMatch(b))) {
             const [fill, opacity] = paint.split(' ');
-            flameElement(small, 'path', {d, fill, 'fill-opacity': opacity});
+            flameElement(small, 'path', {d: parts.join(''), fill, 'fill-opacity': opacity});
         }
         for (const {start, size} of this.layout.gaps) {
             const place = {x: FLAME.margin + 3, y: this.y(start) + FLAME.baseline};
