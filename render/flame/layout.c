@@ -4,6 +4,7 @@
 
 enum {
     BOX_BUDGET = 50000,
+    ROWS_WORTH_TRIMMING = 16,
     SPIRE_HEADROOM = 4 /* rows that spires may add to the graph's height */
 };
 
@@ -92,17 +93,37 @@ static uint32_t larger(uint32_t a, uint32_t b)
     return a > b ? a : b;
 }
 
+static void clip_spires(sm_flame_layout *layout, uint32_t depths)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < layout->spires.count; i++) {
+        sm_flame_spire spire = layout->spires.items[i];
+        spire.end_depth = spire.end_depth < depths ? spire.end_depth : depths;
+        if (spire.depth < spire.end_depth)
+            layout->spires.items[kept++] = spire;
+    }
+    layout->spires.count = kept;
+}
+
+static void drop_boxes(sm_flame_layout *layout, uint32_t first_depth, uint32_t end_depth)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < layout->boxes.count; i++) {
+        const uint32_t depth = layout->boxes.items[i].depth;
+        if (depth < first_depth || depth >= end_depth)
+            layout->boxes.items[kept++] = layout->boxes.items[i];
+    }
+    layout->boxes.count = kept;
+}
+
 static void measure_depth(sm_flame_layout *layout)
 {
     layout->depths = 0;
     for (size_t i = 0; i < layout->boxes.count; i++)
         layout->depths = larger(layout->depths, layout->boxes.items[i].depth + 1);
-    const uint32_t most = layout->depths + SPIRE_HEADROOM;
-    for (size_t i = 0; i < layout->spires.count; i++) {
-        sm_flame_spire *spire = &layout->spires.items[i];
-        spire->end_depth = spire->end_depth < most ? spire->end_depth : most;
-        layout->depths = larger(layout->depths, spire->end_depth);
-    }
+    clip_spires(layout, layout->depths + SPIRE_HEADROOM);
+    for (size_t i = 0; i < layout->spires.count; i++)
+        layout->depths = larger(layout->depths, layout->spires.items[i].end_depth);
 }
 
 /* Both ends of a very deep stack tell more than its middle, which is usually recursion. */
@@ -110,13 +131,7 @@ static void cut_gap(sm_flame_layout *layout, uint32_t max_rows)
 {
     layout->gap = max_rows - max_rows / 4;
     layout->gap_size = layout->depths > max_rows ? layout->depths - max_rows + 1 : 0;
-    size_t kept = 0;
-    for (size_t i = 0; i < layout->boxes.count; i++) {
-        const uint32_t depth = layout->boxes.items[i].depth;
-        if (depth < layout->gap || depth >= layout->gap + layout->gap_size)
-            layout->boxes.items[kept++] = layout->boxes.items[i];
-    }
-    layout->boxes.count = kept;
+    drop_boxes(layout, layout->gap, layout->gap + layout->gap_size);
 }
 
 void sm_flame_lay_out(sm_flame_layout *layout, const sm_flame_tree *tree, sm_flame_shape shape)
@@ -130,6 +145,26 @@ void sm_flame_lay_out(sm_flame_layout *layout, const sm_flame_tree *tree, sm_fla
             return;
         layout->narrow *= 2;
     }
+}
+
+void sm_flame_trim(sm_flame_layout *layout, double least)
+{
+    double *widths = SM_NEW(double, layout->depths);
+    for (size_t i = 0; i < layout->boxes.count; i++)
+        widths[layout->boxes.items[i].depth] += layout->boxes.items[i].width;
+    uint32_t depths = layout->depths;
+    while (depths > 1 && widths[depths - 1] < least)
+        depths--;
+    free(widths);
+    depths += SPIRE_HEADROOM;
+    if (depths + ROWS_WORTH_TRIMMING > layout->depths ||
+        (layout->gap_size > 0 && depths > layout->gap))
+        return;
+    layout->trimmed = layout->depths - depths;
+    layout->gap_size = 0;
+    drop_boxes(layout, depths, layout->depths);
+    clip_spires(layout, depths);
+    layout->depths = depths;
 }
 
 void sm_flame_layout_free(sm_flame_layout *layout)

@@ -31,11 +31,15 @@ typedef struct sm_flame_layout {
     SM_ARRAY(sm_flame_box) boxes; /* parents before children */
     SM_ARRAY(sm_flame_spire) spires;
     uint32_t depths;
+    uint32_t trimmed;       /* how many more there were */
     uint32_t gap, gap_size; /* these depths share one row, and have no boxes */
     double narrow;          /* the shape's, unless that gave too many boxes */
 } sm_flame_layout;
 
 void sm_flame_lay_out(sm_flame_layout *layout, const sm_flame_tree *tree, sm_flame_shape shape);
+/* For a picture that cannot zoom: drops the last rows, if many hold under `least` pixels of boxes.
+ */
+void sm_flame_trim(sm_flame_layout *layout, double least);
 void sm_flame_layout_free(sm_flame_layout *layout);
 
 /* The row of a depth, counted from the root's. */

@@ -180,6 +180,14 @@ def test_a_stack_of_20000_frames(draw):
     assert {"f0", "f19999"} < set(text.split()) and "19,142 rows are not drawn" in text
 
 
+def test_a_picture_that_cannot_zoom_leaves_out_nearly_empty_rows(draw):
+    stacks = {"wide": 995, ";".join(["hair"] * 100): 5}
+    assert "The last 95 rows" in pdf_text(draw(stacks, ending="pdf"))
+    assert png_size(draw(stacks, ending="png"))[1] < 300
+    assert png_size(draw(stacks, "--minwidth=0", ending="png"))[1] > 1600
+    assert len(boxes_of(draw(stacks))) == 102
+
+
 def test_a_view_with_nothing_in_it(draw):
     path = draw(SMALL, "-I", "absent")
     assert [box.title for box in boxes_of(path)] == ["all (0 samples, 100%)"]

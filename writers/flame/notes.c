@@ -67,6 +67,9 @@ static void add_caveats(sm_buffer *note, const sm_flame *flame, const sm_job *jo
                          merged.text);
     if (flame->layout.narrow > flame->shape.narrow)
         sm_buffer_printf(note, "Frames narrower than %g px share a box. ", flame->layout.narrow);
+    if (flame->layout.trimmed > 0)
+        sm_buffer_printf(note, "The last %s rows, each under 1%% full, are not drawn. ",
+                         sm_format_count(flame->layout.trimmed).text);
     if (flame->layout.gap_size > 0)
         sm_buffer_printf(note, "The middle %s of %s rows are not drawn. ",
                          sm_format_count(flame->layout.gap_size).text,

@@ -72,6 +72,9 @@ static sm_status write_flame(const sm_job *job, flame_format *format, uint32_t m
         const sm_flame_source source = {compares ? &diff.after : &view, compares ? &diff : NULL};
         sm_flame flame;
         sm_flame_init(&flame, source, &job->picture, max_rows);
+        /* One deep hair of a stack would make a page that is mostly empty. */
+        if (format != as_svg && !flame.shape.omits)
+            sm_flame_trim(&flame.layout, flame.shape.width / 100);
         sm_flame_describe(&flame, job);
         status = format(&flame, out, err);
         sm_flame_free(&flame);
