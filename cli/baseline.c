@@ -22,7 +22,7 @@ sm_status sm_baseline_prepare(sm_options *options, sm_error *err)
     if (count_stdin(&options->arguments) + count_stdin(&options->baselines) > 1)
         return sm_fail(err, SM_USAGE, SM_NOWHERE,
                        "- is named twice, but standard input can be read only once");
-    options->load.profile.keeps_runs = true;
+    options->load.profile.keeps_runs = options->load.profile.reads_reported = true;
     return SM_OK;
 }
 
@@ -43,6 +43,8 @@ sm_status sm_baseline_load(const sm_options *options, sm_profile **baseline, sm_
     sm_load_options load = options->load;
     load.profile.is_baseline = true;
     load.profile.cell_budget = 0;
+    load.profile.finds_stalls = false;
+    load.output_folder = NULL;
     /* A report holds its own formats, whatever it was made from. */
     if (has_folder(&options->baselines))
         load.reader = NULL;
@@ -56,4 +58,19 @@ sm_status sm_baseline_load(const sm_options *options, sm_profile **baseline, sm_
         sm_load(options->baselines.items, options->baselines.count, &load, baseline, err);
     sm_clear_progress();
     return status;
+}
+
+void sm_baseline_note_weights(const sm_job *job, const char *path)
+{
+    if (job->baseline.basis != SM_BASIS_USUAL ||
+        !sm_can_diff(job->profile, &job->baseline, job->query.metric))
+        return;
+    const sm_profile *baseline = job->baseline.profile;
+    const sm_metric *after = &job->profile->metrics.items[job->query.metric];
+    const sm_metric *before = &baseline->metrics.items[sm_baseline_metric(baseline, after)];
+    if (before->value_bound != after->value_bound)
+        sm_note("%s compares absolute weights, %s before and %s after; --compare share scales them",
+                strcmp(path, "-") == 0 ? "the output" : path,
+                sm_metric_format(before, before->value_bound).text,
+                sm_metric_format(after, after->value_bound).text);
 }

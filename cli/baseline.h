@@ -8,5 +8,7 @@
 sm_status sm_baseline_prepare(sm_options *options, sm_error *err);
 /* Sets `*baseline`, which the caller frees, or leaves it alone without --baseline. */
 sm_status sm_baseline_load(const sm_options *options, sm_profile **baseline, sm_error *err);
+/* Says what a pprof or collapsed file compares, where that is not also the shares. */
+void sm_baseline_note_weights(const sm_job *job, const char *path);
 
 #endif

@@ -23,6 +23,7 @@ typedef struct sm_command {
     X(convert) \
     X(summary) \
     X(report) \
+    X(check) \
     X(record) \
     X(attach) \
     /* end */

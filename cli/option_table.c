@@ -1,11 +1,13 @@
 #include "cli/options.h"
 
+#include "cli/check_options.h"
 #include "cli/values.h"
 
 #define AT(field) offsetof(sm_options, field)
 
 /* clang-format off */
 const sm_group_title sm_group_titles[] = {
+    {SM_OPTIONS_RULES, "Rules, each of which fails when"},
     {SM_OPTIONS_OUTPUT, "Output"},
     {SM_OPTIONS_SUMMARY, "Output"},
     {SM_OPTIONS_REPORT, "Output"},
@@ -32,6 +34,25 @@ const sm_option sm_option_table[] = {
      sm_add_text, AT(outputs)},
     {"json", 0, NULL, SM_OPTIONS_SUMMARY, "Print JSON", sm_set_flag, AT(json)},
 
+    {"max-pause", 0, "D", SM_OPTIONS_RULES, "A GC pause is longer", sm_add_max_pause, AT(rules)},
+    {"max-pause-p99", 0, "D", SM_OPTIONS_RULES,
+     "The 99th percentile of GC pauses is longer", sm_add_max_pause_p99, AT(rules)},
+    {"min-throughput", 0, "P%", SM_OPTIONS_RULES,
+     "Less of the time is outside GC pauses", sm_add_min_throughput, AT(rules)},
+    {"max-share", 0, "REGEX=P%", SM_OPTIONS_RULES,
+     "Stacks with a matching frame weigh more. Repeatable", sm_add_max_share, AT(rules)},
+    {"max-counter", 0, "NAME=VALUE", SM_OPTIONS_RULES,
+     "A gauge's peak, or another counter's total, is higher. Repeatable",
+     sm_add_max_counter, AT(rules)},
+    {"no-stalls", 0, NULL, SM_OPTIONS_RULES,
+     "There is a stall or a deadlock", sm_add_no_stalls, AT(rules)},
+    {"max-regression", 0, "P%", SM_OPTIONS_RULES,
+     "A method's share, callees included, rose over the baseline's by more than P points and more "
+     "than noise. An inconclusive verdict fails only with --strict",
+     sm_add_max_regression, AT(rules)},
+    {"rules", 0, "FILE", SM_OPTIONS_RULES,
+     "A rule in FILE fails. It has one a line, such as 'max-pause 200ms'", sm_read_rules, 0},
+
     {"baseline", 0, "INPUT", SM_OPTIONS_COMPARING,
      "Compare with an earlier run: any input, or a folder that report wrote. Repeatable",
      sm_add_text, AT(baselines)},
@@ -40,7 +61,7 @@ const sm_option sm_option_table[] = {
      "output keep the measured weights", sm_set_basis, AT(job.baseline.basis)},
 
     {"table", 0, "NAME", SM_OPTIONS_TABLES,
-     "The table that CSV holds: methods, gc or counters", sm_set_table, AT(job.table)},
+     "The table that CSV holds: methods, gc, counters or, with --baseline, changes", sm_set_table, AT(job.table)},
     {"top", 0, "N", SM_OPTIONS_TABLES,
      "Rows in each ranked table, or 'all'", sm_set_rows, AT(job.top)},
 

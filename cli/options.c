@@ -123,4 +123,5 @@ void sm_options_free(sm_options *options)
     SM_RELEASE(&options->baselines);
     SM_RELEASE(&options->load.profile.time.offsets);
     sm_filter_free(&options->filter);
+    sm_rules_free(&options->rules);
 }

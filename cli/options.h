@@ -15,6 +15,7 @@ typedef struct sm_options {
     const char *metric;
     sm_load_options load;
     sm_filter filter;
+    sm_rules rules;
     sm_job job; /* all but its profile, metric and filter */
     sm_recording_settings recording;
     bool json;

@@ -146,6 +146,8 @@ static sm_status write_target(const sm_job *job, const sm_target *target, sm_err
     if (target->omits_baseline)
         own.baseline = (sm_baseline){0};
     const sm_status status = target->writer->write(&own, &out, err);
+    if (status == SM_OK && target->writer->holds_weights)
+        sm_baseline_note_weights(&own, target->path);
     sm_error later;
     const sm_status closed = sm_file_close(target->path, &out, status == SM_OK ? err : &later);
     return status != SM_OK ? status : closed;

@@ -33,6 +33,7 @@ void sm_profile_free(sm_profile *profile)
         sm_source_free(&profile->sources.items[i]);
     SM_RELEASE(&profile->metrics);
     SM_RELEASE(&profile->weights);
+    SM_RELEASE(&profile->reported);
     SM_RELEASE(&profile->sources);
     SM_RELEASE(&profile->clocks);
     SM_RELEASE(&profile->timelines);

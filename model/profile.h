@@ -9,6 +9,7 @@
 #define SM_MODEL_PROFILE_H
 
 #include "model/cells.h"
+#include "model/compare/headlines.h"
 #include "model/counters/counters.h"
 #include "model/findings.h"
 #include "model/gc/events.h"
@@ -25,7 +26,8 @@ typedef struct sm_profile_options {
     /* For comparing: each INPUT is a run, whose weights are kept apart from the other runs', and
      * from whose own first event a duration in --from or --to counts. */
     bool keeps_runs;
-    bool is_baseline; /* it may have been cut to the window already, and have no times left */
+    bool is_baseline;    /* it may have been cut to the window already, and have no times left */
+    bool reads_reported; /* the GC figures and counters of reports among the inputs */
     bool finds_stalls;
     int64_t stall_after; /* --stall-after in nanoseconds; 0 if not given */
 } sm_profile_options;
@@ -54,6 +56,7 @@ typedef struct sm_profile {
     sm_counters counters;
     sm_stalls stalls;
     sm_gc gc;
+    sm_headlines reported; /* from the summary.json of reports among the inputs */
     sm_findings findings;
     sm_arena arena; /* for texts that last as long as the profile */
 

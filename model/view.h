@@ -20,6 +20,12 @@ typedef struct sm_query {
     bool one_line;
 } sm_query;
 
+/* The query for a table of methods: never reversed, and with no thread roots. */
+static inline sm_query sm_flat_query(const sm_query *query)
+{
+    return (sm_query){.metric = query->metric, .naming = query->naming, .filter = query->filter};
+}
+
 /* What a box says. Symbols are sorted bytewise, and no two are the same. */
 typedef struct sm_symbol {
     sm_bytes text; /* valid UTF-8, followed by a NUL; it may hold control characters */

@@ -142,9 +142,10 @@ static sm_status load_folder(sm_profile *profile, const sm_load_options *options
     }
     sm_held_sift(&held, profile, first_source, path, options->output_folder);
     for (size_t i = 0; i < held.files.count && status == SM_OK; i++) {
-        if (held.files.items[i].is_wanted)
-            status = load_entry(profile, options, held.files.items[i].path, &origin, &waiting, NULL,
-                                err);
+        const sm_held_file *file = &held.files.items[i];
+        origin.reader = file->reader ? file->reader : options->reader;
+        if (file->is_wanted)
+            status = load_entry(profile, options, file->path, &origin, &waiting, NULL, err);
     }
     sm_held_free(&held);
     SM_RELEASE(&waiting);

@@ -35,7 +35,7 @@ bool sm_has_report_name(const char *path)
 
 void sm_held_add_path(sm_held_files *held, const char *path)
 {
-    SM_PUSH(&held->files, (sm_held_file){sm_copy(sm_bytes_of(path)), -1, INT64_MAX, true});
+    SM_PUSH(&held->files, (sm_held_file){sm_copy(sm_bytes_of(path)), -1, INT64_MAX, true, NULL});
 }
 
 sm_status sm_held_add_copy(sm_held_files *held, sm_input *in, sm_error *err)
@@ -49,7 +49,8 @@ sm_status sm_held_add_copy(sm_held_files *held, sm_input *in, sm_error *err)
     if (!held->copies || fflush(held->copies) != 0 || ferror(held->copies))
         return sm_fail(err, SM_SYSTEM, SM_IN_FILE(in->path), "cannot keep a temporary copy: %s",
                        strerror(errno));
-    SM_PUSH(&held->files, (sm_held_file){sm_copy(sm_bytes_of(in->path)), start, in->offset, true});
+    SM_PUSH(&held->files,
+            (sm_held_file){sm_copy(sm_bytes_of(in->path)), start, in->offset, true, NULL});
     *err = in->failure;
     return in->failure.status;
 }
@@ -111,7 +112,7 @@ bool sm_is_report_folder(const char *folder)
 {
     sm_buffer path = {0};
     sm_buffer_printf(&path, "%s/%s", folder, SM_REPORT_PAGE);
-    const bool is_ours = is_our_page(NULL, &(sm_held_file){path.data, -1, INT64_MAX, true});
+    const bool is_ours = is_our_page(NULL, &(sm_held_file){path.data, -1, INT64_MAX, true, NULL});
     sm_buffer_free(&path);
     return is_ours;
 }
@@ -209,6 +210,10 @@ void sm_held_sift(sm_held_files *held, const sm_profile *profile, size_t first_s
         const bool adds_nothing = is_old_output || repeats(summary, sources, count, folder);
         for (sm_held_file *file = first; file < end; file++)
             file->is_wanted = file == stacks && !adds_nothing;
+        if (json && !adds_nothing && profile->options.reads_reported) {
+            json->is_wanted = true;
+            json->reader = &sm_reader_report_summary;
+        }
         json_decref(summary);
     }
 }

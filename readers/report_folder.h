@@ -1,20 +1,20 @@
 /* A folder that `report` wrote, met among the inputs. Its files all say the same, so only its
- * pprof file is read.
+ * pprof file is read, and for comparing and checking the figures in its summary.json.
  *
  * Whether a file is a report's depends on the files beside it, which an archive gives in any order.
  * So files with a report's names are held back, and sifted once all the others have been read. */
 #ifndef SM_READERS_REPORT_FOLDER_H
 #define SM_READERS_REPORT_FOLDER_H
 
-#include "model/profile.h"
-#include "readers/input.h"
+#include "readers/reader.h"
 
 #include <stdio.h>
 
 typedef struct sm_held_file {
     char *path;
-    int64_t start, size; /* of its copy; `start` is -1 for a file on disk */
-    bool is_wanted;      /* set by sm_held_sift */
+    int64_t start, size;     /* of its copy; `start` is -1 for a file on disk */
+    bool is_wanted;          /* set by sm_held_sift */
+    const sm_reader *reader; /* likewise; NULL for a file that is read as any other */
 } sm_held_file;
 
 /* Empty when zeroed. */
@@ -23,6 +23,9 @@ typedef struct sm_held_files {
     FILE *copies;
     sm_held_file reading; /* what the feed has yet to give */
 } sm_held_files;
+
+/* It never bids: a stray summary would repeat the files that it was made from. */
+extern const sm_reader sm_reader_report_summary;
 
 bool sm_has_report_name(const char *path);
 /* Whether `folder` holds a page that `report` wrote. */

@@ -158,12 +158,16 @@ static sm_status read_inner(const level *outer, const char *path, sm_feed feed, 
 static sm_status read_held(level *at, sm_held_files *held, size_t first_source, sm_error *err)
 {
     sm_held_sift(held, at->profile, first_source, at->in.path, NULL);
-    for (size_t i = 0; i < held->files.count; i++) {
+    const sm_reader *usual = at->origin.reader;
+    sm_status status = SM_OK;
+    for (size_t i = 0; i < held->files.count && status == SM_OK; i++) {
         const sm_held_file *file = &held->files.items[i];
+        at->origin.reader = file->reader ? file->reader : usual;
         if (file->is_wanted)
-            SM_TRY(read_inner(at, file->path, sm_held_feed(held, file), true, NULL, err));
+            status = read_inner(at, file->path, sm_held_feed(held, file), true, NULL, err);
     }
-    return SM_OK;
+    at->origin.reader = usual;
+    return status;
 }
 
 static sm_status read_members(level *at, sm_error *err)

@@ -15,6 +15,7 @@
     X(json) \
     X(markdown) \
     X(csv) \
+    X(junit) \
     /* end */
 /* clang-format on */
 

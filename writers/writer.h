@@ -3,6 +3,7 @@
 #define SM_WRITERS_WRITER_H
 
 #include "base/output.h"
+#include "model/check/check.h"
 #include "model/compare/diff.h"
 
 /* How a flame graph is to look. */
@@ -17,9 +18,10 @@ typedef struct sm_picture_options {
 /* What every writer is given. It is all borrowed. */
 typedef struct sm_job {
     const sm_profile *profile;
-    sm_query query;       /* its metric is SM_NONE if the inputs hold no stacks */
-    bool metric_is_named; /* --metric was given, so outputs leave the other metrics out */
-    sm_baseline baseline; /* see model/compare/diff.h; its profile is NULL if there is none */
+    sm_query query;        /* its metric is SM_NONE if the inputs hold no stacks */
+    bool metric_is_named;  /* --metric was given, so outputs leave the other metrics out */
+    sm_baseline baseline;  /* see model/compare/diff.h; its profile is NULL if there is none */
+    const sm_check *check; /* NULL unless the command is `check` */
     sm_picture_options picture;
     const char *table; /* --table, or NULL */
     size_t top;        /* --top: rows of a ranked table; 0 if not given */
@@ -31,6 +33,7 @@ typedef struct sm_writer {
     bool is_binary;         /* never sent to a terminal */
     bool needs_cells;       /* it draws a timeline */
     bool needs_stalls;      /* it shows stalls, which take a little time to look for */
+    bool holds_weights;     /* for other tools, so --baseline scales them only with --compare */
     sm_status (*write)(const sm_job *job, sm_output *out, sm_error *err);
 } sm_writer;
 

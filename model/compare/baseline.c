@@ -161,8 +161,8 @@ sm_short sm_scale_format(const sm_scale *scale, double figure)
 
 sm_short sm_scale_format_change(const sm_scale *scale, double change)
 {
-    /* Equal shares of unequal totals differ in their last bits. */
-    const char *sign = fabs(change) < 1e-9 ? "" : change < 0 ? "-" : "+";
+    /* What rounds to nothing has no sign. */
+    const char *sign = fabs(change) < 0.005 ? "" : change < 0 ? "-" : "+";
     if (scale->basis == SM_BASIS_SHARE)
         return sm_format("%s%.2f points", sign, fabs(change));
     return sm_format("%s%s", sign, format_amount(scale, fabs(change)).text);

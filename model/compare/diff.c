@@ -34,7 +34,7 @@ static uint32_t draft_view(sm_draft *draft, sm_view *merged, const sm_view *view
     for (size_t i = 0; i < view->symbols.count; i++) {
         sm_symbol symbol = view->symbols.items[i];
         if (symbol.category == SM_CATEGORY_THREAD && sm_bytes_starts(symbol.text, "[tid="))
-            symbol.text = SM_BYTES("[unnamed thread]");
+            symbol.text = SM_BYTES("[" SM_UNNAMED_THREAD "]");
         symbol.frame = SM_NONE;
         symbols[i] = sm_draft_symbol(draft, merged, symbol.text, symbol);
     }

@@ -6,6 +6,9 @@
 
 #include "model/compare/baseline.h"
 
+/* Stands for every thread that has only an id. */
+#define SM_UNNAMED_THREAD "unnamed thread"
+
 /* The two views have the same symbols and the same nodes, and differ in their weights, which are
  * as measured. A node with no `before` total is new, and one with no `after` total was removed.
  * No symbol has a `frame`.

@@ -1,4 +1,5 @@
 /* pprof, gzipped or plain. docs/outputs.md says what goes where. */
+#include "writers/pprof/diff.h"
 #include "writers/pprof/samples.h"
 
 #include <libdeflate.h>
@@ -100,7 +101,8 @@ static sm_status write_with(void (*write)(sm_output *, sm_bytes), const sm_job *
                             sm_error *err)
 {
     sm_packer packer = {0};
-    const sm_status status = pack_profile(&packer, job, err);
+    const sm_status status = job->baseline.profile ? sm_pack_diff(&packer, job, pack_profile, err)
+                                                   : pack_profile(&packer, job, err);
     if (status == SM_OK)
         write(out, sm_buffer_bytes(&packer.bytes));
     sm_packer_free(&packer);
@@ -117,7 +119,13 @@ static sm_status write_plain_pprof(const sm_job *job, sm_output *out, sm_error *
     return write_with(sm_output_write, job, out, err);
 }
 
-const sm_writer sm_writer_pprof = {
-    .name = "pprof", .endings = {".pb.gz", ".pprof"}, .is_binary = true, .write = write_pprof};
-const sm_writer sm_writer_plain_pprof = {
-    .name = "pprof", .endings = {".pb"}, .is_binary = true, .write = write_plain_pprof};
+const sm_writer sm_writer_pprof = {.name = "pprof",
+                                   .endings = {".pb.gz", ".pprof"},
+                                   .is_binary = true,
+                                   .holds_weights = true,
+                                   .write = write_pprof};
+const sm_writer sm_writer_plain_pprof = {.name = "pprof",
+                                         .endings = {".pb"},
+                                         .is_binary = true,
+                                         .holds_weights = true,
+                                         .write = write_plain_pprof};

@@ -30,13 +30,12 @@ static void add_skipped(json_t *list, const sm_source *source)
     sm_json_set(entry, "reason", sm_json_bytes(reason));
 }
 
-static sm_status add_json(const sm_job *job, json_t *root, sm_error *err)
+void sm_add_json_inputs(const sm_profile *profile, json_t *root)
 {
-    (void)err;
     json_t *inputs = sm_json_set(root, "inputs", json_array());
     json_t *skipped = NULL;
-    for (size_t i = 0; i < job->profile->sources.count; i++) {
-        const sm_source *source = &job->profile->sources.items[i];
+    for (size_t i = 0; i < profile->sources.count; i++) {
+        const sm_source *source = &profile->sources.items[i];
         if (source->format) {
             add_input(inputs, source);
         } else {
@@ -44,6 +43,12 @@ static sm_status add_json(const sm_job *job, json_t *root, sm_error *err)
             add_skipped(skipped, source);
         }
     }
+}
+
+static sm_status add_json(const sm_job *job, json_t *root, sm_error *err)
+{
+    (void)err;
+    sm_add_json_inputs(job->profile, root);
     return SM_OK;
 }
 

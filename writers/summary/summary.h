@@ -20,6 +20,8 @@ typedef struct sm_section {
 /* One row per section, in the order shown. A row X(name) stands for `sm_section_name`. */
 /* clang-format off */
 #define SM_SECTION_TABLE(X) \
+    X(verdicts) \
+    X(comparison) \
     X(findings) \
     X(metrics) \
     X(counters) \
@@ -35,6 +37,8 @@ SM_SECTION_TABLE(SM_DECLARE_SECTION)
 /* Every section, ended by NULL. */
 extern const sm_section *const sm_sections[];
 
+/* Sets "inputs" and, if files were skipped, "skipped". */
+void sm_add_json_inputs(const sm_profile *profile, json_t *root);
 sm_status sm_summary_json(const sm_job *job, json_t *root, sm_error *err);
 /* Describes every section, and hands the document to `write`. */
 sm_status sm_summary_write(const sm_job *job, void (*write)(const sm_document *, sm_output *),

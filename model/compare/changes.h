@@ -1,0 +1,34 @@
+/* What changed in one metric, method by method. */
+#ifndef SM_MODEL_COMPARE_CHANGES_H
+#define SM_MODEL_COMPARE_CHANGES_H
+
+#include "model/compare/noise.h"
+#include "model/compare/origins.h"
+#include "model/methods.h"
+
+typedef struct sm_changes {
+    sm_diff diff;             /* never reversed, and with no thread roots */
+    sm_methods before, after; /* by symbol */
+    sm_ids ranked;            /* symbols, by the size of the change in self, then in total */
+    sm_origins grown, shrunk;
+    sm_noise noise; /* known only for shares */
+    double bar;     /* standard errors that a change must exceed to stand out */
+} sm_changes;
+
+/* A method's figures, on the diff's scale. */
+typedef struct sm_change {
+    double before, after;
+} sm_change;
+
+/* Finds at most `origins` each way. Free it even if this fails. */
+sm_status sm_changes_build(sm_changes *changes, const sm_profile *profile,
+                           const sm_baseline *baseline, const sm_query *query, size_t origins,
+                           sm_error *err);
+void sm_changes_free(sm_changes *changes);
+
+sm_change sm_change_in_self(const sm_changes *changes, uint32_t symbol);
+sm_change sm_change_in_total(const sm_changes *changes, uint32_t symbol);
+/* The change in a method's total that chance could explain, in points; NaN if that is unknown. */
+double sm_change_noise(const sm_changes *changes, uint32_t symbol);
+
+#endif

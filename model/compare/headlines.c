@@ -1,0 +1,158 @@
+#include "model/compare/headlines.h"
+
+#include "model/gc/figures.h"
+#include "model/profile.h"
+
+#include <math.h>
+
+#define GC(name, title, in, how)                                        \
+    {                                                                   \
+        .key = (name), .label = (title), .unit = (in), .pooling = (how) \
+    }
+
+const sm_headline sm_gc_headlines[] = {
+    GC("throughput_percent", "Throughput", "percent", SM_POOL_MEAN),
+    GC("pause_count", "Pauses", "count", SM_POOL_SUM),
+    GC("pause_total_ms", "Time paused", "milliseconds", SM_POOL_SUM),
+    GC("pause_p50_ms", "Median pause", "milliseconds", SM_POOL_MEAN),
+    GC("pause_p99_ms", "99th percentile pause", "milliseconds", SM_POOL_MEAN),
+    GC("pause_max_ms", "Longest pause", "milliseconds", SM_POOL_MAX),
+    GC("allocation_bytes_per_s", "Allocation rate", "bytes/s", SM_POOL_MEAN),
+    GC("promotion_bytes_per_s", "Promotion rate", "bytes/s", SM_POOL_MEAN),
+    GC("heap_peak_bytes", "Peak heap in use", "bytes", SM_POOL_MAX),
+    GC("footprint_bytes", "Peak heap committed", "bytes", SM_POOL_MAX),
+    {0},
+};
+
+static void join(sm_headlines *headlines, sm_headline added)
+{
+    for (sm_headline *known = headlines->items; known && known <= &SM_LAST(headlines); known++) {
+        if (known->is_counter == added.is_counter && strcmp(known->key, added.key) == 0 &&
+            strcmp(known->unit, added.unit) == 0) {
+            known->sum += added.sum;
+            known->least = fmin(known->least, added.least);
+            known->most = fmax(known->most, added.most);
+            known->runs += added.runs;
+            return;
+        }
+    }
+    SM_PUSH(headlines, added);
+}
+
+void sm_headlines_add(sm_headlines *headlines, sm_headline kind, double value, size_t runs)
+{
+    kind.sum = kind.pooling == SM_POOL_SUM ? value : value * (double)runs;
+    kind.least = kind.most = value;
+    kind.runs = runs;
+    if (isfinite(value))
+        join(headlines, kind);
+}
+
+sm_headline sm_counter_headline_kind(const char *key, const char *unit, bool is_gauge)
+{
+    return (sm_headline){.is_counter = true,
+                         .key = key,
+                         .label = is_gauge ? "peak" : "total",
+                         .unit = unit,
+                         .pooling = is_gauge ? SM_POOL_MAX : SM_POOL_SUM};
+}
+
+static double real(int64_t value, int64_t unit)
+{
+    return value == SM_UNKNOWN ? NAN : (double)value / (double)unit;
+}
+
+static size_t count_and_free(sm_map *set)
+{
+    const size_t count = set->entries.count;
+    sm_map_free(set);
+    return count > 0 ? count : 1;
+}
+
+/* The parts of a rotated log are one run, even if each is an INPUT. */
+static size_t count_gc_runs(const sm_profile *profile)
+{
+    sm_map inputs = {0};
+    sm_map runs = {0};
+    for (size_t i = 0; i < profile->gc.parts.count; i++) {
+        const sm_gc_part *part = &profile->gc.parts.items[i];
+        if (part->run < profile->gc.runs.count && !profile->gc.runs.items[part->run].is_echo) {
+            sm_map_at(&inputs, profile->sources.items[part->source].argument);
+            sm_map_at(&runs, part->run);
+        }
+    }
+    const size_t by_input = count_and_free(&inputs);
+    const size_t by_jvm = count_and_free(&runs);
+    return by_input < by_jvm ? by_input : by_jvm;
+}
+
+static void add_gc(sm_headlines *headlines, const sm_profile *profile)
+{
+    const sm_gc_figures *gc = profile->gc.figures;
+    const double values[] = {gc->throughput,
+                             real(gc->pauses.count, 1),
+                             real(gc->pauses.total, SM_MILLISECOND),
+                             real(gc->pauses.p50, SM_MILLISECOND),
+                             real(gc->pauses.p99, SM_MILLISECOND),
+                             real(gc->pauses.max, SM_MILLISECOND),
+                             gc->allocation_rate,
+                             gc->promotion_rate,
+                             real(gc->heap_peak, 1),
+                             real(gc->footprint, 1)};
+    _Static_assert(SM_COUNT_OF(values) + 1 == SM_COUNT_OF(sm_gc_headlines), "a value for each");
+    const size_t runs = count_gc_runs(profile);
+    for (size_t i = 0; i < SM_COUNT_OF(values); i++)
+        sm_headlines_add(headlines, sm_gc_headlines[i], values[i], runs);
+}
+
+static void add_counter(sm_headlines *headlines, const sm_profile *profile,
+                        const sm_counter *counter)
+{
+    sm_map inputs = {0};
+    for (size_t i = 0; i < counter->series.count; i++) {
+        const uint32_t source = profile->counters.series.items[counter->series.items[i]].source;
+        sm_map_at(&inputs, profile->sources.items[source].argument);
+    }
+    sm_headlines_add(
+        headlines,
+        sm_counter_headline_kind(counter->key, counter->unit, counter->kind == SM_COUNTER_GAUGE),
+        sm_counter_real(counter, sm_counter_headline(counter)), count_and_free(&inputs));
+}
+
+sm_headlines sm_headlines_of(const sm_profile *profile)
+{
+    sm_headlines headlines = {0};
+    if (profile->gc.figures)
+        add_gc(&headlines, profile);
+    for (size_t i = 0; i < profile->counters.list.count; i++)
+        add_counter(&headlines, profile, &profile->counters.list.items[i]);
+    for (size_t i = 0; i < profile->reported.count; i++)
+        join(&headlines, profile->reported.items[i]);
+    return headlines;
+}
+
+const sm_headline *sm_headline_named(const sm_headlines *headlines, bool is_counter,
+                                     const char *key)
+{
+    for (size_t i = 0; i < headlines->count; i++) {
+        const sm_headline *headline = &headlines->items[i];
+        if (headline->is_counter == is_counter && strcmp(headline->key, key) == 0)
+            return headline;
+    }
+    return NULL;
+}
+
+double sm_headline_value(const sm_headline *headline)
+{
+    if (!headline)
+        return NAN;
+    return headline->pooling == SM_POOL_MAX ? headline->most
+                                            : headline->sum / (double)headline->runs;
+}
+
+sm_short sm_headline_format(const sm_headline *headline, double value)
+{
+    const bool is_rate = strcmp(headline->unit, "bytes/s") == 0 && isfinite(value);
+    const sm_counter counter = {.unit = is_rate ? "bytes" : headline->unit};
+    return sm_format("%s%s", sm_counter_format(&counter, value).text, is_rate ? "/s" : "");
+}

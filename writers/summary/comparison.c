@@ -1,0 +1,130 @@
+/* What changed since the baseline: the methods of each metric, then GC figures and counters. */
+#include "writers/summary/comparison.h"
+
+/* Rows of a table when --top is not given. */
+enum { ROWS_IN_JSON = 100, ROWS_OF_FIRST_METRIC = 8, ROWS_OF_OTHERS = 4 };
+
+typedef void (*changes_user)(const sm_job *job, const sm_changes *changes, void *target);
+
+static sm_status use_metric(const sm_job *job, uint32_t metric, changes_user use, void *target,
+                            sm_error *err)
+{
+    sm_query query = job->query;
+    query.metric = metric;
+    const size_t usual = metric == job->query.metric ? ROWS_OF_FIRST_METRIC : ROWS_OF_OTHERS;
+    sm_changes changes;
+    const sm_status status = sm_changes_build(&changes, job->profile, &job->baseline, &query,
+                                              job->top > 0 ? job->top : usual, err);
+    if (status == SM_OK)
+        use(job, &changes, target);
+    sm_changes_free(&changes);
+    return status;
+}
+
+/* Only the job's own metric is compared with stacks of unknown meaning. */
+static bool is_compared(const sm_job *job, uint32_t id)
+{
+    const sm_metric *metric = &job->profile->metrics.items[id];
+    const uint32_t other = sm_baseline_metric(job->baseline.profile, metric);
+    if (job->metric_is_named)
+        return id == job->query.metric;
+    return !metric->is_derived && other != SM_NONE &&
+           (id == job->query.metric ||
+            strcmp(job->baseline.profile->metrics.items[other].name, metric->name) == 0);
+}
+
+static sm_status use_metrics(const sm_job *job, changes_user use, void *target, sm_error *err)
+{
+    sm_ids metrics = sm_profile_ordered_metrics(job->profile);
+    sm_status status = SM_OK;
+    for (size_t i = 0; i < metrics.count && status == SM_OK; i++) {
+        if (is_compared(job, metrics.items[i]))
+            status = use_metric(job, metrics.items[i], use, target, err);
+    }
+    SM_RELEASE(&metrics);
+    return status;
+}
+
+static void add_json_metric(const sm_job *job, const sm_changes *changes, void *metrics)
+{
+    sm_add_json_changes(changes, job->top > 0 ? job->top : ROWS_IN_JSON,
+                        sm_json_set(metrics, changes->diff.after.metric->key, json_object()));
+}
+
+static sm_status add_json(const sm_job *job, json_t *root, sm_error *err)
+{
+    json_t *comparison = sm_json_set(root, "comparison", json_object());
+    sm_json_set(comparison, "basis", sm_json_text(sm_basis_name(job->baseline.basis)));
+    sm_add_json_inputs(job->baseline.profile, comparison);
+    json_t *metrics = sm_json_set(comparison, "metrics", json_object());
+    SM_TRY(use_metrics(job, add_json_metric, metrics, err));
+    if (json_object_size(metrics) == 0)
+        json_object_del(comparison, "metrics");
+    sm_add_json_headlines(job, comparison);
+    return SM_OK;
+}
+
+static void describe_metric(const sm_job *job, const sm_changes *changes, void *document)
+{
+    (void)job;
+    sm_describe_changes(changes, document);
+}
+
+static void describe_baseline(const sm_profile *baseline, sm_document *document)
+{
+    enum { NAMED = 5 };
+    sm_buffer names = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < baseline->sources.count; i++) {
+        const sm_source *source = &baseline->sources.items[i];
+        if (source->format && count++ < NAMED)
+            sm_buffer_printf(&names, "%s%s", count > 1 ? ", " : "", source->name);
+    }
+    if (count > NAMED)
+        sm_buffer_printf(&names, " and %zu more", count - NAMED);
+    for (size_t i = 0; i < baseline->sources.count; i++) {
+        const sm_source *source = &baseline->sources.items[i];
+        if (source->damage) {
+            sm_buffer_printf(&names, ". %s is damaged: %s", source->name, source->damage);
+            break;
+        }
+    }
+    sm_document_paragraph(document, "The baseline is %s.", sm_buffer_text(&names));
+    sm_buffer_free(&names);
+}
+
+static sm_status describe(const sm_job *job, sm_document *document, sm_error *err)
+{
+    const uint32_t metric = job->query.metric;
+    sm_document_heading(document, "comparison", "Changes since the baseline");
+    SM_TRY(use_metrics(job, describe_metric, document, err));
+    if (metric != SM_NONE && !job->profile->metrics.items[metric].is_derived &&
+        !is_compared(job, metric))
+        sm_document_paragraph(document,
+                              "The baseline has no %s profile, so its methods are not compared.",
+                              job->profile->metrics.items[metric].key);
+    sm_describe_headlines(job, document);
+    describe_baseline(job->baseline.profile, document);
+    return SM_OK;
+}
+
+static void write_metric(const sm_job *job, const sm_changes *changes, void *csv)
+{
+    sm_write_changes_table(changes, job->top > 0 ? job->top : SIZE_MAX, csv);
+}
+
+static sm_status write_table(const sm_job *job, sm_csv *csv, sm_error *err)
+{
+    return use_metric(job, job->query.metric, write_metric, csv, err);
+}
+
+static bool is_present(const sm_job *job)
+{
+    return job->baseline.profile != NULL;
+}
+
+const sm_section sm_section_comparison = {.is_present = is_present,
+                                          .add_json = add_json,
+                                          .describe = describe,
+                                          .table = "changes",
+                                          .write_table = write_table};
