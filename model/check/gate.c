@@ -42,7 +42,7 @@ static bool is_method(const judge *j, size_t at)
 {
     const sm_symbol *symbol = &j->diff->after.symbols.items[at];
     return symbol->category != SM_CATEGORY_FAILED && symbol->category != SM_CATEGORY_MARKER &&
-           !(j->is_blind_to_glue && is_glue(symbol));
+           symbol->category != SM_CATEGORY_THREAD && !(j->is_blind_to_glue && is_glue(symbol));
 }
 
 static double rise_of(const sm_estimate *method)

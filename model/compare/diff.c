@@ -1,6 +1,7 @@
 #include "model/compare/diff.h"
 
 #include "model/draft.h"
+#include "model/spelling.h"
 
 bool sm_can_diff(const sm_profile *profile, const sm_baseline *baseline, uint32_t metric)
 {
@@ -27,38 +28,72 @@ sm_status sm_diff_metric(const sm_profile *profile, const sm_baseline *baseline,
     return SM_USAGE;
 }
 
-/* Adds a view's nodes to the draft, and returns what to add to a node's id to find it there. */
-static uint32_t draft_view(sm_draft *draft, sm_view *merged, const sm_view *view)
+sm_bytes sm_thread_frame_without_id(sm_bytes frame, sm_buffer *scratch)
 {
-    uint32_t *symbols = SM_NEW(uint32_t, view->symbols.count);
+    sm_bytes name;
+    int64_t id;
+    if (!sm_parse_thread_frame(frame, &name, &id))
+        return frame;
+    name = name.size > 0 ? name : SM_BYTES(SM_UNNAMED_THREAD);
+    scratch->size = 0;
+    sm_buffer_printf(scratch, "[%.*s]", SM_SHOW(name));
+    return sm_buffer_bytes(scratch);
+}
+
+static bool has_threads(const sm_view *view)
+{
     for (size_t i = 0; i < view->symbols.count; i++) {
-        sm_symbol symbol = view->symbols.items[i];
-        if (symbol.category == SM_CATEGORY_THREAD && sm_bytes_starts(symbol.text, "[tid="))
-            symbol.text = SM_BYTES("[" SM_UNNAMED_THREAD "]");
-        symbol.frame = SM_NONE;
-        symbols[i] = sm_draft_symbol(draft, merged, symbol.text, symbol);
+        if (view->symbols.items[i].category == SM_CATEGORY_THREAD)
+            return true;
     }
-    const uint32_t offset = (uint32_t)draft->nodes.count - 1;
-    for (size_t i = 1; i < view->nodes.count; i++) {
+    return false;
+}
+
+static uint32_t draft_symbol(sm_draft *draft, sm_view *merged, sm_symbol symbol)
+{
+    sm_buffer scratch = {0};
+    if (symbol.category == SM_CATEGORY_THREAD)
+        symbol.text = sm_thread_frame_without_id(symbol.text, &scratch);
+    symbol.frame = SM_NONE;
+    const uint32_t id = sm_draft_symbol(draft, merged, symbol.text, symbol);
+    sm_buffer_free(&scratch);
+    return id;
+}
+
+/* Adds a view's nodes to the draft, and returns the draft's node for each. The caller frees it. */
+static uint32_t *draft_view(sm_draft *draft, sm_view *merged, const sm_view *view,
+                            bool keeps_threads)
+{
+    uint32_t *symbol_after = SM_NEW(uint32_t, view->symbols.count);
+    uint32_t *drafted = SM_NEW(uint32_t, view->nodes.count);
+    for (uint32_t i = 1; i < view->nodes.count; i++) {
         const sm_view_node *node = &view->nodes.items[i];
-        sm_draft_add(draft, node->parent == 0 ? 0 : node->parent + offset, symbols[node->symbol],
-                     node->kinds);
+        const sm_symbol *symbol = sm_view_symbol(view, i);
+        drafted[i] = drafted[node->parent];
+        /* The root can have no weight of its own. */
+        if (symbol->category == SM_CATEGORY_THREAD && !keeps_threads &&
+            (node->self == 0 || drafted[i] != 0))
+            continue;
+        if (symbol_after[node->symbol] == 0)
+            symbol_after[node->symbol] = draft_symbol(draft, merged, *symbol) + 1;
+        drafted[i] = sm_draft_add(draft, drafted[i], symbol_after[node->symbol] - 1, node->kinds);
     }
-    free(symbols);
-    return offset;
+    free(symbol_after);
+    return drafted;
 }
 
 /* Moves a view's weights onto the merged tree, whose symbols it then borrows. */
-static void move_onto(sm_view *view, const sm_view *merged, const sm_draft *draft, uint32_t offset)
+static void move_onto(sm_view *view, const sm_view *merged, const sm_draft *draft,
+                      const uint32_t *drafted)
 {
     sm_view_node *nodes = SM_NEW(sm_view_node, merged->nodes.count);
     memcpy(nodes, merged->nodes.items, merged->nodes.count * sizeof *nodes);
     for (size_t i = 1; i < view->nodes.count; i++)
-        nodes[draft->nodes.items[i + offset].view_node].self += view->nodes.items[i].self;
+        nodes[draft->nodes.items[drafted[i]].view_node].self += view->nodes.items[i].self;
     for (size_t i = 0; i < view->profile->weights.count; i++) {
         if (view->node_of_weight[i] != SM_NONE)
             view->node_of_weight[i] =
-                draft->nodes.items[view->node_of_weight[i] + offset].view_node;
+                draft->nodes.items[drafted[view->node_of_weight[i]]].view_node;
     }
     SM_RELEASE(&view->nodes);
     view->nodes.items = nodes;
@@ -75,8 +110,10 @@ static void merge(sm_diff *diff)
     sm_view merged = {0};
     sm_draft draft;
     sm_draft_init(&draft);
-    const uint32_t before = draft_view(&draft, &merged, &diff->before);
-    const uint32_t after = draft_view(&draft, &merged, &diff->after);
+    /* With threads on one side only, no stack would match. */
+    const bool keeps_threads = has_threads(&diff->before) == has_threads(&diff->after);
+    uint32_t *before = draft_view(&draft, &merged, &diff->before, keeps_threads);
+    uint32_t *after = draft_view(&draft, &merged, &diff->after, keeps_threads);
     sm_draft_merge(&draft, &merged);
     move_onto(&diff->before, &merged, &draft, before);
     move_onto(&diff->after, &merged, &draft, after);
@@ -84,6 +121,8 @@ static void merge(sm_diff *diff)
     merged.strings = (sm_strings){0};
     sm_view_free(&merged);
     sm_draft_free(&draft);
+    free(before);
+    free(after);
 }
 
 sm_status sm_diff_build(sm_diff *diff, const sm_profile *profile, const sm_baseline *baseline,

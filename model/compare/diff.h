@@ -9,6 +9,10 @@
 /* Stands for every thread that has only an id. */
 #define SM_UNNAMED_THREAD "unnamed thread"
 
+/* The text of a thread's root frame without its id: "[main]" for "[main tid=7]". It is borrowed
+ * from `frame` or `scratch`. */
+sm_bytes sm_thread_frame_without_id(sm_bytes frame, sm_buffer *scratch);
+
 /* The two views have the same symbols and the same nodes, and differ in their weights, which are
  * as measured. A node with no `before` total is new, and one with no `after` total was removed.
  * No symbol has a `frame`.

@@ -28,6 +28,7 @@ static void copy_stacks(side *s)
 {
     const sm_stacks *from = &s->from->stacks;
     sm_stacks *to = &s->to->stacks;
+    sm_buffer scratch = {0};
     uint32_t *frames = SM_NEW(uint32_t, from->frames.count);
     for (size_t i = 0; i < from->frames.count; i++) {
         const sm_frame *frame = &from->frames.items[i];
@@ -35,6 +36,9 @@ static void copy_stacks(side *s)
         uint32_t *texts[] = {&function.owner, &function.name, &function.signature, &function.file};
         for (size_t j = 0; j < SM_COUNT_OF(texts); j++)
             *texts[j] = copy_text(s, *texts[j]);
+        if (function.code == SM_CODE_THREAD)
+            function.name = sm_stacks_string(
+                to, sm_thread_frame_without_id(sm_stacks_text(to, function.name), &scratch));
         frames[i] = sm_stacks_frame(to, sm_stacks_function(to, function), frame->line, frame->kind);
     }
     s->stacks = SM_NEW(uint32_t, from->nodes.count);
@@ -42,6 +46,7 @@ static void copy_stacks(side *s)
         const sm_node *node = &from->nodes.items[i];
         s->stacks[i] = sm_stacks_child(to, s->stacks[node->parent], frames[node->frame]);
     }
+    sm_buffer_free(&scratch);
     free(frames);
 }
 

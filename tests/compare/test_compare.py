@@ -8,7 +8,8 @@ import subprocess
 import xml.etree.ElementTree as ElementTree
 
 import pytest
-from runs import baselines, write_run
+from compare.runs import baselines, write_run
+from hpl_log import Log
 
 BEFORE = {"A.main;A.serve;A.parse": 1000, "A.main;A.serve;A.render": 8000, "A.main;A.old": 1000}
 AFTER = {"A.main;A.serve;A.parse": 4000, "A.main;A.serve;A.render": 15000, "A.main;A.new": 1000}
@@ -82,12 +83,14 @@ def test_csv_holds_the_changes(stackmill, pair):
 
 
 def test_lambdas_tiers_and_thread_ids_do_not_matter(stackmill, compare, tmp_path):
-    before = {"[main tid=1];a/B.run_[j];a/B$$Lambda$14/1831932724.get_[i]": 5, "[tid=7];a/B.c": 5}
-    after = {"[main tid=9];a.B.run_[0];a.B$$Lambda/0x00007f01.get_[j]": 5, "[tid=8];a.B.c": 5}
+    before = {"[main tid=1];a/B.run_[j];a/B$$Lambda$14/1831932724.get_[i]": 5, "[tid=7];a/B.call": 5}
+    after = {"[main tid=9];a.B.run_[0];a.B$$Lambda/0x00007f01.get_[j]": 5, "[tid=8];a.B.call": 5}
     changes = compare(before, after)
     assert changes["grown"] == changes["shrunk"] == []
     stacks = two_counts(stackmill, tmp_path / "new", "--baseline", tmp_path / "old", "--threads")
-    assert stacks == {"[main];a.B.run;a.B$$Lambda.get": (5, 5), "[unnamed thread];a.B.c": (5, 5)}
+    assert stacks == {"[main];a.B.run;a.B$$Lambda.get": (5, 5), "[unnamed thread];a.B.call": (5, 5)}
+    plain = write_run(tmp_path / "plain", {"a.B.call": 3})
+    assert two_counts(stackmill, plain, "--baseline", tmp_path / "old")["a.B.call"] == (5, 3)
 
 
 @pytest.mark.parametrize(
@@ -193,3 +196,36 @@ def test_mistakes_are_errors(stackmill, pair, tmp_path):
         ((*pair, "--format=collapsed", "-o", pair[2]), "would overwrite"),
     ]:
         assert message in stackmill("summary", *arguments, status=2).stderr
+
+
+def timed_run(path, start, seconds, per_second):
+    """Two seconds of warming up, and then work."""
+    log = Log()
+    for tick in range(seconds * per_second + 1):
+        stack = "a.B.warm" if tick < 2 * per_second else f"a.B.work:{start + 1}"
+        log.add(stack, at=start + tick / per_second)
+    return log.save(path)
+
+
+def test_weights_per_second(stackmill, tmp_path):
+    old, new = timed_run(tmp_path / "old", 0, 10, 10), timed_run(tmp_path / "new", 99, 20, 30)
+    summary = stackmill.summary(new, "--baseline", old, "--compare=per-second", "--lines")
+    changes = summary["comparison"]["metrics"]["cpu"]
+    work = by_name(changes)["a.B.work"]["total"]
+    assert changes["unit"] == "samples/s"
+    assert (work["before"], work["after"]) == pytest.approx((81 / 10, 541 / 20))
+
+
+def test_from_drops_the_warm_up_of_every_run(stackmill, tmp_path):
+    runs = [timed_run(tmp_path / f"run{i}", 100 * i, 10, 10) for i in range(4)]
+    stacks = two_counts(stackmill, *runs[:2], *baselines(runs[2:]), "--from=2s")
+    assert stacks == {"a.B.work": (162, 162)}
+
+
+def test_formats_match_each_other(stackmill, tmp_path):
+    log = timed_run(tmp_path / "run.hpl", 0, 10, 10)
+    for name in "run.pb.gz", "run.collapsed":
+        stackmill("convert", log, "-o", tmp_path / name)
+        for after, before in (log, tmp_path / name), (tmp_path / name, log):
+            stacks = two_counts(stackmill, after, "--baseline", before)
+            assert stacks == {"a.B.warm": (20, 20), "a.B.work": (81, 81)}

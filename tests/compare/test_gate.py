@@ -7,7 +7,7 @@ import random
 import re
 
 import pytest
-from runs import baselines, write_run
+from compare.runs import baselines, write_run
 
 
 @pytest.fixture
@@ -100,7 +100,7 @@ class Program:
         self.costs = [1 / (rank + 3) for rank in range(len(self.stacks))]
 
     def run(self, heavier=None):
-        parts = [self.random.lognormvariate(0, 0.12) for _ in range(6)]
+        parts = [self.random.lognormvariate(0, 0.2) for _ in range(6)]
         costs = [cost * parts[i % 6] for i, cost in enumerate(self.costs)]
         if heavier is not None:
             usual = self.costs[heavier] / sum(self.costs)
@@ -123,4 +123,5 @@ def test_simulated_false_alarms_and_catches(gate):
     for leaf in program.random.sample(range(40), 10):
         rule = gate(program.random.sample(unchanged, 5), [program.run(leaf) for _ in range(5)])
         caught += rule["verdict"] == "fail" and rule["methods"][0]["name"] == f"leaf{leaf}"
+    print(verdicts, caught)
     assert caught >= 9

@@ -1,0 +1,131 @@
+"""stackmill check: its rules, its rules file and its outputs."""
+
+import json
+import xml.etree.ElementTree as ElementTree
+
+import jsonschema
+import pytest
+from compare.runs import write_run
+from hpl_log import Log
+
+STACKS = {"a.B.main;a.B.parse;a.C.match": 20, "a.B.main;a.B.parse": 5, "a.B.main;a.B.<init>": 75}
+
+
+@pytest.fixture
+def stacks(tmp_path):
+    return write_run(tmp_path / "stacks.txt", STACKS)
+
+
+def test_a_line_per_rule_and_status_1_on_a_failure(stackmill, stacks):
+    rules = ["--max-share=parse|match=25%", "--max-share=match=19.999%", "--max-share=absent=0%"]
+    assert stackmill("check", stacks, *rules, status=1).stdout.splitlines() == [
+        "PASS  max-share parse|match: 25% of samples, limit 25%",
+        "FAIL  max-share match: 20% of samples, limit 19.999%",
+        "PASS  max-share absent: 0% of samples, limit 0%",
+        "      No frame matches the pattern.",
+    ]
+    stackmill("check", stacks, rules[0])
+    stackmill("check", stacks, rules[0], "-X", "init", status=1)
+
+
+@pytest.mark.parametrize(
+    "options, message",
+    [
+        ([], "no rule is given"),
+        (["--max-pause=1s"], "no GC log"),
+        (["--max-pause-p99=1s"], "no GC log"),
+        (["--min-throughput=1%"], "no GC log"),
+        (["--max-counter=YGC=1"], "no counter 'YGC'"),
+        (["--no-stalls"], "no timed samples"),
+        (["--max-regression=3%"], "needs a --baseline"),
+        (["--max-share=(=1%"], "character 1"),
+        (["--max-share=parse=99%", "-X", "main"], "after the filters"),
+        (["--max-share=parse=99%", "--metric=alloc"], "no metric 'alloc'"),
+        (["--max-share=parse"], "expected REGEX=P%"),
+        (["--max-pause=200"], "with a unit"),
+        (["--min-throughput=0.95"], "% sign"),
+        (["--rules=absent"], "cannot open"),
+    ],
+)
+def test_a_rule_that_cannot_be_answered_is_status_2(stackmill, stacks, tmp_path, options, message):
+    result = stackmill("check", stacks, *options, "-o", tmp_path / "out.xml", status=2)
+    assert message in result.stderr and result.stdout == ""
+    assert not (tmp_path / "out.xml").exists()
+
+
+def test_one_run_a_side_of_weights_that_are_no_counts_is_status_2(stackmill, tmp_path):
+    run = write_run(tmp_path / "run", {"a": 0.5, "b": 1.25})
+    result = stackmill("check", run, "--baseline", run, "--max-regression=3%", status=2)
+    assert "give several runs" in result.stderr
+
+
+def test_stalls(stackmill, tmp_path):
+    log = Log()
+    for tick in range(1500):
+        log.add("a.B.main;a.B.spin", at=tick / 100)
+    path = log.save(tmp_path / "spin.hpl")
+    assert "a.B.spin" in stackmill("check", path, "--no-stalls", status=1).stdout
+    assert "0 stalls" in stackmill("check", path, "--no-stalls", "--stall-after=20s").stdout
+
+
+RULES = "# Limits\n\nmax-share parse=25%  # why\n--max-share='a\\.C=10%'\nexclude = nothing\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_rules_file_reads_like_flags(stackmill, stacks, tmp_path, encoding, newline):
+    (tmp_path / "rules").write_bytes(RULES.replace("\n", newline).encode(encoding))
+    flags = stackmill("check", stacks, "--max-share=parse=25%", "--max-share=a\\.C=10%", status=1)
+    assert (
+        stackmill("check", stacks, "--rules", tmp_path / "rules", status=1).stdout == flags.stdout
+    )
+
+
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        ("\nmax-shar a=1%", "line 2: unknown rule 'max-shar'"),
+        ("max-pause", "line 1: max-pause needs a value"),
+        ("no-stalls false", "takes no value"),
+        ("output x.xml", "unknown rule"),
+        ("rules other", "unknown rule"),
+        ("# nothing", "holds no rule"),
+    ],
+)
+def test_a_bad_rules_file_names_its_line(stackmill, stacks, tmp_path, text, message):
+    (tmp_path / "rules").write_text(text)
+    assert message in stackmill("check", stacks, "--rules", tmp_path / "rules", status=2).stderr
+
+
+@pytest.mark.parametrize("limit, status, word", [(80, 0, "passed"), (70, 1, "failed")])
+def test_outputs_are_written_either_way(stackmill, stacks, tmp_path, data, limit, status, word):
+    outputs = {ending: tmp_path / f"out.{ending}" for ending in ("xml", "md", "json", "html")}
+    rule = f'--max-share=<init>|&"={limit}%'
+    stackmill("check", stacks, rule, rule, *(f"-o{p}" for p in outputs.values()), status=status)
+    suite = ElementTree.parse(outputs["xml"]).find("testsuite")
+    assert (suite.get("tests"), suite.get("failures")) == ("1", str(status))
+    assert suite.find("testcase").get("name") == f'max-share <init>|&"={limit}%'
+    assert len(suite.findall("testcase/failure")) == status
+    for ending in "md", "html":
+        text = outputs[ending].read_text()
+        assert text.index(f"Check: {word}") < text.index("Self %")
+    summary = json.loads(outputs["json"].read_text())
+    jsonschema.validate(
+        summary, json.loads((data / "../../schema/summary.schema.json").read_text())
+    )
+    assert [(r["measured"], r["limit"]) for r in summary["check"]["rules"]] == [(75, limit)]
+
+
+@pytest.mark.parametrize(
+    "options, status, element", [([], 0, "skipped"), (["--strict"], 1, "failure")]
+)
+def test_inconclusive_in_junit(stackmill, stacks, options, status, element):
+    arguments = [stacks, "--baseline", stacks, "--max-regression=3%", "--format=junit", *options]
+    result = stackmill("check", *arguments, status=status)
+    case = ElementTree.fromstring(result.stdout).find(f"testsuite/testcase/{element}")
+    assert "would settle it" in case.text and result.stderr.startswith("INCONCLUSIVE")
+
+
+def test_only_check_writes_junit(stackmill, stacks):
+    result = stackmill("convert", stacks, "--format=junit", "-o-", status=2)
+    assert "stackmill check" in result.stderr
