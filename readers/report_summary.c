@@ -25,7 +25,7 @@ static void read_counters(sm_profile *profile, json_t *counters)
         sm_headlines_add(&profile->reported,
                          sm_counter_headline_kind(keep(profile, json_object_iter_key(at)),
                                                   keep(profile, unit ? unit : ""), is_gauge),
-                         number_at(counter, is_gauge ? "max" : "total"), 1);
+                         number_at(counter, is_gauge ? "peak" : "total"), 1);
     }
 }
 

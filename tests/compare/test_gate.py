@@ -123,5 +123,4 @@ def test_simulated_false_alarms_and_catches(gate):
     for leaf in program.random.sample(range(40), 10):
         rule = gate(program.random.sample(unchanged, 5), [program.run(leaf) for _ in range(5)])
         caught += rule["verdict"] == "fail" and rule["methods"][0]["name"] == f"leaf{leaf}"
-    print(verdicts, caught)
     assert caught >= 9

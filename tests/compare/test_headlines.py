@@ -1,0 +1,114 @@
+"""GC figures and counters: compared with a baseline's, and checked against limits."""
+
+import shutil
+
+import pytest
+from compare.runs import baselines, write_run
+
+
+def write_gc_log(path, pauses_ms):
+    """Ten seconds, with a pause in each of the first ones."""
+    lines = ["[0.000s][info][gc] Using G1"]
+    for i, pause in enumerate(pauses_ms):
+        what = f"Pause Young (Normal) (G1 Evacuation Pause) 90M->10M(256M) {pause:.3f}ms"
+        lines.append(f"[{i + 1}.000s][info][gc] GC({i}) {what}")
+    path.write_text("\n".join([*lines, "[10.000s][info][gc,heap,exit] Heap", ""]))
+    return path
+
+
+def write_jstat(path, collections):
+    titles = "S0C S1C S0U S1U EC EU OC OU MC MU CCSC CCSU YGC YGCT FGC FGCT GCT"
+    rows = [
+        f"0.0 0.0 0.0 0.0 8.0 1.0 4096.0 {old}.0 8.0 8.0 8.0 8.0 {count} 0.1 0 0.0 {time}"
+        for old, count, time in [(512, 0, 0.0), (2048, 1, 0.1), (1024, collections, 0.3)]
+    ]
+    path.write_text("\n".join([titles, *rows, ""]))
+    return path
+
+
+def write_folder(folder, pauses_ms, collections):
+    folder.mkdir()
+    write_gc_log(folder / "gc.log", pauses_ms)
+    write_jstat(folder / "jstat.txt", collections)
+    write_run(folder / "stacks.txt", {"a.B.main": 100})
+    return folder
+
+
+@pytest.fixture
+def old(tmp_path):
+    return write_folder(tmp_path / "old", [10, 20, 70], 3)
+
+
+@pytest.fixture
+def new(tmp_path):
+    return write_folder(tmp_path / "new", [10, 10, 40, 140], 12)
+
+
+def test_figures_stand_side_by_side_after_the_methods(stackmill, old, new):
+    comparison = stackmill.summary(new, "--baseline", old)["comparison"]
+    longest, young = comparison["gc"]["pause_max_ms"], comparison["counters"]["YGC"]
+    assert (longest["before"], longest["after"], longest["ratio"]) == (70, 140, 2)
+    assert (young["before"], young["after"], young["of"]) == (3, 12, "total")
+    text = stackmill("summary", new, "--baseline", old).stdout
+    places = [text.index(part) for part in ("No method changed", "Longest pause", "YGC", "Self %")]
+    assert places == sorted(places)
+
+
+@pytest.mark.parametrize("dropped", [[], ["stacks.txt"], ["stacks.txt", "gc.log"]])
+def test_a_report_gives_the_same_figures_as_its_inputs(stackmill, old, new, tmp_path, dropped):
+    for name in dropped:
+        (old / name).unlink()
+    stackmill("report", old, "-o", tmp_path / "report")
+    expected = stackmill.summary(new, "--baseline", old)["comparison"]
+    archive = shutil.make_archive(tmp_path / "artifact", "gztar", tmp_path / "report")
+    for baseline in tmp_path / "report", archive:
+        found = stackmill.summary(new, "--baseline", baseline)["comparison"]
+        for part in "gc", "counters":
+            befores = {key: figure["before"] for key, figure in expected[part].items()}
+            assert {key: f["before"] for key, f in found[part].items()} == pytest.approx(befores)
+
+
+def test_totals_are_per_run_and_peaks_are_of_all(stackmill, old, new, tmp_path):
+    stackmill("report", old, "-o", tmp_path / "report")
+    gc = stackmill.summary(new, *baselines([tmp_path / "report", new]))["comparison"]["gc"]
+    assert (gc["pause_total_ms"]["before"], gc["pause_max_ms"]["before"]) == (150, 140)
+
+
+def test_a_damaged_summary_is_not_passed_over(stackmill, old, new, tmp_path):
+    stackmill("report", old, "-o", tmp_path / "report")
+    (tmp_path / "report/summary.json").write_text('{"schema": 1, "gc": {')
+    assert "not JSON" in stackmill("summary", new, "--baseline", tmp_path / "report").stderr
+
+
+@pytest.mark.parametrize(
+    "rule, passing, failing, measured",
+    [
+        ("--max-pause=", "70ms", "69.999ms", "70 ms"),
+        ("--max-pause-p99=", "1s", "20ms", "70 ms"),
+        ("--min-throughput=", "99%", "99.1%", "99%"),
+        ("--max-counter=YGC=", "3", "2", "total 3"),
+        ("--max-counter=OU=", "2048", "2047", "peak 2048 KiB"),
+        ("--max-counter=OU=", "2M", "1M", "peak 2048 KiB"),
+        ("--max-counter=GCT=", "300ms", "299ms", "total 0.3 s"),
+    ],
+)
+def test_limits_on_a_run_and_on_its_report(
+    stackmill, old, tmp_path, rule, passing, failing, measured
+):
+    stackmill("report", old, "-o", tmp_path / "report")
+    for run in old, tmp_path / "report":
+        assert stackmill("check", run, rule + passing).stdout.startswith("PASS")
+        assert f": {measured}, limit" in stackmill("check", run, rule + failing, status=1).stdout
+
+
+def test_what_these_inputs_cannot_answer(stackmill, old):
+    for arguments, message in [
+        ((old / "gc.log", "--max-share=.=100%"), "no sampled stacks"),
+        ((old / "gc.log", "--baseline", old, "--max-regression=3%"), "no sampled stacks"),
+        ((old, "--baseline", old / "gc.log", "--max-regression=3%"), "baseline has no metric"),
+        ((old / "gc.log", "--from=1h", "--max-pause=1s"), "covers no time"),
+        ((old / "gc.log", "--no-stalls"), "no timed samples"),
+        ((old, "--max-counter=YGC=1s"), "give a plain number"),
+        ((old, "--max-counter=ygc=1"), "they have S0C"),
+    ]:
+        assert message in stackmill("check", *arguments, status=2).stderr
