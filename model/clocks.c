@@ -170,10 +170,11 @@ static void place_alike(sm_profile *profile)
 static uint32_t timeline_of_same_jvm(const sm_profile *profile, const sm_clock *clock)
 {
     const sm_source *own = &profile->sources.items[clock->source];
+    if (clock->kind != SM_CLOCK_UPTIME || clock->is_ambiguous)
+        return SM_NONE;
     for (const sm_clock *other = profile->clocks.items; other < clock; other++) {
         const sm_source *source = &profile->sources.items[other->source];
-        if (clock->kind == SM_CLOCK_UPTIME && other->kind == SM_CLOCK_UPTIME &&
-            !clock->is_ambiguous && !other->is_ambiguous && other->timeline != SM_NONE &&
+        if (other->kind == SM_CLOCK_UPTIME && !other->is_ambiguous && other->timeline != SM_NONE &&
             profile->timelines.items[other->timeline].apart &&
             strcmp(source->format, own->format) != 0 && are_companions(source, own))
             return other->timeline;

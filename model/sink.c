@@ -11,19 +11,30 @@ sm_sink sm_sink_open(sm_profile *profile, const char *path, const char *format)
     return (sm_sink){profile, (uint32_t)profile->sources.count - 1, SM_NONE, NULL};
 }
 
+/* Clocks are in the order of their sources, and one log can hold very many. */
+static size_t first_of_source(const sm_clock *clocks, size_t count, uint32_t source)
+{
+    size_t first = 0;
+    while (first < count) {
+        const size_t middle = first + (count - first) / 2;
+        if (clocks[middle].source < source)
+            first = middle + 1;
+        else
+            count = middle;
+    }
+    return first;
+}
+
 /* The survey's clock for the one about to start: the same in order within the same source. */
 static const sm_clock *surveyed_clock(const sm_sink *sink)
 {
     const sm_profile *profile = sink->profile;
     const sm_clock *surveyed = profile->surveyed_clocks.items;
-    size_t earlier = 0;
-    while (earlier < profile->clocks.count &&
-           profile->clocks.items[profile->clocks.count - 1 - earlier].source == sink->source)
-        earlier++;
-    size_t first = 0;
-    while (first < profile->surveyed_clocks.count && surveyed[first].source < sink->source)
-        first++;
-    const size_t at = first + earlier;
+    const size_t earlier =
+        profile->clocks.count -
+        first_of_source(profile->clocks.items, profile->clocks.count, sink->source);
+    const size_t at =
+        first_of_source(surveyed, profile->surveyed_clocks.count, sink->source) + earlier;
     return at < profile->surveyed_clocks.count && surveyed[at].source == sink->source
                ? &surveyed[at]
                : NULL;

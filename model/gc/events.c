@@ -77,7 +77,8 @@ const char *sm_gc_text(const sm_profile *profile, uint32_t name)
 
 static uint16_t flags_of_name(sm_profile *profile, uint32_t name)
 {
-    SM_EXTEND(&profile->gc.name_flags, (size_t)name + 1);
+    if (name >= profile->gc.name_flags.count)
+        SM_EXTEND(&profile->gc.name_flags, (size_t)name + 1);
     uint16_t *flags = &profile->gc.name_flags.items[name];
     if (*flags == 0) {
         const sm_bytes text = sm_stacks_text(&profile->stacks, name);

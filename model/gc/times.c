@@ -22,7 +22,7 @@ static const sm_gc_stats unknown_stats = {SM_UNKNOWN, SM_UNKNOWN, SM_UNKNOWN, SM
                                           SM_UNKNOWN, SM_UNKNOWN, SM_UNKNOWN, SM_UNKNOWN,
                                           SM_UNKNOWN, NULL};
 
-static void count(tally *into, int64_t duration, const sm_gc_event *event)
+static inline void count(tally *into, int64_t duration, const sm_gc_event *event)
 {
     into->untimed += duration == SM_UNKNOWN;
     if (duration < 0)
@@ -59,6 +59,8 @@ static int64_t select_rank(int64_t *values, size_t size, size_t rank, int64_t ma
         int64_t bucket = 0;
         for (; rank >= counts[bucket]; bucket++)
             rank -= counts[bucket];
+        if (counts[bucket] == size)
+            continue;
         size_t kept = 0;
         for (size_t i = 0; i < size; i++) {
             const int64_t value = values[i];
@@ -71,10 +73,41 @@ static int64_t select_rank(int64_t *values, size_t size, size_t rank, int64_t ma
     return values[0];
 }
 
-static int64_t percentile(tally *of, size_t per_mille)
+/* One pass sorts the durations into coarse buckets, and a second sets aside those few that share a
+ * bucket with a percentile. */
+static void find_percentiles(const tally *of, sm_gc_stats *stats)
 {
+    enum { BITS = 10, BUCKETS = 1 << BITS, WANTED = 5 };
+    static const size_t per_mille[WANTED] = {500, 900, 950, 990, 999};
+    int64_t *const results[WANTED] = {&stats->p50, &stats->p90, &stats->p95, &stats->p99,
+                                      &stats->p999};
+    const int64_t *values = of->durations.items;
     const size_t size = of->durations.count;
-    return select_rank(of->durations.items, size, (size * per_mille + 999) / 1000 - 1, of->max);
+    const int shift = 64 - BITS - __builtin_clzll((uint64_t)of->max | (BUCKETS - 1));
+    uint32_t counts[BUCKETS] = {0};
+    for (size_t i = 0; i < size; i++)
+        counts[values[i] >> shift]++;
+    uint8_t heap_of[BUCKETS] = {0}; /* an index in `heaps`, plus one */
+    SM_ARRAY(int64_t) heaps[WANTED] = {0};
+    size_t ranks[WANTED], buckets[WANTED] = {0};
+    for (size_t i = 0; i < WANTED; i++) {
+        ranks[i] = (size * per_mille[i] + 999) / 1000 - 1;
+        while (ranks[i] >= counts[buckets[i]])
+            ranks[i] -= counts[buckets[i]++];
+        heap_of[buckets[i]] = (uint8_t)(i + 1);
+        SM_RESERVE(&heaps[i], 1);
+    }
+    for (size_t i = 0; i < size; i++) {
+        const uint8_t heap = heap_of[values[i] >> shift];
+        if (heap != 0)
+            SM_PUSH(&heaps[heap - 1], values[i]);
+    }
+    for (size_t i = 0; i < WANTED; i++) {
+        const size_t heap = heap_of[buckets[i]] - 1u;
+        *results[i] = select_rank(heaps[heap].items, heaps[heap].count, ranks[i], of->max);
+    }
+    for (size_t i = 0; i < WANTED; i++)
+        SM_RELEASE(&heaps[i]);
 }
 
 /* Empties the tally. */
@@ -87,11 +120,7 @@ static sm_gc_stats conclude(tally *of)
     stats.longest = of->longest;
     if (stats.count > 0) {
         stats.mean = sm_add_clamped(stats.total, stats.count / 2) / stats.count;
-        stats.p50 = percentile(of, 500);
-        stats.p90 = percentile(of, 900);
-        stats.p95 = percentile(of, 950);
-        stats.p99 = percentile(of, 990);
-        stats.p999 = percentile(of, 999);
+        find_percentiles(of, &stats);
     }
     if (stats.count == 0 && of->untimed > 0)
         stats = unknown_stats;

@@ -1,19 +1,34 @@
 #include "readers/gc/decorators.h"
 
 #include "readers/gc/fields.h"
+#include "readers/gc/words.h"
 
 enum { FIELD_MAX = 128, FIELDS_MAX = 12, DATE_SIZE = 28, SECONDS_AT = 17, ZONE_AT = 23 };
 
 /* No JVM has been up for 30 years, so a larger count of milliseconds is a date. */
 #define LONGEST_UPTIME (SM_DAY * 365 * 30)
 
+/* "05.123", from a text that is long enough. */
+static bool take_seconds(sm_bytes *text, int64_t *nanos)
+{
+    static const size_t places[] = {0, 1, 3, 4, 5};
+    int64_t millis = 0;
+    for (size_t i = 0; i < SM_COUNT_OF(places); i++) {
+        if (!sm_is_digit(text->data[places[i]]))
+            return false;
+        millis = millis * 10 + (text->data[places[i]] - '0');
+    }
+    *nanos = millis * SM_MILLISECOND;
+    *text = sm_bytes_from(*text, ZONE_AT - SECONDS_AT);
+    return true;
+}
+
 /* "2026-01-31T12:00:05.123+0000". Within a minute, only the seconds need reading. */
 static bool read_date(sm_gc_decorators *state, sm_bytes field, sm_gc_stamp *stamp)
 {
     int64_t seconds;
     sm_bytes rest = sm_bytes_from(field, SECONDS_AT);
-    const bool is_usual = field.size == DATE_SIZE && sm_take_scaled(&rest, SM_SECOND, &seconds) &&
-                          rest.size == DATE_SIZE - ZONE_AT && seconds < SM_MINUTE;
+    const bool is_usual = field.size == DATE_SIZE && take_seconds(&rest, &seconds);
     if (is_usual && memcmp(field.data, state->minute_text, SECONDS_AT) == 0 &&
         memcmp(rest.data, state->minute_text + ZONE_AT, DATE_SIZE - ZONE_AT) == 0) {
         stamp->date = state->minute + seconds;
@@ -60,8 +75,9 @@ static inline bool take_field(sm_bytes *line, sm_bytes *field)
 {
     if (line->size < 2 || line->data[0] != '[')
         return false;
-    const char *end = memchr(line->data, ']', line->size < FIELD_MAX ? line->size : FIELD_MAX);
-    if (!end)
+    const char *reach = line->data + (line->size < FIELD_MAX ? line->size : FIELD_MAX);
+    const char *end = sm_find_byte(line->data + 1, reach, ']');
+    if (end == reach)
         return false;
     *field = (sm_bytes){line->data + 1, (size_t)(end - line->data) - 1};
     *line = (sm_bytes){end + 1, line->size - field->size - 2};
@@ -155,22 +171,4 @@ bool sm_gc_find_decorators(sm_gc_decorators *decorators, sm_bytes *line)
         rest = sm_bytes_from(rest, 1);
     }
     return false;
-}
-
-bool sm_gc_take_id(sm_bytes *message, uint32_t *id)
-{
-    enum { DIGITS_MAX = 9 };
-    sm_bytes rest = *message;
-    if (!sm_bytes_skip(&rest, "GC("))
-        return false;
-    uint32_t value = 0;
-    size_t at = 0;
-    for (; at < rest.size && at < DIGITS_MAX && sm_is_digit(rest.data[at]); at++)
-        value = value * 10 + (uint32_t)(rest.data[at] - '0');
-    rest = sm_bytes_from(rest, at);
-    if (at == 0 || !sm_bytes_skip(&rest, ") "))
-        return false;
-    *id = value;
-    *message = rest;
-    return true;
 }

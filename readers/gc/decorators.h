@@ -29,7 +29,24 @@ typedef struct sm_gc_decorators {
 bool sm_gc_take_decorators(sm_gc_decorators *decorators, sm_bytes *line);
 /* As above, wherever in the line they start. */
 bool sm_gc_find_decorators(sm_gc_decorators *decorators, sm_bytes *line);
+
 /* Takes "GC(12) ". */
-bool sm_gc_take_id(sm_bytes *message, uint32_t *id);
+static inline bool sm_gc_take_id(sm_bytes *message, uint32_t *id)
+{
+    enum { DIGITS_MAX = 9 };
+    sm_bytes rest = *message;
+    if (!sm_bytes_skip(&rest, "GC("))
+        return false;
+    uint32_t value = 0;
+    size_t at = 0;
+    for (; at < rest.size && at < DIGITS_MAX && sm_is_digit(rest.data[at]); at++)
+        value = value * 10 + (uint32_t)(rest.data[at] - '0');
+    rest = sm_bytes_from(rest, at);
+    if (at == 0 || !sm_bytes_skip(&rest, ") "))
+        return false;
+    *id = value;
+    *message = rest;
+    return true;
+}
 
 #endif

@@ -1,5 +1,7 @@
 #include "readers/gc/fields.h"
 
+#include "readers/gc/words.h"
+
 /* A number as its digits and how many of them are decimals. */
 typedef struct decimal {
     int64_t digits;
@@ -158,42 +160,56 @@ bool sm_gc_take_group(sm_bytes *text, sm_bytes *inside)
 }
 
 /* Text up to the literal at `pattern`, which runs to the next field. */
-static const char *scan_text(const char *at, const char *end, const char *pattern, sm_bytes *text)
+static inline const char *scan_text(const char *at, const char *end, sm_bytes pattern,
+                                    sm_bytes *text)
 {
-    size_t size = 0;
-    while (pattern[size] != '\0' && pattern[size] != '{')
-        size++;
-    const char *found = size == 0 ? end : at;
-    while (size > 0) {
-        found = memchr(found, pattern[0], (size_t)(end - found));
-        if (!found || (size_t)(end - found) < size)
-            return NULL;
-        if (memcmp(found, pattern, size) == 0)
-            break;
-        found++;
+    const char *found = pattern.size == 0 ? end : sm_find_byte(at, end, pattern.data[0]);
+    for (size_t same = 1; found < end && same < pattern.size && pattern.data[same] != '{';) {
+        if ((size_t)(end - found) > same && found[same] == pattern.data[same]) {
+            same++;
+        } else {
+            found = sm_find_byte(found + 1, end, pattern.data[0]);
+            same = 1;
+        }
     }
     *text = (sm_bytes){at, (size_t)(found - at)};
-    return found;
+    return found < end || pattern.size == 0 ? found : NULL;
 }
 
-bool sm_gc_match(const char *pattern, sm_bytes text, sm_gc_fields *fields)
+/* How many bytes are the same in both, before the pattern's next field. */
+static inline size_t measure_literal(const char *at, const char *pattern, size_t most)
+{
+    size_t same = 0;
+    for (; most - same >= SM_WORD_SIZE; same += SM_WORD_SIZE) {
+        const uint64_t wanted = sm_load_word(pattern + same);
+        const uint64_t stops =
+            (wanted ^ sm_load_word(at + same)) | sm_mark_below(wanted ^ SM_EACH_BYTE('{'), 1);
+        if (stops != 0)
+            return same + sm_first_marked(stops);
+    }
+    while (same < most && at[same] == pattern[same] && pattern[same] != '{')
+        same++;
+    return same;
+}
+
+bool sm_gc_match_bytes(sm_bytes pattern, sm_bytes text, sm_gc_fields *fields)
 {
     const char *at = text.data, *end = text.data + text.size;
     int64_t *number = fields->numbers;
     sm_bytes *words = fields->texts;
     for (;;) {
-        for (; at < end && *at == *pattern && *pattern != '{' && *pattern != '\0'; pattern++)
-            at++;
-        if (*pattern == '\0')
+        const size_t left = (size_t)(end - at);
+        const size_t same =
+            measure_literal(at, pattern.data, left < pattern.size ? left : pattern.size);
+        if (same == pattern.size)
             return true;
-        if (at < end && *at == ' ' && at > text.data && at[-1] == ' ') {
-            at++;
-            continue;
-        }
-        if (*pattern != '{')
+        at += same;
+        if (pattern.data[same] != '{')
             return false;
-        const char field = pattern[1];
-        pattern += 3;
+        const char field = pattern.data[same + 1];
+        pattern = (sm_bytes){pattern.data + same + 3, pattern.size - same - 3};
+        while (field != 't' && at < end && *at == ' ')
+            at++;
         at = field == 'n'   ? scan_integer(at, end, number++)
              : field == 'd' ? scan_duration(at, end, number++)
              : field == 's' ? scan_size(at, end, number++)
@@ -210,17 +226,21 @@ bool sm_gc_match(const char *pattern, sm_bytes text, sm_gc_fields *fields)
  * at a group that opens with a digit, as in "(1.023s, 1.031s)". */
 static size_t find_figures(sm_bytes text)
 {
+    const char *end = text.data + text.size, *counted = text.data;
     int depth = 0;
-    for (size_t at = 0; at + 1 < text.size; at++) {
-        const char c = text.data[at];
-        depth += (c == '(') - (c == ')');
-        if (sm_is_digit(text.data[at + 1]) &&
-            ((c == ' ' && depth <= 0) || (c == '(' && depth == 1))) {
-            sm_bytes rest = sm_bytes_from(text, at + 1);
-            int64_t ignored;
-            if (!sm_take_int(&rest, &ignored) || !sm_bytes_starts(rest, ":"))
-                return at;
+    for (const char *at = text.data; at < end && (at = sm_find_digit(at + 1, end)) < end;) {
+        const char *after = at;
+        while (after < end && sm_is_digit(*after))
+            after++;
+        if ((at[-1] == ' ' || at[-1] == '(') && (after == end || *after != ':')) {
+            if (at[-1] == ' ' && at - text.data > 1 && at[-2] == ')')
+                return (size_t)(at - text.data) - 1;
+            for (; counted < at - 1; counted++)
+                depth += (*counted == '(') - (*counted == ')');
+            if (depth <= 0)
+                return (size_t)(at - text.data) - 1;
         }
+        at = after - 1;
     }
     return text.size;
 }

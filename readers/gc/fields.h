@@ -22,13 +22,18 @@ typedef struct sm_gc_fields {
     sm_bytes texts[2];
 } sm_gc_fields;
 
-/* Whether `text` starts as `pattern` says. A space stands for one or more, and the fields are:
+/* Whether `text` starts as `pattern` says. Spaces may stand before a number. The fields are:
  *
  *     {n}  an integer         {c}  a change of size
  *     {s}  a size             {t}  text, up to the first place where the next literal stands;
  *     {d}  a duration              at the pattern's end, all that is left
  *     {$}  the end of the text */
-bool sm_gc_match(const char *pattern, sm_bytes text, sm_gc_fields *fields);
+bool sm_gc_match_bytes(sm_bytes pattern, sm_bytes text, sm_gc_fields *fields);
+
+static inline bool sm_gc_match(const char *pattern, sm_bytes text, sm_gc_fields *fields)
+{
+    return sm_gc_match_bytes(sm_bytes_of(pattern), text, fields);
+}
 
 /* The end of a message that reports something finished: "Full (Ergonomics) 9M->4M(16M) 2.9ms". */
 typedef struct sm_gc_report {

@@ -89,7 +89,8 @@ static bool is_known_sequel(sm_bytes text)
     return false;
 }
 
-static const struct opener *opener_of(sm_bytes text)
+/* After a stamp, any text may follow the opening words, since other output can land there. */
+static const struct opener *opener_of(sm_bytes text, bool is_stamped)
 {
     for (const struct opener *opener = openers; opener < openers + SM_COUNT_OF(openers); opener++) {
         if (text.size == 0 || text.data[0] != opener->start[0] ||
@@ -101,14 +102,15 @@ static const struct opener *opener_of(sm_bytes text)
             return is_spaced && sm_gc_take_change(&text, &heap) ? opener : NULL;
         const bool is_other = text.size > 0 && (is_letter(text.data[0]) || text.data[0] == ']' ||
                                                 text.data[0] == ':');
-        return !is_other || is_known_sequel(text) ? opener : NULL;
+        const bool is_lenient = is_stamped && (!is_spaced || opener->start[0] == 'F');
+        return !is_other || is_lenient || is_known_sequel(text) ? opener : NULL;
     }
     return NULL;
 }
 
 bool sm_gc_opens_pause(sm_bytes text)
 {
-    return opener_of(text) != NULL;
+    return opener_of(text, false) != NULL;
 }
 
 void sm_gc_legacy_open(sm_gc_legacy *reader, sm_gc_log *log, sm_gc_titles *titles)
@@ -230,9 +232,10 @@ static void open_pause(sm_gc_legacy *reader, const struct opener *opener, sm_byt
     push(record, (sm_gc_bracket){SM_GC_ABOUT_HEAP, 0, true});
     if (opener->collector != SM_GC_UNKNOWN_COLLECTOR)
         sm_gc_log_hint(reader->log, opener->collector);
-    if (sm_bytes_skip(rest, "--"))
-        record->draft.event.flags |= SM_GC_EVACUATION_FAILURE;
+    const bool has_failed = sm_bytes_skip(rest, "--");
     read_cause(reader, rest);
+    if (has_failed || sm_bytes_starts(sm_bytes_trim_start(*rest), "--"))
+        record->draft.event.flags |= SM_GC_EVACUATION_FAILURE;
 }
 
 static uint32_t name_of_phase(sm_gc_legacy *reader, sm_bytes text)
@@ -275,7 +278,11 @@ static void close_record(sm_gc_record *record, int64_t duration)
 static void open_bracket(sm_gc_legacy *reader, sm_bytes *rest)
 {
     sm_gc_record *record = &reader->record;
-    const struct opener *opener = opener_of(*rest);
+    const sm_bytes before =
+        sm_bytes_head(reader->line, (size_t)(rest->data - reader->line.data) - 1);
+    const bool is_stamped =
+        before.size > 2 && sm_bytes_ends(before, ": ") && sm_is_digit(before.data[before.size - 3]);
+    const struct opener *opener = opener_of(*rest, is_stamped);
     if (sm_gc_opens_concurrent(*rest)) {
         sm_gc_legacy_read_concurrent(reader, rest);
     } else if (opener &&
@@ -396,6 +403,7 @@ void sm_gc_legacy_read(sm_gc_legacy *reader, sm_bytes line)
         if (bracket == SM_NOT_FOUND)
             break;
         rest = sm_bytes_from(rest, bracket + 1);
+        is_in_record |= sm_gc_opens_concurrent(rest);
         open_bracket(reader, &rest);
     }
     while (record->state == SM_GC_RECORD_OPEN && !record->brackets[record->depth - 1].is_timed)

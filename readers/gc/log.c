@@ -33,14 +33,16 @@ void sm_gc_log_restart(sm_gc_log *log)
 
 void sm_gc_log_header(sm_gc_log *log)
 {
-    if (sm_gc_log_part(log)->event_count > 0) {
+    const sm_gc_part *part = sm_gc_log_part(log);
+    sm_clock *clock = clock_of(log);
+    if (part->event_count > 0 || (part->starts_jvm && clock)) {
         /* The new JVM may have written lines before the one by which it is recognised. */
-        sm_clock *clock = clock_of(log);
         if (clock && clock->kind != SM_CLOCK_UPTIME && log->settled >= clock->span.first)
             clock->span.last = sm_gc_log_part(log)->last_stamp = log->settled;
         sm_gc_log_restart(log);
     }
     sm_gc_log_part(log)->starts_jvm = true;
+    log->settled = log->latest;
 }
 
 int64_t sm_gc_log_time(const sm_gc_log *log, const sm_gc_stamp *stamp)

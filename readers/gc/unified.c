@@ -10,16 +10,19 @@ void sm_gc_index_rules(sm_gc_rules *rules, const sm_gc_rule *rows)
         uint8_t *first = &rules->first[(unsigned char)rows[count - 1].pattern[0]];
         rules->next[count - 1] = *first;
         *first = count;
+        rules->sizes[count - 1] = (uint8_t)strlen(rows[count - 1].pattern);
     }
 }
 
-static const sm_gc_rule *search_chain(const sm_gc_rules *rules, char first, sm_gc_message *message)
+static inline const sm_gc_rule *search_chain(const sm_gc_rules *rules, char first,
+                                             sm_gc_message *message)
 {
     const sm_bytes text = message->text;
     for (uint8_t at = rules->first[(unsigned char)first]; at != 0; at = rules->next[at - 1]) {
         const sm_gc_rule *rule = &rules->rows[at - 1];
         const bool may_fit = first == '{' || rule->pattern[1] == text.data[1];
-        if (may_fit && sm_gc_match(rule->pattern, text, &message->fields)) {
+        if (may_fit && sm_gc_match_bytes((sm_bytes){rule->pattern, rules->sizes[at - 1]}, text,
+                                         &message->fields)) {
             message->argument = rule->argument;
             return rule;
         }
@@ -67,6 +70,7 @@ sm_gc_collection *sm_gc_collection_of(sm_gc_unified *reader, uint32_t id)
         collection->id = id;
         collection->cause = 0;
         collection->cycle_start = SM_UNKNOWN;
+        collection->reclaimed = collection->capacity = collection->metaspace = SM_UNKNOWN;
         collection->has_regions = collection->has_marking_parts =
             collection->has_updated_references = false;
         sm_gc_draft_start(&collection->draft, reader->log, SM_GC_PAUSE);
@@ -94,7 +98,7 @@ static void take_generation(sm_gc_message *message)
     }
 }
 
-static const sm_gc_rule *rule_for(const sm_gc_unified *reader, sm_gc_message *message)
+static inline const sm_gc_rule *rule_for(const sm_gc_unified *reader, sm_gc_message *message)
 {
     while (message->text.size > 0 && sm_is_blank(message->text.data[message->text.size - 1]))
         message->text.size--;
@@ -105,8 +109,8 @@ static const sm_gc_rule *rule_for(const sm_gc_unified *reader, sm_gc_message *me
     return sm_gc_find_rule(has_id ? &reader->with_id : &reader->without_id, message);
 }
 
-static void apply(sm_gc_unified *reader, const sm_gc_rule *rule, sm_gc_message *message,
-                  sm_bytes whole)
+static inline void apply(sm_gc_unified *reader, const sm_gc_rule *rule, sm_gc_message *message,
+                         sm_bytes whole)
 {
     if (reader->part != reader->log->part || reader->part == SM_NONE)
         sm_gc_unified_follow(reader, message);

@@ -19,8 +19,9 @@ typedef enum sm_gc_region {
 typedef struct sm_gc_collection {
     uint32_t id;
     sm_gc_draft draft;
-    uint32_t cause;      /* of the cycle, for pauses that name none */
-    int64_t cycle_start; /* or SM_UNKNOWN */
+    uint32_t cause;                         /* of the cycle, for pauses that name none */
+    int64_t cycle_start;                    /* or SM_UNKNOWN */
+    int64_t reclaimed, capacity, metaspace; /* from the tables of a ZGC cycle */
     bool has_regions;
     int64_t regions_before[SM_GC_REGION_COUNT], regions_after[SM_GC_REGION_COUNT];
     int64_t young_regions; /* the most that the young generation may take next */
@@ -54,6 +55,7 @@ enum { SM_GC_RULES_MAX = 64 };
 /* A rule table, with its rows chained by their first byte. */
 typedef struct sm_gc_rules {
     const sm_gc_rule *rows;
+    uint8_t sizes[SM_GC_RULES_MAX];            /* of the patterns */
     uint8_t first[256], next[SM_GC_RULES_MAX]; /* a row's index plus one; 0 ends the chain */
 } sm_gc_rules;
 

@@ -92,7 +92,10 @@ static bool apply_pause(sm_gc_unified *reader, sm_gc_message *message)
         return true;
     if (report.duration == SM_UNKNOWN) {
         const bool is_start = report.is_whole && report.heap.before == SM_UNKNOWN;
-        return is_start && message->tags != SM_GC_TAGS_GC && !reader->log->in->line_is_cut;
+        const bool is_statistic = sm_bytes_ends(report.title, "(G)") ||
+                                  sm_bytes_ends(report.title, "(N)") ||
+                                  sm_bytes_ends(report.title, "=");
+        return is_statistic || (is_start && message->tags != SM_GC_TAGS_GC);
     }
     const sm_gc_title title =
         sm_gc_read_title(reader->titles, reader->log, report.title, message->generation);
@@ -103,11 +106,8 @@ static bool apply_pause(sm_gc_unified *reader, sm_gc_message *message)
     describe(reader, message, &report, &title, &collection->draft.event);
     if (collection->has_regions)
         convert_regions(reader, collection);
-    if (!absorb_inner_pause(reader, &collection->draft.event)) {
-        /* ZGC's tables are about the cycle that they end. */
-        collection->draft.has_details &= report.heap.before != SM_UNKNOWN;
+    if (!absorb_inner_pause(reader, &collection->draft.event))
         reader->last_pause = sm_gc_log_add(reader->log, &collection->draft);
-    }
     reader->awaits_cpu = true;
     collection->has_regions = false;
     collection->has_updated_references = sm_bytes_starts(report.title, "Final Update Refs");
@@ -118,7 +118,9 @@ static bool apply_pause(sm_gc_unified *reader, sm_gc_message *message)
 static bool apply_concurrent(sm_gc_unified *reader, sm_gc_message *message)
 {
     const sm_gc_report report = sm_gc_read_report(message->text);
-    if (report.duration == SM_UNKNOWN || message->is_verbose)
+    if (message->is_verbose || sm_bytes_find_char(report.title, ':') != SM_NOT_FOUND)
+        return true;
+    if (report.duration == SM_UNKNOWN)
         return report.heap.before == SM_UNKNOWN;
     const sm_gc_title title =
         sm_gc_read_title(reader->titles, reader->log, report.title, message->generation);
@@ -157,9 +159,10 @@ static bool apply_cycle(sm_gc_unified *reader, sm_gc_message *message)
     if (report.duration == SM_UNKNOWN && collection->cycle_start != SM_UNKNOWN &&
         message->time >= collection->cycle_start)
         report.duration = sm_add_clamped(message->time, -collection->cycle_start);
-    report.heap.capacity = collection->draft.event.heap.capacity;
-    collection->draft.event.type = SM_GC_CYCLE;
-    collection->draft.phase_count = 0;
+    report.heap.capacity = collection->capacity;
+    sm_gc_draft_start(&collection->draft, reader->log, SM_GC_CYCLE);
+    sm_gc_draft_details(&collection->draft)->reclaimed = collection->reclaimed;
+    collection->draft.details.metaspace.after = collection->metaspace;
     describe(reader, message, &report, &title, &collection->draft.event);
     sm_gc_log_add(reader->log, &collection->draft);
     sm_gc_log_part(reader->log)->hides_pauses = true;
@@ -254,7 +257,7 @@ static bool apply_flag(sm_gc_unified *reader, sm_gc_message *message)
 
 static bool apply_zgc_metaspace(sm_gc_unified *reader, sm_gc_message *message)
 {
-    sm_gc_draft_details(draft_of(reader, message))->metaspace.after = message->fields.numbers[0];
+    sm_gc_collection_of(reader, message->id)->metaspace = message->fields.numbers[0];
     return true;
 }
 
@@ -267,11 +270,11 @@ static bool apply_zgc_row(sm_gc_unified *reader, sm_gc_message *message)
         int64_t size;
         if (word.data[0] == '(' || column++ != LAST_COLUMN || !sm_gc_take_size(&word, &size))
             continue;
-        sm_gc_draft *draft = draft_of(reader, message);
+        sm_gc_collection *collection = sm_gc_collection_of(reader, message->id);
         if (message->argument)
-            sm_gc_sum(&sm_gc_draft_details(draft)->reclaimed, size);
+            sm_gc_sum(&collection->reclaimed, size);
         else
-            draft->event.heap.capacity = size;
+            collection->capacity = size;
     }
     return true;
 }

@@ -86,9 +86,12 @@ int64_t sm_gc_date_of(const sm_profile *profile, const sm_gc_event *event)
 int64_t sm_gc_count_runs(const sm_gc *gc)
 {
     int64_t count = 0;
-    for (size_t i = 0; i < gc->runs.count; i++)
-        count += !gc->runs.items[i].is_echo;
-    return count;
+    for (size_t i = 0; i < gc->runs.count; i++) {
+        const sm_gc_run *run = &gc->runs.items[i];
+        /* A rotated file may hold nothing but a header. */
+        count += !run->is_echo && (run->event_count > 0 || run->clock != SM_NONE);
+    }
+    return count > 0 ? count : 1;
 }
 
 const sm_section sm_section_gc = {.is_present = is_present,
