@@ -13,7 +13,6 @@ sys.path.append(str(ROOT / "tests/agent"))
 import jvms  # noqa: E402
 
 LIBRARY = BUILD / jvms.AGENT
-ROUNDS = 40
 
 
 def cpu_for_one_piece(process: subprocess.Popen) -> float:
@@ -25,11 +24,11 @@ def cpu_for_one_piece(process: subprocess.Popen) -> float:
     return time.clock_gettime(clock) - before
 
 
-def overheads(process: subprocess.Popen, start, stop) -> list[float]:
+def overheads(process: subprocess.Popen, start, stop, rounds: int) -> list[float]:
     """Each profiled piece of work is compared with the unprofiled ones before and after it."""
     percentages = []
     before = cpu_for_one_piece(process)
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         start()
         profiled = cpu_for_one_piece(process)
         stop()
@@ -53,17 +52,20 @@ def steady_state(jdk: jvms.Jdk, folder: Path) -> bool:
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
     with subprocess.Popen(command, cwd=folder, **pipes) as process:
 
+        def settle(pieces: int) -> None:
+            for _ in range(pieces):
+                cpu_for_one_piece(process)
+
         def load(options: str) -> None:
             assert jvms.attach(process.pid, LIBRARY, options) == 0
 
         def jfr(words: str) -> None:
             assert jvms.tell(process.pid, "jcmd", f"JFR.{words} name=bench").startswith("0")
-            time.sleep(0.2)  # The compilers' answer to JFR's own code is not steady work.
+            settle(3)  # Starting and stopping JFR sets the compilers to work.
 
-        for _ in range(15):
-            cpu_for_one_piece(process)
-        ours = overheads(process, lambda: load("logPath=p.hpl"), lambda: load("stop"))
-        theirs = overheads(process, lambda: jfr("start settings=profile"), lambda: jfr("stop"))
+        settle(20)
+        ours = overheads(process, lambda: load("logPath=p.hpl"), lambda: load("stop"), 80)
+        theirs = overheads(process, lambda: jfr("start settings=profile"), lambda: jfr("stop"), 12)
     measured = f"CPU time {describe(ours)}; JFR {describe(theirs)}"
     return report(
         f"agent, steady work, {jdk}", measured, "at most 2%", statistics.median(ours) <= 2
@@ -80,7 +82,7 @@ def whole_run(jdks: list[jvms.Jdk], folder: Path) -> None:
                 [f"-J-XX:StartFlightRecording=settings=profile,filename={folder}/p.jfr"],
             ]
             quiet = ["sh", "-c", '"$@" 2>/dev/null', "sh", jdk.tool("javac")]
-            plain, ours, theirs = race(*([*quiet, *flag, *arguments] for flag in flags))
+            plain, ours, theirs = race(*([*quiet, *flag, *arguments] for flag in flags), rounds=3)
             ratios = (
                 f"{ours.seconds / plain.seconds:.3f}x; JFR {theirs.seconds / plain.seconds:.3f}x"
             )

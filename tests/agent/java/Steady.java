@@ -26,7 +26,7 @@ public class Steady {
     public static void main(String[] args) throws Exception {
         while (System.in.read() >= 0) {
             long total = 0;
-            for (int i = 0; i < 150; i++) {
+            for (int i = 0; i < 75; i++) {
                 total += work(60);
             }
             System.out.println(total);
