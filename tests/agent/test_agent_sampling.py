@@ -62,7 +62,7 @@ def test_samples_add_up_to_the_cpu_time(java, options, interval_ms):
 
 def test_short_lived_threads_keep_their_weight(java):
     before = children_cpu()
-    log = java.record("interval=2", "Stress", 1.5, 0, "churn")
+    log = java.record("interval=2", "-Drounds=80", "Stress", 0, 0, "churn")
     assert len(log.of("short-lived")) * 0.002 > 0.6 * (children_cpu() - before - 0.3)
 
 
@@ -89,7 +89,7 @@ def test_start_time_lines_up_with_the_gc_log(java):
 
 
 def test_the_jvms_own_threads_are_named(java):
-    log = java.record("interval=1", "Stress", 1, 0, "stubs", "unload")
+    log = java.record("", "-XX:+UseSerialGC", "-Drounds=20", "Stress", 1, 0, "stubs", "unload")
     named = {(sample.thread, *sample.frames) for sample in log.samples if sample.depth == 1}
     assert ("C2 CompilerThread", "[JVM].compiler") in named
     assert ("VM Thread", "[JVM].vm_operation") in named
@@ -98,7 +98,7 @@ def test_the_jvms_own_threads_are_named(java):
 
 @pytest.mark.parametrize("flag", ["-XX:+TieredCompilation", "-XX:TieredStopAtLevel=1"])
 def test_walks_from_stubs_and_prologues_reach_the_root(java, flag):
-    samples = java.record("interval=4", flag, "Stress", 2, 0, "stubs").of("stubs")
+    samples = java.record("interval=4", flag, "-Drounds=20", "Stress", 1.5, 0, "stubs").of("stubs")
     whole = [s for s in samples if s.frames[-1:] == ["java.lang.Thread.run"]]
     assert len(whole) > 0.9 * len(samples) > 0
 

@@ -11,8 +11,8 @@ from agent import jvms
 pytestmark = pytest.mark.release_only
 
 
-def stress(java, seconds, *steps, options="interval=1", flags=(), status=0):
-    flags = [f"-javaagent:{java.programs}", f"-Dstatus={status}", *flags]
+def stress(java, seconds, *steps, options="interval=1", flags=(), status=0, rounds=5):
+    flags = [f"-javaagent:{java.programs}", f"-Dstatus={status}", f"-Drounds={rounds}", *flags]
     return java.record(options, *flags, "Stress", seconds, 0, *steps, status=status)
 
 
@@ -20,12 +20,14 @@ def stress(java, seconds, *steps, options="interval=1", flags=(), status=0):
 @pytest.mark.parametrize("event", ["cpu", "wall"])
 def test_everything_at_once_until_system_exit(java, event):
     steps = java.jdk.stress_steps()
-    log = stress(java, 1, *steps, options=f"event={event},interval=4,maxFrames=99", status=7)
+    log = stress(
+        java, 1, *steps, options=f"event={event},interval=4,maxFrames=99", status=7, rounds=2
+    )
     assert log.holding("Stress.descend") and log.holding("[JVM].compiler")
 
 
 def test_class_unloading(java):
-    log = stress(java, 1.5, "unload")
+    log = stress(java, 1, "unload", rounds=10)
     assert int(re.search(r"unloaded (\d+)", log.stdout)[1]) > 20
     # Most of these classes are gone before the writer meets their methods.
     leaves = {sample.frames[0] for sample in log.holding("Stress.unload")}
@@ -33,7 +35,7 @@ def test_class_unloading(java):
 
 
 def test_redefinition(java):
-    log = stress(java, 1.5, "redefine")
+    log = stress(java, 1, "redefine", rounds=10)
     assert int(re.search(r"redefined (\d+)", log.stdout)[1]) > 3
     late = log.holding("Stress.runVictim")[-100:]
     assert sum("Victim.spin" in sample.frames for sample in late) > len(late) / 2
@@ -55,7 +57,7 @@ def test_a_stack_that_just_fits_is_not_marked(java):
 
 @pytest.mark.jdks(since=21)
 def test_virtual_threads_are_marked_as_partial(java):
-    samples = stress(java, 1.5, "virtual").holding("Stress.burn")
+    samples = stress(java, 1, "virtual").holding("Stress.burn")
     partial = ["[partial: virtual thread]" in sample.frames for sample in samples]
     whole = ["jdk.internal.vm.Continuation.enter" in sample.frames for sample in samples]
     assert samples and all(marked or complete for marked, complete in zip(partial, whole))

@@ -7,6 +7,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
@@ -160,10 +161,11 @@ public class Stress {
         }
     }
 
-    static void repeat(Step step, long restMillis) {
+    static void repeat(Step step, long restMillis, CountDownLatch rounds) {
         try {
             while (true) {
                 step.run();
+                rounds.countDown();
                 Thread.sleep(restMillis);
             }
         } catch (Throwable failure) {
@@ -172,14 +174,20 @@ public class Stress {
         }
     }
 
-    /** Ends with System.exit while every step is under way. */
+    /** Ends with System.exit while every step is under way, but not before -Drounds of each. */
     public static void main(String[] args) throws Exception {
+        List<CountDownLatch> owed = new ArrayList<>();
         for (String name : Arrays.copyOfRange(args, 2, args.length)) {
             Step step = named(name);
-            new Thread(() -> repeat(step, Long.parseLong(args[1])), name).start();
+            CountDownLatch rounds = new CountDownLatch(Integer.getInteger("rounds", 0));
+            owed.add(rounds);
+            new Thread(() -> repeat(step, Long.parseLong(args[1]), rounds), name).start();
         }
         System.out.println("ready");
         Thread.sleep((long)(Double.parseDouble(args[0]) * 1000));
+        for (CountDownLatch rounds : owed) {
+            rounds.await();
+        }
         long unloaded = ManagementFactory.getClassLoadingMXBean().getUnloadedClassCount();
         System.out.println("unloaded " + unloaded + " redefined " + version);
         System.exit(Integer.getInteger("status", 0));
