@@ -161,7 +161,22 @@ static size_t measure_line(sm_input *in)
     }
 }
 
-bool sm_input_take_line(sm_input *in, sm_bytes *line)
+/* Most lines lie whole in the buffer, and end in a plain LF. */
+static inline bool take_plain_line(sm_input *in, sm_bytes *line)
+{
+    const char *start = in->buffer + in->start;
+    const char *end =
+        in->line > 0 && !in->splits_at_cr ? memchr(start, '\n', in->end - in->start) : NULL;
+    if (!end || end == start || end[-1] == '\r' || end - start > sm_limit_value(SM_LIMIT_LINE))
+        return false;
+    *line = (sm_bytes){start, (size_t)(end - start)};
+    in->line++;
+    in->line_is_cut = false;
+    sm_input_consume(in, line->size + 1);
+    return true;
+}
+
+__attribute__((noinline)) static bool take_any_line(sm_input *in, sm_bytes *line)
 {
     if (in->line == 0)
         in->splits_at_cr =
@@ -183,6 +198,11 @@ bool sm_input_take_line(sm_input *in, sm_bytes *line)
     while (line->size > 0 && line->data[line->size - 1] == '\r')
         line->size--;
     return true;
+}
+
+bool sm_input_take_line(sm_input *in, sm_bytes *line)
+{
+    return take_plain_line(in, line) || take_any_line(in, line);
 }
 
 int64_t sm_input_drain(sm_input *in)

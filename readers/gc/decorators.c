@@ -3,7 +3,14 @@
 #include "readers/gc/fields.h"
 #include "readers/gc/words.h"
 
-enum { FIELD_MAX = 128, FIELDS_MAX = 12, DATE_SIZE = 28, SECONDS_AT = 17, ZONE_AT = 23 };
+enum {
+    USUAL_STAMP = 48,
+    FIELD_MAX = 128,
+    FIELDS_MAX = 12,
+    DATE_SIZE = 28,
+    SECONDS_AT = 17,
+    ZONE_AT = 23
+};
 
 /* No JVM has been up for 30 years, so a larger count of milliseconds is a date. */
 #define LONGEST_UPTIME (SM_DAY * 365 * 30)
@@ -85,7 +92,7 @@ static inline bool take_field(sm_bytes *line, sm_bytes *field)
 }
 
 /* Takes the fields that tell the time, which come first. */
-static bool take_stamp(sm_gc_decorators *state, sm_bytes *line)
+static inline bool take_stamp(sm_gc_decorators *state, sm_bytes *line)
 {
     const size_t known = state->stamp_size;
     state->is_stamp_new =
@@ -106,7 +113,11 @@ static bool take_stamp(sm_gc_decorators *state, sm_bytes *line)
     }
     const size_t size = (size_t)(line->data - start);
     state->stamp_size = size <= sizeof state->stamp_text ? size : 0;
-    memcpy(state->stamp_text, start, state->stamp_size);
+    /* A copy of fixed size is a few instructions. */
+    if (size <= USUAL_STAMP && size + line->size >= USUAL_STAMP)
+        memcpy(state->stamp_text, start, USUAL_STAMP);
+    else
+        memcpy(state->stamp_text, start, state->stamp_size);
     return size > 0;
 }
 
@@ -125,6 +136,18 @@ static inline sm_gc_tags read_tags(sm_bytes field)
     return sm_bytes_starts(field, "safepoint") ? SM_GC_TAGS_RELATED : SM_GC_TAGS_UNKNOWN;
 }
 
+/* "[info][gc,heap  ] ", which nearly every line has. */
+static inline bool take_usual_ending(sm_gc_decorators *decorators, sm_bytes rest, sm_bytes *line)
+{
+    sm_bytes field;
+    if (!sm_bytes_skip(&rest, "[info]") || !sm_bytes_starts(rest, "[gc") ||
+        !take_field(&rest, &field) || !sm_bytes_skip(&rest, " "))
+        return false;
+    decorators->tags = read_tags(field);
+    *line = rest;
+    return true;
+}
+
 bool sm_gc_take_decorators(sm_gc_decorators *decorators, sm_bytes *line)
 {
     if (line->size == 0 || line->data[0] != '[')
@@ -134,10 +157,10 @@ bool sm_gc_take_decorators(sm_gc_decorators *decorators, sm_bytes *line)
     bool has_level = false;
     decorators->is_verbose = false;
     decorators->tags = SM_GC_TAGS_UNKNOWN;
+    if (take_usual_ending(decorators, rest, line))
+        return true;
     for (int count = 0; count < FIELDS_MAX; count++) {
-        if (sm_bytes_skip(&rest, "[info]")) {
-            has_level = true;
-        } else if (!take_field(&rest, &field)) {
+        if (!take_field(&rest, &field)) {
             break;
         } else if (has_level) {
             decorators->tags = read_tags(field);

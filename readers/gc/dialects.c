@@ -74,7 +74,7 @@ static evidence weigh_legacy(sm_bytes line)
             return (evidence){SHENANDOAH, SM_BID_CERTAIN};
         if (sm_gc_opens_concurrent(rest))
             return (evidence){LEGACY, SM_BID_CERTAIN};
-        if (sm_gc_opens_pause(rest)) {
+        if (sm_gc_opens_pause(before, rest)) {
             const sm_gc_stamp stamp = sm_gc_stamp_before(before, NULL);
             const bool is_sure = stamp.uptime != SM_UNKNOWN || stamp.date != SM_UNKNOWN ||
                                  sm_bytes_contains(rest, " secs]");

@@ -82,7 +82,8 @@ static const char *scan_change(const char *at, const char *end, sm_gc_space *spa
     return at;
 }
 
-static inline const char *scan_duration(const char *at, const char *end, int64_t *nanos)
+__attribute__((always_inline)) static inline const char *
+scan_duration(const char *at, const char *end, int64_t *nanos)
 {
     decimal number;
     at = scan_decimal(at, end, &number);

@@ -108,9 +108,14 @@ static const struct opener *opener_of(sm_bytes text, bool is_stamped)
     return NULL;
 }
 
-bool sm_gc_opens_pause(sm_bytes text)
+static bool ends_in_stamp(sm_bytes text)
 {
-    return opener_of(text, false) != NULL;
+    return sm_bytes_drop(&text, ": ") && text.size > 0 && sm_is_digit(text.data[text.size - 1]);
+}
+
+bool sm_gc_opens_pause(sm_bytes before, sm_bytes text)
+{
+    return opener_of(text, ends_in_stamp(before)) != NULL;
 }
 
 void sm_gc_legacy_open(sm_gc_legacy *reader, sm_gc_log *log, sm_gc_titles *titles)
@@ -280,9 +285,7 @@ static void open_bracket(sm_gc_legacy *reader, sm_bytes *rest)
     sm_gc_record *record = &reader->record;
     const sm_bytes before =
         sm_bytes_head(reader->line, (size_t)(rest->data - reader->line.data) - 1);
-    const bool is_stamped =
-        before.size > 2 && sm_bytes_ends(before, ": ") && sm_is_digit(before.data[before.size - 3]);
-    const struct opener *opener = opener_of(*rest, is_stamped);
+    const struct opener *opener = opener_of(*rest, ends_in_stamp(before));
     if (sm_gc_opens_concurrent(*rest)) {
         sm_gc_legacy_read_concurrent(reader, rest);
     } else if (opener &&

@@ -60,7 +60,7 @@ void sm_gc_legacy_read(sm_gc_legacy *reader, sm_bytes line);
 void sm_gc_legacy_flush(sm_gc_legacy *reader);
 
 /* Whether `text`, which follows a '[', opens a pause or a concurrent phase. */
-bool sm_gc_opens_pause(sm_bytes text);
+bool sm_gc_opens_pause(sm_bytes before, sm_bytes text);
 bool sm_gc_opens_concurrent(sm_bytes text);
 bool sm_gc_opens_step(sm_bytes text);
 bool sm_gc_is_legacy_header(sm_bytes line);

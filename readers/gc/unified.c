@@ -30,12 +30,17 @@ static inline const sm_gc_rule *search_chain(const sm_gc_rules *rules, char firs
     return NULL;
 }
 
-const sm_gc_rule *sm_gc_find_rule(const sm_gc_rules *rules, sm_gc_message *message)
+static inline const sm_gc_rule *find_rule(const sm_gc_rules *rules, sm_gc_message *message)
 {
     if (message->text.size < 2)
         return NULL;
     const sm_gc_rule *rule = search_chain(rules, message->text.data[0], message);
     return rule ? rule : search_chain(rules, '{', message);
+}
+
+const sm_gc_rule *sm_gc_find_rule(const sm_gc_rules *rules, sm_gc_message *message)
+{
+    return find_rule(rules, message);
 }
 
 static void forget_run(sm_gc_unified *reader)
@@ -106,7 +111,7 @@ static inline const sm_gc_rule *rule_for(const sm_gc_unified *reader, sm_gc_mess
         return NULL;
     const bool has_id = sm_gc_take_id(&message->text, &message->id);
     take_generation(message);
-    return sm_gc_find_rule(has_id ? &reader->with_id : &reader->without_id, message);
+    return find_rule(has_id ? &reader->with_id : &reader->without_id, message);
 }
 
 static inline void apply(sm_gc_unified *reader, const sm_gc_rule *rule, sm_gc_message *message,
@@ -150,7 +155,8 @@ static bool read_decorated(sm_gc_unified *reader, sm_bytes text)
     return true;
 }
 
-bool sm_gc_unified_read(sm_gc_unified *reader, sm_bytes line)
+/* Every line passes through here, so all that it calls in this file is inlined. */
+__attribute__((flatten)) bool sm_gc_unified_read(sm_gc_unified *reader, sm_bytes line)
 {
     return sm_gc_take_decorators(&reader->decorators, &line) && read_decorated(reader, line);
 }
