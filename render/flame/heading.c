@@ -32,8 +32,10 @@ static double draw_paragraph(sm_canvas *canvas, sm_bytes text, sm_font font, dou
     const double column = font.size * (font.is_bold ? BOLD_SANS_WIDTH : SANS_WIDTH);
     const size_t columns = (size_t)((canvas->width - 2 * SM_FLAME_MARGIN) / column);
     const int leading = (int)(font.size * 1.5);
-    for (; text.size > 0; y += leading)
+    while (text.size > 0) {
         sm_canvas_text(canvas, SM_FLAME_MARGIN, y + font.size, take_line(&text, columns), font);
+        y += leading;
+    }
     return y;
 }
 
