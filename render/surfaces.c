@@ -6,6 +6,21 @@
 
 enum { IMAGE_SIDE_LIMIT = 32767, COLOURS = 1 << 24, BOXES_IN_A_PATH = 256 };
 
+#ifdef SM_SANITIZED
+#include <sanitizer/lsan_interface.h>
+
+/* fontconfig keeps some pointers as offsets, so what it still holds would be reported as lost. */
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libfontconfig";
+}
+
+const char *__lsan_default_options(void)
+{
+    return "print_suppressions=0";
+}
+#endif
+
 typedef struct stream {
     sm_consumer *consume;
     void *context;
