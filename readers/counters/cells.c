@@ -82,7 +82,7 @@ static bool is_missing(sm_bytes cell)
         if (sm_bytes_is_nocase(cell, spellings[i]))
             return true;
     }
-    return sm_bytes_starts(cell, "<not ") && sm_bytes_ends(cell, ">");
+    return sm_bytes_starts(cell, "<not") && sm_bytes_ends(cell, ">");
 }
 
 /* A number without its sign and exponent: runs of digits, and the marks between them. */

@@ -36,7 +36,7 @@ static bool is_number(sm_bytes cell)
 
 static bool is_value(sm_bytes cell)
 {
-    return is_number(cell) || sm_bytes_starts(cell, "<not ");
+    return is_number(cell) || sm_bytes_starts(cell, "<not");
 }
 
 static bool parse_stamp(sm_bytes cell, int64_t *time)
@@ -54,8 +54,9 @@ bool sm_perf_has_stamp(sm_bytes line)
 
 static bool is_unit(sm_bytes word)
 {
-    static const char *const units[] = {"msec", "ns",    "us",    "ms",  "sec", "Joules",
-                                        "MiB",  "Bytes", "bytes", "KiB", "MB",  "C"};
+    static const char *const units[] = {"msec",  "ns",    "us",    "ms",  "sec", "Joules",
+                                        "MiB",   "Bytes", "bytes", "KiB", "MB",  "mWatts",
+                                        "Watts", "uJ",    "V",     "rpm", "MHz", "C"};
     for (size_t i = 0; i < SM_COUNT_OF(units); i++) {
         if (sm_bytes_is(word, units[i]))
             return true;
@@ -175,7 +176,9 @@ static bool parse_cells(const sm_row *row, bool splits_at_comma, sm_perf_line *p
     const sm_bytes *cells = row->items;
     for (size_t unit = 1; unit <= 5 && unit + 3 < row->count; unit++) {
         *parsed = empty_line();
-        if (is_value(cells[unit - 1]) && (cells[unit].size == 0 || is_unit(cells[unit])) &&
+        const bool has_unit = cells[unit].size == 0 || is_unit(cells[unit]);
+        parsed->unit = cells[unit];
+        if (is_value(cells[unit - 1]) && has_unit &&
             sm_cell_kind_of(cells[unit + 1]) == SM_CELL_TEXT)
             return take_leading_cells(cells, unit, splits_at_comma, parsed) &&
                    take_trailing_cells(row, unit + 1, parsed);

@@ -194,9 +194,12 @@ static bool is_broken_record(const perf *p, sm_bytes line)
     if (sm_perf_has_stamp(line))
         return sm_bytes_take_word(&rest).size == line.size ||
                !sm_bytes_starts(sm_bytes_trim_start(rest), "#");
+    size_t separators = 0;
+    const sm_bytes separator = sm_usual_separator(line);
+    for (size_t i = 0; separator.size > 0 && i < line.size; i++)
+        separators += line.data[i] == separator.data[0];
     return p->is_in_block ||
-           (p->has_records && (sm_is_digit(line.data[0]) || sm_bytes_starts(line, "<not ")) &&
-            sm_usual_separator(line).size > 0);
+           (p->has_records && separators >= (may_be_record(line) && line.data[0] < 'A' ? 1 : 4));
 }
 
 static sm_status read_line(perf *p, sm_bytes line, sm_error *err)

@@ -5,8 +5,11 @@
 
 enum { TYPE_START = -1, TYPE_STOP = -2, LONGEST_HEADER = 1 << 20, HEAD_SIZE = 16 << 20 };
 
+/* A row of units, or a line of the program's, may stand between a header and its first row. */
+enum { HEADER_REACH = 3 };
+
 typedef struct column {
-    uint32_t series;    /* SM_NONE for a TYPE column */
+    uint32_t series;    /* SM_NONE for a TYPE column, or one of text */
     size_t type_column; /* SM_NOT_FOUND unless it holds raw readings */
     bool is_started;    /* of a TYPE column: a start has come, and no stop since */
     sm_point_role role; /* of a TYPE column: that of the present row */
@@ -14,20 +17,29 @@ typedef struct column {
 
 typedef struct ubench {
     sm_counter_table table;
-    bool needs_events;  /* only a header that names an event starts a table */
-    sm_buffer previous; /* the last line, if it was no row */
+    bool needs_events; /* only a header that names an event starts a table */
+    sm_buffer header;  /* the line that may be the next header */
+    int64_t header_age;
     sm_ubench_layout layout, candidate;
     sm_row row;
     SM_ARRAY(column) columns;
 } ubench;
 
-static bool starts_like_row(sm_bytes line)
+/* A test that spares most of a program's own lines the search for a layout. */
+static bool may_be_row(sm_bytes line)
 {
-    line = sm_bytes_trim_start(line);
-    sm_bytes_skip(&line, "\"");
-    if (!sm_bytes_skip(&line, "-") && !sm_bytes_skip(&line, "+"))
-        sm_bytes_skip(&line, "\xE2\x88\x92");
-    return line.size > 0 && sm_is_digit(line.data[0]);
+    const sm_bytes text = sm_bytes_trim(line);
+    if (text.size == 0 || text.size > LONGEST_HEADER)
+        return false;
+    const sm_bytes ends[] = {sm_bytes_head(text, 4),
+                             sm_bytes_from(text, text.size - (text.size > 1 ? 2 : 1))};
+    for (size_t i = 0; i < SM_COUNT_OF(ends); i++) {
+        for (size_t at = 0; at < ends[i].size; at++) {
+            if (sm_is_digit(ends[i].data[at]))
+                return true;
+        }
+    }
+    return false;
 }
 
 static bool names_events(sm_bytes line)
@@ -40,15 +52,18 @@ static int64_t find_header(sm_bytes head)
 {
     sm_ubench_layout layout = {0};
     sm_row names = {0};
-    sm_bytes previous = SM_BYTES("");
-    int64_t lines = 0, found = -1;
+    sm_bytes header = SM_BYTES("");
+    int64_t lines = 0, header_at = -1, found = -1;
     for (sm_bytes line; found < 0 && sm_bytes_take_line(&head, &line);) {
         if (sm_is_empty_row(line))
             continue;
-        if (starts_like_row(line) && !starts_like_row(previous) && names_events(previous) &&
-            sm_ubench_find_layout(&layout, previous, line, &names))
-            found = lines - 1;
-        previous = line;
+        if (names_events(line)) {
+            header = line;
+            header_at = lines;
+        } else if (header_at >= 0 && lines - header_at <= HEADER_REACH && may_be_row(line) &&
+                   sm_ubench_find_layout(&layout, header, line, &names)) {
+            found = header_at;
+        }
         lines++;
     }
     SM_RELEASE(&layout.ends);
@@ -56,21 +71,40 @@ static int64_t find_header(sm_bytes head)
     return found;
 }
 
-/* Whether there is nothing but rows of two or more whole numbers. */
+static bool are_whole_numbers(const sm_row *row)
+{
+    for (size_t i = 0; i < row->count; i++) {
+        sm_decimal value;
+        if (sm_parse_cell(row->items[i], SM_MARK_GROUPS, &value) == SM_CELL_TEXT ||
+            value.decimals > 0)
+            return false;
+    }
+    return row->count > 1;
+}
+
+/* Whether there is nothing but rows of whole numbers, under a title at most. A header that names
+ * no event shows that the table is someone else's. */
 static bool is_bare_table(sm_bytes head)
 {
     sm_ubench_layout layout = {0};
     sm_row row = {0};
-    int64_t rows = 0, unused;
+    sm_bytes title = SM_BYTES("");
+    int64_t rows = 0, titles = 0;
     bool fits = true;
     head = sm_bytes_head(head, 64 << 10);
     for (sm_bytes line; fits && sm_bytes_take_line(&head, &line) && (head.size > 0 || rows < 2);) {
         if (sm_is_empty_row(line))
             continue;
-        fits = (rows++ > 0 || sm_ubench_find_layout(&layout, SM_BYTES(""), line, &row)) &&
-               layout.width > 1 && sm_ubench_split(&layout, line, &row);
-        for (size_t i = 0; fits && i < row.count; i++)
-            fits = sm_parse_int(row.items[i], &unused);
+        if (rows == 0 && title.size > 0 && sm_ubench_find_layout(&layout, title, line, &row)) {
+            fits = false;
+        } else if (rows == 0 && !sm_ubench_find_layout(&layout, SM_BYTES(""), line, &row)) {
+            title = line;
+            fits = ++titles <= HEADER_REACH;
+        } else {
+            fits = sm_ubench_split(&layout, line, &row) && are_whole_numbers(&row) &&
+                   (titles == 0 || layout.separator_size > 0);
+            rows++;
+        }
     }
     SM_RELEASE(&layout.ends);
     SM_RELEASE(&row);
@@ -145,28 +179,36 @@ static void attach_stopwatches(ubench *u, const sm_row *names)
     sm_map_free(&stopwatches);
 }
 
-/* `names` is empty for a table without a header. */
+/* A TYPE column serves the columns before it, and the last one those after it too. */
+static void find_type_columns(ubench *u, const sm_row *names)
+{
+    size_t type_column = SM_NOT_FOUND;
+    for (size_t i = 0; i < names->count; i++)
+        type_column = is_type_column(names->items[i]) ? i : type_column;
+    for (size_t i = u->columns.count; i-- > 0;) {
+        type_column = i < names->count && is_type_column(names->items[i]) ? i : type_column;
+        u->columns.items[i] = (column){.series = SM_NONE, .type_column = type_column};
+    }
+}
+
+/* `names` is empty for a table without a header. `u->row` is the first row. */
 static sm_status open_columns(ubench *u, const sm_row *names, sm_error *err)
 {
     u->columns.count = 0;
     SM_EXTEND(&u->columns, u->layout.width);
-    size_t type_column = SM_NOT_FOUND;
-    for (size_t i = u->columns.count; i-- > 0;) {
-        type_column =
-            i > 0 && i < names->count && is_type_column(names->items[i]) ? i : type_column;
-        u->columns.items[i] = (column){.series = SM_NONE, .type_column = type_column};
-    }
+    find_type_columns(u, names);
     sm_table_forget_names(&u->table);
     for (size_t i = 0; i < u->columns.count; i++) {
         column *made = &u->columns.items[i];
         const sm_short number = sm_format("#%zu", i + 1);
-        const sm_bytes name = i < names->count && names->items[i].size > 0
-                                  ? names->items[i]
-                                  : sm_bytes_of(number.text);
+        const bool is_named = i < names->count && names->items[i].size > 0;
+        const sm_bytes name = is_named ? names->items[i] : sm_bytes_of(number.text);
+        const bool is_text =
+            is_named && !names_events(name) && sm_cell_kind_of(u->row.items[i]) == SM_CELL_TEXT;
         const sm_counter_type type = {sm_table_unique_name(&u->table, name), unit_of(name),
                                       made->type_column != SM_NOT_FOUND ? SM_COUNTER_CUMULATIVE
                                                                         : SM_COUNTER_DELTA};
-        if (made->type_column != i)
+        if (made->type_column != i && !is_text)
             SM_TRY(sm_series_open(u->table.out, type, 0, &made->series, err));
     }
     attach_stopwatches(u, names);
@@ -189,7 +231,7 @@ static sm_status add_row(ubench *u, sm_error *err)
 {
     column *columns = u->columns.items;
     for (size_t i = 0; i < u->columns.count; i++) {
-        if (columns[i].series == SM_NONE)
+        if (columns[i].type_column == i)
             take_type(&columns[i], u->row.items[i]);
     }
     for (size_t i = 0; i < u->columns.count; i++) {
@@ -206,20 +248,25 @@ static sm_status add_row(ubench *u, sm_error *err)
 /* Starts a table if `line` is the first row of one. */
 static sm_status look_for_table(ubench *u, sm_bytes line, sm_error *err)
 {
-    const sm_bytes header = sm_buffer_bytes(&u->previous);
-    const bool is_first = !u->needs_events && u->columns.count == 0;
-    bool is_found = header.size > 0 && (is_first || names_events(header)) &&
-                    sm_ubench_find_layout(&u->candidate, header, line, &u->row);
-    if (!is_found && is_first) {
-        is_found = sm_ubench_find_layout(&u->candidate, SM_BYTES(""), line, &u->row);
-        u->row.count = 0;
+    const sm_bytes header = sm_buffer_bytes(&u->header);
+    sm_row names = {0};
+    bool is_found = header.size > 0 && u->header_age <= HEADER_REACH &&
+                    sm_ubench_find_layout(&u->candidate, header, line, &names);
+    if (!is_found && !u->needs_events && u->columns.count == 0) {
+        is_found = sm_ubench_find_layout(&u->candidate, SM_BYTES(""), line, &names);
+        names.count = 0;
     }
-    if (!is_found)
-        return SM_OK;
-    const sm_ubench_layout spare = u->layout;
-    u->layout = u->candidate;
-    u->candidate = spare;
-    return open_columns(u, &u->row, err);
+    sm_status status = SM_OK;
+    if (is_found) {
+        const sm_ubench_layout spare = u->layout;
+        u->layout = u->candidate;
+        u->candidate = spare;
+        sm_ubench_split(&u->layout, line, &u->row);
+        status = open_columns(u, &names, err);
+        u->header.size = 0;
+    }
+    SM_RELEASE(&names);
+    return status;
 }
 
 /* A program's own line may start with a number too, but it is mostly words. */
@@ -232,17 +279,28 @@ static bool is_broken_row(ubench *u, sm_bytes line)
     return numbers > 0 && numbers * 2 >= u->row.count + (u->row.count != u->layout.width);
 }
 
+static void keep_header(ubench *u, sm_bytes line)
+{
+    u->header.size = 0;
+    u->header_age = 0;
+    sm_buffer_add(&u->header, sm_bytes_head(line, LONGEST_HEADER));
+}
+
 static sm_status read_line(ubench *u, sm_bytes line, sm_error *err)
 {
-    if (starts_like_row(line))
+    u->header_age++;
+    if (names_events(line)) {
+        keep_header(u, line);
+        return SM_OK;
+    }
+    if (may_be_row(line))
         SM_TRY(look_for_table(u, line, err));
-    u->previous.size = 0;
-    if (u->columns.count > 0 && sm_ubench_split(&u->layout, line, &u->row))
+    if (u->columns.count == 0 && !u->needs_events)
+        keep_header(u, line);
+    else if (u->columns.count > 0 && sm_ubench_split(&u->layout, line, &u->row))
         return add_row(u, err);
-    if (u->columns.count > 0 && is_broken_row(u, line))
+    else if (u->columns.count > 0 && is_broken_row(u, line))
         sm_table_unparsed(&u->table, line);
-    else if (line.size <= LONGEST_HEADER)
-        sm_buffer_add(&u->previous, line);
     return SM_OK;
 }
 
@@ -256,7 +314,7 @@ static sm_status read_ubench(sm_input *in, sm_sink *out, sm_error *err)
         if (!sm_is_empty_row(line))
             status = read_line(&u, line, err);
     }
-    sm_buffer_free(&u.previous);
+    sm_buffer_free(&u.header);
     SM_RELEASE(&u.layout.ends);
     SM_RELEASE(&u.candidate.ends);
     SM_RELEASE(&u.row);

@@ -51,22 +51,24 @@ static void split_at_ends(const sm_ubench_layout *layout, sm_bytes line, sm_row 
 
 bool sm_ubench_split(const sm_ubench_layout *layout, sm_bytes line, sm_row *row)
 {
-    sm_row_split(row, line, separator_of(layout));
+    const sm_bytes separator = separator_of(layout);
+    sm_row_split(row, line, separator);
     if (row->count < layout->width && layout->ends.count > 0)
         split_at_ends(layout, line, row);
-    /* An empty last cell still has its separator. */
-    if (row->count + 1 == layout->width && layout->separator_size > 0 &&
-        sm_bytes_equal(sm_bytes_from(line, line.size - layout->separator_size),
-                       separator_of(layout)))
-        SM_PUSH(row, SM_BYTES(""));
-    bool has_number = false;
+    /* Empty cells at the end still have their separators. */
+    const sm_bytes end = sm_bytes_from(line, line.size - separator.size);
+    if (separator.size > 0 && sm_bytes_equal(end, separator) && row->count * 2 >= layout->width) {
+        while (row->count < layout->width)
+            SM_PUSH(row, SM_BYTES(""));
+    }
+    size_t numbers = 0, texts = 0;
     for (size_t i = 0; row->count == layout->width && i < row->count; i++) {
         const sm_cell_kind kind = sm_cell_kind_of(row->items[i]);
-        if (kind == SM_CELL_TEXT)
-            return false;
-        has_number |= sm_is_number_cell(kind);
+        numbers += sm_is_number_cell(kind);
+        texts += kind == SM_CELL_TEXT;
     }
-    return has_number;
+    /* Without separators, words among numbers are more likely the program's own output. */
+    return numbers > 0 && texts <= (separator.size > 0 ? numbers : 0);
 }
 
 /* Names are not quoted, so where ":" is the separator, SYS:thread-time has fallen apart. */
