@@ -116,3 +116,26 @@ void sm_utf8_add_printable(sm_buffer *out, sm_bytes text)
     while (text.size > 0)
         sm_utf8_add(out, printable(sm_utf8_take(&text)));
 }
+
+sm_bytes sm_utf8_as_seen(sm_buffer *room, sm_bytes line)
+{
+    bool is_odd = false;
+    for (size_t i = 0; i < line.size; i++)
+        is_odd |= (line.data[i] == '\x1B') | (line.data[i] == '\xC2') | (line.data[i] == '\0');
+    if (!is_odd)
+        return line;
+    room->size = 0;
+    while (line.size > 0) {
+        if (sm_bytes_skip(&line, "\xC2\xA0")) {
+            sm_buffer_add_char(room, ' ');
+            continue;
+        }
+        const bool is_code = sm_bytes_skip(&line, "\x1B[");
+        while (is_code && line.size > 0 && (sm_is_digit(line.data[0]) || line.data[0] == ';'))
+            line = sm_bytes_from(line, 1);
+        if (!is_code && line.data[0] != '\0')
+            sm_buffer_add_char(room, line.data[0]);
+        line = sm_bytes_from(line, 1);
+    }
+    return sm_buffer_bytes(room);
+}

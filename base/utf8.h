@@ -34,4 +34,9 @@ void sm_utf8_add_valid(sm_buffer *out, sm_bytes text);
  * become their Unicode pictures, and those without one U+FFFD. */
 void sm_utf8_add_printable(sm_buffer *out, sm_bytes text);
 
+/* A line as a person saw it in a terminal or on a web page: colour codes and NULs are dropped, and
+ * no-break spaces become spaces. The result is `line` itself, or lasts until `room` next changes.
+ */
+sm_bytes sm_utf8_as_seen(sm_buffer *room, sm_bytes line);
+
 #endif

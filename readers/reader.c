@@ -19,6 +19,14 @@ const sm_reader *sm_reader_named(const char *name)
     return NULL;
 }
 
+bool sm_may_be_log(sm_bytes head)
+{
+    if (sm_bytes_find_char(sm_bytes_head(head, 16), '\0') != SM_NOT_FOUND)
+        return false;
+    return !(sm_bytes_starts(head, "# ") || sm_bytes_starts(head, "## ")) ||
+           !sm_bytes_contains(head, "\n```");
+}
+
 typedef struct auction {
     sm_bid highest;
     const sm_reader *winner;

@@ -21,6 +21,10 @@ typedef struct sm_reader {
 /* Every reader, ended by NULL. */
 extern const sm_reader *const sm_readers[];
 
+/* For readers that look for their lines amid other text. False for binary data and for a Markdown
+ * page, either of which may hold such lines without being that format. */
+bool sm_may_be_log(sm_bytes head);
+
 /* NULL if there is none of that name. */
 const sm_reader *sm_reader_named(const char *name);
 /* Sets `*reader` to the highest bidder, or to NULL if none bids. A tie is an error. */

@@ -96,7 +96,7 @@ static meaning meaning_of(sm_bytes owner, sm_bytes method, bool is_leaf)
     return NOTHING;
 }
 
-/* Reads the innermost Java frame, and its callers for as long as they are the JDK's. */
+/* Reads the innermost Java frame, and its callers for as long as all are the JDK's. */
 static meaning read_frames(const sm_stacks *stacks, uint32_t stack)
 {
     meaning found = NOTHING;
@@ -107,10 +107,13 @@ static meaning read_frames(const sm_stacks *stacks, uint32_t stack)
         const sm_bytes owner = sm_stacks_text(stacks, function->owner);
         if (function->code != SM_CODE_JAVA)
             continue;
-        if (seen > 0 && sm_frame_category(stacks, frame) != SM_CATEGORY_JDK)
+        const bool is_jdk = sm_frame_category(stacks, frame) == SM_CATEGORY_JDK;
+        if (seen > 0 && !is_jdk)
             break;
         const meaning own = meaning_of(owner, sm_stacks_text(stacks, function->name), seen++ == 0);
         found = own > found ? own : found;
+        if (!is_jdk)
+            break;
     }
     return found;
 }

@@ -5,8 +5,9 @@
 #include "model/stalls/tracking.h"
 #include "model/walks.h"
 
-/* A timer's task is on the CPU in one stack each time, but for less than this part of the time. */
-enum { LEAST_CPU_PART = 8 };
+/* A timer's task is on the CPU in one stack each time, but for less than this part of the time.
+ * A loop gets more even on a crowded machine. */
+enum { LEAST_CPU_PART = 20 };
 
 int64_t sm_stall_threshold(const sm_profile *profile)
 {

@@ -36,7 +36,7 @@ static bool is_version_line(sm_bytes line)
 static sm_bid bid_tsv(sm_bytes head)
 {
     head = sm_bytes_head(head, 4096);
-    if (sm_is_no_table(head))
+    if (!sm_may_be_log(head))
         return SM_BID_NO;
     for (sm_bytes line; sm_bytes_take_line(&head, &line);) {
         if (is_version_line(line))

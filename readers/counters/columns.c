@@ -64,12 +64,3 @@ sm_bid sm_table_bid(int64_t lines_before)
 {
     return lines_before == 0 ? SM_BID_CERTAIN : SM_BID_LIKELY;
 }
-
-bool sm_is_no_table(sm_bytes head)
-{
-    const sm_bytes start = sm_bytes_head(head, 32);
-    if (sm_bytes_find_char(start, '\0') != SM_NOT_FOUND)
-        return true;
-    return (sm_bytes_starts(start, "# ") || sm_bytes_starts(start, "## ")) &&
-           sm_bytes_contains(head, "\n```");
-}

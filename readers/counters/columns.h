@@ -29,7 +29,5 @@ sm_status sm_table_close(sm_counter_table *table, sm_status status, const char *
 
 /* The bid for data that starts after `lines_before` lines that are not blank. */
 sm_bid sm_table_bid(int64_t lines_before);
-/* Whether an input's start cannot be text, or is a Markdown page, which may quote some. */
-bool sm_is_no_table(sm_bytes head);
 
 #endif

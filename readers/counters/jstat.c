@@ -1,4 +1,5 @@
 /* jstat's tables, of any option. docs/counters.md describes them. */
+#include "base/utf8.h"
 #include "readers/counters/columns.h"
 
 #include <strings.h>
@@ -79,16 +80,18 @@ static bool starts_like_row(sm_bytes line)
 static sm_bid bid_jstat(sm_bytes head)
 {
     sm_row row = {0};
+    sm_buffer cleaned = {0};
     sm_bid bid = SM_BID_NO;
     sm_bytes separator, line;
-    if (sm_is_no_table(head))
+    if (!sm_may_be_log(head))
         return SM_BID_NO;
     for (int64_t lines = 0; bid == SM_BID_NO && sm_bytes_take_line(&head, &line);) {
-        if (parse_header(line, &row, &separator))
+        if (parse_header(sm_utf8_as_seen(&cleaned, line), &row, &separator))
             bid = sm_table_bid(lines);
         lines += !sm_is_empty_row(line);
     }
     SM_RELEASE(&row);
+    sm_buffer_free(&cleaned);
     return bid;
 }
 
@@ -126,6 +129,7 @@ static void take_header(jstat *j, sm_bytes line, sm_bytes separator)
     j->separator = separator;
     j->time_column = SM_NOT_FOUND;
     j->is_open = false;
+    j->numbers = 0;
     for (size_t i = 0; i < j->row.count; i++) {
         const bool is_time = sm_bytes_is_nocase(j->row.items[i], "Timestamp");
         j->time_column = is_time ? i : j->time_column;
@@ -192,8 +196,10 @@ static sm_status read_jstat(sm_input *in, sm_sink *out, sm_error *err)
 {
     jstat j = {.table = {.in = in, .out = out}, .time = SM_UNKNOWN};
     sm_status status = SM_OK;
+    sm_buffer cleaned = {0};
     size_t width = 0;
     for (sm_bytes line, separator; status == SM_OK && sm_input_take_line(in, &line);) {
+        line = sm_utf8_as_seen(&cleaned, line);
         if (!starts_like_row(line) && parse_header(line, &j.row, &separator)) {
             take_header(&j, line, separator);
             width = j.row.count;
@@ -201,6 +207,10 @@ static sm_status read_jstat(sm_input *in, sm_sink *out, sm_error *err)
             status = read_row(&j, line, width, err);
         }
     }
+    if (status == SM_OK && width > 0 && j.columns.count == 0)
+        status =
+            sm_fail(err, SM_TRUNCATED, sm_input_line_position(in), "no row follows the header");
+    sm_buffer_free(&cleaned);
     sm_buffer_free(&j.header);
     SM_RELEASE(&j.row);
     SM_RELEASE(&j.columns);

@@ -64,7 +64,7 @@ static bool is_convincing(sm_bytes line, sm_row *cells)
 
 static sm_bid bid_perf(sm_bytes head)
 {
-    if (sm_is_no_table(head))
+    if (!sm_may_be_log(head))
         return SM_BID_NO;
     sm_row cells = {0};
     sm_bid bid = SM_BID_NO;

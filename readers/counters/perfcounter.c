@@ -83,7 +83,7 @@ static sm_bytes take_name(sm_bytes *line)
 
 static sm_bid bid_perfcounter(sm_bytes head)
 {
-    if (sm_is_no_table(head))
+    if (!sm_may_be_log(head))
         return SM_BID_NO;
     int64_t lines = 0, first = 0, known = 0, value;
     for (sm_bytes line; known < LINES_TO_CONVINCE && sm_bytes_take_line(&head, &line);) {

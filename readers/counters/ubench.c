@@ -114,7 +114,7 @@ static bool is_bare_table(sm_bytes head)
 static sm_bid bid_ubench(sm_bytes head)
 {
     /* Our own counters.tsv may have the same events. */
-    if (sm_is_no_table(head) || sm_bytes_contains(sm_bytes_head(head, 4096), SM_COUNTERS_MAGIC))
+    if (!sm_may_be_log(head) || sm_bytes_contains(sm_bytes_head(head, 4096), SM_COUNTERS_MAGIC))
         return SM_BID_NO;
     const int64_t lines_before = find_header(head);
     return lines_before >= 0     ? sm_table_bid(lines_before)
@@ -216,10 +216,15 @@ static sm_status open_columns(ubench *u, const sm_row *names, sm_error *err)
 }
 
 /* Only the rise from a start to the next stop was measured. */
-static void take_type(column *type, sm_bytes cell)
+static void take_type(ubench *u, column *type, sm_bytes cell)
 {
     sm_decimal value;
-    sm_parse_cell(cell, SM_MARK_GROUPS, &value);
+    if (!sm_is_number_cell(sm_parse_cell(cell, SM_MARK_GROUPS, &value)))
+        sm_sink_damage(u->table.out, sm_input_line_position(u->table.in),
+                       "TYPE is no number, so the row enters no total");
+    else if (value.digits == TYPE_STOP && !type->is_started)
+        sm_sink_warn(u->table.out, sm_input_line_position(u->table.in),
+                     "this stop has no start, so it enters no total");
     type->role = value.digits == TYPE_START                      ? SM_POINT_BASE
                  : value.digits == TYPE_STOP && type->is_started ? SM_POINT_STEP
                                                                  : SM_POINT_ASIDE;
@@ -232,7 +237,7 @@ static sm_status add_row(ubench *u, sm_error *err)
     column *columns = u->columns.items;
     for (size_t i = 0; i < u->columns.count; i++) {
         if (columns[i].type_column == i)
-            take_type(&columns[i], u->row.items[i]);
+            take_type(u, &columns[i], u->row.items[i]);
     }
     for (size_t i = 0; i < u->columns.count; i++) {
         const size_t type = columns[i].type_column;

@@ -1,5 +1,6 @@
 #include "readers/dumps/lines.h"
 
+#include "base/utf8.h"
 #include "readers/dumps/watchdog.h"
 
 /* A dump that starts within this many lines, after a process id and a date, starts the file. */
@@ -147,21 +148,16 @@ static int64_t weigh_line(evidence *seen, sm_bytes line)
 
 sm_bid sm_dump_text_bid(sm_bytes head)
 {
-    /* An archive or a recording may hold a dump's text; JFR does. A page about one is no dump. */
-    if (memchr(head.data, '\0', head.size < 256 ? head.size : 256))
+    if (!sm_may_be_log(head))
         return SM_BID_NO;
     evidence seen = {.banner_at = -2, .date_at = -2, .header_at = -2, .watch_at = -2};
-    bool is_in_fence = false, is_markdown = false;
-    for (sm_bytes line; sm_bytes_take_line(&head, &line);) {
-        line = sm_bytes_trim(line);
-        if (line.size == 0)
-            continue;
-        is_markdown |=
-            seen.lines++ == 0 && (sm_bytes_starts(line, "# ") || sm_bytes_starts(line, "## "));
-        is_in_fence ^= sm_bytes_starts(line, "```");
-        const int64_t start = is_markdown && is_in_fence ? 0 : weigh_line(&seen, line);
-        if (start > 0)
-            return start <= OPENING_LINES ? SM_BID_CERTAIN : SM_BID_LIKELY;
+    sm_buffer cleaned = {0};
+    int64_t start = 0;
+    for (sm_bytes line; start == 0 && sm_bytes_take_line(&head, &line);) {
+        line = sm_bytes_trim(sm_utf8_as_seen(&cleaned, line));
+        seen.lines += line.size > 0;
+        start = line.size > 0 ? weigh_line(&seen, line) : 0;
     }
-    return SM_BID_NO;
+    sm_buffer_free(&cleaned);
+    return start == 0 ? SM_BID_NO : start <= OPENING_LINES ? SM_BID_CERTAIN : SM_BID_LIKELY;
 }

@@ -1,5 +1,6 @@
 /* Thread dumps and watchdog reports as text, alone or amid a program's output.
  * docs/thread-dumps.md lists the forms. */
+#include "base/utf8.h"
 #include "readers/dumps/lines.h"
 #include "readers/dumps/locks.h"
 #include "readers/dumps/watchdog.h"
@@ -26,6 +27,7 @@ typedef struct text {
     int64_t date, zoned_date;
     sm_buffer before_zoned, after_zoned; /* a process id and a version */
     sm_buffer open_header;               /* the start of a thread's name that holds a line break */
+    sm_buffer cleaned;
 } text;
 
 /* Lines of a thread that say nothing of where it is. */
@@ -250,7 +252,7 @@ static sm_status read_line(text *t, sm_bytes whole, sm_bytes line, sm_error *err
 static sm_status read_lines(text *t, sm_error *err)
 {
     for (sm_bytes whole; sm_input_take_line(t->in, &whole);) {
-        whole = sm_bytes_trim(whole);
+        whole = sm_bytes_trim(sm_utf8_as_seen(&t->cleaned, whole));
         sm_bytes line = t->prefix > 0 ? sm_without_words(whole, t->prefix) : whole;
         /* Between dumps, a short line may be the date or the banner of one without a prefix. */
         if (line.size == 0 && t->place == OUTSIDE && !t->deadlock.is_open)
@@ -281,6 +283,7 @@ static sm_status read_text(sm_input *in, sm_sink *out, sm_error *err)
     sm_buffer_free(&t.before_zoned);
     sm_buffer_free(&t.after_zoned);
     sm_buffer_free(&t.open_header);
+    sm_buffer_free(&t.cleaned);
     return status;
 }
 
