@@ -26,6 +26,15 @@ void sm_page_link(sm_page *page, const char *id, const char *text)
     sm_markup_close(page->markup);
 }
 
+void sm_page_write_json(sm_page *page, const char *id, sm_bytes json)
+{
+    sm_markup_open(page->markup, "script");
+    sm_markup_set(page->markup, "type", "application/json");
+    sm_markup_set(page->markup, "id", id);
+    sm_markup_json(page->markup, json);
+    sm_markup_close(page->markup);
+}
+
 static void close_line(sm_page *page)
 {
     sm_markup_close(page->markup);

@@ -245,7 +245,7 @@ sm_status sm_page_gather(sm_page *page, sm_error *err)
     sm_json_set(page->data, "gc", sm_page_pauses(page));
     json_t *tables = sm_json_set(page->data, "metrics", json_array());
     /* The default metric comes last, and has what the others leave of the budget. */
-    size_t budget = BYTE_BUDGET;
+    size_t budget = sm_page_compares(page) ? BYTE_BUDGET / 2 : BYTE_BUDGET;
     for (size_t i = page->metrics.count; i-- > 0;)
         json_array_insert_new(tables, 0,
                               fit_table(&page->metrics.items[i], &budget, budget / (i + 1)));

@@ -1,14 +1,62 @@
-/* The page's flame graph: the SVG file's own script, with the page's controls and data. */
+/* The page's flame graphs: the SVG file's own script, with the page's controls and data. */
 /* global Dom, FlameGraph */
-/* exported startFlameGraph */
+/* exported startDifference, startFlameGraph */
 'use strict';
 
-/** A graph whose lower rows may be folded away. */
+/** A graph that fills its section's width, and whose deeper rows are folded away at first. */
 class FoldedFlameGraph extends FlameGraph {
+    /**
+     * @param {HTMLElement} section
+     * @param {(zoom: string) => void} onZoom
+     */
+    constructor(section, onZoom) {
+        const holder = /** @type {HTMLElement} */ (section.querySelector('.flames'));
+        super(holder.children[0], {onChange: ({zoom}) => onZoom(zoom.join('.'))});
+        this.holder = holder;
+        this.isFolded = true;
+        this.more = Dom.button('', () => this.fold(!this.isFolded), 'more');
+        this.width = holder.clientWidth;
+        holder.after(this.more);
+        // Keys can lead to any row.
+        holder.addEventListener(
+            'keydown', ({key}) => /^(Arrow|n$|N$)/.test(key) && this.fold(false), true);
+        addEventListener('resize', () => {
+            if (Math.abs(this.width - holder.clientWidth) > 1) this.resize(holder.clientWidth);
+            this.fold(this.isFolded);
+        });
+    }
+
+    /** @param {boolean} isFolded */
+    fold(isFolded) {
+        const FOLDED_HEIGHT = 500;  // as in report.css
+        const {holder, more} = this;
+        this.isFolded = isFolded;
+        more.textContent = isFolded ? 'Show the deeper frames' : 'Hide the deeper frames';
+        more.hidden = Number(this.svg.getAttribute('height')) <= FOLDED_HEIGHT;
+        holder.classList.toggle('unfolded', !isFolded);
+        holder.classList.toggle('cut', isFolded && !more.hidden);
+    }
+
     visible() {
         const seen = super.visible();
-        const holder = this.svg.parentElement;
-        return {...seen, bottom: Math.min(seen.bottom, holder?.clientHeight ?? Infinity)};
+        return {...seen, bottom: Math.min(seen.bottom, this.holder.clientHeight)};
+    }
+
+    /**
+     * Draws only if something changed.
+     * @param {string} zoom
+     * @param {string} search
+     * @param {?FlameData} data null to keep the present data
+     */
+    update(zoom, search, data) {
+        const state = {zoom: zoom ? zoom.split('.').map(Number) : [], search};
+        if (data) {
+            this.state = state;
+            this.show(data);
+        } else if (zoom !== this.state.zoom.join('.') || search !== this.state.search) {
+            this.setState(state);
+        }
+        this.fold(this.isFolded);
     }
 }
 
@@ -17,71 +65,38 @@ class FoldedFlameGraph extends FlameGraph {
  * @param {HTMLElement} section
  */
 function startFlameGraph(state, section) {
-    const holder = /** @type {HTMLElement} */ (section.querySelector('.flames'));
     const about = /** @type {HTMLElement} */ (section.querySelector('.about'));
-    const graph = new FoldedFlameGraph(/** @type {Element} */ (holder.firstElementChild), {
-        onChange: ({zoom}) => state.choose({zoom: zoom.join('.')}),
-    });
+    const graph = new FoldedFlameGraph(section, (zoom) => state.choose({zoom}));
     const search =
         Dom.search('Highlight by regular expression', (search) => state.choose({search}));
-    const reverse = Dom.make('input', {type: 'checkbox'});
-    reverse.onchange = () => state.choose({
-        reverse: reverse.checked === state.data.reverse ? '' : String(Number(reverse.checked)),
+    const box = Dom.make('input', {type: 'checkbox'});
+    box.onchange = () => state.choose({
+        reverse: box.checked === state.data.reverse ? '' : String(Number(box.checked)),
         zoom: '',
     });
-    const more = Dom.button('', () => fold(holder.matches('.unfolded')), 'more');
-    const reverseLabel = Dom.make('label', {}, reverse, 'Reverse: start from the leaves');
-    about.after(Dom.make('div', {className: 'controls'}, search, reverseLabel));
-    holder.after(more);
-
-    /** @param {boolean} isFolded */
-    function fold(isFolded) {
-        holder.classList.toggle('unfolded', !isFolded);
-        more.textContent = isFolded ? 'Show the deeper frames' : 'Hide the deeper frames';
-        more.hidden = isFolded && Number(graph.svg.getAttribute('height')) <= holder.clientHeight;
-        holder.classList.toggle('cut', isFolded && !more.hidden);
-    }
-
-    /** @type {?MetricSums} */
-    let shown = null;
-    function draw() {
-        const {metric, sums, choices} = state;
-        const wanted = {
-            zoom: choices.zoom ? choices.zoom.split('.').map(Number) : [],
-            search: choices.search
-        };
-        reverse.checked = choices.reverse ? choices.reverse === '1' : state.data.reverse;
+    const label = Dom.make('label', {}, box, 'Reverse: start from the leaves');
+    about.after(Dom.make('div', {className: 'controls'}, search, label));
+    state.listeners.push(() => {
+        const {metric, sums: {self}, choices} = state;
+        const {table: {names, unit, decimals}, categories, parents, symbols, kinds} = metric;
+        const reverse = choices.reverse ? choices.reverse === '1' : state.data.reverse;
+        const isShown = graph.tree?.data.self === self && graph.tree.data.reverse === reverse;
+        const data = {names, categories, parents, symbols, kinds, self, unit, decimals, reverse};
+        box.checked = reverse;
         search.value = choices.search;
         about.textContent = state.scopeWords;
-        if (sums !== shown || reverse.checked !== graph.tree?.data.reverse) {
-            const {table: {names, unit, decimals}, categories, parents, symbols, kinds} = metric;
-            shown = sums;
-            graph.state = wanted;
-            graph.show({
-                names,
-                categories,
-                parents,
-                symbols,
-                kinds,
-                self: sums.self,
-                unit,
-                decimals,
-                reverse: reverse.checked
-            });
-        } else if (
-            String(wanted.zoom) !== String(graph.state.zoom) ||
-            wanted.search !== graph.state.search) {
-            graph.setState(wanted);
-        }
-        fold(!holder.matches('.unfolded'));
-    }
-
-    // The arrow keys can lead to any row.
-    graph.svg.addEventListener(
-        'keydown', ({key}) => /^(Arrow|n$|N$)/.test(key) && fold(false), true);
-    graph.width = holder.clientWidth;
-    addEventListener('resize', () => {
-        if (Math.abs(graph.width - holder.clientWidth) > 1) graph.resize(holder.clientWidth);
+        graph.update(choices.zoom, choices.search, isShown ? null : data);
     });
-    state.listeners.push(draw);
+}
+
+/**
+ * @param {ReportState} state
+ * @param {HTMLElement} section
+ */
+function startDifference(state, section) {
+    /** @type {FlameTable} */
+    const table = JSON.parse(document.getElementById('difference-data')?.textContent ?? '');
+    const data = {...table, parents: table.up.map((distance, node) => node - distance)};
+    const graph = new FoldedFlameGraph(section, (diff) => state.choose({diff}));
+    state.listeners.push(() => graph.update(state.choices.diff, '', graph.tree ? null : data));
 }

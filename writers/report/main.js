@@ -1,6 +1,6 @@
 /* Starts the page's parts, and adds the bar that says and sets what they show. */
 /* global Dom, ReportMethods, ReportPauses, ReportState, ReportTrack, Show */
-/* global startFlameGraph, startThreads */
+/* global startDifference, startFlameGraph, startThreads */
 'use strict';
 
 (() => {
@@ -98,8 +98,8 @@
 
     /** @type {ReportData} */
     const data = JSON.parse(document.getElementById('report-data')?.textContent ?? '');
-    const [timeline, flames, methods, gc, threads] = [
-        'timeline', 'flame-graph', 'methods', 'gc', 'threads'
+    const [timeline, flames, methods, gc, threads, difference] = [
+        'timeline', 'flame-graph', 'methods', 'gc', 'threads', 'difference'
     ].map((id) => document.getElementById(id));
     /** @type {NodeListOf<HTMLElement>} */
     const figures = document.querySelectorAll('.track');
@@ -113,6 +113,7 @@
         addChoosers(state, bar);
         startFlameGraph(state, flames);
     }
+    if (difference) startDifference(state, difference);
     if (methods) new ReportMethods(state, methods);
     if (threads) startThreads(state, threads);
     if (timeline && (flames || pauses)) {

@@ -103,6 +103,8 @@ static sm_status describe_all(sm_page *page, block_list *threads, sm_error *err)
         if (*section != &sm_section_findings)
             SM_TRY(describe(page, *section, err));
     }
+    if (sm_page_compares(page))
+        sm_document_heading(&page->document, "difference", "Differential flame graph");
     describe_overview(page);
     if (page->tracks.count > 0)
         sm_document_heading(&page->document, "timeline", "Timeline");

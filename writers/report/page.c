@@ -83,37 +83,14 @@ static void write_header(sm_page *page)
     sm_markup_close(page->markup);
 }
 
-/* It hangs from the top, where a page is read from, however deep its stacks are. */
-static void write_flame_graph(sm_page *page)
-{
-    const sm_view *view = &page->metrics.items[0].digest.view;
-    sm_picture_options picture = page->job->picture;
-    picture.inverted = true;
-    sm_query query = page->job->query;
-    query.metric = (uint32_t)(view->metric - page->profile->metrics.items);
-    query.threads = false;
-    sm_view reversed = {0};
-    if (query.reverse && page->status == SM_OK)
-        page->status = sm_view_build(&reversed, page->profile, &query, page->err);
-    sm_page_open(page, "p", "about");
-    sm_markup_textf(page->markup, "%s: %s. A box is as wide as its share.",
-                    sm_page_metric_title(view->metric),
-                    sm_metric_format(view->metric, view->total).text);
-    sm_markup_close(page->markup);
-    sm_page_open(page, "div", "flames");
-    if (page->status == SM_OK)
-        page->status =
-            sm_flame_embed(page->markup, query.reverse ? &reversed : view, &picture, page->err);
-    sm_markup_close(page->markup);
-    sm_view_free(&reversed);
-}
-
 static void illustrate(sm_page *page, const char *id)
 {
     if (strcmp(id, "timeline") == 0)
         sm_page_write_timeline(page);
     else if (strcmp(id, "flame-graph") == 0)
-        write_flame_graph(page);
+        sm_page_write_flame_graph(page);
+    else if (strcmp(id, "difference") == 0)
+        sm_page_write_difference(page);
     else if (strcmp(id, "gc") == 0)
         sm_page_write_pause_histogram(page);
 }
@@ -143,11 +120,7 @@ static void write_data(sm_page *page)
 {
     sm_output json = SM_OUTPUT_IN_MEMORY;
     sm_json_write(page->data, JSON_COMPACT, &json);
-    sm_markup_open(page->markup, "script");
-    sm_markup_set(page->markup, "type", "application/json");
-    sm_markup_set(page->markup, "id", "report-data");
-    sm_markup_json(page->markup, sm_buffer_bytes(&json.pending));
-    sm_markup_close(page->markup);
+    sm_page_write_json(page, "report-data", sm_buffer_bytes(&json.pending));
     sm_buffer_free(&json.pending);
 }
 

@@ -70,6 +70,12 @@ static inline const sm_metric *sm_page_metric_of(const sm_page_metric *offered)
     return offered->digest.view.metric;
 }
 
+static inline bool sm_page_compares(const sm_page *page)
+{
+    return page->metrics.count > 0 &&
+           sm_can_diff(page->profile, &page->job->baseline, page->job->query.metric);
+}
+
 /* data.c: fills `metrics` and `data` within the page's budget. */
 sm_status sm_page_gather(sm_page *page, sm_error *err);
 /* Adds a number to a text that unpack() in data.js reads. */
@@ -99,11 +105,16 @@ void sm_page_open_chart(sm_page *page, const sm_chart *chart, const sm_ticks *ti
 void sm_page_chart_label(sm_page *page, double share, double y, const char *class_name,
                          const char *text);
 
+/* flames.c */
+void sm_page_write_flame_graph(sm_page *page);
+void sm_page_write_difference(sm_page *page);
+
 /* blocks.c: writes `document`. `illustrate` is called after each heading and its figures. */
 void sm_page_write_document(sm_page *page, void (*illustrate)(sm_page *page, const char *id));
 /* `class_name` may be NULL. */
 void sm_page_open(sm_page *page, const char *element, const char *class_name);
 void sm_page_element(sm_page *page, const char *element, const char *class_name, const char *text);
 void sm_page_link(sm_page *page, const char *id, const char *text);
+void sm_page_write_json(sm_page *page, const char *id, sm_bytes json);
 
 #endif

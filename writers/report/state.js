@@ -14,6 +14,7 @@
  * @property {string} reverse "1" or "0"
  * @property {string} zoom
  * @property {string} search
+ * @property {string} diff the differential graph's zoom
  * @property {string} method
  * @property {string} sort
  * @property {string} filter
@@ -54,7 +55,7 @@ class ReportState {
     static read() {
         const fragment = location.hash.slice(1);
         const pairs = new URLSearchParams(fragment.includes('=') ? fragment : `at=${fragment}`);
-        const keys = 'metric thread from to clock reverse zoom search method sort filter at';
+        const keys = 'metric thread from to clock reverse zoom search diff method sort filter at';
         const entries = keys.split(' ').map((key) => [key, pairs.get(key) ?? '']);
         return Object.fromEntries(entries);
     }

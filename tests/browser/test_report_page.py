@@ -1,0 +1,322 @@
+"""The report in Chromium: from a file, without scripts, and as Jenkins serves it."""
+
+import base64
+import random
+import shutil
+import subprocess
+
+import pytest
+from hpl_log import Log
+from report_inputs import HOSTILE, gc_log, write_run
+
+webdriver = pytest.importorskip("selenium.webdriver")
+Keys = webdriver.Keys
+pytestmark = pytest.mark.release_only
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    return write_run(tmp_path_factory.mktemp("report") / "run")
+
+
+@pytest.fixture(scope="module")
+def page(stackmill, run):
+    stackmill("convert", run, "-o", run.parent / "page.html")
+    return (run.parent / "page.html").as_uri()
+
+
+def show(browser, stackmill, tmp_path, *arguments, fragment=""):
+    stackmill("convert", *arguments, "-o", tmp_path / "page.html")
+    browser.get("about:blank")
+    browser.get((tmp_path / "page.html").as_uri() + fragment)
+
+
+def find(browser, selector):
+    return browser.find_element("css selector", selector)
+
+
+def texts(browser, selector):
+    script = "return [...document.querySelectorAll(arguments[0])].map((e) => e.textContent)"
+    return browser.execute_script(script, selector)
+
+
+def click(browser, element):
+    browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
+    element.click()
+
+
+def number(text):
+    return int(text.replace(",", ""))
+
+
+def methods(browser):
+    """Self and total, by name."""
+    cells = texts(browser, "#methods .list td")
+    rows = [cells[i:][:5] for i in range(0, len(cells), 5)]
+    return {name: (number(own), number(total)) for own, _, total, _, name in rows}
+
+
+def weights(browser, title):
+    cells = texts(browser, f".detail [data-list='{title}'] td")
+    return dict(zip(cells[2::3], map(number, cells[::3])))
+
+
+def drag(browser, start, end):
+    """From one share of the timeline's width to another."""
+    overlay = find(browser, ".overlay")
+    browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", overlay)
+    width = overlay.size["width"]
+    actions = webdriver.ActionChains(browser, duration=0)
+    actions.move_to_element_with_offset(overlay, round((start - 0.5) * width), 0).click_and_hold()
+    actions.move_by_offset(round((end - start) * width), 0).release().perform()
+
+
+def assert_window_equals_the_command_line(browser, stackmill, *arguments):
+    flags = texts(browser, "#window-flags")[0].split()
+    summary = stackmill.summary(*arguments, *flags, "--top", "all")
+    cpu = summary["metrics"]["cpu"]
+    assert texts(browser, "#flame-graph .flame-boxes title")[0].startswith(
+        f"all ({cpu['total']:,} "
+    )
+    expected = {row["name"]: (row["self"], row["total"]) for row in cpu["top"]}
+    shown = methods(browser)
+    assert shown and shown == {name: expected[name] for name in shown}
+    if "gc" in summary:
+        figures = dict(zip(texts(browser, "#gc-window dt"), texts(browser, "#gc-window dd b")))
+        assert number(figures["Pauses"]) == summary["gc"]["pause_count"] > 0
+        for label, key in [
+            ("Total", "pause_total_ms"),
+            ("Longest", "pause_max_ms"),
+            ("Median", "pause_p50_ms"),
+            ("99th percentile", "pause_p99_ms"),
+            ("Throughput", "throughput_percent"),
+        ]:
+            value = float(figures[label].rstrip(" ms%")) * (
+                1000 if figures[label][-2:] == " s" else 1
+            )
+            assert value == pytest.approx(summary["gc"][key], rel=0.005), label
+
+
+@pytest.mark.parametrize("start, end", [(0.002, 0.3), (0.62, 0.41), (0.7, 1.02)])
+def test_a_dragged_window_equals_from_and_to(browser, stackmill, run, page, start, end):
+    browser.get(page)
+    drag(browser, start, end)
+    bounds = [float(flag[:-1]) for flag in texts(browser, "#window-flags")[0].split()[1::2]]
+    assert bounds == pytest.approx(sorted([12.1 * start, 12.1 * min(end, 1)]), abs=0.15)
+    assert_window_equals_the_command_line(browser, stackmill, run)
+
+
+def test_a_window_stays_within_the_bounds_of_its_report(browser, stackmill, run, tmp_path):
+    show(browser, stackmill, tmp_path, run, "--from", "2.013s", "--to", "9s")
+    drag(browser, -0.005, 0.5)
+    assert texts(browser, "#window-flags")[0].startswith("--from 2.013s --to 5.5")
+    assert_window_equals_the_command_line(browser, stackmill, run)
+
+
+def test_a_window_cuts_untied_clocks_as_the_command_line_does(browser, stackmill, run, tmp_path):
+    (tmp_path / "gc.log").write_text(gc_log([(i / 2, 5 + i) for i in range(1, 30)], dated=False))
+    inputs = [run / "profile.hpl", tmp_path / "gc.log"]
+    show(browser, stackmill, tmp_path, *inputs, fragment="#from=3s&to=8s")
+    assert len(texts(browser, ".band:not([hidden])")) == 2
+    assert_window_equals_the_command_line(browser, stackmill, *inputs)
+
+
+def test_the_keyboard_chooses_a_window(browser, stackmill, run, page):
+    browser.get(page)
+    find(browser, ".overlay").send_keys(Keys.RIGHT, Keys.RIGHT, Keys.SHIFT, Keys.RIGHT)
+    assert texts(browser, "#window-flags") == ["--from 0.3s --to 1.9s"]
+    find(browser, "#window-to").send_keys(Keys.CONTROL, "a", Keys.NULL, "6.02", Keys.ENTER)
+    assert texts(browser, "#window-flags") == ["--from 0.3s --to 6.1s"]
+    assert_window_equals_the_command_line(browser, stackmill, run)
+    find(browser, ".overlay").send_keys(Keys.ESCAPE)
+    assert texts(browser, "#flame-graph .about") == ["CPU: 1,200 samples."]
+    assert not find(browser, "#gc-window").is_displayed()
+
+
+def test_a_link_reproduces_the_view(browser, stackmill, run, page):
+    browser.get(page)
+    drag(browser, 0.2, 0.8)
+    click(browser, find(browser, ".lane[data-thread='pool-1'] button"))
+    assert_window_equals_the_command_line(browser, stackmill, run, "--thread", "^pool-1$")
+    click(browser, find(browser, "#flame-graph [type=checkbox]"))
+    find(browser, "#flame-graph [type=search]").send_keys("C12")
+    find(browser, "#flame-graph .flame").send_keys(Keys.DOWN, Keys.DOWN, Keys.ENTER)
+    find(browser, "#methods [type=search]").send_keys("APP m10")
+    click(browser, find(browser, "#methods th:nth-child(3) button"))
+    click(browser, find(browser, "#methods .list tr:nth-child(2) button"))
+    find(browser, "nav a[href='#gc']").click()
+    parts = "#flame-graph .flame-boxes, .flame-reset, .flame-matched, #methods, #gc-window"
+    before, address = texts(browser, parts), browser.current_url
+    assert len(before) == 5 and set(methods(browser)) == {"app.C1.m10", "app.C12.m10"}
+    browser.get("about:blank")
+    browser.get(address)
+    assert texts(browser, parts) == before
+    assert 0 < browser.execute_script("return gc.getBoundingClientRect().top") < 200
+
+
+@pytest.mark.parametrize(
+    "fragment",
+    ["#from=9s&to=2s", "#from=x&to=1e99&clock=7&zoom=9.x&metric=no&search=(&sort=%", "#%"],
+)
+def test_a_spoilt_link_shows_the_whole_run(browser, page, fragment):
+    browser.get(page + fragment)
+    assert texts(browser, "#flame-graph .about")[0].startswith("CPU: 1,200 samples")
+
+
+def test_another_metric_is_cut_too(browser, stackmill, run, page):
+    browser.get(page + "#metric=gc_pause&from=1s&to=4s")
+    total = stackmill.summary(run, "--from", "1s", "--to", "4s")["metrics"]["gc_pause"]["total"]
+    assert texts(browser, "#flame-graph .flame-boxes title")[0].startswith(f"all ({total:,} ")
+
+
+def test_a_method_shows_its_callers_callees_and_lines(browser, stackmill, tmp_path):
+    log = Log().add("a.A.one:1;a.M.walk:10", count=5).add("a.A.two:2;a.M.walk:12", count=3)
+    log.add("a.A.one:1;a.M.walk:11;a.M.walk:11;a.M.walk:13;a.L.leaf:7", at=1, count=2)
+    show(browser, stackmill, tmp_path, log.save(tmp_path / "in.hpl"), fragment="#method=a.M.walk")
+    assert methods(browser)["a.M.walk"] == (8, 10)
+    assert weights(browser, "Callers") == {"a.A.one": 7, "a.A.two": 3, "a.M.walk": 2}
+    assert weights(browser, "Callees") == {"a.L.leaf": 2, "a.M.walk": 2}
+    assert weights(browser, "Hot lines") == {"Source.java:10": 5, "Source.java:12": 3}
+    find(browser, ".detail [data-list=Callers] button").send_keys(Keys.ENTER)
+    assert weights(browser, "Callees") == {"a.M.walk": 7}
+
+
+def test_merging_keeps_self_weights_exact_and_says_so(browser, stackmill, tmp_path):
+    rng = random.Random(1)
+    log = Log()
+    for i in range(9000):
+        log.add(";".join(f"a.C.m{rng.randrange(12)}" for _ in range(24)), at=i / 100)
+    log.save(tmp_path / "in.hpl")
+    show(browser, stackmill, tmp_path, tmp_path / "in.hpl")
+    assert "replaced by [merged]" in texts(browser, "#merged")[0]
+    for fragment, flags in ("#", []), ("#from=10s&to=50s", ["--from=10s", "--to=50s"]):
+        browser.get((tmp_path / "page.html").as_uri() + fragment)
+        shown = methods(browser)
+        for row in stackmill.summary(tmp_path / "in.hpl", *flags)["metrics"]["cpu"]["top"]:
+            own, total = shown[row["name"]]
+            assert own == row["self"] and (total < row["total"] if flags else total == row["total"])
+
+
+def test_many_pauses_are_summed_by_bucket(browser, stackmill, tmp_path):
+    (tmp_path / "gc.log").write_text(gc_log([(i / 100, 1 + i % 3) for i in range(1, 61_000)]))
+    show(browser, stackmill, tmp_path, tmp_path / "gc.log", fragment="#from=100s&to=200s")
+    assert texts(browser, "#gc-window dd b") == ["10,000", "20.0 s", "3.00 ms", "80.0%"]
+    assert "too many GC pauses" in texts(browser, "#merged")[0]
+
+
+def test_the_differential_graph_zooms(browser, stackmill, run, tmp_path):
+    show(browser, stackmill, tmp_path, run, "--baseline", write_run(tmp_path / "old", seed=2))
+    find(browser, "#difference .flame").send_keys(Keys.DOWN, Keys.DOWN, Keys.ENTER)
+    assert "diff=" in browser.current_url and texts(browser, "#difference .flame-reset")
+
+
+def test_names_stay_text(browser, stackmill, tmp_path):
+    log = Log()
+    for i, name in enumerate(HOSTILE):
+        log.add("a.B.run", name, at=i)
+    (tmp_path / "in.collapsed").write_text("".join(f"{n.replace(';', '')} 1\n" for n in HOSTILE))
+    show(browser, stackmill, tmp_path, log.save(tmp_path / "in.hpl"), tmp_path / "in.collapsed")
+    assert set(HOSTILE) < set(texts(browser, "#choose-thread option"))
+    click(browser, find(browser, "#threads button.link"))
+    assert any(name in texts(browser, "#flame-graph .about")[0] for name in HOSTILE)
+    find(browser, "#choose-metric").send_keys("Samples")
+    assert set(methods(browser)) == {name.replace(";", "") for name in HOSTILE}
+    assert browser.execute_script("return [window.hit, document.images.length]") == [None, 0]
+
+
+def assert_readable(browser):
+    for selector in [
+        "#overview dd",
+        ".findings li",
+        "#timeline .chart path",
+        "#flame-graph .flame-boxes text",
+        "#methods td",
+        "#gc td",
+        "#counters td",
+        "#threads td",
+        "#inputs td",
+    ]:
+        assert find(browser, selector).is_displayed(), selector
+    assert "FlameGraph" not in find(browser, "body").text
+
+
+def test_the_single_file_asks_for_nothing(browser, page):
+    browser.get(page)
+    assert_readable(browser)
+    assert browser.execute_script("return performance.getEntriesByType('resource')") == []
+
+
+def test_it_reads_without_script_or_style(scriptless_browser, stackmill, run, tmp_path):
+    stackmill("report", run, "-o", tmp_path)
+    (tmp_path / "report.css").write_text("")
+    scriptless_browser.get((tmp_path / "index.html").as_uri())
+    assert_readable(scriptless_browser)
+    assert not scriptless_browser.find_elements("css selector", "button, input, select")
+
+
+def test_the_folder_is_styled_in_jenkins_and_live_elsewhere(
+    browser, jenkins, stackmill, run, tmp_path
+):
+    stackmill("report", run, "-o", tmp_path)
+    browser.get(jenkins + "index.html")
+    assert_readable(browser)
+    assert find(browser, "nav").value_of_css_property("position") == "sticky"
+    assert browser.get_log("browser") == []
+    asked = browser.execute_script(
+        "return performance.getEntriesByType('resource').map((e) => e.name)"
+    )
+    assert set(asked) - {jenkins + "favicon.ico"} == {jenkins + "report.css"}
+    browser.get((tmp_path / "index.html").as_uri())
+    assert find(browser, "#window-from").is_displayed()
+
+
+@pytest.mark.parametrize("name", ["", "gc.log", "jstat.txt"])
+def test_nothing_sticks_out_of_a_narrow_screen(browser, stackmill, run, tmp_path, name):
+    metrics = {"width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": False}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+    try:
+        show(browser, stackmill, tmp_path, run / name, fragment="#from=1s&to=5s")
+        assert browser.execute_script("return document.documentElement.scrollWidth") <= 360
+    finally:
+        browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+
+
+def luminance(colour):
+    channels = [int(part) / 255 for part in colour[4:-1].split(",")]
+    linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels]
+    return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
+
+
+TEXT_COLOURS = """
+const pairs = new Set();
+for (const element of document.querySelectorAll('body :not(script, :disabled, .flame *)')) {
+    if (![...element.childNodes].some((node) => node.nodeType === 3 && node.data.trim())) continue;
+    let ground = element;
+    while (getComputedStyle(ground).backgroundColor.startsWith('rgba')) ground = ground.parentElement;
+    pairs.add(getComputedStyle(element).color + '/' + getComputedStyle(ground).backgroundColor);
+}
+return [...pairs].map((pair) => pair.split('/'));
+"""
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_text_has_the_contrast_that_wcag_asks(browser, page, scheme):
+    features = [{"name": "prefers-color-scheme", "value": scheme}]
+    browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
+    try:
+        browser.get(page + "#from=1s&to=5s")
+        pairs = [(luminance(a), luminance(b)) for a, b in browser.execute_script(TEXT_COLOURS)]
+    finally:
+        browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": []})
+    assert len(pairs) > 3 and all((ink > ground) == (scheme == "dark") for ink, ground in pairs)
+    assert min((max(pair) + 0.05) / (min(pair) + 0.05) for pair in pairs) >= 4.5
+
+
+def test_it_prints_without_its_controls(browser, page, tmp_path):
+    if not shutil.which("pdftotext"):
+        pytest.skip("pdftotext is not installed")
+    browser.get(page)
+    pdf = base64.b64decode(browser.execute_cdp_cmd("Page.printToPDF", {})["data"])
+    text = subprocess.run(["pdftotext", "-", "-"], input=pdf, capture_output=True).stdout.decode()
+    assert all(word in text for word in ["What matters", "Allocation rate", "Hot lines", "gc.log"])
+    assert "Whole run" not in text
