@@ -47,7 +47,7 @@ def run():
     size = page.stat().st_size / 1e6
     measured = f"{size:.1f} MB, written in {timing.seconds:.1f} s with {timing.megabytes:.0f} MB"
     is_small = report("report of hpl.py grow --diverse, 1 GB", measured, "10 MB", size < 10)
-    sys.path.append(str(ROOT / "tests/browser"))
+    sys.path.insert(0, str(ROOT / "tests/browser"))
     try:
         import pytest
         from conftest import start_chromium
