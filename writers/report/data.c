@@ -4,7 +4,7 @@
 
 enum {
     BYTE_BUDGET = 6500000, /* which leaves 3.5 MB of 10 to pictures, pauses and tables */
-    PATH_BUDGET = 80000,   /* what a script redraws well within 100 ms */
+    PATH_BUDGET = 40000,   /* what a script redraws well within 100 ms */
     FEWEST_PATHS = 200,
     NAMED_THREADS = 200,
     METRICS_OFFERED = 12,

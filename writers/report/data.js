@@ -112,21 +112,38 @@ class ReportMetric {
     }
 
     /**
+     * Adds a run of cells to their sites, and returns the part of their weight that is the thread's.
+     * @param {Float64Array} bySite
+     * @param {number} start
+     * @param {number} end
+     * @param {number} thread -1 for all
+     */
+    addCells(bySite, start, end, thread) {
+        const {cells, siteThreads} = this;
+        let weight = 0;
+        for (let at = start; at < end; at += 2) {
+            const site = cells[at] | 0;
+            bySite[site] += cells[at + 1];
+            if (thread < 0 || siteThreads[site] === thread) weight += cells[at + 1];
+        }
+        return weight;
+    }
+
+    /**
      * @param {?TimeWindow} span
      * @param {number} thread -1 for all
      * @returns {MetricSums}
      */
     sum(span, thread) {
-        const {cells, siteNodes, siteThreads, parents, symbols} = this;
+        const {siteNodes, siteThreads, parents, symbols} = this;
         const bySite = new Float64Array(siteNodes.length);
         const byThread = new Float64Array(this.table.threads.length + 2);
         let uncut = 0;
         for (const {width, bucket, start, end} of this.buckets) {
             const isCut = span?.width === width;
             if (isCut && (bucket < span.first || bucket >= span.end)) continue;
-            for (let at = start; at < end; at += 2) bySite[cells[at] | 0] += cells[at + 1];
-            for (let at = start; span && !isCut && at < end; at += 2)
-                uncut += thread < 0 || siteThreads[cells[at] | 0] === thread ? cells[at + 1] : 0;
+            const weight = this.addCells(bySite, start, end, thread);
+            if (span && !isCut) uncut += weight;
         }
         const self = new Float64Array(parents.length);
         for (let site = 0; site < bySite.length; site++) {
@@ -154,7 +171,7 @@ class ReportMetric {
         const sums = new Float64Array(this.table.names.length);
         const countedUntil = new Int32Array(sums.length);
         for (let node = 1; node < totals.length; node++) {
-            const symbol = symbolOf(node);
+            const symbol = totals[node] === 0 ? -1 : symbolOf(node);
             if (symbol >= 0 && node >= countedUntil[symbol]) {
                 sums[symbol] += totals[node];
                 countedUntil[symbol] = this.ends[node];
@@ -174,10 +191,11 @@ class ReportMetric {
         const caller = (/** @type {number} */ node) => parents[node] ? symbols[parents[node]] : -1;
         /** @type {Map<number, number>} */
         const lines = new Map();
-        sums.bySite.forEach((weight, site) => {
-            if (weight && symbols[siteNodes[site]] === method)
+        for (let site = 0; site < siteNodes.length; site++) {
+            const weight = sums.bySite[site];
+            if (weight !== 0 && symbols[siteNodes[site]] === method)
                 lines.set(siteLines[site], (lines.get(siteLines[site]) ?? 0) + weight);
-        });
+        }
         return {
             callers:
                 this.gather(sums.totals, (node) => symbols[node] === method ? caller(node) : -1),

@@ -113,8 +113,8 @@ static sm_status describe_all(sm_page *page, block_list *threads, sm_error *err)
         SM_TRY(describe_methods(page, threads, err));
     }
     for (section++; *section; section++) {
-        if (*section == &sm_section_inputs)
-            describe_threads(page, threads);
+        if (*section == &sm_section_stalls)
+ describe_threads(page, threads);
         SM_TRY(describe(page, *section, err));
         if (*section == &sm_section_inputs)
             sm_page_describe_totals(page);

@@ -24,9 +24,9 @@ typedef struct sm_section {
     X(comparison) \
     X(findings) \
     X(metrics) \
+    X(gc) \
     X(counters) \
     X(stalls) \
-    X(gc) \
     X(inputs) \
     /* end */
 /* clang-format on */
