@@ -242,8 +242,14 @@ def test_thinning_keeps_a_lone_peak(stackmill, tmp_path):
 def test_a_counter_that_never_changes_is_not_drawn(stackmill, tmp_path):
     (tmp_path / "jstat.txt").write_text(jstat(5))
     page = page_of(stackmill, tmp_path, tmp_path / "jstat.txt")
-    charts = {a["aria-label"].split()[0] for a in page.all("svg") if "aria-label" in a}
-    assert {"E", "O", "YGC"} <= charts and not {"S1", "FGC"} & charts
+    charts = {a["aria-label"].split(" over")[0] for a in page.all("svg") if "aria-label" in a}
+    assert charts == {
+        "Eden used",
+        "Old generation used",
+        "Young collections",
+        "GC time",
+        "Young GC time",
+    }
 
 
 def test_the_totals_reconcile(stackmill, tmp_path):

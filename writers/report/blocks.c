@@ -146,19 +146,37 @@ static void write_cell(sm_page *page, const sm_table_column *column, const char 
     sm_markup_close(page->markup);
 }
 
+/* A terminal needs names last, where their length spoils nothing. On a page they are easier to
+ * find first, unless the table is a ranking by share. */
+static size_t first_column(const sm_block *table)
+{
+    const size_t last = table->columns.count - 1;
+    for (size_t i = 0; i < last; i++) {
+        if (table->columns.items[i].kind != SM_COLUMN_NUMBER ||
+            shows_shares(&table->columns.items[i]))
+            return 0;
+    }
+    return table->columns.items[last].kind == SM_COLUMN_CODE ? last : 0;
+}
+
 static void write_rows(sm_page *page, const sm_block *table, size_t first, size_t end)
 {
     const size_t width = table->columns.count;
-    sm_page_open(page, "div", "table");
+    const size_t turn = first_column(table);
+    const sm_table_column *columns = table->columns.items;
+    sm_page_open(page, "div",
+                 columns[(turn + width - 1) % width].kind == SM_COLUMN_NUMBER ? "table numbers"
+                                                                              : "table");
     sm_markup_open(page->markup, "table");
     /* Rules keep the cells apart where there is no style sheet. */
     sm_markup_set(page->markup, "border", "1");
     sm_markup_open(page->markup, "thead");
     sm_markup_open(page->markup, "tr");
     for (size_t i = 0; i < width; i++) {
-        open_cell(page, "th", &table->columns.items[i]);
+        const sm_table_column *column = &columns[(turn + i) % width];
+        open_cell(page, "th", column);
         sm_markup_set(page->markup, "scope", "col");
-        sm_markup_text(page->markup, table->columns.items[i].title);
+        sm_markup_text(page->markup, column->title);
         sm_markup_close(page->markup);
     }
     sm_markup_close(page->markup);
@@ -166,8 +184,8 @@ static void write_rows(sm_page *page, const sm_block *table, size_t first, size_
     sm_markup_open(page->markup, "tbody");
     for (size_t row = first; row < end; row++) {
         sm_markup_open(page->markup, "tr");
-        for (size_t i = 0; i < width; i++)
-            write_cell(page, &table->columns.items[i], table->cells.items[row * width + i]);
+        for (size_t i = turn; i < turn + width; i++)
+            write_cell(page, &columns[i % width], table->cells.items[row * width + i % width]);
         close_line(page);
     }
     sm_markup_close(page->markup);
@@ -244,6 +262,8 @@ void sm_page_write_document(sm_page *page, void (*illustrate)(sm_page *page, con
         sm_markup_set(page->markup, "id", heading->id);
         sm_markup_element(page->markup, is_part ? "h3" : "h2", heading->text);
         block = write_figures(page, block + 1, end);
+        for (; block < end && block->kind == SM_BLOCK_PARAGRAPH; block++)
+            sm_markup_element(page->markup, "p", block->text);
         illustrate(page, heading->id);
         block = write_content(page, block, end);
         if (is_part)

@@ -4,7 +4,8 @@
 
 enum {
     BYTE_BUDGET = 6500000, /* which leaves 3.5 MB of 10 to pictures, pauses and tables */
-    PATH_BUDGET = 40000,   /* what a script redraws well within 100 ms */
+    PATH_BUDGET = 150000,  /* what a script redraws within 100 ms */
+    PATHS_KEPT = 50000,    /* of a larger tree, whose leaves and cells cost more besides */
     FEWEST_PATHS = 200,
     NAMED_THREADS = 200,
     METRICS_OFFERED = 12,
@@ -181,11 +182,12 @@ static json_t *make_table(const sm_page_metric *offered, size_t *size)
 /* Takes the table's size off `*budget`. */
 static json_t *fit_table(sm_page_metric *offered, size_t *budget, size_t share)
 {
-    for (size_t paths = PATH_BUDGET;; paths = paths * 2 / 3) {
+    const bool fits = offered->digest.view.nodes.count <= PATH_BUDGET;
+    for (size_t paths = fits ? PATH_BUDGET : PATHS_KEPT;; paths = paths * 2 / 3) {
         size_t size;
         sm_reduce(&offered->reduced, &offered->digest, paths, NAMED_THREADS);
         json_t *table = make_table(offered, &size);
-        if ((size <= share && offered->reduced.nodes.count <= 2 * PATH_BUDGET) ||
+        if ((size <= share && offered->reduced.nodes.count <= PATH_BUDGET) ||
             paths < FEWEST_PATHS) {
             *budget -= size < *budget ? size : *budget;
             return table;
@@ -208,10 +210,13 @@ static sm_status digest_metrics(sm_page *page, sm_error *err)
 {
     sm_ids ids = sm_profile_ordered_metrics(page->profile);
     sm_status status = SM_OK;
-    for (size_t i = 0; i < ids.count && page->metrics.count < METRICS_OFFERED && status == SM_OK;
-         i++) {
+    for (size_t i = 0; i < ids.count && status == SM_OK; i++) {
         if (!is_offered(page, ids.items[i]))
             continue;
+        if (page->metrics.count == METRICS_OFFERED) {
+            page->unoffered_metrics++;
+            continue;
+        }
         SM_EXTEND(&page->metrics, page->metrics.count + 1);
         status = sm_digest_build(&SM_LAST(&page->metrics).digest, page->profile, &page->job->query,
                                  ids.items[i], err);

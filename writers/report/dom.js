@@ -91,14 +91,16 @@ const Dom = {
     },
 
     /**
-     * A name whose package is fainter, and the first to give way.
+     * A name whose package gives way first, and then its class.
      * @param {string} name
      */
     name(name) {
         const prefix = /^(?:[a-z_][\w$]*\.)+(?=[^.]+\.[^.])/.exec(name)?.[0] ?? '';
+        const method = Math.max(name.split('(')[0].lastIndexOf('.'), prefix.length);
+        const parts = [prefix, name.slice(prefix.length, method), name.slice(method)];
         return Dom.make(
-            'code', {className: 'qualified', title: name}, Dom.make('span', {}, prefix),
-            Dom.make('span', {}, name.slice(prefix.length)));
+            'code', {className: 'qualified', title: name},
+            ...parts.map((part) => Dom.make('span', {}, part)));
     },
 
     /** @param {string} text */

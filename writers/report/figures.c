@@ -18,35 +18,56 @@ const char *sm_page_metric_title(const sm_metric *metric)
     return metric->key;
 }
 
+/* The most telling counters of our agent, perf, spark, jstat and the JVM, in order. */
+static const struct {
+    const char *key;
+    const char *meaning;
+} telling[] = {
+    {"cpu-time", "CPU time"},
+    {"task-clock", "CPU time"},
+    {"cpu-load", "CPU load"},
+    {"tps", "Ticks a second"},
+    {"rss", "Resident memory"},
+    {"instructions", NULL},
+    {"cycles", NULL},
+    {"OU", "Old generation used"},
+    {"O", "Old generation used"},
+    {"EU", "Eden used"},
+    {"E", "Eden used"},
+    {"GCT", "GC time"},
+    {"YGC", "Young collections"},
+    {"FGC", "Full collections"},
+    {"CGC", "Concurrent GC pauses"},
+    {"MU", "Metaspace used"},
+    {"M", "Metaspace used"},
+    {"OC", "Old generation size"},
+    {"EC", "Eden size"},
+    {"YGCT", "Young GC time"},
+    {"FGCT", "Full GC time"},
+    {"CGCT", "Concurrent GC pause time"},
+    {"context-switches", NULL},
+    {"page-faults", NULL},
+    {"java.threads.live", "Live threads"},
+    {"java.cls.loadedClasses", "Classes loaded"},
+    {"sun.rt.safepoints", "Safepoints"},
+    {"sun.ci.totalCompiles", "Compilations"},
+};
+
+const char *sm_page_counter_meaning(const sm_counter *counter)
+{
+    for (size_t i = 0; i < SM_COUNT_OF(telling); i++) {
+        if (strcmp(counter->key, telling[i].key) == 0)
+            return telling[i].meaning;
+    }
+    return NULL;
+}
+
 sm_ids sm_page_rank_counters(const sm_counters *counters)
 {
-    /* Of our agent, perf, jstat and the JVM's own counters. */
-    static const char *const telling[] = {"cpu-time",
-                                          "task-clock",
-                                          "cpu-load",
-                                          "tps",
-                                          "rss",
-                                          "instructions",
-                                          "cycles",
-                                          "OU",
-                                          "O",
-                                          "EU",
-                                          "E",
-                                          "GCT",
-                                          "YGC",
-                                          "FGC",
-                                          "MU",
-                                          "context-switches",
-                                          "page-faults",
-                                          "sun.os.hrt.ticks",
-                                          "java.threads.live",
-                                          "java.cls.loadedClasses",
-                                          "sun.rt.safepoints",
-                                          "sun.ci.totalCompiles"};
     sm_ids ranked = {0};
     bool *is_ranked = SM_NEW(bool, counters->list.count);
     for (size_t i = 0; i < SM_COUNT_OF(telling); i++) {
-        const sm_counter *counter = sm_counter_named(counters, telling[i]);
+        const sm_counter *counter = sm_counter_named(counters, telling[i].key);
         if (counter) {
             SM_PUSH(&ranked, (uint32_t)(counter - counters->list.items));
             is_ranked[SM_LAST(&ranked)] = true;
@@ -141,8 +162,9 @@ static void describe_counters(sm_page *page, size_t first_figure)
         const sm_counter *counter = &counters->list.items[ranked.items[i]];
         const int64_t headline = sm_counter_headline(counter);
         const bool is_level = counter->kind == SM_COUNTER_GAUGE;
+        const char *meaning = sm_page_counter_meaning(counter);
         if (headline != SM_UNKNOWN && headline != 0)
-            sm_document_figure(&page->document, counter->key,
+            sm_document_figure(&page->document, meaning ? meaning : counter->key,
                                sm_counter_format(counter, sm_counter_real(counter, headline)).text,
                                !is_level                     ? "in all"
                                : counter->figures.points > 1 ? "at its peak"
@@ -190,7 +212,8 @@ void sm_page_describe_key_figures(sm_page *page)
             &page->document, "Stalls", sm_format_count((int64_t)stalls->list.count).text,
             sm_format("the longest %s", sm_format_duration(stalls->list.items[0].duration).text)
                 .text);
-    describe_counters(page, first);
+    if (sampled == 0 || !gc)
+        describe_counters(page, first);
 }
 
 static void describe_merging(sm_page *page, const sm_page_metric *offered)
@@ -225,6 +248,10 @@ static void describe_merges(sm_page *page)
     const size_t first = document->blocks.count;
     for (size_t i = 0; i < page->metrics.count; i++)
         describe_merging(page, &page->metrics.items[i]);
+    if (page->unoffered_metrics > 0)
+        sm_document_paragraph(
+            document, "Left out, unless named with --metric: %s.",
+            sm_format_counted((int64_t)page->unoffered_metrics, "more metric").text);
     if (page->merges_pauses)
         sm_document_paragraph(document, "There are too many GC pauses to keep each, so a window "
                                         "has their count, total and maximum but no percentiles.");

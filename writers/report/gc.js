@@ -132,7 +132,7 @@ class ReportPauses {
         if (count > 0) figures.push(['Longest', Show.duration(rows[0].max)]);
         if (count > 0 && count === rows.length)
             figures.push(['Median', percentile(50)], ['99th percentile', percentile(99)]);
-        figures.push(['Throughput', throughput, 'of the time is outside pauses']);
+        figures.push(['Throughput', throughput]);
         this.panel.replaceChildren(
             Dom.make('h3', {}, `The window ${windowWords}`), Dom.figures(figures));
         if (hasUncut)

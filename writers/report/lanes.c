@@ -8,6 +8,7 @@ enum {
     TALL = 84,
     USUAL = 56,
     STRIP = 18,
+    FEW_LANES = 5,
     TRACKS_SHOWN = 6,
     THREAD_LANES = 6,
     STALL_LANES = 8,
@@ -263,7 +264,9 @@ static bool add_counter_lane(sm_page *page, sm_track *track, const sm_counter *c
                                           : SM_QUANTITY_PLAIN);
     const bool names_unit =
         lane->chart.quantity == SM_QUANTITY_PLAIN && strcmp(counter->unit, "count") != 0;
-    lane->is_code = true;
+    const char *meaning = sm_page_counter_meaning(counter);
+    lane->is_code = !meaning;
+    lane->title = meaning ? meaning : counter->key;
     lane->suffix = sm_arena_printf(&page->arena, "%s%s%s", names_unit ? " " : "",
                                    names_unit ? counter->unit : "",
                                    counter->kind == SM_COUNTER_GAUGE ? "" : "/s");
@@ -279,7 +282,9 @@ static bool add_counter_lane(sm_page *page, sm_track *track, const sm_counter *c
         range[0] == range[1] && (counter->kind == SM_COUNTER_GAUGE || range[1] == 0);
     const size_t lanes = track->lanes.count;
     track->steady_counters += is_steady;
-    end_lane(page, track, "peak", is_steady ? 0 : COUNTER_SERIES);
+    end_lane(page, track,
+             meaning ? sm_arena_printf(&page->arena, "%s, peak", counter->key) : "peak",
+             is_steady ? 0 : COUNTER_SERIES);
     return track->lanes.count == lanes;
 }
 
@@ -351,6 +356,12 @@ static void plan_track(sm_page *page, sm_track *track)
         add_allocation_lane(page, track, gc);
     }
     add_counter_lanes(page, track);
+    /* A few lanes may take the room that many would. */
+    size_t shown = 0;
+    while (shown < track->lanes.count && !track->lanes.items[shown].is_folded)
+        shown++;
+    for (size_t i = 0; i < shown && shown <= FEW_LANES && page->tracks.count == 0; i++)
+        track->lanes.items[i].chart.height *= track->lanes.items[i].chart.top > 0 ? 1 : 1.5;
 }
 
 void sm_page_plan_tracks(sm_page *page)

@@ -50,15 +50,16 @@
             ['from', 'to'].map((end) => Dom.make('input', {id: `window-${end}`, type: 'number'}));
         const clear = Dom.button('Whole run', () => state.clearWindow());
         const status = Dom.make('span', {id: 'window-status'});
-        const flags =
-            Dom.make('code', {id: 'window-flags', title: 'The same window on the command line'});
+        const flags = Dom.make('code', {id: 'window-flags'});
+        const hint = Dom.make('span');
         status.setAttribute('role', 'status');
         for (const field of fields)
             field.onchange = () =>
                 state.choose({from: `${fields[0].value}s`, to: `${fields[1].value}s`});
         const [from, to] = [Dom.label('From', fields[0]), Dom.label('to', fields[1])];
-        bar.append(
-            Dom.make('span', {className: 'bounds'}, from, 's', to, 's'), clear, status, flags);
+        bar.append(Dom.make('span', {className: 'bounds'}, from, 's', to, 's'), clear, status);
+        document.querySelector('#timeline h2')
+            ?.after(Dom.make('p', {className: 'aside'}, hint, flags));
         state.listeners.push(() => {
             const {track, bounds, window: span} = state;
             const {width} = state.data.timelines[track.timeline];
@@ -68,9 +69,10 @@
                 (bucket, i) => Object.assign(
                     fields[i], {min, max, step, value: Show.seconds(bucket * width)}));
             clear.disabled = !span;
-            bar.classList.toggle('narrowed', span !== null);
-            status.textContent = span ? describe().join(' · ') :
-                                        'Drag over the timeline to look at a part of the run.';
+            document.body.classList.toggle('narrowed', span !== null);
+            status.textContent = span ? describe().join(' · ') : '';
+            hint.textContent = span ? 'On the command line: ' :
+                                      'Drag over the charts to look at a part of the run.';
             flags.hidden = !bounds;
             if (bounds)
                 flags.textContent =

@@ -21,7 +21,7 @@ static void describe_overview(sm_page *page)
     for (size_t i = 0; i < findings->list.count; i++)
         sm_document_finding(&page->document, &findings->list.items[i]);
     if (findings->list.count == 0)
-        sm_document_paragraph(&page->document, "No findings: none of the checks found a problem.");
+        sm_document_paragraph(&page->document, "No findings: nothing in these inputs stands out.");
 }
 
 /* The summary gives each metric a heading. Here they are parts of one section, and the threads,
@@ -110,11 +110,14 @@ static sm_status describe_all(sm_page *page, block_list *threads, sm_error *err)
         sm_document_heading(&page->document, "timeline", "Timeline");
     if (has_flame_graph(page)) {
         sm_document_heading(&page->document, "flame-graph", "Flame graph");
+        if (strcmp(sm_page_metric_of(&page->metrics.items[0])->key, "gc_pause") == 0)
+            sm_document_paragraph(
+                &page->document, "Where the pause time went: by collector, kind, cause and phase.");
         SM_TRY(describe_methods(page, threads, err));
     }
     for (section++; *section; section++) {
         if (*section == &sm_section_stalls)
- describe_threads(page, threads);
+            describe_threads(page, threads);
         SM_TRY(describe(page, *section, err));
         if (*section == &sm_section_inputs)
             sm_page_describe_totals(page);

@@ -44,7 +44,7 @@ typedef struct sm_page {
     sm_markup *markup;
     SM_ARRAY(sm_page_metric) metrics; /* the default first */
     SM_ARRAY(sm_track) tracks;        /* none is without lanes */
-    size_t unshown_tracks;
+    size_t unshown_tracks, unoffered_metrics;
     json_t *data;       /* for the script */
     bool merges_pauses; /* the script gets them summed by time bucket */
     sm_document document;
@@ -91,7 +91,9 @@ void sm_page_describe_key_figures(sm_page *page);
 void sm_page_describe_totals(sm_page *page);
 /* "CPU samples", "Allocation" */
 const char *sm_page_metric_title(const sm_metric *metric);
-/* Counters that vary or have a figure, the most telling first. The caller releases it. */
+/* Plain words for a counter whose name is cryptic, or NULL. */
+const char *sm_page_counter_meaning(const sm_counter *counter);
+/* All counters, the most telling first. The caller releases it. */
 sm_ids sm_page_rank_counters(const sm_counters *counters);
 
 /* lanes.c: fills `tracks`. */
@@ -109,7 +111,8 @@ void sm_page_chart_label(sm_page *page, double share, double y, const char *clas
 void sm_page_write_flame_graph(sm_page *page);
 void sm_page_write_difference(sm_page *page);
 
-/* blocks.c: writes `document`. `illustrate` is called after each heading and its figures. */
+/* blocks.c: writes `document`. `illustrate` is called after the figures and paragraphs that follow
+ * each heading. */
 void sm_page_write_document(sm_page *page, void (*illustrate)(sm_page *page, const char *id));
 /* `class_name` may be NULL. */
 void sm_page_open(sm_page *page, const char *element, const char *class_name);
