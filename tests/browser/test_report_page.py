@@ -214,13 +214,13 @@ def test_names_stay_text(browser, stackmill, tmp_path):
     log = Log()
     for i, name in enumerate(HOSTILE):
         log.add("a.B.run", name, at=i)
-    (tmp_path / "in.collapsed").write_text("".join(f"{n.replace(';', '')} 1\n" for n in HOSTILE))
+    (tmp_path / "in.collapsed").write_text("".join(f"main;{n.replace(';', '')} 1\n" for n in HOSTILE))
     show(browser, stackmill, tmp_path, log.save(tmp_path / "in.hpl"), tmp_path / "in.collapsed")
     assert set(HOSTILE) < set(texts(browser, "#choose-thread option"))
     click(browser, find(browser, "#threads button.link"))
     assert any(name in texts(browser, "#flame-graph .about")[0] for name in HOSTILE)
     find(browser, "#choose-metric").send_keys("Samples")
-    assert set(methods(browser)) == {name.replace(";", "") for name in HOSTILE}
+    assert set(methods(browser)) == {name.replace(";", "") for name in ["main", *HOSTILE]}
     assert browser.execute_script("return [window.hit, document.images.length]") == [None, 0]
 
 

@@ -17,7 +17,7 @@ from report_inputs import HOSTILE, gc_log, jstat, write_run
 ROOT = Path(__file__).resolve().parents[2]
 STACK_FILES = {"flamegraph.svg", "profile.pb.gz", "profile.collapsed"}
 FILES = STACK_FILES | {"index.html", "report.css", "summary.json", "summary.md"}
-GAUGES = "Timestamp S0C S1C S0U S1U EC EU\n1.0 0.0 0.0 0.0 0.0 64.0 8.0\n"
+GAUGES = "S0 S1 E O M CCS YGC YGCT FGC FGCT GCT\n0.00 1.00 8.00 20.00 95.00 90.00 - - - - -\n"
 
 
 class Page(HTMLParser):
