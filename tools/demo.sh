@@ -22,8 +22,8 @@ if ! record; then
     echo "No JVM could be recorded here, so this is the bundled recording of demo/shop."
     run=$demo/recording
 fi
-"$stackmill" report "$run" --title "Demo shop" --stall-after 3s -o "$folder"
-"$stackmill" summary "$run" --stall-after 3s --top 5
+"$stackmill" report "$run" --title "Demo shop" --stall-after 2s -o "$folder"
+"$stackmill" summary "$run" --stall-after 2s --top 5
 echo
 echo "Open $folder/index.html in a browser, and drag over its timeline."
 echo "The flame graph alone is $folder/flamegraph.svg."
