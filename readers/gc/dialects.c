@@ -61,6 +61,15 @@ static evidence weigh_unified(sm_bytes line)
                : nothing;
 }
 
+/* As a collapsed stack does, whose frames may read [GC_active] or [GC Thread#0]. */
+static bool ends_in_count(sm_bytes line)
+{
+    double count;
+    line = sm_bytes_trim_end(line);
+    const sm_bytes last = sm_bytes_from(line, sm_bytes_find_last(line, ' '));
+    return sm_parse_double(sm_bytes_trim(last), &count) && !sm_bytes_contains(line, "K->");
+}
+
 static evidence weigh_legacy(sm_bytes line)
 {
     enum { BRACKETS_TRIED = 8 };
@@ -78,6 +87,8 @@ static evidence weigh_legacy(sm_bytes line)
             const sm_gc_stamp stamp = sm_gc_stamp_before(before, NULL);
             const bool is_sure = stamp.uptime != SM_UNKNOWN || stamp.date != SM_UNKNOWN ||
                                  sm_bytes_contains(rest, " secs]");
+            if (!is_sure && ends_in_count(line))
+                return nothing;
             return (evidence){LEGACY, is_sure            ? SM_BID_CERTAIN
                                       : before.size == 0 ? SM_BID_LIKELY
                                                          : SM_BID_WEAK};

@@ -124,6 +124,11 @@ def test_the_heading_accounts_for_what_is_not_shown(draw):
     assert "30 (25.0%) in failed stack walks · 10 samples filtered out" in text
 
 
+def test_stacks_with_gc_frames_are_not_taken_for_a_gc_log(draw, tmp_path):
+    stacks = {**SMALL, "[GC_active]": 30, "[GC Thread#0];GCTaskThread::run": 20}
+    assert boxes_of(draw(write_stacks(tmp_path / "stacks", stacks)))[0].weight == 150
+
+
 def test_inverted_and_reverse_are_independent(draw):
     boxes = by_name(draw(SMALL, "--inverted"))
     assert boxes["all"].y < boxes["app.Main.main"].y < boxes["app.Cart.add"].y
