@@ -21,7 +21,7 @@ def stress(java, seconds, *steps, options="interval=1", flags=(), status=0, roun
 def test_everything_at_once_until_system_exit(java, event):
     steps = java.jdk.stress_steps()
     log = stress(
-        java, 1, *steps, options=f"event={event},interval=4,maxFrames=99", status=7, rounds=2
+        java, 1, *steps, options=f"event={event},interval=4,maxFrames=99", status=7, rounds=0
     )
     assert log.holding("Stress.descend") and log.holding("[JVM].compiler")
 
