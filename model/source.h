@@ -20,6 +20,7 @@ typedef struct sm_source {
     int64_t bytes;          /* after decompression */
     int64_t unread_bytes;   /* after damage */
     int64_t unparsed_lines;
+    int64_t duration;        /* in nanoseconds, if it states that but has no clock; else 0 */
     sm_texts warnings;       /* "line 3: cause", without the file's name */
     int64_t more_warnings;   /* beyond those kept */
     const char *damage;      /* the first warning that --strict makes an error, or NULL */

@@ -34,6 +34,11 @@ uint32_t sm_baseline_metric(const sm_profile *baseline, const sm_metric *metric)
 static int64_t duration_of_run(const sm_profile *profile, uint32_t run)
 {
     int64_t longest = 0;
+    for (size_t i = 0; i < profile->sources.count; i++) {
+        const sm_source *source = &profile->sources.items[i];
+        if (source->argument == run && source->duration > longest)
+            longest = source->duration;
+    }
     for (uint32_t t = 0; t < profile->timelines.count; t++) {
         sm_span span = SM_EMPTY_SPAN;
         for (size_t i = 0; i < profile->clocks.count; i++) {

@@ -1,5 +1,7 @@
 #include "model/compare/changes.h"
 
+#include "model/compare/student.h"
+
 #include <math.h>
 
 sm_change sm_change_in_self(const sm_changes *changes, uint32_t symbol)
@@ -16,10 +18,21 @@ sm_change sm_change_in_total(const sm_changes *changes, uint32_t symbol)
                        sm_side_figure(&scale->after, changes->after.items[symbol].total)};
 }
 
-double sm_change_noise(const sm_changes *changes, uint32_t symbol)
+double sm_change_margin(const sm_changes *changes, uint32_t symbol)
 {
-    return changes->noise.is_known ? changes->bar * changes->noise.methods.items[symbol].error
-                                   : NAN;
+    const sm_noise *noise = &changes->noise;
+    return noise->is_known ? changes->spread * noise->methods.items[symbol].error : NAN;
+}
+
+bool sm_change_may_be_noise(const sm_changes *changes, uint32_t symbol)
+{
+    const sm_noise *noise = &changes->noise;
+    if (!noise->is_known)
+        return false;
+    const sm_estimate *method = &noise->methods.items[symbol];
+    const double size = fabs(method->after - method->before);
+    return size <= method->error * sm_noise_bar(noise->runs_before + noise->runs_after,
+                                                sm_noise_family(noise, size));
 }
 
 static double size_of(sm_change change)
@@ -57,9 +70,8 @@ sm_status sm_changes_build(sm_changes *changes, const sm_profile *profile,
     changes->shrunk = sm_origins_of(diff, -1, origins);
     if (diff->scale.basis == SM_BASIS_SHARE && !diff->after.metric->is_derived) {
         changes->noise = sm_noise_of(diff);
-        /* Every method may be shown, and in either direction. */
-        changes->bar = sm_noise_bar(changes->noise.runs_before + changes->noise.runs_after,
-                                    2 * sm_noise_family(&changes->noise, 0));
+        changes->spread = sm_student_critical(
+            0.025, sm_noise_freedom(changes->noise.runs_before + changes->noise.runs_after));
     }
     return SM_OK;
 }

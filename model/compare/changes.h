@@ -12,7 +12,7 @@ typedef struct sm_changes {
     sm_ids ranked;            /* symbols, by the size of the change in self, then in total */
     sm_origins grown, shrunk;
     sm_noise noise; /* known only for shares */
-    double bar;     /* standard errors that a change must exceed to stand out */
+    double spread;  /* standard errors on either side of a 95% confidence interval */
 } sm_changes;
 
 /* A method's figures, on the diff's scale. */
@@ -28,7 +28,9 @@ void sm_changes_free(sm_changes *changes);
 
 sm_change sm_change_in_self(const sm_changes *changes, uint32_t symbol);
 sm_change sm_change_in_total(const sm_changes *changes, uint32_t symbol);
-/* The change in a method's total that chance could explain, in points; NaN if that is unknown. */
-double sm_change_noise(const sm_changes *changes, uint32_t symbol);
+/* Half the 95% confidence interval of the change in a method's total, in points; NaN if unknown. */
+double sm_change_margin(const sm_changes *changes, uint32_t symbol);
+/* Whether chance could give some method a change as great as this one's, as the gate reckons it. */
+bool sm_change_may_be_noise(const sm_changes *changes, uint32_t symbol);
 
 #endif

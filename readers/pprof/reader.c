@@ -108,8 +108,10 @@ static void note_time(const sm_pprof *file)
 {
     const int64_t start = file->run->time_nanos > 0 ? file->run->time_nanos : 0;
     const int64_t duration = file->run->duration_nanos > 0 ? file->run->duration_nanos : 0;
-    if ((start == 0 && duration == 0) || sm_has_window(&file->out->profile->options.time))
+    if ((start == 0 && duration == 0) || sm_has_window(&file->out->profile->options.time)) {
+        file->out->profile->sources.items[file->out->source].duration = duration;
         return;
+    }
     sm_sink_start_clock(file->out, start > 0 ? SM_CLOCK_WALL : SM_CLOCK_OWN);
     sm_sink_cover(file->out, start);
     sm_sink_cover(file->out, sm_add_clamped(start, duration));

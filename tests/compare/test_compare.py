@@ -83,7 +83,10 @@ def test_csv_holds_the_changes(stackmill, pair):
 
 
 def test_lambdas_tiers_and_thread_ids_do_not_matter(stackmill, compare, tmp_path):
-    before = {"[main tid=1];a/B.run_[j];a/B$$Lambda$14/1831932724.get_[i]": 5, "[tid=7];a/B.call": 5}
+    before = {
+        "[main tid=1];a/B.run_[j];a/B$$Lambda$14/1831932724.get_[i]": 5,
+        "[tid=7];a/B.call": 5,
+    }
     after = {"[main tid=9];a.B.run_[0];a.B$$Lambda/0x00007f01.get_[j]": 5, "[tid=8];a.B.call": 5}
     changes = compare(before, after)
     assert changes["grown"] == changes["shrunk"] == []
@@ -220,6 +223,14 @@ def test_from_drops_the_warm_up_of_every_run(stackmill, tmp_path):
     runs = [timed_run(tmp_path / f"run{i}", 100 * i, 10, 10) for i in range(4)]
     stacks = two_counts(stackmill, *runs[:2], *baselines(runs[2:]), "--from=2s")
     assert stacks == {"a.B.work": (162, 162)}
+
+
+def test_a_report_of_a_window_keeps_its_length(stackmill, tmp_path):
+    run = timed_run(tmp_path / "run", 0, 10, 10)
+    stackmill("report", run, "--from=2s", "-o", tmp_path / "report")
+    options = ["--baseline", tmp_path / "report", "--from=2s", "--compare=per-second"]
+    changes = stackmill.summary(run, *options)["comparison"]["metrics"]["cpu"]
+    assert changes["before"] == changes["after"] and changes["after"]["duration_s"] == 8
 
 
 def test_formats_match_each_other(stackmill, tmp_path):

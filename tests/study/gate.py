@@ -147,15 +147,18 @@ def study(subject: Subject) -> bool:
     draw = random.Random(2)
     same: collections.Counter[str] = collections.Counter()
     changed: collections.Counter[str] = collections.Counter()
+    single: collections.Counter[str] = collections.Counter()
     for _ in range(COMPARISONS):
         runs = draw.sample(unchanged, 2 * RUNS_A_SIDE)
         same[check(runs[:RUNS_A_SIDE], runs[RUNS_A_SIDE:])["verdict"]] += 1
+        single[check(runs[:1], runs[-1:])["verdict"]] += 1
         rule = check(runs[:RUNS_A_SIDE], draw.sample(heavier, RUNS_A_SIDE))
         changed[rule["verdict"]] += 1
         names = [method["name"] for method in rule["methods"]]
         changed["named first"] += rule["verdict"] == "fail" and names[0] == subject.method
         changed["named alone"] += rule["verdict"] == "fail" and names == [subject.method]
     print(f"  {COMPARISONS} comparisons of unchanged code: {dict(sorted(same.items()))}")
+    print(f"  the same with one run a side: {dict(sorted(single.items()))}")
     print(f"  {COMPARISONS} with the heavier method: {dict(sorted(changed.items()))}")
     return same["fail"] * 50 <= COMPARISONS and changed["named first"] * 10 >= COMPARISONS * 9
 

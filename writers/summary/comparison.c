@@ -66,8 +66,8 @@ static sm_status add_json(const sm_job *job, json_t *root, sm_error *err)
 
 static void describe_metric(const sm_job *job, const sm_changes *changes, void *document)
 {
-    (void)job;
-    sm_describe_changes(changes, document);
+    const sm_metric *own = &job->profile->metrics.items[job->query.metric];
+    sm_describe_changes(changes, changes->diff.after.metric == own, document);
 }
 
 static void describe_baseline(const sm_profile *baseline, sm_document *document)

@@ -5,8 +5,8 @@
 #include "model/compare/changes.h"
 #include "writers/summary/summary.h"
 
-/* One metric's methods. `rows` is the most that the list of all methods has. */
-void sm_describe_changes(const sm_changes *changes, sm_document *document);
+/* One metric's methods. `explains` adds a note on the columns; `rows` limits the list of all. */
+void sm_describe_changes(const sm_changes *changes, bool explains, sm_document *document);
 void sm_add_json_changes(const sm_changes *changes, size_t rows, json_t *entry);
 void sm_write_changes_table(const sm_changes *changes, size_t rows, sm_csv *csv);
 

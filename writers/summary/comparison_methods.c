@@ -8,14 +8,6 @@ static sm_bytes name_of(const sm_changes *changes, uint32_t symbol)
     return changes->diff.after.symbols.items[symbol].text;
 }
 
-static bool stands_out(const sm_changes *changes, uint32_t symbol)
-{
-    if (!changes->noise.is_known)
-        return false;
-    const sm_estimate *method = &changes->noise.methods.items[symbol];
-    return fabs(method->after - method->before) > sm_change_noise(changes, symbol);
-}
-
 /* In shares, all else shrinks when one method grows. The cause moves by the greater ratio. */
 static double prominence(const sm_changes *changes, const sm_origins *origins)
 {
@@ -45,7 +37,7 @@ static void describe_lead(const sm_changes *changes, const sm_origins *origins,
         sm_scale_format_change(scale, total.after - total.before).text,
         sm_format_ratio(total.before, total.after).text, caller != SM_NONE ? ", called from " : "",
         caller != SM_NONE ? name_of(changes, caller).data : "",
-        changes->noise.is_known && !stands_out(changes, symbol) ? " That may be noise." : "");
+        sm_change_may_be_noise(changes, symbol) ? " That may be noise." : "");
 }
 
 static void describe_side(const char *label, const sm_side *side, sm_document *document)
@@ -79,7 +71,7 @@ static void describe_origins(const sm_changes *changes, const sm_origins *origin
                                        {"Before", SM_COLUMN_NUMBER},
                                        {"After", SM_COLUMN_NUMBER},
                                        {"Ratio", SM_COLUMN_NUMBER},
-                                       has_noise ? (sm_table_column){"Noise", SM_COLUMN_NUMBER}
+                                       has_noise ? (sm_table_column){"Margin", SM_COLUMN_NUMBER}
                                                  : method,
                                        method};
     if (origins->count > 0)
@@ -93,12 +85,25 @@ static void describe_origins(const sm_changes *changes, const sm_origins *origin
         add_cell(document, sm_scale_format(scale, total.after));
         add_cell(document, sm_format_ratio(total.before, total.after));
         if (has_noise)
-            add_cell(document, sm_format("±%.2f", sm_change_noise(changes, symbol)));
+            add_cell(document, sm_format("±%.2f", sm_change_margin(changes, symbol)));
         sm_document_cell_bytes(document, name_of(changes, symbol));
     }
 }
 
-void sm_describe_changes(const sm_changes *changes, sm_document *document)
+static void describe_columns(const sm_changes *changes, sm_document *document)
+{
+    const sm_noise *noise = &changes->noise;
+    sm_document_paragraph(
+        document,
+        "These are the methods where changes arise, without their callers. Figures include "
+        "callees; Own is the part of a change that no other method accounts for.%s%s%s",
+        changes->diff.scale.basis == SM_BASIS_SHARE ? " Changes are in percentage points. " : "",
+        noise->is_known ? "Margin is the 95% confidence interval of a change, taken by itself. "
+                        : "",
+        noise->runs_after > 0 ? sm_noise_words(noise) : "");
+}
+
+void sm_describe_changes(const sm_changes *changes, bool explains, sm_document *document)
 {
     const sm_scale *scale = &changes->diff.scale;
     const bool leads_with_growth =
@@ -117,13 +122,8 @@ void sm_describe_changes(const sm_changes *changes, sm_document *document)
         return;
     describe_origins(changes, first, document);
     describe_origins(changes, leads_with_growth ? &changes->shrunk : &changes->grown, document);
-    sm_document_paragraph(document,
-                          "These are the methods where changes arise, without their callers. "
-                          "Figures include callees; "
-                          "Own is the part of a change that no other method accounts for.%s %s",
-                          scale->basis == SM_BASIS_SHARE ? " Changes are in percentage points."
-                                                         : "",
-                          changes->noise.runs_after > 0 ? sm_noise_words(&changes->noise) : "");
+    if (explains)
+        describe_columns(changes, document);
 }
 
 void sm_add_json_change(json_t *entry, sm_change change)
@@ -154,7 +154,7 @@ static json_t *add_json_method(json_t *list, const sm_changes *changes, uint32_t
                   sm_change_in_self(changes, symbol), before->self, after->self);
     add_json_part(sm_json_set(entry, "total", json_object()), scale,
                   sm_change_in_total(changes, symbol), before->total, after->total);
-    sm_json_set(entry, "noise", sm_json_real(sm_change_noise(changes, symbol)));
+    sm_json_set(entry, "margin", sm_json_real(sm_change_margin(changes, symbol)));
     return entry;
 }
 
