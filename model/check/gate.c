@@ -1,6 +1,7 @@
 #include "model/check/gate.h"
 
 #include "model/compare/origins.h"
+#include "model/compare/plumbing.h"
 #include "model/compare/student.h"
 
 #include <math.h>
@@ -21,18 +22,11 @@ typedef struct judge {
     bool is_blind_to_glue;
 } judge;
 
-/* The JVM makes these only to pass a call on. JFR and thread dumps leave them out. */
-static bool is_glue(const sm_symbol *symbol)
-{
-    return sm_bytes_contains(symbol->text, "$$Lambda.") ||
-           sm_bytes_contains(symbol->text, "LambdaForm$") ||
-           sm_bytes_contains(symbol->text, "$Holder.");
-}
-
+/* JFR and thread dumps leave glue out. */
 static bool lacks_glue(const sm_diff *diff, const sm_noise *noise)
 {
     for (size_t i = 0; i < noise->methods.count; i++) {
-        if (noise->methods.items[i].before != 0 && is_glue(&diff->after.symbols.items[i]))
+        if (noise->methods.items[i].before != 0 && sm_is_glue(&diff->after.symbols.items[i]))
             return false;
     }
     return true;
@@ -42,7 +36,7 @@ static bool is_method(const judge *j, size_t at)
 {
     const sm_symbol *symbol = &j->diff->after.symbols.items[at];
     return symbol->category != SM_CATEGORY_FAILED && symbol->category != SM_CATEGORY_MARKER &&
-           symbol->category != SM_CATEGORY_THREAD && !(j->is_blind_to_glue && is_glue(symbol));
+           symbol->category != SM_CATEGORY_THREAD && !(j->is_blind_to_glue && sm_is_glue(symbol));
 }
 
 static double rise_of(const sm_estimate *method)

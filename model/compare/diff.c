@@ -1,5 +1,6 @@
 #include "model/compare/diff.h"
 
+#include "model/compare/plumbing.h"
 #include "model/draft.h"
 #include "model/spelling.h"
 
@@ -60,24 +61,39 @@ static uint32_t draft_symbol(sm_draft *draft, sm_view *merged, sm_symbol symbol)
     return id;
 }
 
-/* Adds a view's nodes to the draft, and returns the draft's node for each. The caller frees it. */
+/* For each node, whether it or one below it has weight. The caller frees it. */
+static bool *find_weighty(const sm_view *view)
+{
+    bool *is_weighty = SM_NEW(bool, view->nodes.count);
+    for (size_t i = view->nodes.count; i-- > 1;) {
+        is_weighty[i] |= view->nodes.items[i].self != 0;
+        is_weighty[view->nodes.items[i].parent] |= is_weighty[i];
+    }
+    return is_weighty;
+}
+
+/* Adds a view's nodes to the draft, and returns the draft's node for each. The caller frees it.
+ * `is_skipped` is by symbol, or NULL. */
 static uint32_t *draft_view(sm_draft *draft, sm_view *merged, const sm_view *view,
-                            bool keeps_threads)
+                            bool keeps_threads, const bool *is_skipped)
 {
     uint32_t *symbol_after = SM_NEW(uint32_t, view->symbols.count);
     uint32_t *drafted = SM_NEW(uint32_t, view->nodes.count);
+    bool *is_weighty = find_weighty(view);
     for (uint32_t i = 1; i < view->nodes.count; i++) {
         const sm_view_node *node = &view->nodes.items[i];
         const sm_symbol *symbol = sm_view_symbol(view, i);
+        const bool skips = (symbol->category == SM_CATEGORY_THREAD && !keeps_threads) ||
+                           (is_skipped && is_skipped[node->symbol]);
         drafted[i] = drafted[node->parent];
         /* The root can have no weight of its own. */
-        if (symbol->category == SM_CATEGORY_THREAD && !keeps_threads &&
-            (node->self == 0 || drafted[i] != 0))
+        if (!is_weighty[i] || (skips && (node->self == 0 || drafted[i] != 0)))
             continue;
         if (symbol_after[node->symbol] == 0)
             symbol_after[node->symbol] = draft_symbol(draft, merged, *symbol) + 1;
         drafted[i] = sm_draft_add(draft, drafted[i], symbol_after[node->symbol] - 1, node->kinds);
     }
+    free(is_weighty);
     free(symbol_after);
     return drafted;
 }
@@ -105,15 +121,15 @@ static void move_onto(sm_view *view, const sm_view *merged, const sm_draft *draf
     sm_strings_free(&view->strings);
 }
 
-static void merge(sm_diff *diff)
+static void merge(sm_diff *diff, const bool *is_skipped)
 {
     sm_view merged = {0};
     sm_draft draft;
     sm_draft_init(&draft);
     /* With threads on one side only, no stack would match. */
     const bool keeps_threads = has_threads(&diff->before) == has_threads(&diff->after);
-    uint32_t *before = draft_view(&draft, &merged, &diff->before, keeps_threads);
-    uint32_t *after = draft_view(&draft, &merged, &diff->after, keeps_threads);
+    uint32_t *before = draft_view(&draft, &merged, &diff->before, keeps_threads, is_skipped);
+    uint32_t *after = draft_view(&draft, &merged, &diff->after, keeps_threads, is_skipped);
     sm_draft_merge(&draft, &merged);
     move_onto(&diff->before, &merged, &draft, before);
     move_onto(&diff->after, &merged, &draft, after);
@@ -123,6 +139,18 @@ static void merge(sm_diff *diff)
     sm_draft_free(&draft);
     free(before);
     free(after);
+}
+
+static void drop_plumbing(sm_diff *diff)
+{
+    bool *is_plumbing = sm_find_plumbing(diff);
+    for (size_t i = 0; i < diff->after.symbols.count; i++) {
+        if (is_plumbing[i])
+            sm_intern(&diff->plumbing, diff->after.symbols.items[i].text);
+    }
+    if (diff->plumbing.texts.count > 0)
+        merge(diff, is_plumbing);
+    free(is_plumbing);
 }
 
 sm_status sm_diff_build(sm_diff *diff, const sm_profile *profile, const sm_baseline *baseline,
@@ -136,7 +164,9 @@ sm_status sm_diff_build(sm_diff *diff, const sm_profile *profile, const sm_basel
     SM_TRY(sm_diff_metric(profile, baseline, after.metric, &before.metric, err));
     SM_TRY(sm_view_build(&diff->after, profile, &after, err));
     SM_TRY(sm_view_build(&diff->before, baseline->profile, &before, err));
-    merge(diff);
+    merge(diff, NULL);
+    if (!query->reverse && !query->keeps_plumbing)
+        drop_plumbing(diff);
     return sm_scale_of(&diff->scale, &diff->before, &diff->after, baseline->basis, err);
 }
 
@@ -144,4 +174,5 @@ void sm_diff_free(sm_diff *diff)
 {
     sm_view_free(&diff->after);
     sm_view_free(&diff->before);
+    sm_strings_free(&diff->plumbing);
 }

@@ -22,6 +22,7 @@ typedef struct sm_diff {
     sm_view after;
     sm_view before;
     sm_scale scale;
+    sm_strings plumbing; /* the frames that were left out; see model/compare/plumbing.h */
 } sm_diff;
 
 /* Whether both sides have the metric, which may be SM_NONE. False without a baseline. */

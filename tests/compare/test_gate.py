@@ -88,6 +88,16 @@ def test_lambda_frames_that_the_baseline_omits_are_no_regression(gate):
     assert gate([before], [after])["verdict"] == "pass"
 
 
+def test_a_newer_jdk_is_no_regression_but_a_new_use_of_it_is(gate):
+    before = {"java.lang.Thread.run;app.Shop.serve": 10000}
+    root = "java.lang.Thread.run;java.lang.Thread.runWith;app.Shop.serve"
+    assert gate([before], [{root: 10000}])["verdict"] == "pass"
+    rule = gate([before], [{root: 9000, root + ";java.lang.String.format": 1000}])
+    assert [(m["name"], m["caller"]) for m in rule["methods"]] == [
+        ("java.lang.String.format", "app.Shop.serve")
+    ]
+
+
 class Program:
     """Thousands of methods under a tree of callers. Whole subtrees speed up and slow down from run
     to run, by far more than sampling error."""

@@ -118,6 +118,13 @@ void sm_describe_changes(const sm_changes *changes, bool explains, sm_document *
         describe_lead(changes, first, document);
     describe_side("Before", &scale->before, document);
     describe_side("After", &scale->after, document);
+    const sm_strings *plumbing = &changes->diff.plumbing;
+    if (explains && plumbing->texts.count > 0)
+        sm_document_paragraph(document,
+                              "Left out: %s of the JDK or of lambdas, such as %s, that only one "
+                              "side has and that only passed calls on.",
+                              sm_format_counted((int64_t)plumbing->texts.count, "frame").text,
+                              sm_string(plumbing, 1).data);
     if (first->count == 0 || (is_empty && scale->basis == SM_BASIS_SHARE))
         return;
     describe_origins(changes, first, document);
