@@ -1,5 +1,6 @@
 /* Where the JVM enters the agent. */
 #include "agent/commands.h"
+#include "agent/counters/farewell.h"
 #include "agent/methods.h"
 #include "agent/threads.h"
 
@@ -19,8 +20,16 @@ static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
     (void)jvmti, (void)thread;
     sm_request request = {.run = sm_command_begin};
+    sm_vm.starting = true;
     if (!go_live(jni, &request.error) || !sm_service_call(&request, START_PATIENCE))
         sm_agent_say("not recording: %s", request.error.text);
+    sm_vm.starting = false;
+}
+
+static void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+{
+    sm_threads_on_end(jvmti, jni, thread);
+    sm_farewell_leave(jni, thread);
 }
 
 static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni)
@@ -44,7 +53,7 @@ static bool connect_to(JavaVM *java, bool attached, sm_agent_error *err)
         .VMInit = on_vm_init,
         .VMDeath = on_vm_death,
         .ThreadStart = sm_threads_on_start,
-        .ThreadEnd = sm_threads_on_end,
+        .ThreadEnd = on_thread_end,
         .ClassPrepare = sm_methods_on_class_prepare,
         .ClassLoad = (jvmtiEventClassLoad)ignore_event,
         .CompiledMethodLoad = (jvmtiEventCompiledMethodLoad)ignore_event,

@@ -40,6 +40,9 @@ static const option table[] = {
     {"numbered", FLAG, FIELD(numbered), AS_FLAG},
     {"gcLog", FLAG, FIELD(gc_log), AS_FLAG},
     {"gcLogFrom", TEXT, FIELD(gc_log_from), AS_TEXT},
+    {"counters", TEXT, FIELD(counters), AS_TEXT},
+    {"countersInterval", TIME, FIELD(counters_interval_ns), 10 * SM_MILLISECOND, DAY,
+     SM_MILLISECOND, "milliseconds, or a time such as 5s, from 10ms to 24h"},
     {"start", FLAG, FIELD(start), AS_FLAG},
     {"stop", FLAG, FIELD(stop), AS_FLAG},
     {"status", FLAG, FIELD(status), AS_FLAG},
@@ -195,10 +198,28 @@ static void unescape(char *text)
     *out = '\0';
 }
 
+/* In `counters=a,b`, the b is more of the list, unless it names an option. */
+static bool continue_counters(sm_agent_options *options, char *name)
+{
+    for (size_t i = 0; i < SM_LENGTH(table); i++) {
+        if (strcmp(table[i].name, name) == 0)
+            return false;
+    }
+    if (strchr(name, '='))
+        return false;
+    unescape(name);
+    const size_t used = strlen(options->counters), room = sizeof options->counters - used;
+    return (size_t)snprintf(options->counters + used, room, "+%s", name) < room;
+}
+
 static bool set_each(sm_agent_options *options, char *text, sm_agent_error *err)
 {
     char *rest;
+    bool in_list = false;
     for (char *name = strtok_r(text, ",", &rest); name; name = strtok_r(NULL, ",", &rest)) {
+        if (in_list && continue_counters(options, name))
+            continue;
+        in_list = strncmp(name, "counters=", strlen("counters=")) == 0;
         char *value = strchr(name, '=');
         if (value) {
             *value++ = '\0';
@@ -246,7 +267,8 @@ static bool check_pattern(const char *text, sm_agent_error *err)
 
 bool sm_agent_options_parse(sm_agent_options *options, const char *text, sm_agent_error *err)
 {
-    *options = (sm_agent_options){.max_frames = 2048, .start = true};
+    *options =
+        (sm_agent_options){.max_frames = 2048, .start = true, .counters_interval_ns = SM_SECOND};
     char *copy = strdup(text ? text : "");
     if (!copy)
         return sm_agent_fail(err, SM_AGENT_NO_RESOURCES, "out of memory");

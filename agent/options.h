@@ -20,6 +20,9 @@ typedef struct sm_agent_options {
     bool gc_log;
     char gc_log_from[PATH_MAX];
 
+    char counters[SM_OPTION_TEXT_SIZE];
+    int64_t counters_interval_ns;
+
     bool start, stop, status;
 
     char host[SM_OPTION_TEXT_SIZE];

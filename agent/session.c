@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "agent/counters/task.h"
 #include "agent/gclog.h"
 #include "agent/methods.h"
 #include "agent/recorder.h"
@@ -81,6 +82,7 @@ static const sm_session_task wall_task = {.start = start_wall, .tick = tick_wall
 static const sm_session_task *const tasks[] = {
     &wall_task,
     &writing_task,
+    &sm_counters_task,
 };
 
 static int64_t task_due_ns[SM_LENGTH(tasks)];

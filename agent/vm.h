@@ -27,6 +27,7 @@ typedef struct sm_jvm {
     void *library; /* libjvm, for dlsym */
     void (*get_call_trace)(sm_call_trace *trace, jint depth, void *context);
     bool attached;    /* we came into a running JVM */
+    bool starting;    /* VMInit is under way, so the program has not begun */
     int64_t start_ns; /* the epoch time of uptime 0; known once the JVM is live */
     char version[128];
 } sm_jvm;

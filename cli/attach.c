@@ -115,13 +115,24 @@ static void ensure_gc_log(attachment *a)
     sm_buffer_free(&on);
 }
 
+/* A JVM listens a moment before it lets an agent look into it. */
+static sm_status load_agent(attachment *a, sm_error *err)
+{
+    int code;
+    for (;;) {
+        const bool is_young = sm_process_age(&a->jvm.process) < SM_START_PATIENCE;
+        SM_TRY(tell_agent(a, "start=0", &code, err));
+        if (code != SM_AGENT_UNSUPPORTED_JVM || !is_young || !sm_nap(SM_SECOND / 2))
+            return check_code(a, code, err);
+    }
+}
+
 /* An earlier recording in the folder is removed only once the agent is in, and free. */
 static sm_status start(attachment *a, sm_error *err)
 {
     int code;
     SM_TRY(sm_stage_library(&a->stage, a->library.path, &a->agent_path, err));
-    SM_TRY(tell_agent(a, "start=0", &code, err));
-    SM_TRY(check_code(a, code, err));
+    SM_TRY(load_agent(a, err));
     a->usual_folder = sm_format("stackmill-%d", a->jvm.process.pid);
     const char *name = a->settings->folder ? a->settings->folder : a->usual_folder.text;
     SM_TRY(sm_folder_open(&a->folder, name, err));
@@ -188,6 +199,8 @@ static sm_status record(attachment *a, int pid, sm_error *err)
     SM_TRY(sm_library_load(&a->library, err));
     SM_TRY(sm_add_agent_settings(&a->options, a->settings, &a->library, err));
     SM_TRY(sm_hotspot_open(&a->jvm, pid, err));
+    /* The agent says so too, but on the JVM's standard error. */
+    sm_warn_of_counters(a->settings, &a->library);
     SM_TRY(start(a, err));
     wait_for_end(a);
     const sm_status stopped = stop(a, err);

@@ -26,6 +26,7 @@ typedef struct sm_command {
     X(check) \
     X(record) \
     X(attach) \
+    X(counters) \
     /* end */
 /* clang-format on */
 

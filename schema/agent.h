@@ -12,10 +12,25 @@
 /* The arguments with which jcmd's VM.log starts it. */
 #define SM_AGENT_GC_LOG_ON "what=gc* output_options=filecount=0 decorators=" SM_AGENT_GC_DECORATORS
 
+/* Any of these separates the names in `counters`. */
+#define SM_AGENT_LIST_SEPARATORS "+,; "
+
+/* Its texts last until the next call of the function that filled it in. */
+typedef struct sm_agent_counter {
+    const char *name, *unit, *description;
+    bool is_default;
+    bool needs_jvm; /* so it cannot be tried outside one */
+    bool user_only; /* the kernel's part may not be counted */
+} sm_agent_counter;
+
 /* The library exports one of these for the stackmill program. A new layout takes a new name. */
 #define SM_AGENT_SERVICES "stackmill_services_1"
 typedef struct sm_agent_services {
     bool (*check_options)(const char *options, char *problem, size_t size);
+    /* Returns false past the last counter. */
+    bool (*describe_counter)(size_t index, sm_agent_counter *counter);
+    /* Opens, reads and closes one. Returns NULL, or why it does not work. */
+    const char *(*try_counter)(const char *name, sm_agent_counter *counter);
 } sm_agent_services;
 
 /* What Agent_OnAttach returns. The numbers keep clear of those that the JVM itself answers. */

@@ -12,6 +12,7 @@ TEST_PACKAGES=(
 )
 # Other people's programs that the tests compare with. A test that lacks one reports a skip.
 ORACLE_PACKAGES=(
+    libpapi-dev
     golang-go chromium chromium-driver python3-selenium poppler-utils libdevel-nytprof-perl parallel
 )
 LINT_PACKAGES=(git clang-format clang-tidy black flake8 shellcheck)

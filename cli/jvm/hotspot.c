@@ -1,6 +1,5 @@
 #include "cli/jvm/hotspot.h"
 
-#include "base/times.h"
 #include "cli/jvm/interrupt.h"
 
 #include <errno.h>
@@ -15,7 +14,6 @@
 
 #define STEP (20 * SM_MILLISECOND)
 #define LAUNCH_PATIENCE (2 * SM_SECOND)  /* from a process's start until it has loaded libjvm */
-#define START_PATIENCE (10 * SM_SECOND)  /* and until the JVM handles signals */
 #define LISTEN_PATIENCE (10 * SM_SECOND) /* from our signal until it listens */
 #define ANSWER_PATIENCE (75 * SM_SECOND) /* above the agent's own */
 
@@ -179,7 +177,8 @@ static sm_status wait_until_ready(sm_hotspot *jvm, sm_error *err)
 {
     while (!is_listening(jvm) && !survives_quit(jvm)) {
         SM_TRY(check_attach_enabled(jvm, err));
-        if (sm_process_age(&jvm->process) > START_PATIENCE)
+        const bool has_started = sm_process_has_thread(&jvm->process, "Attach Listener");
+        if (sm_process_age(&jvm->process) > (has_started ? LAUNCH_PATIENCE : SM_START_PATIENCE))
             return sm_fail(err, SM_USAGE, SM_AT_JVM(jvm),
                            "it has no attach socket in its /tmp, and the SIGQUIT that asks for one "
                            "would end it (%s), so none was sent; restart it without -Xrs, or "

@@ -3,9 +3,12 @@
 #define SM_CLI_JVM_HOTSPOT_H
 
 #include "base/format.h"
+#include "base/times.h"
 #include "cli/jvm/process.h"
 
 #define SM_JVM_LIBRARY "/libjvm.so"
+/* For how long after its start a JVM may not be ready. */
+#define SM_START_PATIENCE (10 * SM_SECOND)
 
 typedef struct sm_hotspot {
     sm_process process;

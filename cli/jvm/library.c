@@ -1,6 +1,7 @@
 #include "cli/jvm/library.h"
 
 #include "base/format.h"
+#include "cli/messages.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -68,6 +69,21 @@ static void add_time(sm_buffer *options, const char *name, int64_t nanos)
         sm_add_agent_option(options, name, sm_format("%ss", sm_format_fixed(nanos, 9).text).text);
 }
 
+void sm_warn_of_counters(const sm_recording_settings *settings, const sm_library *library)
+{
+    char *list = sm_copy(sm_bytes_of(settings->counters ? settings->counters : "")), *rest;
+    for (const char *name = strtok_r(list, SM_AGENT_LIST_SEPARATORS, &rest); name;
+         name = strtok_r(NULL, SM_AGENT_LIST_SEPARATORS, &rest)) {
+        if (strcasecmp(name, "default") == 0 || strcasecmp(name, "none") == 0)
+            continue;
+        sm_agent_counter counter;
+        const char *problem = library->services->try_counter(name, &counter);
+        if (problem && !counter.needs_jvm)
+            sm_warn("the counter %s does not work here: %s", counter.name, problem);
+    }
+    free(list);
+}
+
 bool sm_gc_log_is(const sm_recording_settings *settings, const char *choice)
 {
     return strcmp(settings->gc_log ? settings->gc_log : "auto", choice) == 0;
@@ -101,6 +117,8 @@ sm_status sm_add_agent_settings(sm_buffer *options, const sm_recording_settings 
     sm_add_agent_option(options, "gcLog", sm_gc_log_is(settings, "off") ? "0" : "1");
     sm_add_agent_option(options, "event", settings->event);
     add_time(options, "interval", settings->interval);
+    sm_add_agent_option(options, "counters", settings->counters ? settings->counters : "default");
+    add_time(options, "countersInterval", settings->counters_interval);
     add_time(options, "duration", settings->duration);
     add_time(options, "watchdog", settings->watchdog);
     add_time(options, "watchdogExit", settings->watchdog_exit);

@@ -24,6 +24,9 @@ void sm_add_agent_option(sm_buffer *options, const char *name, const char *value
 sm_status sm_add_agent_settings(sm_buffer *options, const sm_recording_settings *settings,
                                 const sm_library *library, sm_error *err);
 
+/* Warns of each counter in `settings` that does not work in this process. */
+void sm_warn_of_counters(const sm_recording_settings *settings, const sm_library *library);
+
 bool sm_gc_log_is(const sm_recording_settings *settings, const char *choice);
 
 #endif
