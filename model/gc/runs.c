@@ -150,6 +150,17 @@ static void share_clocks(sm_profile *profile)
     }
 }
 
+static void warn_if_copy(sm_profile *profile, const sm_gc_part *earlier, const sm_gc_part *part)
+{
+    const sm_clock *before = clock_of(profile, earlier), *clock = clock_of(profile, part);
+    if (before && clock && earlier->source != part->source && part->event_count > 1 &&
+        earlier->event_count == part->event_count && before->jvm_start == clock->jvm_start &&
+        before->span.first == clock->span.first && before->span.last == clock->span.last)
+        sm_source_warn(profile, part->source, SM_NOWHERE,
+                       "it seems to hold the same GC events as %s, and both are counted",
+                       profile->sources.items[earlier->source].name);
+}
+
 void sm_gc_join_parts(sm_profile *profile)
 {
     sm_gc *gc = &profile->gc;
@@ -160,6 +171,8 @@ void sm_gc_join_parts(sm_profile *profile)
     for (uint32_t i = 0; i < order.count; i++) {
         sm_gc_part *part = &gc->parts.items[order.items[i]];
         part->rank = i;
+        if (i > 0)
+            warn_if_copy(profile, &gc->parts.items[order.items[i - 1]], part);
         part->run = run_to_continue(profile, &tails, order.items[i]);
         if (part->run == SM_NONE) {
             part->run = (uint32_t)gc->runs.count;

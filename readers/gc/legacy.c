@@ -353,6 +353,15 @@ static void read_number(sm_gc_legacy *reader, sm_bytes *rest)
     }
 }
 
+/* Whether a plain ']' closes the innermost bracket. JDK 5 can log a generation without its time. */
+static bool ends_without_time(const sm_gc_legacy *reader, const char *at)
+{
+    const sm_gc_bracket *innermost = &reader->record.brackets[reader->record.depth - 1];
+    const sm_bytes before = sm_bytes_head(reader->line, (size_t)(at - reader->line.data));
+    return !innermost->is_timed ||
+           (innermost->subject != SM_GC_ABOUT_HEAP && sm_bytes_ends(before, "K)"));
+}
+
 /* Reads one token of an open record. */
 static void read_token(sm_gc_legacy *reader, sm_bytes *rest)
 {
@@ -365,12 +374,8 @@ static void read_token(sm_gc_legacy *reader, sm_bytes *rest)
     sm_bytes after = *rest, group;
     if (c == '(' && rest->size > 1 && is_letter(rest->data[1]) && sm_gc_take_group(&after, &group))
         read_note(record, group);
-    else if (c == ']' && !record->brackets[record->depth - 1].is_timed)
+    else if (c == ']' && ends_without_time(reader, rest->data))
         record->depth--;
-    else if (c == ']' && record->depth > 1 &&
-             record->brackets[record->depth - 1].subject != SM_GC_ABOUT_HEAP &&
-             rest->data - reader->line.data >= 2 && rest->data[-1] == ')' && rest->data[-2] == 'K')
-        record->depth--; /* a generation that JDK 5 logs without a time */
     else if (c == '-' && record->depth == 1 && sm_bytes_starts(*rest, "-- ") &&
              rest->data > reader->line.data && rest->data[-1] != '-')
         record->draft.event.flags |= SM_GC_EVACUATION_FAILURE;

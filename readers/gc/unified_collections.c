@@ -331,7 +331,7 @@ const sm_gc_rule sm_gc_rules_with_id[] = {
     {"Metaspace: {s} used", apply_zgc_metaspace, 0, "Metaspace: 8M used, 9M committed"},
     {"User={d} Sys={d} Real={d}", apply_cpu, 0, "User=0.05s Sys=0.00s Real=0.03s"},
     {"To-space exhausted", apply_flag, SM_GC_EVACUATION_FAILURE, "To-space exhausted"},
-    {"Promotion failed", apply_flag, SM_GC_EVACUATION_FAILURE, "Promotion failed"},
+    {"Promotion failed{$}", apply_flag, SM_GC_EVACUATION_FAILURE, "Promotion failed"},
     {"Using ", ignore, 0, "Using 2 workers of 2 for evacuation"},
     {"Heap Dump", ignore, 0, "Heap Dump (before full gc) 210.004ms"},
     {"Class Histogram", ignore, 0, "Class Histogram (before full gc) 35.120ms"},

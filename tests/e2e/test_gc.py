@@ -234,6 +234,12 @@ def test_rotated_set_in_any_order(stackmill, read, tmp_path):
     assert "before GC(6) is missing" in summary["inputs"][0]["warnings"][0]
 
 
+def test_a_copy_is_pointed_out(stackmill, data):
+    summary = stackmill.summary(data / "gc/g1.log", "-", input=(data / "gc/g1.log").read_text())
+    assert summary["gc"]["pause_count"] == 8
+    assert "the same GC events" in str([entry["warnings"] for entry in summary["inputs"]])
+
+
 def test_window(stackmill, data):
     summary = stackmill.summary(data / "gc/g1.log", "--from=3s", "--to=5500ms")
     assert pauses(summary["gc"]) == (2, 50, 30)
@@ -251,7 +257,7 @@ def test_a_pause_within_another_counts_once(read):
     "text",
     [
         "1.000: [GCorder 5 shipped\n 9K->1K(9K), 0.0100000 secs]\n",
-        "1.000: [Full GC 1.000: [Class Histogram:\n 1: 9 9 [C\n, 0.001 secs] 9K->1K(9K), 0.01 secs]",
+        "[Full GC 1.000: [Class Histogram:\n 1: 9 9 [C\n, 0.001 secs] 9K->1K(9K), 0.01 secs]",
         "[GC 9K->1K(9K), 0.01 secs]\n[GC concurrent-string-deduplication, 9K->1K(8K), 0.2 secs]\n",
         "GC(1) Pause Init Mark 10.000ms\nGC(1) Pause Init Mark (G)     12000 us\n",
         "GC(1) Pause Mark Start 10.000ms\nGC(1) Pause Roots (ZWorker#0) 2.000ms\n",
