@@ -160,9 +160,9 @@ bool sm_gc_take_decorators(sm_gc_decorators *decorators, sm_bytes *line)
     if (take_usual_ending(decorators, rest, line))
         return true;
     for (int count = 0; count < FIELDS_MAX; count++) {
-        if (!take_field(&rest, &field)) {
+        if (!take_field(&rest, &field))
             break;
-        } else if (has_level) {
+        if (has_level) {
             decorators->tags = read_tags(field);
             decorators->tags =
                 decorators->tags == SM_GC_TAGS_UNKNOWN ? SM_GC_TAGS_FOREIGN : decorators->tags;

@@ -130,11 +130,11 @@ static bool may_be_gc_log(sm_bytes head)
     return false;
 }
 
-static sm_bid bid_for(dialect wanted, sm_bytes head)
+static evidence weigh(sm_bytes head)
 {
     enum { LINE_SEARCHED = 4096 };
     if (!skip_to_text(&head) || !may_be_gc_log(head))
-        return SM_BID_NO;
+        return nothing;
     evidence best = nothing;
     sm_buffer scratch = {0};
     for (sm_bytes line; best.bid != SM_BID_CERTAIN && sm_bytes_take_line(&head, &line);) {
@@ -143,7 +143,18 @@ static sm_bid bid_for(dialect wanted, sm_bytes head)
                         weigh_legacy(line));
     }
     sm_buffer_free(&scratch);
-    return best.dialect == wanted ? best.bid : SM_BID_NO;
+    return best;
+}
+
+static sm_bid bid_for(dialect wanted, sm_bytes head)
+{
+    const evidence found = weigh(head);
+    return found.dialect == wanted ? found.bid : SM_BID_NO;
+}
+
+bool sm_gc_is_log(sm_bytes head)
+{
+    return weigh(head).bid != SM_BID_NO;
 }
 
 #define GC_READER(symbol, dialect, title, words, function) \

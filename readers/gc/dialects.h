@@ -4,6 +4,9 @@
 
 #include "readers/reader.h"
 
+/* Whether an input that starts so is a GC log of any dialect. */
+bool sm_gc_is_log(sm_bytes head);
+
 sm_status sm_gc_read_text(sm_input *in, sm_sink *out, sm_error *err);
 sm_status sm_gc_read_vmlog(sm_input *in, sm_sink *out, sm_error *err);
 sm_status sm_gc_read_j9(sm_input *in, sm_sink *out, sm_error *err);

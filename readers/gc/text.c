@@ -3,6 +3,8 @@
 #include "readers/gc/dialects.h"
 #include "readers/gc/prefixes.h"
 
+enum { SHORT_FRAGMENT = 64 * 1024 };
+
 sm_gc_text_log *sm_gc_text_open(const sm_input *in, sm_sink *sink)
 {
     sm_gc_text_log *text = SM_NEW(sm_gc_text_log, 1);
@@ -50,7 +52,12 @@ sm_status sm_gc_read_text(sm_input *in, sm_sink *out, sm_error *err)
 {
     sm_gc_text_log *text = sm_gc_text_open(in, out);
     skip_hole(in);
+    const bool is_log =
+        sm_gc_is_log(sm_bytes_head(sm_input_peek(in, SHORT_FRAGMENT), SHORT_FRAGMENT));
     for (sm_bytes line; sm_input_take_line(in, &line);)
         sm_gc_text_read_line(text, line);
+    /* The newest file of a rotated set may hold no more than the announcement of a pause. */
+    if (is_log)
+        sm_gc_log_part(&text->log);
     return sm_gc_text_close(text, err);
 }

@@ -240,6 +240,12 @@ def test_a_copy_is_pointed_out(stackmill, data):
     assert "the same GC events" in str([entry["warnings"] for entry in summary["inputs"]])
 
 
+def test_a_log_without_events(stackmill, read):
+    assert read("1.000: [Pause Init Mark, start]\n")["gc"]["pause_count"] == 0
+    refused = stackmill("summary", "--input-format=gc-unified", "-", input="hello\n", status=2)
+    assert "no line of a GC log" in refused.stderr
+
+
 def test_window(stackmill, data):
     summary = stackmill.summary(data / "gc/g1.log", "--from=3s", "--to=5500ms")
     assert pauses(summary["gc"]) == (2, 50, 30)
