@@ -170,23 +170,20 @@ static int open_target(const char *path)
     return open_beside(path, 0666 & ~mask);
 }
 
-sm_status sm_make_folder(const char *path, sm_error *err)
+int sm_make_folders(const char *name)
 {
-    char *part = sm_copy(sm_bytes_of(path));
-    for (char *slash = part; *slash && (slash = strchr(slash + 1, '/')) != NULL;) {
-        *slash = '\0';
-        mkdir(part, 0777); /* if this fails, so does the last */
-        *slash = '/';
+    char *path = sm_copy(sm_bytes_of(name));
+    int cause = 0;
+    for (size_t end = 1; name[end - 1]; end++) {
+        if (name[end] != '/' && name[end] != '\0')
+            continue;
+        path[end] = '\0';
+        if (mkdir(path, 0777) != 0 && errno != EEXIST && cause == 0)
+            cause = errno;
+        path[end] = name[end];
     }
-    free(part);
-    struct stat about;
-    if (mkdir(path, 0777) == 0)
-        return SM_OK;
-    const int cause = errno;
-    if (stat(path, &about) == 0 && S_ISDIR(about.st_mode))
-        return SM_OK;
-    return sm_fail(err, SM_SYSTEM, SM_IN_FILE(path), "cannot make the folder: %s",
-                   cause == EEXIST ? "a file has its name" : strerror(cause));
+    free(path);
+    return cause;
 }
 
 sm_status sm_file_open(const char *path, sm_output *out, sm_error *err)

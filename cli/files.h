@@ -13,8 +13,8 @@ void sm_files_guard_memory(void);
 /* So do SIGINT, SIGTERM and SIGHUP, and a closed pipe or a size limit is an error of the write. */
 void sm_files_guard_signals(void);
 
-/* Makes a folder and those above it, unless they exist. */
-sm_status sm_make_folder(const char *path, sm_error *err);
+/* Makes a folder and those above it. Returns 0, or the first errno that is not "it exists". */
+int sm_make_folders(const char *name);
 
 /* Starts the file `path`, or standard output for "-". On success, end it with sm_file_close. */
 sm_status sm_file_open(const char *path, sm_output *out, sm_error *err);

@@ -7,6 +7,7 @@
 #include "writers/report/report.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* The page comes first: it alone is needed to choose how the inputs are read. */
@@ -37,6 +38,16 @@ static sm_status check_output(const sm_options *options, sm_error *err)
     return SM_OK;
 }
 
+static sm_status make_folder(const char *path, sm_error *err)
+{
+    const int cause = sm_make_folders(path);
+    struct stat about;
+    if (stat(path, &about) == 0 && S_ISDIR(about.st_mode))
+        return SM_OK;
+    return sm_fail(err, SM_SYSTEM, SM_IN_FILE(path), "cannot make the folder: %s",
+                   cause == 0 ? "a file has its name" : strerror(cause));
+}
+
 static void add_target(sm_pipeline *pipeline, const char *path, size_t file)
 {
     const sm_writer *writer = files[file].writer ? files[file].writer : sm_writer_for_path(path);
@@ -60,7 +71,7 @@ static sm_status write_folder(sm_pipeline *pipeline, const char *const *paths, s
             add_target(pipeline, paths[i], i);
     }
     const bool was_report = sm_is_report_folder(folder);
-    SM_TRY(sm_make_folder(folder, err));
+    SM_TRY(make_folder(folder, err));
     SM_TRY(sm_pipeline_write(pipeline, err));
     /* An earlier report's stacks would pass for this one's. */
     for (size_t i = 0; i < SM_COUNT_OF(files) && was_report && !has_stacks; i++) {

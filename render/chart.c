@@ -239,7 +239,7 @@ sm_ticks sm_time_ticks(const sm_axis *axis)
         1000,   2000,    5000,    10000,   20000,   30000,    60000,    120000,  300000,
         600000, 1200000, 1800000, 3600000, 7200000, 10800000, 21600000, 43200000};
     const double length = (double)axis->width * (double)axis->buckets;
-    int64_t step = 0;
+    int64_t step = SM_MILLISECOND;
     for (size_t i = 0; (double)step * TIME_TICKS_WANTED < length; i++)
         step = i < SM_COUNT_OF(milliseconds) ? milliseconds[i] * SM_MILLISECOND : step * 2;
     sm_ticks ticks = {0};

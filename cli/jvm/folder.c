@@ -1,6 +1,7 @@
 #include "cli/jvm/folder.h"
 
 #include "base/buffer.h"
+#include "cli/files.h"
 #include "cli/jvm/launch.h"
 #include "cli/messages.h"
 
@@ -21,29 +22,12 @@ sm_short sm_part_name(sm_part part, uint32_t jvm)
                     : sm_format("%s.%" PRIu32 ".%s", stems[part], jvm, endings[part]);
 }
 
-/* Returns 0, or the first errno that is not "it exists". */
-static int make_folders(const char *name)
-{
-    char *path = sm_copy(sm_bytes_of(name));
-    int cause = 0;
-    for (size_t end = 1; name[end - 1]; end++) {
-        if (name[end] != '/' && name[end] != '\0')
-            continue;
-        path[end] = '\0';
-        if (mkdir(path, 0777) != 0 && errno != EEXIST && cause == 0)
-            cause = errno;
-        path[end] = name[end];
-    }
-    free(path);
-    return cause;
-}
-
 sm_status sm_folder_open(sm_folder *folder, const char *name, sm_error *err)
 {
     if (*name == '\0' || strcmp(name, "-") == 0)
         return sm_fail(err, SM_USAGE, SM_NOWHERE, "-o '%s': expected a folder", name);
     folder->name = name;
-    const int cause = make_folders(name);
+    const int cause = sm_make_folders(name);
     folder->fd = open(name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder->fd < 0 || !realpath(name, folder->path) || access(name, W_OK | X_OK) != 0)
         return sm_fail(err, SM_SYSTEM, SM_IN_FILE(name),

@@ -13,7 +13,8 @@ public final class Shop {
     private static final double SECONDS = 10;
     private static volatile long sink;
 
-    private Shop() {}
+    private Shop() {
+    }
 
     private static double now() {
         return (System.nanoTime() - START) / 1e9;
@@ -36,7 +37,7 @@ public final class Shop {
                 sink += checkout.placeOrder(random);
             }
             boolean isRush = now() > 3.5 && now() < 5.5;
-            sleep(isRush ? 1 : (long) (18 + 8 * Math.sin(3 * now())));
+            sleep(isRush ? 1 : (long)(18 + 8 * Math.sin(3 * now())));
         }
     }
 
@@ -69,8 +70,10 @@ public final class Shop {
         }
         Checkout checkout = new Checkout(catalogue);
         List<Thread> threads = new ArrayList<>();
-        threads.add(new Thread(() -> takeOrders(checkout, 1), "checkout-1"));
-        threads.add(new Thread(() -> takeOrders(checkout, 2), "checkout-2"));
+        for (int i = 1; i <= 2; i++) {
+            long seed = i;
+            threads.add(new Thread(() -> takeOrders(checkout, seed), "checkout-" + i));
+        }
         threads.add(new Thread(() -> reindex(catalogue, checkout), "indexer"));
         threads.add(new Thread(Shop::export, "exporter"));
         threads.forEach(Thread::start);

@@ -214,7 +214,9 @@ def test_names_stay_text(browser, stackmill, tmp_path):
     log = Log()
     for i, name in enumerate(HOSTILE):
         log.add("a.B.run", name, at=i)
-    (tmp_path / "in.collapsed").write_text("".join(f"main;{n.replace(';', '')} 1\n" for n in HOSTILE))
+    (tmp_path / "in.collapsed").write_text(
+        "".join(f"main;{n.replace(';', '')} 1\n" for n in HOSTILE)
+    )
     show(browser, stackmill, tmp_path, log.save(tmp_path / "in.hpl"), tmp_path / "in.collapsed")
     assert set(HOSTILE) < set(texts(browser, "#choose-thread option"))
     click(browser, find(browser, "#threads button.link"))
@@ -292,7 +294,7 @@ const pairs = new Set();
 for (const element of document.querySelectorAll('body :not(script, :disabled, .flame *)')) {
     if (![...element.childNodes].some((node) => node.nodeType === 3 && node.data.trim())) continue;
     let ground = element;
-    while (getComputedStyle(ground).backgroundColor.startsWith('rgba')) ground = ground.parentElement;
+    while (getComputedStyle(ground).backgroundColor.startsWith('rgba')) ground = ground.parentNode;
     pairs.add(getComputedStyle(element).color + '/' + getComputedStyle(ground).backgroundColor);
 }
 return [...pairs].map((pair) => pair.split('/'));

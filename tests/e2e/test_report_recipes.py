@@ -33,7 +33,9 @@ def test_the_gate_passes_and_fails(stackmill, tmp_path, recipe, baseline):
 
     def build():
         command = ["bash", "-ec", "curl() { test -f baseline.zip; }\n" + steps]
-        return subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+        return subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
 
     write_run(tmp_path / "run")
     assert build().returncode == 0

@@ -134,11 +134,20 @@ static void open_cell(sm_page *page, const char *element, const sm_table_column 
     sm_page_open(page, element, shows_shares(column) ? "number share" : classes[column->kind]);
 }
 
+static const char *class_of_verdict(const char *text)
+{
+    return strcmp(text, "PASS") == 0   ? "verdict"
+           : strcmp(text, "FAIL") == 0 ? "verdict fail"
+                                       : "verdict inconclusive";
+}
+
 static void write_cell(sm_page *page, const sm_table_column *column, const char *text)
 {
     open_cell(page, "td", column);
     if (column->kind == SM_COLUMN_CODE)
         sm_markup_element(page->markup, "code", text);
+    else if (strcmp(column->title, "Verdict") == 0)
+        sm_page_element(page, "strong", class_of_verdict(text), text);
     else
         sm_markup_text(page->markup, text);
     if (shows_shares(column))

@@ -112,7 +112,7 @@ class ReportMetric {
     }
 
     /**
-     * Adds a run of cells to their sites, and returns the part of their weight that is the thread's.
+     * Adds a run of cells to their sites, and returns the thread's part of their weight.
      * @param {Float64Array} bySite
      * @param {number} start
      * @param {number} end

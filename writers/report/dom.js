@@ -56,11 +56,12 @@ const Dom = {
     /**
      * @template {keyof HTMLElementTagNameMap} Name
      * @param {Name} name
-     * @param {Partial<HTMLElementTagNameMap[Name]>} [properties]
+     * @param {Record<string, unknown>} [properties]
      * @param {...(Node|string)} children
      */
     make(name, properties = {}, ...children) {
-        const element = Object.assign(document.createElement(name), properties);
+        const element = document.createElement(name);
+        Object.assign(element, properties);
         element.append(...children);
         return element;
     },

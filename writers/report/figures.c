@@ -132,14 +132,14 @@ static void describe_gc(sm_page *page, const sm_gc_figures *gc, bool is_brief)
     if (gc->pauses.count != SM_UNKNOWN) {
         sm_short note = sm_format_counted(gc->pauses.count, "pause");
         if (isfinite(gc->throughput) && gc->pauses.count > 0)
-            note = sm_format("%s, %s of the time", note.text,
-                             sm_format_percent(100 - gc->throughput).text);
+            note = sm_format("%s of the time", sm_format_percent(100 - gc->throughput).text);
         sm_document_figure(document, "GC pauses", sm_format_duration(gc->pauses.total).text,
                            note.text);
     }
     if (gc->pauses.count > 0)
-        sm_document_figure(document, "Longest pause", sm_format_duration(gc->pauses.max).text,
-                           sm_format("median %s", sm_format_duration(gc->pauses.p50).text).text);
+        sm_document_figure(
+            document, "Longest pause", sm_format_duration(gc->pauses.max).text,
+            sm_format("of %s", sm_format_counted(gc->pauses.count, "pause").text).text);
     if (gc->heap_peak != SM_UNKNOWN)
         sm_document_figure(
             document, "Peak heap", sm_format_size(gc->heap_peak).text,
@@ -184,7 +184,7 @@ static void describe_duration(sm_page *page)
         note = sm_format("cut from %s", sm_format_duration(timeline->length).text);
     } else if (timeline->start != SM_UNKNOWN) {
         const sm_short date = sm_format_date(timeline->start);
-        note = sm_format("from %.10s %.5s UTC", date.text, date.text + 11);
+        note = sm_format("%.10s %.5s UTC", date.text, date.text + 11);
     }
     sm_document_figure(&page->document, "Duration", sm_format_duration(sm_span_length(kept)).text,
                        note.text);

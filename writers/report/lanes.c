@@ -20,7 +20,9 @@ enum {
 static sm_lane *add_lane(sm_track *track, const char *title, double height, sm_quantity quantity)
 {
     SM_PUSH(&track->lanes,
-            (sm_lane){.title = title, .note = "", .chart = {track->axis, height, quantity}});
+            (sm_lane){.title = title,
+                      .note = "",
+                      .chart = {.axis = track->axis, .height = height, .quantity = quantity}});
     return &SM_LAST(&track->lanes);
 }
 

@@ -30,7 +30,8 @@ class ReportMethods {
         const {metric, sums: {methodSelf, methodTotals}, choices: {sort, filter}} = this.state;
         const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
         const {names} = metric.table;
-        const matches = (/** @type {string} */ name) => words.every((word) => name.toLowerCase().includes(word));
+        /** @type {(name: string) => boolean} */
+        const matches = (name) => words.every((word) => name.toLowerCase().includes(word));
         const symbols = [...names.keys()].filter(
             (i) => (methodTotals[i] !== 0 || methodSelf[i] !== 0) && matches(names[i]));
         const [main, next] =

@@ -27,7 +27,7 @@ void sm_page_chart_label(sm_page *page, double share, double y, const char *clas
     sm_page_open(page, "text", class_name);
     sm_markup_set(page->markup, "x", is_value ? "-6" : sm_format("%.2f%%", share * 100).text);
     sm_markup_setf(page->markup, "y", "%.0f", y);
-    sm_markup_set(page->markup, "text-anchor", is_value || share > 0.985 ? "end" : "middle");
+    sm_markup_set(page->markup, "text-anchor", is_value || share > 0.997 ? "end" : "middle");
     sm_markup_text(page->markup, text);
     sm_markup_close(page->markup);
 }
