@@ -63,7 +63,8 @@ static bool split_java(sm_bytes name, java_name *java)
     *java = (java_name){sm_bytes_head(name, end), sm_bytes_from(name, end), true};
     if (sm_bytes_skip(&java->method, ";::") || sm_bytes_skip(&java->method, ";.") ||
         sm_bytes_skip(&java->method, ":::") || sm_bytes_skip(&java->method, ":.")) {
-        sm_bytes_skip(&java->owner, "L");
+        /* Go has "type:.hash.T". */
+        java->is_certain = sm_bytes_skip(&java->owner, "L") || sm_bytes_contains(java->owner, "/");
         return true;
     }
     java->is_certain = false;

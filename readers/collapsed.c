@@ -97,6 +97,11 @@ static shape shape_of(sm_bytes line)
         return SHAPE_OTHER;
     take_count(&line, &unused);
     line = sm_bytes_trim(line);
+    size_t figures = 0;
+    while (figures < line.size && strchr("0123456789;,.- \t", line.data[figures]))
+        figures++;
+    if (figures == line.size) /* a row of a table */
+        return SHAPE_OTHER;
     for (size_t i = 1; i + 1 < line.size; i++) {
         if (line.data[i] == ';' && !sm_is_blank(line.data[i + 1]))
             return SHAPE_STACK;

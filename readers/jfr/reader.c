@@ -53,7 +53,10 @@ static void place_chunk(recording *file)
         memset(file->samples.periods, 0, sizeof file->samples.periods);
         file->samples.event = NULL;
         file->has_load = false;
-        sm_sink_start_clock(file->out, SM_CLOCK_WALL);
+        sm_clock *clock = sm_sink_start_clock(file->out, SM_CLOCK_WALL);
+        /* The JDK's own ticks are the JVM's uptime, unless they are the processor's. */
+        if (chunk->types.by_role[SM_JFR_COLLECTION] && chunk->ticks_per_second == SM_SECOND)
+            clock->jvm_start = first_tick;
     }
     file->first_tick = first_tick;
     file->last_end = chunk->span.last;
@@ -65,8 +68,12 @@ static void place_chunk(recording *file)
 static void read_jvm_information(recording *file, const sm_jfr_record *event)
 {
     const int64_t start = sm_jfr_amount(event, SM_JFR_JVM_START);
-    if (start > 0 && start < INT64_MAX / SM_MILLISECOND)
-        file->out->profile->clocks.items[file->out->clock].jvm_start = start * SM_MILLISECOND;
+    if (start > 0 && start < INT64_MAX / SM_MILLISECOND) {
+        /* That time is taken some way into start-up, so the first tick is better if it is near. */
+        const int64_t lag = sm_add_clamped(start * SM_MILLISECOND, -file->first_tick);
+        file->out->profile->clocks.items[file->out->clock].jvm_start =
+            lag >= 0 && lag < SM_MINUTE ? file->first_tick : start * SM_MILLISECOND;
+    }
     /* "OpenJDK 64-Bit Server VM (25.0.3+9) for linux-amd64 JRE (25.0.3+9), built on ..." */
     sm_bytes version = sm_bytes_head(sm_jfr_text(&file->chunk, event, SM_JFR_JVM_VERSION), 256);
     file->gc.is_jdk_8 = sm_bytes_contains(version, "(1.8.");

@@ -1,0 +1,113 @@
+"""Collapsed stacks to SVG beside flamegraph.pl, and JFR to pprof beside cat and `jfr view`."""
+
+import random
+import subprocess
+import tempfile
+from pathlib import Path
+
+from agent import jvms
+from jfr_file import Chunk, record, varint
+from measure import STACKMILL, WORK, against_cat, generated, race, report
+
+FLAMEGRAPH = Path("/usr/share/perl5/Devel/NYTProf/flamegraph.pl")
+JFR_SIZE = 105 * 10**6
+
+
+def random_stacks(rng, methods=5000):
+    """Without end. Each stack leaves an earlier one, as calls in a program do."""
+    names = [f"org/bench/part{n % 60}/Component{n // 6}.operation{n}" for n in range(methods)]
+    stacks = [names[:1]]
+    while True:
+        callers = rng.choice(stacks)
+        kept = callers[: rng.randint(max(1, len(callers) * 3 // 4), len(callers))][:90]
+        stacks.append(kept + rng.choices(names, k=rng.randint(1, 12)))
+        yield ";".join(stacks[-1])
+
+
+def write_collapsed(path):
+    """In no order, as async-profiler writes them."""
+    rng = random.Random(1)
+    with open(path, "w") as out:
+        for stack in random_stacks(rng):
+            out.write(f"{stack} {int(rng.paretovariate(1.2))}\n")
+            if out.tell() > 12 * 10**6:
+                return
+
+
+def write_dense_jfr(path):
+    """Nearly all events, as a long run of async-profiler is. Every stack is equally likely."""
+    rng = random.Random(1)
+    chunk = Chunk(first_id=20)
+    stacks = random_stacks(rng)
+    kind = chunk.ids["jdk.ExecutionSample"]
+    tails = [
+        chunk.encode(
+            "jdk.ExecutionSample",
+            startTime=b"",
+            state="STATE_DEFAULT",
+            sampledThread=f"worker-{n % 16}",
+            stackTrace=next(stacks),
+        )
+        for n in range(5000)
+    ]
+    times = range(10**9, 10**12, 10**6)
+    chunk.events = [record(kind, varint(time) + rng.choice(tails)) for time in times]
+    with open(path, "wb") as out:
+        while out.tell() < JFR_SIZE:
+            out.write(chunk.pack(duration=10**12))
+            chunk.start += 10**12
+
+
+def write_recorded_jfr(path, jdk, jdks):
+    """javac at work, with a sample each millisecond and every TLAB, repeated to the size."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        settings = "settings=profile,jdk.ExecutionSample#period=1ms"
+        settings += ",jdk.ObjectAllocationInNewTLAB#enabled=true"
+        options = [f"-J-XX:StartFlightRecording=filename={folder}/javac.jfr,{settings}"]
+        options += ["-J-XX:-ResizeTLAB", "-J-XX:TLABSize=32k"]
+        arguments = jvms.javac_arguments(jdk, jdks, folder)
+        subprocess.run([jdk.tool("javac"), *options, *arguments], check=True, capture_output=True)
+        recording = (folder / "javac.jfr").read_bytes()
+    path.write_bytes(recording * -(-JFR_SIZE // len(recording)))
+
+
+def collapsed_to_svg():
+    work = "collapsed, 12 MB to SVG"
+    if not FLAMEGRAPH.exists():
+        return report(work, "skipped: flamegraph.pl is not installed")
+    path = generated("own-12.collapsed", write_collapsed)
+    peer, ours = race(["perl", FLAMEGRAPH, path], [STACKMILL, "convert", path, "-o", WORK / "out.svg"])
+    ratio = peer.seconds / ours.seconds
+    measured = f"{ratio:.1f} x as fast as flamegraph.pl ({ours.seconds:.3f} s / {peer.seconds:.2f} s)"
+    return report(work, measured, "15 x", ratio >= 15)
+
+
+def to_pprof(path):
+    return ["convert", path, "-o", WORK / "out.pb.gz"]
+
+
+def recorded_jfr_to_pprof():
+    work = "JFR of javac, 105 MB to pprof"
+    jdks = jvms.find_jdks()
+    jdk = next((jdk for jdk in jdks if jdk.version >= 21 and jdk.sources()), None)
+    if not jdk:
+        return report(work, "skipped: there is no JDK 21 or later with its sources")
+    path = generated("javac.jfr", lambda path: write_recorded_jfr(path, jdk, jdks))
+    met = against_cat(work, path, to_pprof(path), 30)
+    view = [jdk.tool("jfr"), "view", "hot-methods", path]
+    peer, ours = race(view, [STACKMILL, *to_pprof(path)], rounds=1)
+    times = f"({ours.seconds:.2f} s / {peer.seconds:.2f} s)"
+    report(work, f"{peer.seconds / ours.seconds:.1f} x as fast as jfr view hot-methods {times}")
+    return met
+
+
+def run():
+    dense = generated("dense.jfr", write_dense_jfr)
+    return all(
+        [
+            collapsed_to_svg(),
+            recorded_jfr_to_pprof(),
+            against_cat("JFR of small events, 105 MB to pprof", dense, to_pprof(dense), 30),
+        ]
+    )
