@@ -89,12 +89,13 @@ static sm_status index_pools(sm_jfr_chunk *chunk, sm_jfr_cursor *cursor, sm_erro
                            "a constant pool is of type %" PRIu64 ", which the metadata lacks", id);
         for (; left > 0 && !cursor->has_failed; left--) {
             uint32_t *index = sm_map_at(&type->pool, sm_jfr_varint(cursor));
-            if (*index == SM_NONE) {
-                *index = (uint32_t)chunk->entries.count;
-                SM_PUSH(&chunk->entries, (sm_jfr_entry){cursor->at, SM_NONE, SM_NONE});
-            }
+            const char *start = cursor->at;
             sm_jfr_record unused;
             sm_jfr_decode(&chunk->types, type, cursor, &unused);
+            if (*index == SM_NONE) {
+                *index = (uint32_t)chunk->entries.count;
+                SM_PUSH(&chunk->entries, (sm_jfr_entry){start, cursor->at, SM_NONE, SM_NONE});
+            }
         }
     }
     if (cursor->has_failed)
@@ -122,7 +123,33 @@ static sm_status read_checkpoints(sm_jfr_chunk *chunk, sm_error *err)
     }
 }
 
-sm_status sm_jfr_take_chunk(sm_input *in, sm_stacks *stacks, sm_jfr_chunk *chunk, sm_error *err)
+static sm_status find_types(sm_jfr_catalogue *catalogue, sm_jfr_chunk *chunk, sm_error *err)
+{
+    sm_jfr_cursor cursor;
+    SM_TRY(find_record(chunk, (uint64_t)header_number(chunk->bytes, METADATA_AT), METADATA_TYPE,
+                       &cursor, err));
+    sm_jfr_skip_varints(&cursor, 3); /* its time, duration and id */
+    const sm_bytes metadata = {cursor.at, sm_jfr_left(&cursor)};
+    struct sm_jfr_described *found = NULL;
+    for (size_t i = 0; i < SM_COUNT_OF(catalogue->recent) && !found; i++) {
+        struct sm_jfr_described *known = &catalogue->recent[i];
+        if (known->serial != 0 && sm_bytes_equal(sm_buffer_bytes(&known->metadata), metadata))
+            found = known;
+    }
+    if (!found) {
+        found = &catalogue->recent[catalogue->count++ % SM_COUNT_OF(catalogue->recent)];
+        found->serial = found->metadata.size = 0;
+        sm_jfr_types_free(&found->types);
+        SM_TRY(sm_jfr_read_types(&found->types, cursor, sm_jfr_position(chunk, cursor.at), err));
+        sm_buffer_add(&found->metadata, metadata);
+        found->serial = catalogue->count;
+    }
+    chunk->types = found->types;
+    chunk->types_serial = found->serial;
+    return SM_OK;
+}
+
+sm_status sm_jfr_take_chunk(sm_input *in, sm_jfr_catalogue *catalogue, sm_stacks *stacks, sm_jfr_chunk *chunk, sm_error *err)
 {
     *chunk = (sm_jfr_chunk){.where = sm_input_position(in), .stacks = stacks};
     SM_TRY(take_bytes(in, chunk, err));
@@ -136,27 +163,24 @@ sm_status sm_jfr_take_chunk(sm_input *in, sm_stacks *stacks, sm_jfr_chunk *chunk
     if (chunk->ticks_per_second <= 0 || start < 0)
         return sm_fail(err, SM_MALFORMED, chunk->where,
                        "the chunk's start time or ticks per second is impossible");
-    sm_jfr_cursor metadata;
-    SM_TRY(find_record(chunk, (uint64_t)header_number(header, METADATA_AT), METADATA_TYPE,
-                       &metadata, err));
-    SM_TRY(sm_jfr_read_types(&chunk->types, metadata, sm_jfr_position(chunk, metadata.at), err));
+    SM_TRY(find_types(catalogue, chunk, err));
     return read_checkpoints(chunk, err);
 }
 
 void sm_jfr_chunk_free(sm_jfr_chunk *chunk)
 {
-    sm_jfr_types_free(&chunk->types);
+    for (size_t i = 0; i < chunk->types.list.count; i++)
+        sm_map_free(&chunk->types.list.items[i].pool);
     SM_RELEASE(&chunk->entries);
     sm_buffer_free(&chunk->scratch);
 }
 
-/* It divides as the JDK's parser does, so that the two agree to the nanosecond. */
-int64_t sm_jfr_nanos(const sm_jfr_chunk *chunk, uint64_t ticks)
+void sm_jfr_catalogue_free(sm_jfr_catalogue *catalogue)
 {
-    if (chunk->ticks_per_second == SM_SECOND && (int64_t)ticks != SM_UNKNOWN)
-        return (int64_t)ticks;
-    const double nanos = (double)(int64_t)ticks / ((double)chunk->ticks_per_second / 1e9);
-    return nanos > 9e18 ? INT64_MAX : nanos < -9e18 ? -INT64_MAX : (int64_t)nanos;
+    for (size_t i = 0; i < SM_COUNT_OF(catalogue->recent); i++) {
+        sm_buffer_free(&catalogue->recent[i].metadata);
+        sm_jfr_types_free(&catalogue->recent[i].types);
+    }
 }
 
 const sm_jfr_type *sm_jfr_pool_of(const sm_jfr_chunk *chunk, const sm_jfr_type *type,

@@ -12,10 +12,20 @@ enum { SM_JFR_HEADER_SIZE = 68 };
 
 /* An entry of a constant pool. It is decoded when it is first wanted. */
 typedef struct sm_jfr_entry {
-    const char *start;
+    const char *start, *end;
     uint32_t text;    /* these two are SM_NONE until they are worked out */
     uint32_t meaning; /* an id of the model, whose kind depends on the pool */
 } sm_jfr_entry;
+
+/* The metadata of recent chunks, which the next one most often repeats. Empty when zeroed. */
+typedef struct sm_jfr_catalogue {
+    struct sm_jfr_described {
+        sm_buffer metadata;
+        sm_jfr_types types;
+        uint64_t serial;
+    } recent[8];
+    uint64_t count; /* of all that were parsed */
+} sm_jfr_catalogue;
 
 typedef struct sm_jfr_chunk {
     sm_bytes bytes; /* borrowed from the input */
@@ -25,7 +35,8 @@ typedef struct sm_jfr_chunk {
     sm_span span; /* in wall time */
     int64_t start_ticks;
     int64_t ticks_per_second;
-    sm_jfr_types types;
+    sm_jfr_types types;    /* borrowed from the catalogue, except for their pools */
+    uint64_t types_serial; /* equal for chunks with the same metadata */
     SM_ARRAY(sm_jfr_entry) entries;
     sm_stacks *stacks; /* where its texts are interned */
     sm_buffer scratch;
@@ -35,8 +46,9 @@ typedef struct sm_jfr_chunk {
 
 /* Takes the next chunk, and indexes its pools. SM_TRUNCATED if it was never completed. It must be
  * freed even on failure, and lasts until the input is next read. */
-sm_status sm_jfr_take_chunk(sm_input *in, sm_stacks *stacks, sm_jfr_chunk *chunk, sm_error *err);
+sm_status sm_jfr_take_chunk(sm_input *in, sm_jfr_catalogue *catalogue, sm_stacks *stacks, sm_jfr_chunk *chunk, sm_error *err);
 void sm_jfr_chunk_free(sm_jfr_chunk *chunk);
+void sm_jfr_catalogue_free(sm_jfr_catalogue *catalogue);
 
 static inline sm_position sm_jfr_position(const sm_jfr_chunk *chunk, const char *at)
 {
@@ -48,8 +60,11 @@ static inline sm_position sm_jfr_position(const sm_jfr_chunk *chunk, const char 
 static inline bool sm_jfr_take_record(sm_jfr_cursor *records, uint64_t *type, sm_jfr_cursor *fields)
 {
     *fields = *records;
-    const uint64_t size = sm_jfr_varint(fields);
-    *type = sm_jfr_varint(fields);
+    const unsigned char *at = (const unsigned char *)fields->at;
+    const bool is_short = sm_jfr_left(fields) >= 2 && (at[0] | at[1]) < 0x80;
+    fields->at += is_short ? 2 : 0;
+    const uint64_t size = is_short ? at[0] : sm_jfr_varint(fields);
+    *type = is_short ? at[1] : sm_jfr_varint(fields);
     if (fields->has_failed || size > sm_jfr_left(records) ||
         size < (uint64_t)(fields->at - records->at))
         return false;
@@ -57,8 +72,14 @@ static inline bool sm_jfr_take_record(sm_jfr_cursor *records, uint64_t *type, sm
     return true;
 }
 
-/* A number of ticks as nanoseconds. */
-int64_t sm_jfr_nanos(const sm_jfr_chunk *chunk, uint64_t ticks);
+/* Ticks as nanoseconds. It divides as the JDK's parser does, so that the two agree exactly. */
+static inline int64_t sm_jfr_nanos(const sm_jfr_chunk *chunk, uint64_t ticks)
+{
+    if (chunk->ticks_per_second == SM_SECOND && (int64_t)ticks != SM_UNKNOWN)
+        return (int64_t)ticks;
+    const double nanos = (double)(int64_t)ticks / ((double)chunk->ticks_per_second / 1e9);
+    return nanos > 9e18 ? INT64_MAX : nanos < -9e18 ? -INT64_MAX : (int64_t)nanos;
+}
 
 /* When an event began, in wall time. */
 static inline int64_t sm_jfr_time(const sm_jfr_chunk *chunk, const sm_jfr_record *event)

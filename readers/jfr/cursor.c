@@ -19,16 +19,18 @@ uint64_t sm_jfr_fixed(sm_jfr_cursor *cursor, size_t size)
 void sm_jfr_skip_varints(sm_jfr_cursor *cursor, uint64_t count)
 {
     while (count > 0 && !cursor->has_failed) {
-        const uint64_t ends = count >= 8 && sm_jfr_left(cursor) >= 8
-                                  ? ~sm_load_be64(cursor->at) & UINT64_C(0x8080808080808080)
-                                  : 0;
-        if (ends == 0) {
-            sm_jfr_varint(cursor);
-            count--;
-        } else {
+        const char *at = cursor->at;
+        unsigned begun = 0; /* bytes of a varint that go before `at` */
+        for (; count > 8 && cursor->end - at >= 8; at += 8) {
+            const uint64_t ends = ~sm_jfr_word(at) & SM_JFR_MORE_BITS;
+            if (ends == 0 || begun + (unsigned)__builtin_ctzll(ends) / 8 >= 8)
+                break;
             count -= (ends >> 7) * UINT64_C(0x0101010101010101) >> 56;
-            cursor->at += 8 - __builtin_ctzll(ends) / 8;
+            begun = (unsigned)__builtin_clzll(ends) / 8;
         }
+        cursor->at = at - begun;
+        sm_jfr_varint(cursor);
+        count--;
     }
 }
 

@@ -11,6 +11,7 @@ typedef struct sm_jfr_cursor {
 } sm_jfr_cursor;
 
 enum { SM_JFR_VARINT_MAX = 9 };
+#define SM_JFR_MORE_BITS UINT64_C(0x8080808080808080)
 
 static inline sm_jfr_cursor sm_jfr_cursor_on(sm_bytes bytes)
 {
@@ -29,11 +30,27 @@ static inline uint64_t sm_jfr_fail(sm_jfr_cursor *cursor)
     return 0;
 }
 
+/* The next eight bytes, the first lowest. */
+static inline uint64_t sm_jfr_word(const char *at)
+{
+    return __builtin_bswap64(sm_load_be64(at));
+}
+
 /* Seven bits a byte, low bits first; a ninth byte gives all eight. */
-static inline uint64_t sm_jfr_varint(sm_jfr_cursor *cursor)
+__attribute__((always_inline)) static inline uint64_t sm_jfr_varint(sm_jfr_cursor *cursor)
 {
     const unsigned char *at = (const unsigned char *)cursor->at;
     const size_t left = sm_jfr_left(cursor);
+    /* Lengths vary at random, so the usual case has no branch that depends on one. */
+    uint64_t word = left >= 8 ? sm_jfr_word(cursor->at) : SM_JFR_MORE_BITS;
+    const uint64_t ends = ~word & SM_JFR_MORE_BITS;
+    if (ends != 0) {
+        cursor->at += (unsigned)__builtin_ctzll(ends) / 8 + 1;
+        word &= (ends ^ (ends - 1)) & ~SM_JFR_MORE_BITS;
+        word = (word & UINT64_C(0x007F007F007F007F)) | (word & UINT64_C(0x7F007F007F007F00)) >> 1;
+        word = (word & UINT64_C(0x00003FFF00003FFF)) | (word & UINT64_C(0x3FFF00003FFF0000)) >> 2;
+        return (word & 0x0FFFFFFF) | (word >> 32) << 28;
+    }
     uint64_t value = 0;
     for (size_t i = 0; i < left; i++) {
         const bool is_ninth = i == SM_JFR_VARINT_MAX - 1;

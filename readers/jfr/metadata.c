@@ -201,7 +201,6 @@ static sm_status flatten(parser *p, uint32_t index, sm_error *err)
 
 static sm_status parse(parser *p, sm_error *err)
 {
-    sm_jfr_skip_varints(&p->cursor, 3); /* its time, duration and id */
     read_strings(p);
     SM_TRY(read_elements(p, err));
     sm_jfr_types *types = p->types;
@@ -234,8 +233,6 @@ sm_status sm_jfr_read_types(sm_jfr_types *types, sm_jfr_cursor metadata, sm_posi
 
 void sm_jfr_types_free(sm_jfr_types *types)
 {
-    for (size_t i = 0; i < types->list.count; i++)
-        sm_map_free(&types->list.items[i].pool);
     SM_RELEASE(&types->list);
     SM_RELEASE(&types->steps);
     sm_map_free(&types->by_id);

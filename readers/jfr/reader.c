@@ -15,6 +15,7 @@ static const struct {
 
 typedef struct recording {
     sm_sink *out;
+    sm_jfr_catalogue catalogue;
     sm_jfr_chunk chunk;
     sm_jfr_samples samples;
     sm_jfr_gc gc;
@@ -153,13 +154,14 @@ static sm_status pass_over_events(recording *file, bool *has_events, sm_error *e
 static sm_status read_chunk(recording *file, sm_input *in, sm_error *err)
 {
     sm_jfr_chunk *chunk = &file->chunk;
-    SM_TRY(sm_jfr_take_chunk(in, &file->out->profile->stacks, chunk, err));
+    SM_TRY(sm_jfr_take_chunk(in, &file->catalogue, &file->out->profile->stacks, chunk, err));
     place_chunk(file);
     sm_jfr_enter_chunk(&file->samples.symbols, chunk);
     bool has_events[SM_JFR_ROLE_COUNT] = {false};
     SM_TRY(pass_over_events(file, has_events, err));
     sm_jfr_choose_streams(&file->samples, has_events);
     SM_TRY(pass_over_events(file, NULL, err));
+    SM_TRY(sm_jfr_flush_samples(&file->samples, err));
     sm_jfr_leave_chunk(&file->samples.symbols);
     if (chunk->fault.status != SM_OK) {
         *err = chunk->fault;
@@ -174,7 +176,7 @@ static sm_status read_chunk(recording *file, sm_input *in, sm_error *err)
 
 static void report_losses(recording *file)
 {
-    const int64_t missing = file->samples.symbols.missing_stacks;
+    const int64_t missing = file->samples.missing_stacks;
     if (missing > 0)
         sm_sink_warn(file->out, SM_NOWHERE, "it lacks the stacks of %s, shown as [unknown]",
                      sm_format_counted(missing, "event").text);
@@ -202,6 +204,7 @@ static sm_status jfr_read(sm_input *in, sm_sink *out, sm_error *err)
     sm_jfr_finish_gc(&file.gc, out);
     report_losses(&file);
     sm_jfr_samples_free(&file.samples);
+    sm_jfr_catalogue_free(&file.catalogue);
     return status;
 }
 

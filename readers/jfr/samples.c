@@ -3,7 +3,16 @@
 #include "model/names.h"
 #include "model/walks.h"
 
-enum { KNOWN_LABELS = 1 << 10 };
+enum { KNOWN_LABELS = 1 << 10, TALLIES_MAX = 1 << 17 };
+
+/* Events with the same keys. Summing them by key is much faster than looking each one up. */
+typedef struct sm_jfr_tally {
+    uint64_t stack, thread;
+    uint64_t other; /* a state, a class, or a CPU-time sample's period */
+    uint32_t role;
+    bool has_failed;
+    int64_t value, events;
+} tally;
 
 /* A cache in which each combination of keys has one place. */
 struct sm_jfr_known_labels {
@@ -176,15 +185,11 @@ static void work_out_labels(sm_jfr_samples *samples, struct sm_jfr_known_labels 
     known->labels = sm_labels_set(&samples->out->profile->labels, set);
 }
 
-static const struct sm_jfr_known_labels *labels_of(sm_jfr_samples *samples,
-                                                   const sm_jfr_record *event)
+static const struct sm_jfr_known_labels *labels_of(sm_jfr_samples *samples, const tally *of)
 {
-    const sm_jfr_role role = event->type->role;
-    const sm_jfr_field class_field = samples->streams[role].class_field;
-    const uint64_t thread =
-        sm_jfr_get(event, sm_jfr_has(event, SM_JFR_SAMPLED_THREAD) ? SM_JFR_SAMPLED_THREAD
-                                                                   : SM_JFR_EVENT_THREAD);
-    const uint64_t other = sm_jfr_get(event, class_field ? class_field : SM_JFR_STATE);
+    const uint32_t role = of->role;
+    const uint64_t thread = of->thread;
+    const uint64_t other = of->other;
     struct sm_jfr_known_labels *known =
         &samples->known_labels[sm_hash_word(thread ^ other << 24 ^ (uint64_t)role << 56) %
                                KNOWN_LABELS];
@@ -223,38 +228,86 @@ static void settle_period(sm_jfr_samples *samples, sm_jfr_stream *stream)
                          : 0;
 }
 
-static uint32_t stack_of(sm_jfr_samples *samples, const sm_jfr_record *event)
+static uint32_t stack_of(sm_jfr_samples *samples, const tally *of)
 {
-    if (!sm_jfr_get(event, SM_JFR_FAILED))
-        return sm_jfr_stack(&samples->symbols, sm_jfr_get(event, SM_JFR_STACK));
     sm_stacks *stacks = &samples->out->profile->stacks;
-    return sm_stacks_child(stacks, SM_ROOT,
-                           sm_stacks_plain_frame(stacks, SM_BYTES(SM_FAILED_WALK), SM_CODE_FAILED));
+    if (of->has_failed)
+        return sm_stacks_child(stacks, SM_ROOT, sm_stacks_plain_frame(stacks, SM_BYTES(SM_FAILED_WALK), SM_CODE_FAILED));
+    const uint32_t stack = sm_jfr_stack(&samples->symbols, of->stack);
+    samples->missing_stacks += stack == SM_NONE ? of->events : 0;
+    return stack != SM_NONE ? stack : SM_ROOT;
 }
 
-sm_status sm_jfr_add_sample(sm_jfr_samples *samples, const sm_jfr_record *event, sm_error *err)
+static sm_status add_tally(sm_jfr_samples *samples, const tally *of, int64_t time, sm_error *err)
 {
-    const sm_jfr_chunk *chunk = samples->symbols.chunk;
-    const struct sm_jfr_known_labels *known = labels_of(samples, event);
+    const struct sm_jfr_known_labels *known = labels_of(samples, of);
     sm_jfr_stream *stream = &samples->streams[known->stream];
-    const int64_t own_period = sm_jfr_duration(chunk, event, SM_JFR_PERIOD);
+    const int64_t own_period = of->role == SM_JFR_CPU_TIME_SAMPLE ? sm_jfr_nanos(samples->symbols.chunk, of->other) : 0;
     if (stream->metric == SM_NONE || (own_period > 0 && own_period != stream->recorded)) {
         stream->recorded = own_period > 0 ? own_period : stream->recorded;
         settle_period(samples, stream);
     }
-    sm_sample sample = {.stack = stack_of(samples, event),
+    sm_sample sample = {.stack = stack_of(samples, of),
                         .labels = known->labels,
                         .metric = stream->metric,
-                        .value = value_of(chunk, event),
-                        .events = 1,
+                        .value = of->value,
+                        .events = of->events,
                         .nanos = SM_UNKNOWN,
-                        .time = sm_jfr_time(chunk, event)};
+                        .time = time};
     if (stream->period != 0) {
         sample.events = sample.value;
         sample.nanos =
             sample.value == 1 ? stream->period : sm_sample_nanos(sample.value, 0, stream->period);
     }
     return sm_sink_add(samples->out, &sample, err);
+}
+
+sm_status sm_jfr_flush_samples(sm_jfr_samples *samples, sm_error *err)
+{
+    for (size_t i = 0; i < samples->tallies.count; i++)
+        SM_TRY(add_tally(samples, &samples->tallies.items[i], SM_UNKNOWN, err));
+    samples->tallies.count = 0;
+    sm_index_free(&samples->tally_index);
+    return SM_OK;
+}
+
+static tally tally_of(const sm_jfr_samples *samples, const sm_jfr_record *event)
+{
+    const sm_jfr_role role = event->type->role;
+    const sm_jfr_field class_field = samples->streams[role].class_field;
+    const sm_jfr_field other = class_field != SM_JFR_UNREAD ? class_field : role == SM_JFR_CPU_TIME_SAMPLE ? SM_JFR_PERIOD : SM_JFR_STATE;
+    const sm_jfr_field thread = sm_jfr_has(event, SM_JFR_SAMPLED_THREAD) ? SM_JFR_SAMPLED_THREAD : SM_JFR_EVENT_THREAD;
+    return (tally){.stack = sm_jfr_get(event, SM_JFR_STACK),
+                   .thread = sm_jfr_get(event, thread),
+                   .other = sm_jfr_get(event, other),
+                   .role = role,
+                   .has_failed = sm_jfr_get(event, SM_JFR_FAILED) != 0,
+                   .value = value_of(samples->symbols.chunk, event),
+                   .events = 1};
+}
+
+sm_status sm_jfr_add_sample(sm_jfr_samples *samples, const sm_jfr_record *event, sm_error *err)
+{
+    const tally one = tally_of(samples, event);
+    const int64_t time = sm_jfr_time(samples->symbols.chunk, event);
+    if (sm_sink_needs_times(samples->out))
+        return add_tally(samples, &one, time, err);
+    sm_sink_cover(samples->out, time);
+    const uint64_t key = one.stack + one.thread * UINT64_C(0x9E3779B97F4A7C15) + one.other * UINT64_C(0xC2B2AE3D27D4EB4F);
+    sm_probe probe = sm_index_probe(&samples->tally_index, sm_hash_word(key));
+    for (uint32_t id; (id = sm_index_next(&samples->tally_index, &probe)) != SM_NONE;) {
+        tally *sum = &samples->tallies.items[id];
+        if (sum->stack != one.stack || sum->thread != one.thread || sum->other != one.other ||
+            sum->role != one.role || sum->has_failed != one.has_failed)
+            continue;
+        if (!sm_add_checked(&sum->value, one.value))
+            return add_tally(samples, &one, SM_UNKNOWN, err);
+        sum->events++;
+        return SM_OK;
+    }
+    sm_index_insert(&samples->tally_index, probe, samples->tallies.count);
+    SM_PUSH(&samples->tallies, one);
+    return samples->tallies.count < TALLIES_MAX ? SM_OK : sm_jfr_flush_samples(samples, err);
 }
 
 void sm_jfr_add_lost_samples(sm_jfr_samples *samples, const sm_jfr_record *event)
@@ -272,4 +325,6 @@ void sm_jfr_samples_free(sm_jfr_samples *samples)
     sm_jfr_symbols_free(&samples->symbols);
     sm_map_free(&samples->class_labels);
     free(samples->known_labels);
+    SM_RELEASE(&samples->tallies);
+    sm_index_free(&samples->tally_index);
 }

@@ -23,11 +23,14 @@ typedef struct sm_jfr_samples {
     /* The recorder's settings, which hold from chunk to chunk. */
     int64_t periods[SM_JFR_ROLE_COUNT]; /* 0 if not told */
     const char *event;                  /* what async-profiler sampled; NULL if not told */
+    int64_t missing_stacks; /* events whose stack is in no chunk so far */
     /* Of the chunk at hand: */
     sm_jfr_stream streams[SM_JFR_ROLE_COUNT];
     bool has_default_state; /* then an execution sample in any other state is a wall sample */
     sm_map class_labels;    /* by a class's name */
     struct sm_jfr_known_labels *known_labels;
+    SM_ARRAY(struct sm_jfr_tally) tallies; /* of events that wait to be added */
+    sm_index tally_index;
 } sm_jfr_samples;
 
 void sm_jfr_read_setting(sm_jfr_samples *samples, const sm_jfr_record *setting);
@@ -35,6 +38,8 @@ void sm_jfr_read_setting(sm_jfr_samples *samples, const sm_jfr_record *setting);
 void sm_jfr_choose_streams(sm_jfr_samples *samples, const bool *has_events);
 /* For an event whose stream has a name. */
 sm_status sm_jfr_add_sample(sm_jfr_samples *samples, const sm_jfr_record *event, sm_error *err);
+/* Adds the events that still wait. It must come before the chunk is left. */
+sm_status sm_jfr_flush_samples(sm_jfr_samples *samples, sm_error *err);
 void sm_jfr_add_lost_samples(sm_jfr_samples *samples, const sm_jfr_record *event);
 void sm_jfr_samples_free(sm_jfr_samples *samples);
 

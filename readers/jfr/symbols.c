@@ -7,7 +7,8 @@
 enum {
     GENERATION_SIZE =
         1 << 18, /* keys remembered, so that memory does not follow the file's length */
-    KNOWN_FRAMES_MAX = 1 << 15
+    KNOWN_FRAMES = 1 << 16,
+ KNOWN_TRACES_BUDGET = 48 << 20 /* past it they are forgotten, and the frequent ones return */
 };
 
 /* A cache in which each frame has one place. */
@@ -77,20 +78,20 @@ static uint32_t dotted_owner(sm_jfr_symbols *symbols, uint32_t slashed)
     return *owner;
 }
 
-static uint32_t read_method(sm_jfr_symbols *symbols, const sm_jfr_entry *entry, sm_code code)
+static uint32_t read_method(sm_jfr_symbols *symbols, const sm_jfr_entry *entry)
 {
     sm_jfr_chunk *chunk = symbols->chunk;
     sm_stacks *stacks = &symbols->profile->stacks;
     sm_jfr_record method;
     sm_jfr_open(chunk, symbols->methods, entry, &method);
-    sm_function function = {.code = code};
+    sm_function function = {.code = SM_CODE_JAVA};
     function.owner = sm_jfr_text_id(chunk, &method, SM_JFR_TYPE);
     function.name = sm_jfr_text_id(chunk, &method, SM_JFR_NAME);
     function.signature = sm_jfr_text_id(chunk, &method, SM_JFR_DESCRIPTOR);
     if (function.name == 0)
         return sm_stacks_plain_function(stacks, SM_BYTES("[unknown]"), SM_CODE_MARKER);
     /* What is no Java method has no class, or a descriptor that no method could have. */
-    if (code == SM_CODE_JAVA && function.owner != 0 &&
+    if (function.owner != 0 &&
         !sm_bytes_ends(sm_stacks_text(stacks, function.signature), ")L;")) {
         function.owner = dotted_owner(symbols, function.owner);
         return sm_stacks_function(stacks, function);
@@ -101,18 +102,28 @@ static uint32_t read_method(sm_jfr_symbols *symbols, const sm_jfr_entry *entry, 
     return *known;
 }
 
+static uint32_t function_of(sm_jfr_symbols *symbols, sm_jfr_entry *method)
+{
+    if (method->meaning == SM_NONE)
+        method->meaning = read_method(symbols, method);
+    return method->meaning;
+}
+
 static uint32_t new_frame(sm_jfr_symbols *symbols, const struct sm_jfr_known_frame *read)
 {
     sm_stacks *stacks = &symbols->profile->stacks;
     sm_jfr_entry *method = sm_jfr_find(symbols->chunk, symbols->methods, read->method);
+    symbols->lacks_method |= !method;
     if (!method)
         return sm_stacks_plain_frame(stacks, SM_BYTES("[unknown]"), SM_CODE_MARKER);
     const struct frame_kind *kind = kind_of(symbols, read->kind);
-    if (method->meaning == SM_NONE)
-        method->meaning = read_method(symbols, method, kind->code);
-    const bool is_java = stacks->functions.items[method->meaning].code == SM_CODE_JAVA;
-    return sm_stacks_frame(stacks, method->meaning, (int32_t)read->line,
-                           is_java ? kind->kind : SM_KIND_UNKNOWN);
+    const uint32_t id = function_of(symbols, method);
+    sm_function function = stacks->functions.items[id];
+    if (function.code == SM_CODE_JAVA && kind->code == SM_CODE_JAVA)
+        return sm_stacks_frame(stacks, id, (int32_t)read->line, kind->kind);
+    if (function.code == SM_CODE_JAVA || kind->code == SM_CODE_KERNEL)
+        function = foreign_function(symbols, (sm_function){.owner = function.owner, .name = function.name, .code = kind->code});
+    return sm_stacks_frame(stacks, sm_stacks_function(stacks, function), (int32_t)read->line, SM_KIND_UNKNOWN);
 }
 
 static uint32_t frame_of(sm_jfr_symbols *symbols, const sm_jfr_record *frame)
@@ -121,7 +132,7 @@ static uint32_t frame_of(sm_jfr_symbols *symbols, const sm_jfr_record *frame)
                                       sm_jfr_get(frame, SM_JFR_TYPE),
                                       (uint32_t)sm_jfr_get(frame, SM_JFR_LINE), 0};
     const uint64_t hash = sm_hash_word(read.method ^ (uint64_t)read.line << 44 ^ read.kind << 60);
-    struct sm_jfr_known_frame *known = &symbols->known_frames[hash & symbols->known_mask];
+    struct sm_jfr_known_frame *known = &symbols->known_frames[hash % KNOWN_FRAMES];
     if (known->frame_after == 0 || known->method != read.method || known->line != read.line ||
         known->kind != read.kind) {
         read.frame_after = new_frame(symbols, &read) + 1;
@@ -134,8 +145,6 @@ static uint32_t read_stack(sm_jfr_symbols *symbols, const sm_jfr_entry *entry)
 {
     sm_jfr_chunk *chunk = symbols->chunk;
     sm_stacks *stacks = &symbols->profile->stacks;
-    if (!symbols->frame_type)
-        return SM_ROOT;
     sm_jfr_record trace;
     sm_jfr_open(chunk, chunk->types.by_role[SM_JFR_STACK_TRACE], entry, &trace);
     sm_jfr_cursor cursor = sm_jfr_cursor_at(&trace, SM_JFR_FRAMES);
@@ -157,6 +166,31 @@ static uint32_t read_stack(sm_jfr_symbols *symbols, const sm_jfr_entry *entry)
     return stack;
 }
 
+static void forget_traces(sm_jfr_symbols *symbols)
+{
+    sm_strings_free(&symbols->known_traces);
+    SM_RELEASE(&symbols->known_stacks);
+}
+
+static uint32_t recall_stack(sm_jfr_symbols *symbols, const sm_jfr_entry *entry)
+{
+    if (!symbols->frame_type)
+        return SM_ROOT;
+    if (!symbols->known_frames)
+        symbols->known_frames = SM_NEW(struct sm_jfr_known_frame, KNOWN_FRAMES);
+    const sm_bytes trace = {entry->start, (size_t)(entry->end - entry->start)};
+    if (symbols->chunk->is_last) {
+        const uint32_t id = sm_strings_find(&symbols->known_traces, trace);
+        return id != SM_NONE ? symbols->known_stacks.items[id - 1] : read_stack(symbols, entry);
+    }
+    if (symbols->known_traces.arena.total > KNOWN_TRACES_BUDGET)
+        forget_traces(symbols);
+    const uint32_t id = sm_intern(&symbols->known_traces, trace);
+    if (id > symbols->known_stacks.count)
+        SM_PUSH(&symbols->known_stacks, read_stack(symbols, entry));
+    return symbols->known_stacks.items[id - 1];
+}
+
 static uint32_t read_thread(sm_jfr_symbols *symbols, const sm_jfr_entry *entry)
 {
     sm_jfr_chunk *chunk = symbols->chunk;
@@ -175,7 +209,7 @@ static uint32_t resolve(sm_jfr_symbols *symbols, sm_jfr_role role, uint64_t key)
     const bool is_stack = role == SM_JFR_STACK_TRACE;
     sm_jfr_entry *entry = sm_jfr_find(symbols->chunk, symbols->chunk->types.by_role[role], key);
     if (entry && entry->meaning == SM_NONE)
-        entry->meaning = is_stack ? read_stack(symbols, entry) : read_thread(symbols, entry);
+        entry->meaning = is_stack ? recall_stack(symbols, entry) : read_thread(symbols, entry);
     if (entry)
         return entry->meaning;
     const sm_map *generations = (is_stack ? &symbols->stacks : &symbols->threads)->generations;
@@ -186,14 +220,52 @@ static uint32_t resolve(sm_jfr_symbols *symbols, sm_jfr_role role, uint64_t key)
 uint32_t sm_jfr_stack(sm_jfr_symbols *symbols, uint64_t key)
 {
     const uint32_t stack = resolve(symbols, SM_JFR_STACK_TRACE, key);
-    symbols->missing_stacks += stack == SM_NONE && key != 0;
-    return stack != SM_NONE ? stack : SM_ROOT;
+    return stack == SM_NONE && key == 0 ? SM_ROOT : stack;
 }
 
 uint32_t sm_jfr_thread(sm_jfr_symbols *symbols, uint64_t key)
 {
     const uint32_t thread = resolve(symbols, SM_JFR_THREAD, key);
     return thread != SM_NONE ? thread : 0;
+}
+
+static void forget_meanings(sm_jfr_symbols *symbols)
+{
+    forget_traces(symbols);
+    free(symbols->known_frames);
+    symbols->known_frames = NULL;
+    sm_map_free(&symbols->method_meanings);
+    sm_map_free(&symbols->kind_meanings);
+}
+
+/* Notes what each key of a pool means. False if one meant something else before. */
+static bool note_meanings(sm_jfr_symbols *symbols, const sm_jfr_type *pool, sm_map *meanings)
+{
+    bool agrees = true;
+    for (size_t i = 0; pool && i < pool->pool.entries.count; i++) {
+        const sm_map_entry *entry = &pool->pool.entries.items[i];
+        const uint32_t meaning =
+            pool == symbols->methods
+                ? function_of(symbols, &symbols->chunk->entries.items[entry->value])
+                : (uint32_t)(kind_of(symbols, entry->key) - frame_kinds);
+        uint32_t *known = sm_map_at(meanings, entry->key);
+        agrees &= *known == SM_NONE || *known == meaning;
+        *known = meaning;
+    }
+    return agrees;
+}
+
+static void check_meanings(sm_jfr_symbols *symbols)
+{
+    if (symbols->types_serial != symbols->chunk->types_serial || symbols->lacks_method ||
+        symbols->method_meanings.entries.count > GENERATION_SIZE)
+        forget_meanings(symbols);
+    symbols->types_serial = symbols->chunk->types_serial;
+    symbols->lacks_method = false;
+    /* The second round notes them afresh. */
+    while (!note_meanings(symbols, symbols->methods, &symbols->method_meanings) ||
+           !note_meanings(symbols, symbols->frame_kinds, &symbols->kind_meanings))
+        forget_meanings(symbols);
 }
 
 void sm_jfr_enter_chunk(sm_jfr_symbols *symbols, sm_jfr_chunk *chunk)
@@ -215,12 +287,7 @@ void sm_jfr_enter_chunk(sm_jfr_symbols *symbols, sm_jfr_chunk *chunk)
     if (symbols->frame_kinds &&
         (symbols->frame_kinds->role != SM_JFR_UNWANTED || symbols->frame_kinds == symbols->methods))
         symbols->frame_kinds = NULL;
-    size_t places = 1;
-    while (places < KNOWN_FRAMES_MAX && places * 16 < chunk->bytes.size)
-        places *= 2;
-    free(symbols->known_frames);
-    symbols->known_frames = SM_NEW(struct sm_jfr_known_frame, places);
-    symbols->known_mask = places - 1;
+    check_meanings(symbols);
 }
 
 static void remember(sm_jfr_symbols *symbols, sm_jfr_role role, sm_jfr_memory *memory)
@@ -259,6 +326,6 @@ void sm_jfr_symbols_free(sm_jfr_symbols *symbols)
     sm_jfr_forget_chunks(symbols);
     sm_map_free(&symbols->functions);
     sm_map_free(&symbols->owners);
-    free(symbols->known_frames);
+    forget_meanings(symbols);
     SM_RELEASE(&symbols->frames);
 }

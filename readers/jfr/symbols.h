@@ -14,14 +14,19 @@ typedef struct sm_jfr_memory {
 typedef struct sm_jfr_symbols {
     sm_profile *profile;
     sm_jfr_memory stacks, threads;
-    int64_t missing_stacks; /* events whose stack is in no chunk so far */
     sm_map functions;       /* by the ids of their texts, which are the same in every chunk */
     sm_map owners;
+    /* A JVM's chunks repeat its stacks byte for byte. These hold while the keys in those bytes keep
+     * their meanings, which each chunk is checked for. */
+    uint64_t types_serial;
+    sm_map method_meanings, kind_meanings;
+    sm_strings known_traces;
+    sm_ids known_stacks; /* by trace */
+    struct sm_jfr_known_frame *known_frames;
     /* Of the chunk at hand: */
     sm_jfr_chunk *chunk;
     const sm_jfr_type *frame_type, *methods, *frame_kinds;
-    struct sm_jfr_known_frame *known_frames;
-    size_t known_mask;
+    bool lacks_method; /* then what is worked out holds for this chunk only */
     sm_ids frames;
 } sm_jfr_symbols;
 
@@ -32,7 +37,7 @@ void sm_jfr_leave_chunk(sm_jfr_symbols *symbols);
 void sm_jfr_forget_chunks(sm_jfr_symbols *symbols);
 void sm_jfr_symbols_free(sm_jfr_symbols *symbols);
 
-/* SM_ROOT for the key 0, and for one that is not found. */
+/* SM_ROOT for the key 0, and SM_NONE for one that is in no chunk so far. */
 uint32_t sm_jfr_stack(sm_jfr_symbols *symbols, uint64_t key);
 /* A thread of sm_labels; 0 if it is not found. */
 uint32_t sm_jfr_thread(sm_jfr_symbols *symbols, uint64_t key);

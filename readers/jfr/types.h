@@ -96,7 +96,7 @@ typedef struct sm_jfr_type {
     uint32_t first_step, step_count;
     uint64_t fields; /* bit f: it has field f */
     bool is_all_varints;
-    sm_map pool; /* for the chunk to fill */
+    sm_map pool; /* for the chunk to fill and free */
 } sm_jfr_type;
 
 /* Empty when zeroed. */
@@ -116,7 +116,7 @@ typedef struct sm_jfr_record {
     uint64_t values[SM_JFR_FIELD_COUNT];
 } sm_jfr_record;
 
-/* Reads the metadata record's content, which follows its size and type. */
+/* Reads the metadata record's content, from its table of strings on. */
 sm_status sm_jfr_read_types(sm_jfr_types *types, sm_jfr_cursor metadata, sm_position where,
                             sm_error *err);
 void sm_jfr_types_free(sm_jfr_types *types);

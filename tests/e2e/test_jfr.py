@@ -86,6 +86,18 @@ def test_each_chunk_has_its_own_ids_and_may_name_an_earlier_stack(stackmill, sav
     assert "lacks the stacks of 1 event" in stackmill("summary", path).stderr
 
 
+def test_the_same_bytes_can_be_another_stack_in_the_next_chunk(stackmill, saved):
+    chunks = [Chunk().sample(stack) for stack in ("a/B.c", "a/B.d", "a/B.d", "a/B.c")]
+    assert stackmill.collapsed(saved(*chunks)) == {"a.B.c": 2, "a.B.d": 2}
+
+
+def test_varints_of_every_length_within_a_stack(stackmill, saved):
+    frames = [f"a/B.c:{2**63 * (n % 3 == 0) + 128 ** (n % 4)}" for n in range(50)]
+    expected = ";".join(f"a.B.c:{128 ** (n % 4)}" for n in range(50))
+    path = saved(Chunk().sample(";".join(frames)).sample("a/B.next"))
+    assert stackmill.collapsed(path, "--lines") == {expected: 1, "a.B.next": 1}
+
+
 def test_gc_events_and_cpu_load(stackmill, saved):
     first = Chunk().add("jdk.CPULoad", jvmUser=0.25, machineTotal=0.5)
     first.add("jdk.GCPhasePause", startTime=10**8, duration=3 * 10**7, gcId=4, name="GC Pause")
