@@ -121,7 +121,9 @@ class Chunk:
         def element(name, attributes, children=()):
             texts = [name, *(str(text) for pair in attributes.items() for text in pair)]
             name, *pairs = (varint(strings.setdefault(text, len(strings))) for text in texts)
-            return b"".join([name, varint(len(attributes)), *pairs, varint(len(children)), *children])
+            return b"".join(
+                [name, varint(len(attributes)), *pairs, varint(len(children)), *children]
+            )
 
         def field(name, of):
             attributes = {"name": name, "class": self.ids.get(of.lstrip("*[]"), 9999)}

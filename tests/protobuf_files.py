@@ -47,7 +47,9 @@ class Pprof:
         return message(1, self.string(name), 2, self.string(unit))
 
     def line(self, text):
-        name, _, number = text.rpartition(":") if text[-1].isdigit() and ":" in text else (text, 0, 0)
+        name, _, number = (
+            text.rpartition(":") if text[-1].isdigit() and ":" in text else (text, 0, 0)
+        )
         if name not in self.functions:
             self.functions[name] = 10 * len(self.functions) + 7
             self.body += field(5, message(1, self.functions[name], 2, self.string(name)))

@@ -149,7 +149,8 @@ static sm_status find_types(sm_jfr_catalogue *catalogue, sm_jfr_chunk *chunk, sm
     return SM_OK;
 }
 
-sm_status sm_jfr_take_chunk(sm_input *in, sm_jfr_catalogue *catalogue, sm_stacks *stacks, sm_jfr_chunk *chunk, sm_error *err)
+sm_status sm_jfr_take_chunk(sm_input *in, sm_jfr_catalogue *catalogue, sm_stacks *stacks,
+                            sm_jfr_chunk *chunk, sm_error *err)
 {
     *chunk = (sm_jfr_chunk){.where = sm_input_position(in), .stacks = stacks};
     SM_TRY(take_bytes(in, chunk, err));

@@ -46,7 +46,8 @@ typedef struct sm_jfr_chunk {
 
 /* Takes the next chunk, and indexes its pools. SM_TRUNCATED if it was never completed. It must be
  * freed even on failure, and lasts until the input is next read. */
-sm_status sm_jfr_take_chunk(sm_input *in, sm_jfr_catalogue *catalogue, sm_stacks *stacks, sm_jfr_chunk *chunk, sm_error *err);
+sm_status sm_jfr_take_chunk(sm_input *in, sm_jfr_catalogue *catalogue, sm_stacks *stacks,
+                            sm_jfr_chunk *chunk, sm_error *err);
 void sm_jfr_chunk_free(sm_jfr_chunk *chunk);
 void sm_jfr_catalogue_free(sm_jfr_catalogue *catalogue);
 

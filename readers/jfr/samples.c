@@ -232,7 +232,9 @@ static uint32_t stack_of(sm_jfr_samples *samples, const tally *of)
 {
     sm_stacks *stacks = &samples->out->profile->stacks;
     if (of->has_failed)
-        return sm_stacks_child(stacks, SM_ROOT, sm_stacks_plain_frame(stacks, SM_BYTES(SM_FAILED_WALK), SM_CODE_FAILED));
+        return sm_stacks_child(
+            stacks, SM_ROOT,
+            sm_stacks_plain_frame(stacks, SM_BYTES(SM_FAILED_WALK), SM_CODE_FAILED));
     const uint32_t stack = sm_jfr_stack(&samples->symbols, of->stack);
     samples->missing_stacks += stack == SM_NONE ? of->events : 0;
     return stack != SM_NONE ? stack : SM_ROOT;
@@ -242,7 +244,8 @@ static sm_status add_tally(sm_jfr_samples *samples, const tally *of, int64_t tim
 {
     const struct sm_jfr_known_labels *known = labels_of(samples, of);
     sm_jfr_stream *stream = &samples->streams[known->stream];
-    const int64_t own_period = of->role == SM_JFR_CPU_TIME_SAMPLE ? sm_jfr_nanos(samples->symbols.chunk, of->other) : 0;
+    const int64_t own_period =
+        of->role == SM_JFR_CPU_TIME_SAMPLE ? sm_jfr_nanos(samples->symbols.chunk, of->other) : 0;
     if (stream->metric == SM_NONE || (own_period > 0 && own_period != stream->recorded)) {
         stream->recorded = own_period > 0 ? own_period : stream->recorded;
         settle_period(samples, stream);
@@ -275,8 +278,11 @@ static tally tally_of(const sm_jfr_samples *samples, const sm_jfr_record *event)
 {
     const sm_jfr_role role = event->type->role;
     const sm_jfr_field class_field = samples->streams[role].class_field;
-    const sm_jfr_field other = class_field != SM_JFR_UNREAD ? class_field : role == SM_JFR_CPU_TIME_SAMPLE ? SM_JFR_PERIOD : SM_JFR_STATE;
-    const sm_jfr_field thread = sm_jfr_has(event, SM_JFR_SAMPLED_THREAD) ? SM_JFR_SAMPLED_THREAD : SM_JFR_EVENT_THREAD;
+    const sm_jfr_field other = class_field != SM_JFR_UNREAD     ? class_field
+                               : role == SM_JFR_CPU_TIME_SAMPLE ? SM_JFR_PERIOD
+                                                                : SM_JFR_STATE;
+    const sm_jfr_field thread =
+        sm_jfr_has(event, SM_JFR_SAMPLED_THREAD) ? SM_JFR_SAMPLED_THREAD : SM_JFR_EVENT_THREAD;
     return (tally){.stack = sm_jfr_get(event, SM_JFR_STACK),
                    .thread = sm_jfr_get(event, thread),
                    .other = sm_jfr_get(event, other),
@@ -293,7 +299,8 @@ sm_status sm_jfr_add_sample(sm_jfr_samples *samples, const sm_jfr_record *event,
     if (sm_sink_needs_times(samples->out))
         return add_tally(samples, &one, time, err);
     sm_sink_cover(samples->out, time);
-    const uint64_t key = one.stack + one.thread * UINT64_C(0x9E3779B97F4A7C15) + one.other * UINT64_C(0xC2B2AE3D27D4EB4F);
+    const uint64_t key = one.stack + one.thread * UINT64_C(0x9E3779B97F4A7C15) +
+                         one.other * UINT64_C(0xC2B2AE3D27D4EB4F);
     sm_probe probe = sm_index_probe(&samples->tally_index, sm_hash_word(key));
     for (uint32_t id; (id = sm_index_next(&samples->tally_index, &probe)) != SM_NONE;) {
         tally *sum = &samples->tallies.items[id];

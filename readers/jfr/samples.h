@@ -23,7 +23,7 @@ typedef struct sm_jfr_samples {
     /* The recorder's settings, which hold from chunk to chunk. */
     int64_t periods[SM_JFR_ROLE_COUNT]; /* 0 if not told */
     const char *event;                  /* what async-profiler sampled; NULL if not told */
-    int64_t missing_stacks; /* events whose stack is in no chunk so far */
+    int64_t missing_stacks;             /* events whose stack is in no chunk so far */
     /* Of the chunk at hand: */
     sm_jfr_stream streams[SM_JFR_ROLE_COUNT];
     bool has_default_state; /* then an execution sample in any other state is a wall sample */

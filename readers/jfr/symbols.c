@@ -8,7 +8,7 @@ enum {
     GENERATION_SIZE =
         1 << 18, /* keys remembered, so that memory does not follow the file's length */
     KNOWN_FRAMES = 1 << 16,
- KNOWN_TRACES_BUDGET = 48 << 20 /* past it they are forgotten, and the frequent ones return */
+    KNOWN_TRACES_BUDGET = 48 << 20 /* past it they are forgotten, and the frequent ones return */
 };
 
 /* A cache in which each frame has one place. */
@@ -91,8 +91,7 @@ static uint32_t read_method(sm_jfr_symbols *symbols, const sm_jfr_entry *entry)
     if (function.name == 0)
         return sm_stacks_plain_function(stacks, SM_BYTES("[unknown]"), SM_CODE_MARKER);
     /* What is no Java method has no class, or a descriptor that no method could have. */
-    if (function.owner != 0 &&
-        !sm_bytes_ends(sm_stacks_text(stacks, function.signature), ")L;")) {
+    if (function.owner != 0 && !sm_bytes_ends(sm_stacks_text(stacks, function.signature), ")L;")) {
         function.owner = dotted_owner(symbols, function.owner);
         return sm_stacks_function(stacks, function);
     }
@@ -122,8 +121,11 @@ static uint32_t new_frame(sm_jfr_symbols *symbols, const struct sm_jfr_known_fra
     if (function.code == SM_CODE_JAVA && kind->code == SM_CODE_JAVA)
         return sm_stacks_frame(stacks, id, (int32_t)read->line, kind->kind);
     if (function.code == SM_CODE_JAVA || kind->code == SM_CODE_KERNEL)
-        function = foreign_function(symbols, (sm_function){.owner = function.owner, .name = function.name, .code = kind->code});
-    return sm_stacks_frame(stacks, sm_stacks_function(stacks, function), (int32_t)read->line, SM_KIND_UNKNOWN);
+        function = foreign_function(
+            symbols,
+            (sm_function){.owner = function.owner, .name = function.name, .code = kind->code});
+    return sm_stacks_frame(stacks, sm_stacks_function(stacks, function), (int32_t)read->line,
+                           SM_KIND_UNKNOWN);
 }
 
 static uint32_t frame_of(sm_jfr_symbols *symbols, const sm_jfr_record *frame)

@@ -14,7 +14,7 @@ typedef struct sm_jfr_memory {
 typedef struct sm_jfr_symbols {
     sm_profile *profile;
     sm_jfr_memory stacks, threads;
-    sm_map functions;       /* by the ids of their texts, which are the same in every chunk */
+    sm_map functions; /* by the ids of their texts, which are the same in every chunk */
     sm_map owners;
     /* A JVM's chunks repeat its stacks byte for byte. These hold while the keys in those bytes keep
      * their meanings, which each chunk is checked for. */

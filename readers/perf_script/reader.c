@@ -69,7 +69,8 @@ static sm_bid perf_script_bid(sm_bytes head)
             kind == LINE_HEADER && header.event.size > 0 && take_own_frame(&header);
         if (is_whole || (kind == LINE_FRAME && awaits_frame)) {
             const sm_bytes module = sm_perf_parse_frame(is_whole ? header.rest : line).module;
-            names_modules |= sm_bytes_starts(module, "/") || sm_bytes_starts(module, "[") || sm_bytes_is(module, "inlined");
+            names_modules |= sm_bytes_starts(module, "/") || sm_bytes_starts(module, "[") ||
+                             sm_bytes_is(module, "inlined");
             samples += !is_whole || module.size > 0;
         }
         awaits_frame = kind == LINE_HEADER && header.thread != SM_UNKNOWN;

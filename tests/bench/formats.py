@@ -77,9 +77,13 @@ def collapsed_to_svg():
     if not FLAMEGRAPH.exists():
         return report(work, "skipped: flamegraph.pl is not installed")
     path = generated("own-12.collapsed", write_collapsed)
-    peer, ours = race(["perl", FLAMEGRAPH, path], [STACKMILL, "convert", path, "-o", WORK / "out.svg"])
+    peer, ours = race(
+        ["perl", FLAMEGRAPH, path], [STACKMILL, "convert", path, "-o", WORK / "out.svg"]
+    )
     ratio = peer.seconds / ours.seconds
-    measured = f"{ratio:.1f} x as fast as flamegraph.pl ({ours.seconds:.3f} s / {peer.seconds:.2f} s)"
+    measured = (
+        f"{ratio:.1f} x as fast as flamegraph.pl ({ours.seconds:.3f} s / {peer.seconds:.2f} s)"
+    )
     return report(work, measured, "15 x", ratio >= 15)
 
 

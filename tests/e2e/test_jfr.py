@@ -70,7 +70,9 @@ def test_async_profilers_wall_samples(stackmill, saved):
 
 def test_the_period_comes_from_the_settings(stackmill, go_pprof, saved, tmp_path):
     chunk = Chunk().sample("a/B.c").sample("a/B.c")
-    chunk.add("jdk.ActiveSetting", id=chunk.ids["jdk.ExecutionSample"], name="period", value="20 ms")
+    chunk.add(
+        "jdk.ActiveSetting", id=chunk.ids["jdk.ExecutionSample"], name="period", value="20 ms"
+    )
     stackmill("convert", saved(chunk), "-o", tmp_path / "out.pb")
     assert "of 40ms total" in go_pprof("-top", tmp_path / "out.pb")
 
@@ -210,31 +212,56 @@ def nanos(values):
 
 
 @pytest.mark.release_only
-@pytest.mark.parametrize("jdk", dict.fromkeys([*JDKS[:1], *sorted(JDKS, key=lambda j: j.version)[-1:]]), ids=str)
+@pytest.mark.parametrize(
+    "jdk", dict.fromkeys([*JDKS[:1], *sorted(JDKS, key=lambda j: j.version)[-1:]]), ids=str
+)
 def test_a_recording_agrees_with_jfr_print(stackmill, jdk, tmp_path):
     """Of the default JDK and the newest. The corpus has the others."""
-    source, path, log = Path(__file__).with_name("Work.java"), tmp_path / "a.jfr", tmp_path / "gc.log"
+    source, path, log = (
+        Path(__file__).with_name("Work.java"),
+        tmp_path / "a.jfr",
+        tmp_path / "gc.log",
+    )
     subprocess.run([jdk.tool("javac"), "-d", tmp_path, source], check=True)
     options = [f"-XX:StartFlightRecording=filename={path},settings=profile", "-Xmx48m"]
     options += [f"-Xlog:gc*:file={log}"] if jdk.version > 8 else [f"-Xloggc:{log}"]
     command = [jdk.tool("java"), *options, "-cp", tmp_path, "Work", "600"]
     subprocess.run(command, check=True, capture_output=True, timeout=120)
     wanted = "ExecutionSample,ObjectAllocation*,JavaMonitorEnter,ThreadPark,GCPhasePause"
-    command = [jdk.tool("jfr"), "-J-XX:TieredStopAtLevel=1", "print", "--json", "--stack-depth", "999", "--events", wanted, path]
+    command = [
+        jdk.tool("jfr"),
+        "-J-XX:TieredStopAtLevel=1",
+        "print",
+        "--json",
+        "--stack-depth",
+        "999",
+        "--events",
+        wanted,
+        path,
+    ]
     events = json.loads(subprocess.check_output(command))["recording"]["events"]
 
     allocations = {event["type"] for event in events if "Allocation" in event["type"]}
     for metric, kinds, weigh in [
         ("cpu", ["jdk.ExecutionSample"], lambda values: 1),
         ("lock", ["jdk.JavaMonitorEnter", "jdk.ThreadPark"], nanos),
-        ("alloc", allocations, lambda v: v.get("weight", v.get("tlabSize") or v.get("allocationSize"))),
+        (
+            "alloc",
+            allocations,
+            lambda v: v.get("weight", v.get("tlabSize") or v.get("allocationSize")),
+        ),
     ]:
         expected = printed_stacks(events, kinds, weigh)
         assert any("Work." in stack for stack in expected)
-        assert stackmill.collapsed(path, "-t", "--lines", "--strict", "--metric", metric) == expected
+        assert (
+            stackmill.collapsed(path, "-t", "--lines", "--strict", "--metric", metric) == expected
+        )
 
     pauses = [nanos(event["values"]) for event in events if event["type"] == "jdk.GCPhasePause"]
     gc = stackmill.summary(path)["gc"]
     assert gc["pause_count"] == len(pauses) > 0
     assert gc["pause_total_ms"] == pytest.approx(sum(pauses) / 10**6, abs=0.001)
-    assert stackmill.summary(path, log)["gc"]["pause_count"] == stackmill.summary(log)["gc"]["pause_count"]
+    assert (
+        stackmill.summary(path, log)["gc"]["pause_count"]
+        == stackmill.summary(log)["gc"]["pause_count"]
+    )

@@ -10,7 +10,7 @@ from jfr_file import Chunk
 from protobuf_files import Pprof
 
 NAMES = ["a.B.run", "a.B$C.<init>", "x.Y.z(long, int)", "p.Q.r:12", "Heap::get(int) const", "é 😀"]
-NAMES += ["net/http.(*T).f", "[unknown]", "[GC_active]", "[JVM].gc", "a b 7", "<&\">", "do_work"]
+NAMES += ["net/http.(*T).f", "[unknown]", "[GC_active]", "[JVM].gc", "a b 7", '<&">', "do_work"]
 
 
 def random_collapsed(rng, decimals):
@@ -97,7 +97,17 @@ def test_metrics_merge_only_where_name_and_unit_agree(stackmill, inputs):
 @pytest.mark.skipif(not shutil.which("parallel"), reason="GNU parallel is not installed")
 def test_a_fleet_converted_by_gnu_parallel(stackmill, tmp_path):
     logs = [random_log(seed).save(tmp_path / f"host-{seed}.hpl") for seed in range(8)]
-    command = ["parallel", "--will-cite", stackmill, "convert", "{}", "-o", "{.}.pb.gz", ":::", *logs]
+    command = [
+        "parallel",
+        "--will-cite",
+        stackmill,
+        "convert",
+        "{}",
+        "-o",
+        "{.}.pb.gz",
+        ":::",
+        *logs,
+    ]
     subprocess.run(command, check=True, stdin=subprocess.DEVNULL)
     parts = sorted(tmp_path.glob("host-*.pb.gz"))
     assert len(parts) == len(logs)

@@ -132,9 +132,8 @@ static int mapping_of(const sm_view *view, uint32_t symbol)
     const sm_frame *frame = frame_of(view, symbol);
     if (!frame)
         return SM_CODE_THREAD;
-    return frame->kind == SM_KIND_NATIVE
-               ? NATIVE_METHODS
-               : (int)view->profile->stacks.functions.items[frame->function].code;
+    const uint32_t code = view->profile->stacks.functions.items[frame->function].code;
+    return code == SM_CODE_JAVA && frame->kind == SM_KIND_NATIVE ? NATIVE_METHODS : (int)code;
 }
 
 static void pack_location(tables *t, const struct sm_chain *chains, uint32_t innermost)
