@@ -52,15 +52,22 @@ static const struct meaning *meaning_of(sm_bytes name)
     return &unknown_column;
 }
 
-/* Splits the line into `row` if it is a header. Words such as Time and Size prove nothing. */
+/* Every header has one of these. Words such as Time and Size prove nothing. */
+static bool has_telling_name(sm_bytes text)
+{
+    static const char *const names[] = {"YGC",      "ygc",      "Unloaded",
+                                        "unloaded", "Compiled", "compiled"};
+    for (size_t i = 0; i < SM_COUNT_OF(names); i++) {
+        if (sm_bytes_contains(text, names[i]))
+            return true;
+    }
+    return false;
+}
+
+/* Splits the line into `row` if it is a header. */
 static bool parse_header(sm_bytes line, sm_row *row, sm_bytes *separator)
 {
-    static const char *const telling[] = {"YGC",      "ygc",      "Unloaded",
-                                          "unloaded", "Compiled", "compiled"};
-    bool is_telling = false;
-    for (size_t i = 0; line.size < 1024 && i < SM_COUNT_OF(telling); i++)
-        is_telling = is_telling || sm_bytes_contains(line, telling[i]);
-    if (!is_telling)
+    if (line.size > 1024 || !has_telling_name(line))
         return false;
     *separator = sm_usual_separator(line);
     sm_row_split(row, line, *separator);
@@ -83,7 +90,7 @@ static sm_bid bid_jstat(sm_bytes head)
     sm_buffer cleaned = {0};
     sm_bid bid = SM_BID_NO;
     sm_bytes separator, line;
-    if (!sm_may_be_log(head))
+    if (!sm_may_be_log(head) || !has_telling_name(head))
         return SM_BID_NO;
     for (int64_t lines = 0; bid == SM_BID_NO && sm_bytes_take_line(&head, &line);) {
         if (parse_header(sm_utf8_as_seen(&cleaned, line), &row, &separator))

@@ -72,8 +72,9 @@ static sm_status end_snapshot(sm_jvm_snapshot *snapshot, sm_error *err)
     const size_t count = snapshot->counters.count;
     choose_clock(out, start, uptime);
     for (size_t turn = 0; turn < 2 * count; turn++) {
-        const sm_jvm_counter *counter = &snapshot->counters.items[turn % count];
-        const sm_bytes name = sm_string(&snapshot->names, (uint32_t)(turn % count) + 1);
+        const size_t at = turn < count ? turn : turn - count;
+        const sm_jvm_counter *counter = &snapshot->counters.items[at];
+        const sm_bytes name = sm_string(&snapshot->names, (uint32_t)at + 1);
         if (is_notable(name) != (turn < count))
             continue;
         const sm_counter_type type = {name, unit_of(name, counter->unit, frequency),

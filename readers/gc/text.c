@@ -54,8 +54,16 @@ sm_status sm_gc_read_text(sm_input *in, sm_sink *out, sm_error *err)
     skip_hole(in);
     const bool is_log =
         sm_gc_is_log(sm_bytes_head(sm_input_peek(in, SHORT_FRAGMENT), SHORT_FRAGMENT));
-    for (sm_bytes line; sm_input_take_line(in, &line);)
+    bool has_dump = false;
+    for (sm_bytes line; sm_input_take_line(in, &line);) {
+        if (!has_dump && sm_bytes_ends(line, "):") &&
+            sm_bytes_contains(line, "Full thread dump ")) {
+            has_dump = true;
+            sm_sink_warn(out, sm_input_line_position(in),
+                         "it also holds thread dumps, which --input-format thread-dump reads");
+        }
         sm_gc_text_read_line(text, line);
+    }
     /* The newest file of a rotated set may hold no more than the announcement of a pause. */
     if (is_log)
         sm_gc_log_part(&text->log);

@@ -44,7 +44,8 @@ static json_t *json_frames(const sm_job *job, uint32_t stack)
     json_t *frames = sm_must(json_array());
     sm_buffer name = {0};
     for (size_t i = path.count; i-- > 0;)
-        sm_json_push(frames, sm_json_bytes(leaf_name(job, path.items[i], job->query.naming, &name)));
+        sm_json_push(frames,
+                     sm_json_bytes(leaf_name(job, path.items[i], job->query.naming, &name)));
     sm_buffer_free(&name);
     SM_RELEASE(&path);
     return frames;
