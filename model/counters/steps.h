@@ -7,7 +7,7 @@
 /* Sorts the points, sets their amounts, and warns of resets and negative counts. */
 void sm_series_settle(sm_profile *profile, sm_series *series);
 /* Gives each run that has only threads' series one for the whole: their sum. */
-void sm_counter_add_wholes(sm_profile *profile, uint32_t counter);
+void sm_counter_add_wholes(sm_profile *profile, uint32_t id);
 /* Drops the points outside --from and --to, and returns what they added up to. */
 int64_t sm_series_clip(const sm_profile *profile, sm_series *series);
 /* Sets the figures. */
