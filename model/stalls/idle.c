@@ -107,7 +107,9 @@ static meaning read_frames(const sm_stacks *stacks, uint32_t stack)
         const sm_bytes owner = sm_stacks_text(stacks, function->owner);
         if (function->code != SM_CODE_JAVA)
             continue;
-        const bool is_jdk = sm_frame_category(stacks, frame) == SM_CATEGORY_JDK;
+        /* Without its kind, which would make a native method of the JDK's count as native code. */
+        const sm_frame bare = {.function = frame->function};
+        const bool is_jdk = sm_frame_category(stacks, &bare) == SM_CATEGORY_JDK;
         if (seen > 0 && !is_jdk)
             break;
         const meaning own = meaning_of(owner, sm_stacks_text(stacks, function->name), seen++ == 0);

@@ -166,3 +166,16 @@ def test_dumps_in_a_gc_log_are_pointed_out(stackmill, console):
     text = "[0.1s][info][gc] Using G1\n" + pause + console
     assert "--input-format thread-dump" in stackmill("summary", "-", input=text).stderr
     assert stackmill.collapsed("-", "--input-format=thread-dump", input=text) == STACKS
+
+
+@pytest.mark.parametrize(
+    "leaf,caller,is_stall",
+    [
+        ("jdk.internal.misc.Unsafe.park", "java.util.concurrent.locks.ReentrantLock.lock", True),
+        ("sun.nio.ch.Net.poll", "sun.nio.ch.NioSocketImpl.accept", False),
+    ],
+)
+def test_the_callers_of_a_native_wait_decide(stackmill, leaf, caller, is_stall):
+    thread = f'"t" #9 tid=0x1\n\tat {leaf}(Native Method)\n\tat {caller}(A.java:1)\n'
+    options = ["--input-format=thread-dump", "--interval=15s"]
+    assert len(stackmill.summary("-", *options, input=thread * 2)["stalls"]) == is_stall
