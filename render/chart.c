@@ -86,6 +86,16 @@ double sm_chart_peak(const sm_chart *chart, size_t trace, size_t first, size_t c
     return peak;
 }
 
+double sm_chart_reading(const sm_chart *chart, size_t first, size_t count)
+{
+    double peak = NAN;
+    for (size_t i = 0; i < chart->traces.count; i++) {
+        if (chart->traces.items[i].style != SM_TRACE_DASHES)
+            peak = fmax(peak, sm_chart_peak(chart, i, first, count));
+    }
+    return peak;
+}
+
 sm_short sm_quantity_format(sm_quantity quantity, double value)
 {
     const bool fits = fabs(value) < 9e18;
@@ -147,7 +157,9 @@ static frame frame_of(const sm_chart *chart)
             high = fmax(high, columns[i].high);
         }
     }
-    const double step = high > low ? round_up(chart->quantity, (high - low) / 2) : 1;
+    double step = high > low ? round_up(chart->quantity, (high - low) / 2) : 1;
+    if (chart->quantity == SM_QUANTITY_PLAIN && high >= 1)
+        step = ceil(step); /* there is no half a sample */
     return (frame){chart, floor(low / step) * step, fmax(ceil(high / step), 1) * step, step};
 }
 

@@ -72,6 +72,9 @@ void sm_chart_add_bar(sm_chart *chart, size_t trace, int64_t start, int64_t leng
 
 /* The highest value of a trace in `count` buckets from `first`; NaN if it has none there. */
 double sm_chart_peak(const sm_chart *chart, size_t trace, size_t first, size_t count);
+/* The same of all traces but the dashed ones, which only mark a limit. */
+double sm_chart_reading(const sm_chart *chart, size_t first, size_t count);
+
 sm_short sm_quantity_format(sm_quantity quantity, double value);
 /* "20 ms" for "20.0 ms", and "2.5M" for "2,500,000". */
 sm_short sm_quantity_format_round(sm_quantity quantity, double value);

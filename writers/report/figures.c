@@ -8,9 +8,10 @@ enum { FIGURES_WANTED = 6 };
 
 const char *sm_page_metric_title(const sm_metric *metric)
 {
-    static const char *const titles[][2] = {{"cpu", "CPU"},         {"wall", "Wall clock"},
-                                            {"samples", "Samples"}, {"alloc", "Allocation"},
-                                            {"lock", "Lock waits"}, {"gc_pause", "GC pauses"}};
+    static const char *const titles[][2] = {{"cpu", "CPU"},           {"wall", "Wall clock"},
+                                            {"samples", "Samples"},   {"alloc", "Allocation"},
+                                            {"lock", "Lock waits"},   {"native", "Native code"},
+                                            {"gc_pause", "GC pauses"}};
     for (size_t i = 0; i < SM_COUNT_OF(titles); i++) {
         if (strcmp(metric->key, titles[i][0]) == 0)
             return titles[i][1];
@@ -25,8 +26,12 @@ static const struct {
 } telling[] = {
     {"cpu-time", "CPU time"},
     {"task-clock", "CPU time"},
-    {"cpu-load", "CPU load"},
+    {"jvmUser", "JVM CPU, user"},
+    {"machineTotal", "Machine CPU"},
+    {"jvmSystem", "JVM CPU, system"},
     {"tps", "Ticks a second"},
+    {"mspt_median", "Median tick"},
+    {"mspt_max", "Longest tick"},
     {"rss", "Resident memory"},
     {"instructions", NULL},
     {"cycles", NULL},
@@ -81,7 +86,7 @@ sm_ids sm_page_rank_counters(const sm_counters *counters)
     return ranked;
 }
 
-/* "HashMap.getNode" of "java.util.HashMap.getNode". */
+/* "HashMap.getNode" of "java.util.HashMap.getNode", and a library without its folder. */
 static sm_bytes without_package(const sm_symbol *symbol)
 {
     const sm_bytes name = symbol->text;
@@ -90,7 +95,8 @@ static sm_bytes without_package(const sm_symbol *symbol)
     const bool is_java =
         symbol->category == SM_CATEGORY_APPLICATION || symbol->category == SM_CATEGORY_JDK;
     return is_java ? sm_bytes_from(name, sm_bytes_find_last(sm_bytes_head(name, method), '.') + 1)
-                   : name;
+                   : sm_bytes_from(
+                         name, sm_bytes_starts(name, "/") ? sm_bytes_find_last(name, '/') + 1 : 0);
 }
 
 static void describe_hottest(sm_page *page, const sm_digest *digest)

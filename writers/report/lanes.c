@@ -26,26 +26,25 @@ static sm_lane *add_lane(sm_track *track, const char *title, double height, sm_q
     return &SM_LAST(&track->lanes);
 }
 
-static double peak_of(const sm_lane *lane, size_t trace)
+static void drop_lane(sm_track *track)
 {
-    return sm_chart_peak(&lane->chart, trace, 0, lane->chart.axis.buckets);
+    sm_chart_free(&SM_LAST(&track->lanes).chart);
+    track->lanes.count--;
 }
 
-/* Notes the highest value of the newest lane, or removes the lane if it has none above 0. */
-static void end_lane(sm_page *page, sm_track *track, const char *word, size_t traces)
+/* Notes the highest value of the newest lane after `word`, unless that is NULL. Drops the lane and
+ * returns false if it has none above 0. */
+static bool end_lane(sm_page *page, sm_track *track, const char *word)
 {
     sm_lane *lane = &SM_LAST(&track->lanes);
-    double peak = NAN;
-    for (size_t i = 0; i < traces && i < lane->chart.traces.count; i++)
-        peak = fmax(peak, peak_of(lane, i));
-    if (!(peak > 0)) {
-        sm_chart_free(&lane->chart);
-        track->lanes.count--;
-    } else if (word) {
+    const double peak = sm_chart_reading(&lane->chart, 0, lane->chart.axis.buckets);
+    if (!(peak > 0))
+        drop_lane(track);
+    else if (word)
         lane->note = sm_arena_printf(&page->arena, "%s %s%s", word,
                                      sm_quantity_format(lane->chart.quantity, peak).text,
                                      lane->suffix ? lane->suffix : "");
-    }
+    return peak > 0;
 }
 
 static void add_buckets(sm_lane *lane, const char *label, sm_colour colour, const double *values)
@@ -120,7 +119,7 @@ static void add_thread_lanes(sm_page *page, sm_track *track, const sm_digest *di
             &page->arena, "%s",
             sm_format_percent(100 * sum_row(row, buckets) / sum_row(sums, buckets)).text);
         add_buckets(lane, NULL, SM_BLUE, row);
-        end_lane(page, track, NULL, 1);
+        end_lane(page, track, NULL);
     }
 }
 
@@ -131,7 +130,6 @@ static void add_sample_lanes(sm_page *page, sm_track *track, const sm_page_metri
     const bool is_bytes = strcmp(metric->unit, SM_UNIT_BYTES) == 0;
     const bool is_nanos = strcmp(metric->unit, SM_UNIT_NANOSECONDS) == 0;
     double *sums = sum_buckets(offered, track, sm_metric_real(metric, 1));
-    const size_t lanes = track->lanes.count;
     sm_lane *lane = add_lane(track, sm_page_metric_title(metric), USUAL,
                              is_bytes   ? SM_QUANTITY_BYTES
                              : is_nanos ? SM_QUANTITY_NANOS
@@ -144,8 +142,7 @@ static void add_sample_lanes(sm_page *page, sm_track *track, const sm_page_metri
     add_buckets(lane, NULL, SM_BLUE, sums);
     if (sum_row(failed, track->axis.buckets) > sum_row(sums, track->axis.buckets) / 100)
         add_buckets(lane, "failed walks", SM_GREY, failed);
-    end_lane(page, track, "peak", 1);
-    if (is_first && track->lanes.count > lanes && offered->digest.threads.count > 1)
+    if (end_lane(page, track, "peak") && is_first && offered->digest.threads.count > 1)
         add_thread_lanes(page, track, &offered->digest, sums);
     free(sums);
 }
@@ -173,7 +170,7 @@ static void add_events(sm_page *page, sm_track *track, sm_gc_type type)
             sm_chart_add_trace(chart, "full GC", SM_TRACE_SPIKES, SM_RED);
         sm_chart_add_bar(chart, is_full, start, event->duration, (double)event->duration);
     }
-    end_lane(page, track, type == SM_GC_CONCURRENT ? NULL : "longest", 2);
+    end_lane(page, track, type == SM_GC_CONCURRENT ? NULL : "longest");
 }
 
 static void add_pause_lanes(sm_page *page, sm_track *track)
@@ -190,22 +187,33 @@ static void add_pause_lanes(sm_page *page, sm_track *track)
     add_events(page, track, SM_GC_STALL);
 }
 
-static void add_heap_lanes(sm_page *page, sm_track *track, const sm_gc_figures *figures)
+/* Each JVM run has its own lines, so that none crosses the time between two runs. */
+static void add_heap_lane(sm_page *page, sm_track *track, const sm_gc_figures *figures)
 {
+    enum { SIZES = 3, RUNS_APART = 50 };
     sm_chart *heap = &add_lane(track, "Heap", TALL, SM_QUANTITY_BYTES)->chart;
-    sm_chart_add_trace(heap, "before GC", SM_TRACE_LINE, SM_CYAN);
-    sm_chart_add_trace(heap, "after GC", SM_TRACE_AREA, SM_GREEN);
-    sm_chart_add_trace(heap, "committed", SM_TRACE_DASHES, SM_GREY);
+    uint32_t drawn_run = SM_NONE;
     for (size_t i = 0; i < figures->heap_points.count; i++) {
         const sm_gc_event *event = figures->heap_points.items[i].event;
-        const int64_t sizes[] = {event->heap.before, event->heap.after, event->heap.capacity};
+        const int64_t sizes[SIZES] = {event->heap.before, event->heap.after, event->heap.capacity};
         const int64_t start = start_on(page, track, event);
-        for (size_t trace = 0; trace < SM_COUNT_OF(sizes) && start != SM_UNKNOWN; trace++) {
-            if (sizes[trace] != SM_UNKNOWN)
-                sm_chart_add_point(heap, trace, start, (double)sizes[trace]);
+        const uint32_t run = page->profile->gc.parts.items[event->part].run;
+        if (start == SM_UNKNOWN)
+            continue;
+        if (run != drawn_run && heap->traces.count < SIZES * RUNS_APART) {
+            const bool is_first = drawn_run == SM_NONE;
+            sm_chart_add_trace(heap, is_first ? "before GC" : NULL, SM_TRACE_LINE, SM_CYAN);
+            sm_chart_add_trace(heap, is_first ? "after GC" : NULL, SM_TRACE_AREA, SM_GREEN);
+            sm_chart_add_trace(heap, is_first ? "committed" : NULL, SM_TRACE_DASHES, SM_GREY);
+            drawn_run = run;
+        }
+        for (size_t size = 0; size < SIZES; size++) {
+            if (sizes[size] != SM_UNKNOWN)
+                sm_chart_add_point(heap, heap->traces.count - SIZES + size, start,
+                                   (double)sizes[size]);
         }
     }
-    end_lane(page, track, "peak", 2);
+    end_lane(page, track, "peak");
 }
 
 /* What was allocated between two collections is spread evenly over the buckets between them. The
@@ -231,7 +239,7 @@ static void add_allocation_lane(sm_page *page, sm_track *track, const sm_gc_figu
     sm_lane *lane = add_lane(track, "Allocation rate", USUAL, SM_QUANTITY_BYTES);
     lane->suffix = "/s";
     add_buckets(lane, NULL, SM_PURPLE, rates);
-    end_lane(page, track, "peak", 1);
+    end_lane(page, track, "peak");
     free(rates);
 }
 
@@ -282,12 +290,13 @@ static bool add_counter_lane(sm_page *page, sm_track *track, const sm_counter *c
     }
     const bool is_steady =
         range[0] == range[1] && (counter->kind == SM_COUNTER_GAUGE || range[1] == 0);
-    const size_t lanes = track->lanes.count;
-    track->steady_counters += is_steady;
-    end_lane(page, track,
-             meaning ? sm_arena_printf(&page->arena, "%s, peak", counter->key) : "peak",
-             is_steady ? 0 : COUNTER_SERIES);
-    return track->lanes.count == lanes;
+    if (is_steady) {
+        track->steady_counters++;
+        drop_lane(track);
+        return false;
+    }
+    return end_lane(page, track,
+                    meaning ? sm_arena_printf(&page->arena, "%s, peak", counter->key) : "peak");
 }
 
 static void add_counter_lanes(sm_page *page, sm_track *track)
@@ -301,7 +310,7 @@ static void add_counter_lanes(sm_page *page, sm_track *track)
             continue;
         SM_LAST(&track->lanes).is_folded = drawn >= unfolded;
         if (++drawn > COUNTER_LANES) {
-            end_lane(page, track, NULL, 0);
+            drop_lane(track);
             track->unshown_counters++;
         }
     }
@@ -354,7 +363,7 @@ static void plan_track(sm_page *page, sm_track *track)
     add_stall_lanes(page, track);
     if (gc) {
         add_pause_lanes(page, track);
-        add_heap_lanes(page, track, gc);
+        add_heap_lane(page, track, gc);
         add_allocation_lane(page, track, gc);
     }
     add_counter_lanes(page, track);

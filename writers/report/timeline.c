@@ -83,11 +83,7 @@ static void set_readings(sm_page *page, const sm_lane *lane)
     const sm_chart *chart = &lane->chart;
     sm_buffer text = {0};
     for (size_t bucket = 0; bucket < chart->axis.buckets; bucket++) {
-        double peak = NAN;
-        for (size_t i = 0; i < chart->traces.count; i++) {
-            if (chart->traces.items[i].style != SM_TRACE_DASHES)
-                peak = fmax(peak, sm_chart_peak(chart, i, bucket, 1));
-        }
+        const double peak = sm_chart_reading(chart, bucket, 1);
         sm_buffer_printf(&text, "%s|",
                          isnan(peak) ? "" : sm_quantity_format(chart->quantity, peak).text);
     }
