@@ -13,6 +13,9 @@
 
 enum { QUEUE_BYTES = 4 * 1024 * 1024, BUFFER_COUNT = SM_GUARD_COUNT };
 
+/* What a walk, and a fault within it, may need of a thread's signal stack. */
+enum { WALK_STACK_BYTES = 24 * 1024 };
+
 /* Set before `sampling`, and constant while it is true. */
 static struct {
     bool wall;
@@ -68,10 +71,23 @@ static void enqueue(const sm_thread *thread, sm_sample *sample, const sm_call_fr
     sm_queue_commit(queued);
 }
 
+static bool has_room_to_walk(const ucontext_t *context)
+{
+    const uintptr_t room =
+        (uintptr_t)__builtin_frame_address(0) - (uintptr_t)context->uc_stack.ss_sp;
+    const bool on_signal_stack = room < context->uc_stack.ss_size;
+    return !on_signal_stack || room >= WALK_STACK_BYTES;
+}
+
 static void take_sample(sm_thread *thread, sm_sample *sample, void *context)
 {
     if (!thread->vm_thread || thread->vm_thread != sm_vm_current_thread()) {
         sample->depth = thread->vm_thread ? SM_WALK_THREAD_EXIT : SM_WALK_NO_JAVA_FRAME;
+        enqueue(thread, sample, NULL);
+        return;
+    }
+    if (!has_room_to_walk(context)) {
+        sample->depth = SM_WALK_UNKNOWN_STATE;
         enqueue(thread, sample, NULL);
         return;
     }
@@ -194,7 +210,9 @@ static bool is_ours(int number)
 /* The handler is never removed: a signal still on its way would end the process. */
 static bool claim_signal(sm_agent_error *err)
 {
-    struct sigaction ours = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
+    /* Go and other runtimes run on stacks too small for a signal, and provide a signal stack. */
+    struct sigaction ours = {.sa_sigaction = on_signal,
+                             .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
     sigfillset(&ours.sa_mask);
     static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP};
     for (size_t i = 0; i < SM_LENGTH(faults); i++)

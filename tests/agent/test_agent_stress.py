@@ -123,3 +123,42 @@ int Agent_OnLoad(void) { pthread_t thread; return pthread_create(&thread, 0, cla
 def test_another_profiler_may_own_sigprof(java, delay_us):
     log = java.record("", preload(java.folder, OTHER_PROFILER % delay_us), "Split", 1.2)
     assert len(log.holding("Split.work")) > 90
+
+
+# Gives the main thread a signal stack, and runs another thread on a tiny stack, as Go does.
+SMALL_STACKS = """
+#include <pthread.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <ucontext.h>
+static stack_t fenced(size_t size)
+{
+    char *fence = mmap(0, 65536 + size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    mprotect(fence + 65536, size, PROT_READ | PROT_WRITE);
+    return (stack_t){.ss_sp = fence + 65536, .ss_size = size};
+}
+static void spin(void) { for (volatile long i = 0;; i++) {} }
+static void *switch_stack(void *unused)
+{
+    stack_t for_signals = fenced(32768);
+    sigaltstack(&for_signals, 0);
+    ucontext_t context;
+    getcontext(&context);
+    context.uc_stack = fenced(768);
+    makecontext(&context, spin, 0);
+    setcontext(&context);
+}
+int Agent_OnLoad(void)
+{
+    stack_t for_signals = fenced(%d);
+    pthread_t thread;
+    return sigaltstack(&for_signals, 0) || pthread_create(&thread, 0, switch_stack, 0);
+}
+"""
+
+
+@pytest.mark.parametrize("size, is_walked", [(32768, True), (12288, False)])
+def test_native_code_may_run_on_small_stacks(java, size, is_walked):
+    log = java.record("", preload(java.folder, SMALL_STACKS % size), "Split", 0.4)
+    assert log.holding("[native].thread") and len(log.of("main")) > 30
+    assert bool(log.holding("Split.work")) == is_walked
