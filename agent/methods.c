@@ -245,6 +245,7 @@ bool sm_methods_names(JNIEnv *jni, jmethodID id, sm_method_names *names)
     if (!type)
         return false;
     const bool found = read_names(type, id, names);
+    names->is_of_thread = (*jni)->IsAssignableFrom(jni, type, sm_vm.thread_type);
     (*jni)->DeleteLocalRef(jni, type);
     return found;
 }

@@ -10,6 +10,7 @@
 /* Modified UTF-8 from JVMTI. A missing part is NULL. */
 typedef struct sm_method_names {
     char *file, *owner, *generic_owner, *name, *signature, *generic_signature;
+    bool is_of_thread; /* its class is java.lang.Thread, or extends it */
 } sm_method_names;
 
 typedef enum sm_continuation_part {
@@ -18,9 +19,17 @@ typedef enum sm_continuation_part {
     SM_CONTINUATION_FIRST  /* the virtual thread's first frame */
 } sm_continuation_part;
 
+/* Whether the JVM calls a method with no Java frame under it. */
+typedef enum sm_root_kind {
+    SM_ROOT_NONE,
+    SM_ROOT_LIFELONG, /* main, or a Thread's run */
+    SM_ROOT_FINAL     /* what a thread runs after that */
+} sm_root_kind;
+
 typedef struct sm_method {
     bool logged;                       /* the recorder's */
     sm_continuation_part continuation; /* the recorder's */
+    sm_root_kind root;                 /* the recorder's */
     jint line_count;
     jvmtiLineNumberEntry *lines;
     int64_t lines_read_at_ns;

@@ -93,12 +93,23 @@ static void define_thread(JNIEnv *jni, sm_thread *thread)
     sm_log_string(out, name);
 }
 
+static sm_root_kind root_kind_of(const sm_method_names *names)
+{
+    const char *name = names->name;
+    if (strcmp(name, "main") == 0 || (names->is_of_thread && strcmp(name, "run") == 0))
+        return SM_ROOT_LIFELONG;
+    const bool is_final =
+        strcmp(name, "exit") == 0 || strcmp(name, "dispatchUncaughtException") == 0;
+    return names->is_of_thread && is_final ? SM_ROOT_FINAL : SM_ROOT_NONE;
+}
+
 static void define_method(JNIEnv *jni, jmethodID id, sm_method *method)
 {
     sm_method_names names;
     if (!sm_methods_names(jni, id, &names))
         return;
     method->logged = true;
+    method->root = root_kind_of(&names);
     if (strcmp(names.owner, "Ljdk/internal/vm/Continuation;") == 0) {
         if (strcmp(names.name, "enterSpecial") == 0)
             method->continuation = SM_CONTINUATION_MOUNT;
@@ -135,13 +146,24 @@ static void add_reserved_frame(int frame)
     add_frame(0, 0, id);
 }
 
-static void add_java_frames(JNIEnv *jni, const sm_sample *sample)
+/* AsyncGetCallTrace does not say when it gives up halfway. But a thread that has been under main or
+ * run stays there until it ends. */
+static bool ends_early(sm_thread *thread, const sm_method *last)
+{
+    if (!last || !last->logged)
+        return false;
+    thread->has_lifelong_root |= last->root == SM_ROOT_LIFELONG;
+    return thread->has_lifelong_root && last->root == SM_ROOT_NONE;
+}
+
+static void add_java_frames(JNIEnv *jni, sm_thread *thread, const sm_sample *sample)
 {
     const int64_t now_ns = sm_now_ns();
+    sm_method *method = NULL;
     sm_continuation_part callee = SM_CONTINUATION_NONE;
     for (jint i = 0; i < sample->depth; i++) {
         const sm_call_frame *frame = &sample->frames[i];
-        sm_method *method = sm_methods_find(jni, frame->method, now_ns);
+        method = sm_methods_find(jni, frame->method, now_ns);
         if (method && !method->logged)
             define_method(jni, frame->method, method);
         /* A resumed virtual thread leaves its older frames on the heap until it returns to them. */
@@ -158,17 +180,19 @@ static void add_java_frames(JNIEnv *jni, const sm_sample *sample)
     /* Some JVMs do not walk on from a virtual thread into its carrier. */
     if (sample->truncated || callee != SM_CONTINUATION_NONE)
         add_reserved_frame(sample->truncated ? TRUNCATED : PARTIAL);
+    else if (ends_early(thread, method))
+        add_reserved_frame(TRUNCATED);
 }
 
 /* Fills `body`, and returns the depth to declare. */
-static jint add_frames(JNIEnv *jni, const sm_thread *thread, const sm_sample *sample)
+static jint add_frames(JNIEnv *jni, sm_thread *thread, const sm_sample *sample)
 {
     body.pending_size = 0;
     body_depth = 0;
     if (sample->depth == 0 && thread->role != SM_ROLE_JAVA)
         add_reserved_frame((int)thread->role);
     else
-        add_java_frames(jni, sample);
+        add_java_frames(jni, thread, sample);
     return body_depth > 0 ? body_depth : sample->depth;
 }
 

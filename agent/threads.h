@@ -43,6 +43,7 @@ typedef struct sm_thread {
     sm_thread_role role;
     int64_t named_at_ns;
     bool name_logged;
+    bool has_lifelong_root;      /* a sample has shown it under main or run */
     struct sm_wall_memory *wall; /* freed with the entry */
     int scans_missed, scans_ended;
     bool in_use;

@@ -93,6 +93,8 @@ static bool inspect_threads(JNIEnv *jni)
     jthread thread;
     if (!eetop || (*sm_vm.jvmti)->GetCurrentThread(sm_vm.jvmti, &thread) != JVMTI_ERROR_NONE)
         return false;
+    if (!sm_vm.thread_type && !(sm_vm.thread_type = (*jni)->NewGlobalRef(jni, type)))
+        return false;
     const sm_vm_thread *current = read_eetop(jni, thread);
     jni_offset = (const char *)jni - (const char *)current;
     os_thread_offset = sm_vmstructs_offset("JavaThread Thread", "_osthread");

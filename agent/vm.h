@@ -24,7 +24,8 @@ typedef struct sm_vm_thread sm_vm_thread;
 typedef struct sm_jvm {
     JavaVM *java;
     jvmtiEnv *jvmti;
-    void *library; /* libjvm, for dlsym */
+    jclass thread_type; /* java.lang.Thread */
+    void *library;      /* libjvm, for dlsym */
     void (*get_call_trace)(sm_call_trace *trace, jint depth, void *context);
     bool attached;    /* we came into a running JVM */
     bool starting;    /* VMInit is under way, so the program has not begun */

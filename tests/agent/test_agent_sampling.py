@@ -103,6 +103,16 @@ def test_walks_from_stubs_and_prologues_reach_the_root(java, flag):
     assert len(whole) > 0.9 * len(samples) > 0
 
 
+def test_whole_stacks_under_other_roots_are_not_marked(java):
+    log = java.record("interval=4", "Roots")
+    samples = log.holding("Roots.burn")
+    roots = Counter(sample.frames[-1] for sample in samples)
+    handler = "java.lang.Thread.dispatchUncaughtException"
+    whole = ["Roots.<clinit>", "Roots.main", "Roots$Failing.run", handler]
+    assert all(roots[root] for root in whole)
+    assert sum(roots[root] for root in whole) > 0.9 * len(samples)
+
+
 def test_javac_is_attributed(jdk, agent, tmp_path):
     jdks = jvms.find_jdks()
     compilers = [jdk, *jdks]  # Distributions ship the sources apart, so any JDK may stand in.
@@ -120,6 +130,9 @@ def test_javac_is_attributed(jdk, agent, tmp_path):
     print(f"{compiler}: {log.unattributed():.2%} of {len(log.samples)} samples unattributed")
     assert log.unattributed() < 0.02
     assert rooted > 0.95 * len(main) > 100
+    roots = [sample.frames[-1] for sample in main]
+    later = set(roots[roots.index("com.sun.tools.javac.Main.main") :])
+    assert later <= {"com.sun.tools.javac.Main.main", "[truncated]"}
     assert len(log.holding("[unknown]")) < 0.01 * len(main)
     assert log.holding("[JVM].gc") and log.holding("[JVM].compiler") and log.dropped == 0
 
