@@ -69,6 +69,8 @@ bool sm_command_load(const sm_agent_options *options, sm_agent_error *err)
         return sm_agent_fail(err, SM_AGENT_BAD_OPTION,
                              "agent options stop and status are for attaching; to load the agent "
                              "without recording, use start=0");
+    if (options->watchdog_ns)
+        sm_watchdog_prepare();
     if (!adopt(options, err))
         return false;
     /* An agent that only waits leaves no empty file under a name that nobody chose. */

@@ -11,6 +11,7 @@
 #include "agent/pattern.h"
 #include "agent/roles.h"
 #include "agent/session.h"
+#include "agent/vmstructs.h"
 #include "agent/watch_report.h"
 
 enum { LOOKS_PER_PERIOD = 10, GLANCES_PER_LOOK = 10, FRAMES_COMPARED = 256, FRAMES_TO_LOCK = 12 };
@@ -79,6 +80,24 @@ static void free_threads(JNIEnv *jni, watched *thread)
         if (thread->java)
             (*jni)->DeleteGlobalRef(jni, thread->java);
         free(thread);
+    }
+}
+
+void sm_watchdog_prepare(void)
+{
+    /* The values that G1 sets. JDK 8 has only the first flag. */
+    static const struct {
+        const char *name;
+        uint32_t value; /* for the low half of a flag that is zero */
+    } strips[] = {{"LoopStripMiningIter", 1000}, {"LoopStripMiningIterShortLoop", 100}};
+    bool *polls = sm_vmstructs_flag("UseCountedLoopSafepoints");
+    if (!polls || *polls)
+        return;
+    *polls = true;
+    for (size_t i = 0; i < SM_LENGTH(strips); i++) {
+        void *flag = sm_vmstructs_flag(strips[i].name);
+        if (flag)
+            memcpy(flag, &strips[i].value, sizeof strips[i].value);
     }
 }
 

@@ -5,6 +5,10 @@
 #include "agent/options.h"
 #include "agent/vm.h"
 
+/* Makes compiled loops stop at safepoints. Otherwise a look holds every other thread until the
+ * longest loop has ended. Call it only before the JVM's compilers run. */
+void sm_watchdog_prepare(void);
+
 /* Replaces any earlier watch. It ends by itself at `end_ns`. */
 void sm_watchdog_start(JNIEnv *jni, const sm_agent_options *options, int64_t end_ns);
 void sm_watchdog_stop(JNIEnv *jni);

@@ -28,8 +28,9 @@ def reports_in(stderr):
     return reports
 
 
-def watch(java, options, seconds, *scenes, status=0):
-    result = java.run(f"logPath=p.hpl,{options}", "Scenes", seconds, *scenes, status=status)
+def watch(java, options, seconds, *scenes, status=0, flags=()):
+    arguments = [*flags, "Scenes", seconds, *scenes]
+    result = java.run(f"logPath=p.hpl,{options}", *arguments, status=status)
     return reports_in(result.stderr)
 
 
@@ -51,6 +52,13 @@ def test_deadlocks_are_stuck_and_idle_threads_are_not(java):
         ("lock-a", "WAITING"),
         ("lock-b", "WAITING"),
     }
+
+
+@pytest.mark.jdks(since=8)
+def test_a_loop_that_had_no_safepoint_is_caught(java):
+    options = "watchdog=0.2,watchThreads=counter,watchdogExit=0.2"
+    reports = watch(java, options, 5, "counted", status=84, flags=["-XX:+UseSerialGC", "-Xbatch"])
+    assert reports[-1].stuck and "Scenes.countedLoops" in reports[-1].stack
 
 
 def test_a_thread_that_makes_progress_is_long_running_and_never_ends_the_jvm(java):

@@ -34,6 +34,16 @@ public class Scenes {
         }
     }
 
+    static int countedLoops(int rounds) {
+        int hash = 1;
+        for (int i = 0; i < rounds; i++) {
+            for (int k = 0; k < rounds; k++) {
+                hash = hash * 31 + (i ^ k);
+            }
+        }
+        return hash;
+    }
+
     static void busyFor(long millis) {
         for (long end = System.nanoTime() + millis * 1_000_000; System.nanoTime() < end;) {
             sink++;
@@ -125,6 +135,12 @@ static void play(String scene) {
     switch (scene) {
     case "spin":
         start("spinner-1", Scenes::spin);
+        break;
+    case "counted":
+        for (int i = 0; i < 20_000; i++) {
+            sink += countedLoops(10);
+        }
+        start("counter", () -> sink = countedLoops(100_000));
         break;
     case "odd-name":
         start("line\nbreak \"\u00e9\ud83d\ude00\"", Scenes::spin);
