@@ -106,6 +106,12 @@ def test_a_dragged_window_equals_from_and_to(browser, stackmill, run, page, star
     assert_window_equals_the_command_line(browser, stackmill, run)
 
 
+def test_a_window_of_a_real_run_equals_from_and_to(browser, stackmill, corpus, tmp_path):
+    show(browser, stackmill, tmp_path, corpus / "run")
+    drag(browser, 0.45, 0.65)
+    assert_window_equals_the_command_line(browser, stackmill, corpus / "run")
+
+
 def test_a_window_stays_within_the_bounds_of_its_report(browser, stackmill, run, tmp_path):
     show(browser, stackmill, tmp_path, run, "--from", "2.013s", "--to", "9s")
     drag(browser, -0.005, 0.5)
