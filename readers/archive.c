@@ -16,6 +16,9 @@ struct sm_archive {
     int result;       /* of the last call to libarchive */
     size_t lent;      /* bytes of the outer input that libarchive still looks at */
     int64_t produced; /* of the current member */
+    sm_bytes block;   /* unpacked, and not yet handed out */
+    int64_t block_at; /* its offset in the member; beyond `produced` after a sparse file's hole */
+    bool is_at_end;   /* of the current member */
     bool is_one_stream;
 };
 
@@ -65,19 +68,48 @@ static sm_status describe_failure(const sm_archive *archive, sm_position where, 
                    SM_SHOW(sm_bytes_trim(sm_bytes_of(cause ? cause : "the data is cut off"))));
 }
 
+/* archive_read_data would drop what it had gathered on meeting a cut, so blocks are taken singly.
+ */
+static bool take_block(sm_archive *archive)
+{
+    if (archive->result < ARCHIVE_WARN)
+        return false;
+    const void *data = NULL;
+    size_t size = 0;
+    la_int64_t offset = 0;
+    const int result = archive_read_data_block(archive->reader, &data, &size, &offset);
+    if (result != ARCHIVE_OK && result != ARCHIVE_EOF)
+        return false;
+    archive->is_at_end = result == ARCHIVE_EOF;
+    archive->block = (sm_bytes){data, archive->is_at_end ? 0 : size};
+    archive->block_at = offset;
+    return true;
+}
+
 static size_t read_data(void *context, char *into, size_t room, sm_error *err)
 {
     sm_archive *archive = context;
-    const la_ssize_t given =
-        archive->result < ARCHIVE_WARN ? -1 : archive_read_data(archive->reader, into, room);
-    if (given < 0) {
-        /* A member has a name of its own, which the loader puts in. */
-        const char *path = archive->is_one_stream ? archive->outer->path : NULL;
-        describe_failure(archive, (sm_position){path, archive->produced, 0}, err);
-        return 0;
+    while (archive->block.size == 0 && archive->block_at <= archive->produced) {
+        if (archive->is_at_end)
+            return 0;
+        if (!take_block(archive)) {
+            /* A member has a name of its own, which the loader puts in. */
+            const char *path = archive->is_one_stream ? archive->outer->path : NULL;
+            describe_failure(archive, (sm_position){path, archive->produced, 0}, err);
+            return 0;
+        }
     }
-    archive->produced += given;
-    return (size_t)given;
+    const int64_t hole = archive->block_at - archive->produced;
+    const size_t held = hole > 0 ? (size_t)hole : archive->block.size;
+    const size_t given = held < room ? held : room;
+    if (hole > 0) {
+        memset(into, 0, given);
+    } else {
+        memcpy(into, archive->block.data, given);
+        archive->block = sm_bytes_from(archive->block, given);
+    }
+    archive->produced += (int64_t)given;
+    return given;
 }
 
 static size_t compression_of(sm_bytes head)
@@ -143,7 +175,9 @@ sm_archive *sm_archive_open(sm_input *outer)
 static sm_status read_header(sm_archive *archive, sm_member *member, sm_error *err)
 {
     *member = (sm_member){NULL, false, {read_data, archive}};
-    archive->produced = 0;
+    archive->produced = archive->block_at = 0;
+    archive->block.size = 0;
+    archive->is_at_end = false;
     struct archive_entry *entry = NULL;
     while (archive->result >= ARCHIVE_WARN && archive->result != ARCHIVE_RETRY &&
            (!entry || archive_entry_filetype(entry) == AE_IFDIR)) {

@@ -104,7 +104,11 @@ static sm_status read_unpacked(level *at, sm_error *err)
         return read_file(at, reader, err);
     const char *reason = is_empty ? "the file is empty" : "its format is not one that is known";
     if (at->origin.is_found) {
-        sm_skip_file(at->profile, at->in.path, &at->origin, reason);
+        /* The feed's failure is the true reason, and read_level notes it. */
+        if (is_empty && at->in.failure.status != SM_OK)
+            open_source(at->profile, at->in.path, NULL, &at->origin);
+        else
+            sm_skip_file(at->profile, at->in.path, &at->origin, reason);
         return SM_OK;
     }
     return sm_fail(err, SM_MALFORMED, SM_IN_FILE(at->in.path), "%s%s", reason,
