@@ -2,6 +2,7 @@
 
 #include "base/limit.h"
 #include "model/draft.h"
+#include "model/gc/figures.h"
 #include "model/walks.h"
 
 typedef struct builder {
@@ -195,16 +196,23 @@ static void weigh_nodes(builder *b, const sm_ids *shown)
     sm_view_sum(view);
 }
 
+static const char *why_no_stacks(const sm_profile *profile)
+{
+    if (profile->gc.figures && profile->gc.figures->lacks_some_pauses)
+        return ": the GC log does not give its pauses; 'stackmill summary' names the flag for them";
+    if (profile->counters.list.count > 0)
+        return ": a gauge's values are levels, which do not add up to a call tree, "
+               "and no other counter has an amount";
+    return profile->gc.figures ? ": the GC log has no pauses" : "";
+}
+
 sm_status sm_view_build(sm_view *view, const sm_profile *profile, const sm_query *query,
                         sm_error *err)
 {
     *view = (sm_view){.profile = profile};
     if (query->metric == SM_NONE)
         return sm_fail(err, SM_USAGE, SM_NOWHERE, "the inputs hold no stacks to write%s",
-                       profile->counters.list.count > 0
-                           ? ": a gauge's values are levels, which do not add up to a call tree, "
-                             "and no other counter has an amount"
-                           : "");
+                       why_no_stacks(profile));
     view->metric = &profile->metrics.items[query->metric];
     view->events = view->metric->lacks_events ? SM_UNKNOWN : 0;
     view->nanos = sm_metric_has_nanos(view->metric) ? 0 : SM_UNKNOWN;

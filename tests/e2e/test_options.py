@@ -157,3 +157,10 @@ def test_help(stackmill):
         text = stackmill(command, "--help").stdout
         assert text == stackmill("help", command).stdout
         assert f"stackmill {command}" in text.split("Examples:")[1]
+
+
+def test_a_gc_log_without_pauses_says_why_it_has_no_stacks(stackmill):
+    cycle = "[1.0s][info][gc] GC(0) Garbage Collection (Warmup) 52M(10%)->16M(3%)\n"
+    for log, cause in ((cycle, "does not give its"), ("[0.1s][info][gc] Using G1\n", "has no")):
+        result = stackmill("convert", "-", "--format=svg", "-o-", input=log, status=2)
+        assert f"the GC log {cause} pauses" in result.stderr
