@@ -1,6 +1,7 @@
 #include "readers/load.h"
 
 #include "base/output.h"
+#include "readers/repeats.h"
 #include "readers/report_folder.h"
 #include "readers/stream.h"
 
@@ -243,6 +244,7 @@ sm_status sm_load(const char *const *paths, size_t count, const sm_load_options 
         sm_profile_free(survey);
         for (uint32_t i = 0; i < count && status == SM_OK; i++)
             status = load_argument(loaded, options, &inputs[i], paths[i], i, err);
+        sm_warn_of_repeats(loaded);
         if (status == SM_OK)
             status = sm_profile_finish(loaded, err);
         if (status == SM_OK && options->strict)

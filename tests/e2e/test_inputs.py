@@ -143,3 +143,36 @@ def test_the_number_of_cores_changes_no_byte(stackmill, tmp_path, packing):
     alone = stackmill(*command, text=False, preexec_fn=lambda: os.sched_setaffinity(0, one_core))
     assert stackmill(*command, text=False).stdout == alone.stdout
     assert stackmill.summary(tmp_path / "large")["metrics"]["cpu"]["total"] == 2001 * 20
+
+
+@pytest.mark.parametrize("pack", [tarred, lambda files: zipped(files, zipfile.ZIP_STORED)])
+def test_cut_archive_keeps_the_whole_samples_of_its_member(stackmill, tmp_path, pack):
+    log = bytes(Log().add(STACK, count=100))
+    archive = pack({"a.hpl": log})
+    (tmp_path / "cut").write_bytes(archive[: archive.index(log) + len(log) - 5])
+    assert stackmill.collapsed(tmp_path / "cut") == {STACK: 99}
+
+
+def test_member_that_cannot_be_unpacked_is_not_called_empty(stackmill, tmp_path):
+    (tmp_path / "cut.tar").write_bytes(tarred({"a.hpl": LOG})[: tarred({"a": LOG}).index(LOG)])
+    message = stackmill("summary", tmp_path / "cut.tar", status=2).stderr
+    assert "cannot unpack" in message and "empty" not in message
+
+
+def test_holes_of_a_sparse_member_are_zeros(stackmill, tmp_path):
+    with open(tmp_path / "a.hpl", "wb") as file:
+        file.write(LOG)
+        file.truncate(1 << 20)
+    subprocess.run(["tar", "-Scf", "a.tar", "a.hpl"], cwd=tmp_path, check=True)
+    summary = stackmill.summary("--strict", tmp_path / "a.tar")
+    assert (summary["inputs"][0]["bytes"], summary["metrics"]["cpu"]["total"]) == (1 << 20, 3)
+
+
+def test_data_that_counts_twice_is_warned_of(stackmill, tmp_path):
+    for name in ("app.1.hpl", "app.2.hpl"):
+        (tmp_path / name).write_bytes(LOG)
+    assert stackmill("summary", tmp_path).stderr == ""
+    assert "given twice" in stackmill("summary", tmp_path, tmp_path / "app.1.hpl").stderr
+    stackmill("convert", tmp_path / "app.2.hpl", "-o", tmp_path / "app.2.pb.gz")
+    assert "converted from app.2.hpl" in stackmill("summary", tmp_path).stderr
+    assert stackmill("summary", *tmp_path.iterdir()).stderr == ""
