@@ -36,4 +36,7 @@ SM_COMMAND_TABLE(SM_DECLARE_COMMAND)
 /* Every command, ended by NULL. */
 extern const sm_command *const sm_commands[];
 
+/* The error suggests the nearest name. */
+sm_status sm_find_command(const char *name, const sm_command **found, sm_error *err);
+
 #endif

@@ -2,24 +2,6 @@
 #include "cli/help.h"
 #include "cli/manual.h"
 #include "cli/messages.h"
-#include "cli/suggest.h"
-
-#define LIST(name) &sm_command_##name,
-const sm_command *const sm_commands[] = {SM_COMMAND_TABLE(LIST) NULL};
-
-static sm_status find_command(const char *name, const sm_command **found, sm_error *err)
-{
-    const char *names[SM_COUNT_OF(sm_commands)];
-    size_t count = 0;
-    for (; (*found = sm_commands[count]) != NULL; count++) {
-        names[count] = (*found)->name;
-        if (strcmp(names[count], name) == 0)
-            return SM_OK;
-    }
-    sm_error cause;
-    sm_refuse_choice(sm_bytes_of(name), names, count, &cause);
-    return sm_fail(err, SM_USAGE, SM_NOWHERE, "unknown command '%s'; %s", name, cause.message);
-}
 
 static void write_version(sm_output *out)
 {
@@ -90,7 +72,7 @@ int main(int argc, char **argv)
     }
     const sm_command *command;
     sm_error err;
-    if (find_command(argv[wants_help ? 2 : 1], &command, &err) != SM_OK)
+    if (sm_find_command(argv[wants_help ? 2 : 1], &command, &err) != SM_OK)
         return sm_report_error(&err);
     return wants_help ? inform("-", command, NULL) : run_command(command, argc - 2, argv + 2);
 }

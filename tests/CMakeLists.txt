@@ -22,13 +22,17 @@ foreach(source ${tests})
 endforeach()
 
 # The fuzzers' targets also replay what they once found, in every build.
-target_sources(fuzz_replay_test PRIVATE fuzz/targets.c)
+add_library(sm_fuzz_targets STATIC fuzz/targets.c fuzz/settings.c fuzz/agent_options.c
+            ../agent/options.c ../agent/pattern.c ../agent/system.c)
+sm_sanitize(sm_fuzz_targets)
+target_link_libraries(sm_fuzz_targets PUBLIC sm_test_support sm_cli)
+target_link_libraries(fuzz_replay_test PRIVATE sm_fuzz_targets)
 option(STACKMILL_FUZZ "Build the libFuzzer program; needs clang" OFF)
 if(STACKMILL_FUZZ)
-  add_executable(fuzzer fuzz/fuzzer.c fuzz/targets.c)
+  add_executable(fuzzer fuzz/fuzzer.c)
   sm_sanitize(fuzzer)
   target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
-  target_link_libraries(fuzzer PRIVATE sm_test_support)
+  target_link_libraries(fuzzer PRIVATE sm_fuzz_targets)
 else()
   # Compiled, so that it is linted and does not rot.
   add_library(fuzzer OBJECT fuzz/fuzzer.c)

@@ -2,7 +2,9 @@
 
 #include "base/utf8.h"
 #include "model/names.h"
+#include "readers/report_folder.h"
 #include "readers/stream.h"
+#include "tests/fuzz/settings.h"
 #include "tests/unit/support.h"
 
 #include <stdio.h>
@@ -46,28 +48,29 @@ static void write_one(const sm_profile *profile, uint64_t choice)
     sm_output_finish(&out);
 }
 
-static sm_status read_once(sm_profile *profile, const char *format, sm_bytes input, sm_error *err)
+static sm_status read_once(sm_profile *profile, const sm_reader *reader, sm_bytes input,
+                           sm_error *err)
 {
-    const sm_origin origin = {.reader = format ? sm_reader_named(format) : NULL};
+    const sm_origin origin = {.reader = reader};
     sm_memory_feed memory = {input, 1 + input.size / 3};
     SM_TRY(sm_read_stream(profile, "fuzz", sm_feed_from_memory(&memory), &origin, err));
     return sm_profile_finish(profile, err);
 }
 
-/* `format` is NULL to go through the layers and the bidding. */
-static bool read_and_write(const char *format, sm_bytes input)
+/* `reader` is NULL to go through the layers and the bidding. */
+static bool read_and_write(const sm_reader *reader, sm_bytes input)
 {
     const uint64_t choice = sm_hash_bytes(input.data, input.size);
     const sm_profile_options options = {
         .cell_budget = 64, .finds_stalls = true, .stall_after = SM_SECOND};
     sm_error err = {0};
     sm_profile *profile = sm_profile_new(&options, NULL);
-    sm_status status = read_once(profile, format, input, &err);
+    sm_status status = read_once(profile, reader, input, &err);
     if (status == SM_OK) {
         sm_profile *survey = profile;
         profile = sm_profile_new(&options, survey);
         sm_profile_free(survey);
-        status = read_once(profile, format, input, &err);
+        status = read_once(profile, reader, input, &err);
         require(status == SM_OK, "an input reads twice as it does once");
         write_one(profile, choice);
     }
@@ -80,6 +83,11 @@ static bool read_and_write(const char *format, sm_bytes input)
 static bool read_anything(sm_bytes input)
 {
     return read_and_write(NULL, input);
+}
+
+static bool read_report_summary(sm_bytes input)
+{
+    return read_and_write(&sm_reader_report_summary, input);
 }
 
 static bool parse_values(sm_bytes input)
@@ -106,6 +114,9 @@ static const struct {
 } others[] = {
     {"anything", read_anything},
     {"values", parse_values},
+    {"report-summary", read_report_summary},
+    {"rules", sm_fuzz_rules},
+    {"agent-options", sm_fuzz_agent_options},
 };
 
 sm_texts sm_fuzz_targets(void)
@@ -125,5 +136,5 @@ bool sm_fuzz(const char *target, sm_bytes input)
             return others[i].run(input);
     }
     require(sm_reader_named(target) != NULL, "the target exists");
-    return read_and_write(target, input);
+    return read_and_write(sm_reader_named(target), input);
 }
