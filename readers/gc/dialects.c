@@ -70,6 +70,14 @@ static bool ends_in_count(sm_bytes line)
     return sm_parse_double(sm_bytes_trim(last), &count) && !sm_bytes_contains(line, "K->");
 }
 
+/* "Pause Init Mark, 0.5 ms]", and not a thread named "Concurrent worker]". */
+static bool is_whole_step(sm_bytes text)
+{
+    const sm_bytes inside = sm_bytes_head(text, sm_bytes_find_char(text, ']'));
+    const sm_bytes last = sm_bytes_from(inside, sm_bytes_find_last(inside, ','));
+    return inside.size < text.size && (sm_bytes_is(last, ", start") || sm_bytes_ends(last, " ms"));
+}
+
 static evidence weigh_legacy(sm_bytes line)
 {
     enum { BRACKETS_TRIED = 8 };
@@ -78,8 +86,7 @@ static evidence weigh_legacy(sm_bytes line)
         const sm_bytes before =
             sm_bytes_head(line, (size_t)(rest.data - line.data) + sm_bytes_find_char(rest, '['));
         rest = sm_bytes_from(line, before.size + 1);
-        if (sm_gc_opens_step(rest) &&
-            (sm_bytes_contains(rest, " ms]") || sm_bytes_contains(rest, ", start]")))
+        if (sm_gc_opens_step(rest) && is_whole_step(rest))
             return (evidence){SHENANDOAH, SM_BID_CERTAIN};
         if (sm_gc_opens_concurrent(rest))
             return (evidence){LEGACY, SM_BID_CERTAIN};
@@ -122,7 +129,7 @@ static bool may_be_gc_log(sm_bytes head)
     static const char *const words[] = {
         "GC",       "[gc",    "[Pause ",      "[Concurrent ", "-concurrent-", "Using ",
         "afepoint", " JRE (", "were stopped", "<hotspot_log", "<verbosegc",   "<exclusive-",
-        "<af ",     "<sys ",  "<con ",        "[ParNew "};
+        "<af ",     "<sys ",  "<con ",        "[ParNew ",     "\\u003c"};
     for (size_t i = 0; i < SM_COUNT_OF(words); i++) {
         if (sm_bytes_contains(head, words[i]))
             return true;

@@ -101,7 +101,7 @@ static const struct opener *opener_of(sm_bytes text, bool is_stamped)
         if (opener->collector == SM_GC_PARNEW)
             return is_spaced && sm_gc_take_change(&text, &heap) ? opener : NULL;
         const bool is_other = text.size > 0 && (is_letter(text.data[0]) || text.data[0] == ']' ||
-                                                text.data[0] == ':');
+                                                text.data[0] == ':' || text.data[0] == '_');
         const bool is_lenient = is_stamped && (!is_spaced || opener->start[0] == 'F');
         return !is_other || is_lenient || is_known_sequel(text) ? opener : NULL;
     }

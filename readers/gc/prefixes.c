@@ -6,7 +6,7 @@
 
 enum { PREFIX_MAX = 160, PREFIXES_MAX = 6 };
 
-/* Docker's json-file driver, and journalctl -o json. */
+/* Docker's json-file driver, journalctl -o json, and the exports of log collectors. */
 static bool unwrap_json(sm_bytes *line, sm_buffer *scratch)
 {
     if (!sm_bytes_starts(*line, "{\"") && !sm_bytes_starts(*line, "{ \""))
@@ -14,6 +14,7 @@ static bool unwrap_json(sm_bytes *line, sm_buffer *scratch)
     json_t *record = json_loadb(line->data, line->size, 0, NULL);
     const json_t *text = json_object_get(record, "log");
     text = text ? text : json_object_get(record, "MESSAGE");
+    text = text ? text : json_object_get(record, "message");
     const bool is_wrapped = json_is_string(text);
     if (is_wrapped) {
         scratch->size = 0;
@@ -70,6 +71,22 @@ static bool skip_journal(sm_bytes *line)
            skip_through(line, "]: ");
 }
 
+/* "Jan 31 12:00:00 host java: ", as syslog writes it without a process id. */
+static bool skip_syslog(sm_bytes *line)
+{
+    enum { STAMP_SIZE = sizeof "Jan 31 12:00:00 " - 1 };
+    const char *at = line->data;
+    if (line->size < STAMP_SIZE || at[3] != ' ' || at[6] != ' ' || at[9] != ':' || at[12] != ':' ||
+        at[15] != ' ')
+        return false;
+    sm_bytes rest = sm_bytes_from(*line, STAMP_SIZE);
+    sm_bytes_take_until(&rest, ' ');
+    if (!sm_bytes_ends(sm_bytes_take_until(&rest, ' '), ":"))
+        return false;
+    *line = rest;
+    return true;
+}
+
 sm_bytes sm_gc_unwrap(sm_bytes line, sm_buffer *scratch)
 {
     while (line.size > 0 && line.data[0] == '\0')
@@ -79,6 +96,7 @@ sm_bytes sm_gc_unwrap(sm_bytes line, sm_buffer *scratch)
         const bool has_bar =
             memchr(line.data, '|', line.size < PREFIX_MAX ? line.size : PREFIX_MAX);
         if (!skip_colour(&line) && !skip_date(&line) && !skip_journal(&line) &&
+            !skip_syslog(&line) && !sm_gc_skip_build_stamp(&line) &&
             !(has_bar && (skip_through(&line, "| ") || skip_through(&line, "|\033[0m "))) &&
             !(sm_bytes_starts(line, "[pod/") && skip_through(&line, "] ")) &&
             !sm_bytes_skip(&line, "\xEF\xBB\xBF"))

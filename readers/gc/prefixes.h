@@ -7,4 +7,15 @@
 /* The line as the JVM wrote it, as far as that can be told. It may lie in `scratch`. */
 sm_bytes sm_gc_unwrap(sm_bytes line, sm_buffer *scratch);
 
+/* Skips Jenkins's "[2026-01-31T12:00:00.123Z] ". It could pass for a decorator, but the JVM writes
+ * its zone as a number. */
+static inline bool sm_gc_skip_build_stamp(sm_bytes *line)
+{
+    enum { ZONE_AT = sizeof "[2026-01-31T12:00:00.123" - 1 };
+    if (!sm_bytes_starts(sm_bytes_from(*line, ZONE_AT), "Z] ") || line->data[0] != '[')
+        return false;
+    *line = sm_bytes_from(*line, ZONE_AT + 3);
+    return true;
+}
+
 #endif

@@ -16,6 +16,7 @@ sm_gc_text_log *sm_gc_text_open(const sm_input *in, sm_sink *sink)
 
 void sm_gc_text_read_line(sm_gc_text_log *text, sm_bytes line)
 {
+    sm_gc_skip_build_stamp(&line);
     /* The record in hand belongs to its own run, which a unified line would end. */
     if (text->legacy.record.state == SM_GC_RECORD_CLOSED && sm_bytes_starts(line, "[0"))
         sm_gc_legacy_flush(&text->legacy);
