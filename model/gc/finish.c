@@ -128,9 +128,11 @@ sm_status sm_gc_finish(sm_profile *profile, sm_error *err)
     if (gc->parts.count == 0)
         return SM_OK;
     SM_RESERVE(&gc->events, 1);
+    sm_gc_warn_of_doubts(profile);
     order_events(gc);
     index_runs(gc);
     measure_runs(profile);
+    sm_gc_pair_safepoint_logs(profile);
     sm_gc_drop_duplicates(profile);
     SM_TRY(sm_gc_build_tree(profile, err));
     if (sm_has_window(&profile->options.time))

@@ -11,6 +11,10 @@ void sm_gc_join_parts(sm_profile *profile);
 /* Takes all the steps below. After the clocks are tied. */
 sm_status sm_gc_finish(sm_profile *profile, sm_error *err);
 
+/* Warns of copies, and of a log that several JVMs wrote. Needs the events as they were read. */
+void sm_gc_warn_of_doubts(sm_profile *profile);
+/* A log of safepoints alone, beside its JVM's GC log, adds no run and no elapsed time. */
+void sm_gc_pair_safepoint_logs(sm_profile *profile);
 /* Drops the events of recordings that a log holds too. */
 void sm_gc_drop_duplicates(sm_profile *profile);
 /* Adds the `gc_pause` metric. */

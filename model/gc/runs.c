@@ -150,17 +150,6 @@ static void share_clocks(sm_profile *profile)
     }
 }
 
-static void warn_if_copy(sm_profile *profile, const sm_gc_part *earlier, const sm_gc_part *part)
-{
-    const sm_clock *before = clock_of(profile, earlier), *clock = clock_of(profile, part);
-    if (before && clock && earlier->source != part->source && part->event_count > 1 &&
-        earlier->event_count == part->event_count && before->jvm_start == clock->jvm_start &&
-        before->span.first == clock->span.first && before->span.last == clock->span.last)
-        sm_source_warn(profile, part->source, SM_NOWHERE,
-                       "it seems to hold the same GC events as %s, and both are counted",
-                       profile->sources.items[earlier->source].name);
-}
-
 void sm_gc_join_parts(sm_profile *profile)
 {
     sm_gc *gc = &profile->gc;
@@ -171,8 +160,6 @@ void sm_gc_join_parts(sm_profile *profile)
     for (uint32_t i = 0; i < order.count; i++) {
         sm_gc_part *part = &gc->parts.items[order.items[i]];
         part->rank = i;
-        if (i > 0)
-            warn_if_copy(profile, &gc->parts.items[order.items[i - 1]], part);
         part->run = run_to_continue(profile, &tails, order.items[i]);
         if (part->run == SM_NONE) {
             part->run = (uint32_t)gc->runs.count;
@@ -189,4 +176,57 @@ void sm_gc_join_parts(sm_profile *profile)
     share_clocks(profile);
     SM_RELEASE(&order);
     SM_RELEASE(&tails);
+}
+
+static bool has_only_safepoints(const sm_gc *gc, const sm_gc_run *run)
+{
+    size_t count = 0;
+    while (count < run->event_count && sm_gc_events_of(gc, run)[count].type == SM_GC_SAFEPOINT)
+        count++;
+    return count == run->event_count;
+}
+
+/* A run's span on its own clock. */
+static sm_span span_of_events(const sm_gc *gc, const sm_gc_run *run)
+{
+    const sm_gc_event *events = sm_gc_events_of(gc, run);
+    return (sm_span){events[0].start, sm_gc_end(&events[run->event_count - 1])};
+}
+
+static bool may_be_one_jvm(const sm_profile *profile, const sm_gc_run *a, const sm_gc_run *b)
+{
+    const sm_clock *x = &profile->clocks.items[a->clock], *y = &profile->clocks.items[b->clock];
+    const sm_span first = span_of_events(&profile->gc, a), second = span_of_events(&profile->gc, b);
+    return x->kind == y->kind && first.first <= second.last && second.first <= first.last &&
+           (x->jvm_start == SM_UNKNOWN || y->jvm_start == SM_UNKNOWN ||
+            llabs(sm_add_clamped(x->jvm_start, -y->jvm_start)) <= SAME_START);
+}
+
+void sm_gc_pair_safepoint_logs(sm_profile *profile)
+{
+    enum { PARTNERS_TRIED = 4096 };
+    sm_gc *gc = &profile->gc;
+    sm_ids lone = {0}, partners = {0};
+    for (uint32_t i = 0; i < gc->runs.count; i++) {
+        const sm_gc_run *run = &gc->runs.items[i];
+        if (run->clock == SM_NONE || run->event_count == 0)
+            continue;
+        if (run->hides_pauses && has_only_safepoints(gc, run))
+            SM_PUSH(&lone, i);
+        else if (partners.count < PARTNERS_TRIED)
+            SM_PUSH(&partners, i);
+    }
+    for (size_t i = 0; i < lone.count; i++) {
+        sm_gc_run *run = &gc->runs.items[lone.items[i]];
+        const uint32_t source = gc->parts.items[sm_gc_events_of(gc, run)->part].source;
+        for (size_t j = 0; j < partners.count && !run->is_echo; j++) {
+            const sm_gc_run *partner = &gc->runs.items[partners.items[j]];
+            run->is_echo = gc->parts.items[sm_gc_events_of(gc, partner)->part].source != source &&
+                           may_be_one_jvm(profile, run, partner);
+        }
+        run->hides_pauses = !run->is_echo;
+        run->elapsed = run->is_echo ? 0 : run->elapsed;
+    }
+    SM_RELEASE(&lone);
+    SM_RELEASE(&partners);
 }
