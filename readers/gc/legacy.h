@@ -51,6 +51,7 @@ typedef struct sm_gc_legacy {
     sm_gc_step step;
     bool times_are_concurrent; /* the next [Times: ...] is not the record's */
     bool is_rotated;           /* the next header only heads a new file */
+    bool has_header;           /* which -Xloggc writes, so every pause is logged */
     int64_t jvm_start;         /* from a wrapper, or SM_UNKNOWN */
 } sm_gc_legacy;
 

@@ -144,6 +144,7 @@ static void read_header(sm_gc_legacy *reader)
     if (!reader->is_rotated)
         sm_gc_log_header(reader->log);
     reader->is_rotated = false;
+    reader->has_header = true;
     sm_gc_log_part(reader->log);
     sm_bytes version = sm_bytes_head(reader->line, sm_bytes_find(reader->line, "), built"));
     if (version.size < reader->line.size)
@@ -157,6 +158,8 @@ static void read_stopped(sm_gc_legacy *reader, sm_bytes text)
     if (reader->record.state == SM_GC_RECORD_CLOSED)
         sm_gc_legacy_flush(reader);
     const int64_t end = time_before(reader, text.data, NULL);
+    /* Stopped times can be printed without the collections. A pause in the run takes this back. */
+    sm_gc_log_part(reader->log)->hides_pauses |= !reader->has_header;
     if (sm_gc_match(STOPPED "{d}, Stopping threads took: {d}", text, &fields))
         sm_gc_log_add_safepoint(reader->log, 0, end, fields.numbers[0], fields.numbers[1]);
     else if (sm_gc_match(STOPPED "{d}", text, &fields))

@@ -9,6 +9,7 @@ import random
 import zipfile
 
 import pytest
+from hpl_log import Log
 
 MIB = 1 << 20
 # file: format, collector, count, total and maximum in ms
@@ -164,6 +165,12 @@ SAVED = {
     "cri": prefixed("2026-02-01T08:00:00.123456789+01:00 stdout F "),
     "kubectl": prefixed("[pod/shop-5d9/app] "),
     "journalctl": prefixed("Feb 01 08:00:00 host java[812]: "),
+    "syslog": prefixed("Feb  1 08:00:00 host java: "),
+    "jenkins": prefixed("[2026-02-01T08:00:00.123Z] "),
+    "thread": lambda text: b"8:00 [Concurrent worker] done in [12 ms]\n" + text.encode(),
+    "collector": lambda text: "".join(
+        json.dumps({"message": line}).replace("<", "\\u003c") + "\n" for line in text.splitlines()
+    ).encode(),
     "json": lambda text: "".join(
         json.dumps({"log": line, "stream": "stdout"}) + "\n" for line in text.splitlines(True)
     ).encode(),
@@ -238,6 +245,54 @@ def test_a_copy_is_pointed_out(stackmill, data):
     summary = stackmill.summary(data / "gc/g1.log", "-", input=(data / "gc/g1.log").read_text())
     assert summary["gc"]["pause_count"] == 8
     assert "the same GC events" in str([entry["warnings"] for entry in summary["inputs"]])
+
+
+def warnings(summary):
+    return [text for entry in summary["inputs"] for text in entry["warnings"]]
+
+
+def test_a_partial_copy_with_other_decorators_is_pointed_out(stackmill, tmp_path):
+    lines = [pause(i, millis=10 + i) for i in range(9)]
+    (tmp_path / "gc.log").write_text("".join(lines))
+    (tmp_path / "console").write_text("".join(line.split("] ", 1)[1] for line in lines[4:]))
+    assert warnings(stackmill.summary(tmp_path)) == [
+        "it seems to hold the same GC events as console, and both are counted"
+    ]
+
+
+@pytest.mark.parametrize("ahead", [30, 5000])
+def test_several_jvms_in_one_log_are_pointed_out(read, ahead):
+    lines = [f"a | {pause(i + 100)}b | {pause(i + 100 + ahead)}" for i in range(9)]
+    summary = read("".join(lines))
+    assert summary["gc"]["pause_count"] == 18
+    assert len(warnings(summary)) == 1 and "several JVMs" in warnings(summary)[0]
+    assert warnings(read("".join(map(pause, range(9))) * 9)) == []
+
+
+STOPPED = (
+    "Total time for which application threads were stopped: 0.011 seconds, "
+    "Stopping threads took: 0.001 seconds\n"
+)
+
+
+def test_stopped_times_alone_do_not_tell_the_pauses(read):
+    gc = read(f"1.000: {STOPPED}9.000: {STOPPED}")["gc"]
+    assert (gc["pause_count"], gc["throughput_percent"], gc["stopped_count"]) == (None, None, 2)
+
+
+def test_safepoint_log_beside_the_gc_log_is_the_same_run(stackmill, tmp_path):
+    (tmp_path / "gc.log").write_text("".join(map(pause, range(3))))
+    stops = (f"[{s}.000s][info][safepoint] {STOPPED}" for s in (1, 2, 3))
+    (tmp_path / "safepoint.log").write_text("".join(stops))
+    gc = stackmill.summary(tmp_path)["gc"]
+    assert (gc["runs"], gc["elapsed_s"], gc["stopped_count"]) == (1, 2.01, 3)
+    assert "pause_count" not in gc["flags_for_unknown"]
+
+
+def test_our_reports_are_no_gc_logs(stackmill, tmp_path):
+    log = Log().add(-2).save(tmp_path / "a.hpl")
+    stackmill("convert", log, "-o", tmp_path / "a.md", "-o", tmp_path / "a.html")
+    assert "gc" not in stackmill.summary(tmp_path)
 
 
 def test_a_log_without_events(stackmill, read):
