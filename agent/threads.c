@@ -161,6 +161,14 @@ static void list_kernel_threads(JNIEnv *jni, bool first_listing)
     }
 }
 
+/* A thread that has left the JVM keeps its entry until a listing finds it. It would otherwise pass
+ * for a new one, and all its CPU time would be counted again. */
+static bool awaits_listing(const sm_thread *thread)
+{
+    return sm_idmap_get(&by_tid, (uintptr_t)thread->tid) == thread &&
+           sm_clock_ns(sm_thread_clock(thread->tid)) >= 0;
+}
+
 /* Frees the entries that have been ended for `scans` calls. Returns the number of live ones. */
 static size_t free_ended_entries(JNIEnv *jni, int scans)
 {
@@ -172,7 +180,8 @@ static size_t free_ended_entries(JNIEnv *jni, int scans)
             continue;
         }
         pthread_mutex_lock(&lock);
-        const bool expired = thread->in_use && !thread->live && ++thread->scans_ended >= scans;
+        const bool expired = thread->in_use && !thread->live && ++thread->scans_ended >= scans &&
+                             !awaits_listing(thread);
         jthread java = expired ? thread->java : NULL;
         if (expired) {
             if (sm_idmap_get(&by_tid, (uintptr_t)thread->tid) == thread)

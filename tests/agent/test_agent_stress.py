@@ -162,3 +162,52 @@ def test_native_code_may_run_on_small_stacks(java, size, is_walked):
     log = java.record("", preload(java.folder, SMALL_STACKS % size), "Split", 0.4)
     assert log.holding("[native].thread") and len(log.of("main")) > 30
     assert bool(log.holding("Split.work")) == is_walked
+
+
+# Among so many idle threads that they are listed seldom, one works in the JVM and then leaves it.
+VISITOR = """
+#include <pthread.h>
+#include <sys/prctl.h>
+#include <time.h>
+#include <unistd.h>
+typedef int (*function)();
+static void *idle(void *unused) { for (;;) pause(); }
+static void work_until(long ms)
+{
+    for (struct timespec t = {0}; t.tv_sec * 1000 + t.tv_nsec / 1000000 < ms;)
+        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &t);
+}
+static void *visit(void *vm)
+{
+    enum { ATTACH = 4, DETACH = 5 };
+    void *jni;
+    (*(function **)vm)[ATTACH](vm, &jni, NULL);
+    work_until(300);
+    usleep(200000);
+    pthread_t cause_of_a_listing;
+    pthread_create(&cause_of_a_listing, 0, idle, 0);
+    usleep(50000);
+    (*(function **)vm)[DETACH](vm);
+    prctl(PR_SET_NAME, "visitor");
+    usleep(500000);
+    work_until(400);
+    write(1, "done\\n", 5);
+    idle(0);
+}
+int Agent_OnAttach(void *vm)
+{
+    pthread_t thread;
+    for (int i = 0; i < 1500; i++)
+        pthread_create(&thread, 0, idle, 0);
+    return pthread_create(&thread, 0, visit, vm);
+}
+"""
+
+
+def test_a_thread_that_leaves_the_jvm_is_counted_once(java):
+    preload(java.folder, VISITOR)
+    process = java.start("logPath=p.hpl,interval=0.5", "-XX:+StartAttachListener", "Scenes", 600)
+    assert jvms.attach(process.pid, java.folder / "other.so", "") == 0
+    assert process.stdout.readline() == "done\n"
+    assert java.attach(process, "stop") == 0
+    assert 40 < len(java.log().of("visitor")) * 0.5 < 130
