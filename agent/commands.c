@@ -70,7 +70,7 @@ bool sm_command_load(const sm_agent_options *options, sm_agent_error *err)
                              "agent options stop and status are for attaching; to load the agent "
                              "without recording, use start=0");
     if (options->watchdog_ns)
-        sm_watchdog_prepare();
+        sm_watchdog_prepare(options);
     if (!adopt(options, err))
         return false;
     /* An agent that only waits leaves no empty file under a name that nobody chose. */
@@ -120,8 +120,10 @@ static bool check_recording(sm_agent_error *err)
 bool sm_command_attach(JNIEnv *jni, sm_request *request)
 {
     sm_agent_error *err = &request->error;
-    if (request->options.stop && watchdog_was_attached)
+    if (request->options.stop && watchdog_was_attached) {
         sm_watchdog_stop(jni);
+        watchdog_was_attached = false;
+    }
     if (request->options.stop || request->options.status) {
         if (!check_recording(err))
             return false;

@@ -59,6 +59,8 @@ static struct {
     watched *threads;
 } watch;
 
+static sm_agent_options given_at_start;
+
 static void find_lock_methods(JNIEnv *jni)
 {
     for (size_t i = 0; i < SM_LENGTH(lock_methods); i++) {
@@ -83,7 +85,8 @@ static void free_threads(JNIEnv *jni, watched *thread)
     }
 }
 
-void sm_watchdog_prepare(void)
+/* Otherwise a look holds every other thread until the longest loop has ended. */
+static void make_loops_stop_at_safepoints(void)
 {
     /* The values that G1 sets. JDK 8 has only the first flag. */
     static const struct {
@@ -101,7 +104,13 @@ void sm_watchdog_prepare(void)
     }
 }
 
-void sm_watchdog_stop(JNIEnv *jni)
+void sm_watchdog_prepare(const sm_agent_options *options)
+{
+    given_at_start = *options;
+    make_loops_stop_at_safepoints();
+}
+
+static void forget_watch(JNIEnv *jni)
 {
     free_threads(jni, watch.threads);
     if (watch.has_pattern)
@@ -111,7 +120,7 @@ void sm_watchdog_stop(JNIEnv *jni)
 
 void sm_watchdog_start(JNIEnv *jni, const sm_agent_options *options, int64_t end_ns)
 {
-    sm_watchdog_stop(jni);
+    forget_watch(jni);
     sm_agent_error err;
     watch.has_pattern = *options->watch_threads != '\0';
     if (watch.has_pattern &&
@@ -129,6 +138,14 @@ void sm_watchdog_start(JNIEnv *jni, const sm_agent_options *options, int64_t end
     if (watch.look_gap_ns < 10 * SM_MILLISECOND)
         watch.look_gap_ns = 10 * SM_MILLISECOND;
     find_lock_methods(jni);
+}
+
+void sm_watchdog_stop(JNIEnv *jni)
+{
+    if (given_at_start.watchdog_ns)
+        sm_watchdog_start(jni, &given_at_start, SM_NEVER);
+    else
+        forget_watch(jni);
 }
 
 /* Tells native code that computes from native code that waits, as in accept or epoll_wait. */

@@ -5,12 +5,13 @@
 #include "agent/options.h"
 #include "agent/vm.h"
 
-/* Makes compiled loops stop at safepoints. Otherwise a look holds every other thread until the
- * longest loop has ended. Call it only before the JVM's compilers run. */
-void sm_watchdog_prepare(void);
+/* For a watch that is given at start. Call it before the JVM's compilers run. */
+void sm_watchdog_prepare(const sm_agent_options *options);
 
 /* Replaces any earlier watch. It ends by itself at `end_ns`. */
 void sm_watchdog_start(JNIEnv *jni, const sm_agent_options *options, int64_t end_ns);
+
+/* Goes back to the watch that was given at start, if any. */
 void sm_watchdog_stop(JNIEnv *jni);
 
 /* Does what is due, and returns when to call again. With watchdogExit it may not return. */

@@ -94,3 +94,13 @@ def test_an_attached_watchdog_ends_with_the_attach(java):
     assert java.attach(process, "stop") == 0
     time.sleep(1.6)
     assert process.poll() is None
+
+
+@pytest.mark.parametrize("is_timed", [False, True])
+def test_the_watchdog_given_at_start_outlives_an_attached_one(java, is_timed):
+    options = "start=0,watchdog=2,watchdogExit=2"
+    process = java.start(options, "-XX:+StartAttachListener", "Scenes", 20, "monitors")
+    duration = 0.1 if is_timed else 600
+    assert java.attach(process, f"logPath=p.hpl,watchdog=60,duration={duration}") == 0
+    assert is_timed or java.attach(process, "stop") == 0
+    java.finish(process, 84)
