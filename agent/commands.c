@@ -15,6 +15,14 @@ static sm_log log_file = {.fd = -1};
 static sm_log_mode next_mode;      /* how the next recording opens settings.log_path */
 static bool watchdog_was_attached; /* so it ends with the attach */
 
+/* The control port's settings, while those of an attach are in force. */
+static struct {
+    bool is_set;
+    sm_agent_options settings;
+    sm_log_mode next_mode;
+    int log_number;
+} aside;
+
 /* The JVM names its GC log by process id, which JDK 8 writes as "pid123". It keeps writing to the
  * file under the new name. */
 static void pair_gc_log(void)
@@ -117,6 +125,28 @@ static bool check_recording(sm_agent_error *err)
            sm_agent_fail(err, SM_AGENT_NOT_RECORDING, "the agent is not recording");
 }
 
+static void set_port_settings_aside(const sm_agent_options *next)
+{
+    if (next->port) {
+        aside.is_set = false;
+    } else if (settings.port) {
+        aside.is_set = true;
+        aside.settings = settings;
+        aside.next_mode = next_mode;
+        aside.log_number = log_file.number;
+    }
+}
+
+static void restore_port_settings(void)
+{
+    if (!aside.is_set || sm_session_is_running())
+        return;
+    aside.is_set = false;
+    settings = aside.settings;
+    next_mode = aside.next_mode;
+    log_file.number = aside.log_number;
+}
+
 bool sm_command_attach(JNIEnv *jni, sm_request *request)
 {
     sm_agent_error *err = &request->error;
@@ -134,6 +164,7 @@ bool sm_command_attach(JNIEnv *jni, sm_request *request)
     if (sm_session_is_running())
         return sm_agent_fail(err, SM_AGENT_ALREADY_RECORDING,
                              "the agent is already recording into %s", log_file.path);
+    set_port_settings_aside(&request->options);
     return adopt(&request->options, err) && (!settings.start || open_log(err)) &&
            begin(jni, true, err);
 }
@@ -244,6 +275,7 @@ bool sm_command_text(JNIEnv *jni, sm_request *request)
     memcpy(verb, request->text, sizeof verb);
     char *rest = split_word(verb);
     request->text[0] = '\0';
+    restore_port_settings();
     if (strcmp(verb, "get") == 0)
         return get_setting(rest, request);
     if (strcmp(verb, "set") == 0)

@@ -123,3 +123,16 @@ def test_attach_steers_an_agent_that_was_loaded_at_start(java):
     assert java.attach(process, "logPath=p.hpl") == 0
     java.wait_for_samples()
     assert java.attach(process, "stop") == 0 and "attached" not in java.log().facts
+
+
+def test_an_attach_leaves_the_ports_settings_alone(java):
+    port = jvms.free_port()
+    options = f"logPath=own.hpl,start=0,port={port},interval=7"
+    process = java.start(options, "-XX:+StartAttachListener", "Scenes", 600, "spin")
+    assert java.attach(process, "logPath=other.hpl") == 0
+    assert jvms.control(port, "status\n") == "started,other.hpl\n"
+    assert java.attach(process, "stop") == 0
+    assert jvms.control(port, "status\n") == "stopped,own.hpl\n"
+    assert jvms.control(port, "start\n") + jvms.control(port, "stop\n") == ""
+    assert java.log("own.hpl").facts["interval_ns"] == "7000000"
+    assert java.log("other.hpl").recordings == 1
