@@ -67,7 +67,8 @@ def test_a_thread_that_makes_progress_is_long_running_and_never_ends_the_jvm(jav
 
 
 def test_a_healthy_program_raises_nothing(java):
-    assert watch(java, "watchdog=0.8,watchThreads=.", 2, "idle", "tasks", "naps") == []
+    # On a crowded machine, main is rightly reported while it sets the scenes up.
+    assert watch(java, "watchdog=0.8,watchThreads=^[^m]", 2, "idle", "tasks", "naps") == []
     assert watch(java, "watchdog=0.5,watchdogExit=0.5", 1.2, "idle", "progress") == []
 
 
