@@ -1,13 +1,15 @@
 /* The rules on shares of the stacks: --max-share and --max-regression. */
 #include "model/check/measures.h"
 #include "model/compare/origins.h"
+#include "model/compare/sampled.h"
 
 /* With only a GC log, no frame would match and every rule on methods would pass. */
 static sm_status expect_stacks(const sm_evidence *evidence, sm_error *err)
 {
     const uint32_t metric = evidence->query->metric;
+    const sm_profile *profile = evidence->profile;
     if (metric == SM_NONE ||
-        (evidence->profile->metrics.items[metric].is_derived && !evidence->metric_is_named))
+        (!sm_is_sampled(profile, &profile->metrics.items[metric]) && !evidence->metric_is_named))
         return sm_cannot(err, "the inputs hold no sampled stacks");
     return SM_OK;
 }
@@ -136,7 +138,7 @@ static sm_status judge_regression(sm_trial *trial, const sm_diff *diff, sm_error
 {
     SM_TRY(expect_weight(&diff->after, "the inputs hold", err));
     SM_TRY(expect_weight(&diff->before, "the baseline holds", err));
-    if (diff->after.metric->is_derived)
+    if (!sm_is_sampled(diff->after.profile, diff->after.metric))
         return sm_cannot(err, "%s is no metric of sampled stacks", diff->after.metric->key);
     sm_noise noise = sm_noise_of(diff);
     const bool is_known = noise.is_known;

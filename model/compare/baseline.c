@@ -1,5 +1,7 @@
 #include "model/compare/baseline.h"
 
+#include "model/compare/sampled.h"
+
 #include <math.h>
 
 static bool is_unnamed(const sm_metric *metric)
@@ -8,11 +10,11 @@ static bool is_unnamed(const sm_metric *metric)
 }
 
 /* Collapsed stacks do not say what they count, so they stand in for any sampled metric. */
-static int likeness(const sm_metric *a, const sm_metric *b)
+static int likeness(const sm_metric *a, const sm_metric *b, bool are_sampled)
 {
     if (strcmp(a->name, b->name) == 0)
         return strcmp(a->unit, b->unit) == 0 ? 3 : 2;
-    return !a->is_derived && !b->is_derived && (is_unnamed(a) || is_unnamed(b));
+    return are_sampled && (is_unnamed(a) || is_unnamed(b));
 }
 
 uint32_t sm_baseline_metric(const sm_profile *baseline, const sm_metric *metric)
@@ -21,7 +23,9 @@ uint32_t sm_baseline_metric(const sm_profile *baseline, const sm_metric *metric)
     uint32_t best = SM_NONE;
     int most = 0;
     for (size_t i = 0; i < metrics.count; i++) {
-        const int alike = likeness(metric, &baseline->metrics.items[metrics.items[i]]);
+        const sm_metric *other = &baseline->metrics.items[metrics.items[i]];
+        const int alike = likeness(
+            metric, other, sm_is_sampled(baseline, metric) && sm_is_sampled(baseline, other));
         if (alike > most) {
             most = alike;
             best = metrics.items[i];

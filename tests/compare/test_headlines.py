@@ -112,3 +112,17 @@ def test_what_these_inputs_cannot_answer(stackmill, old):
         ((old, "--max-counter=ygc=1"), "they have S0C"),
     ]:
         assert message in stackmill("check", *arguments, status=2).stderr
+
+
+@pytest.mark.parametrize("name", ["gc.log", "jstat.txt"])
+def test_a_report_of_pauses_or_counters_holds_no_methods(stackmill, old, tmp_path, name):
+    report, stacks = tmp_path / "report", old / "stacks.txt"
+    stackmill("report", old / name, "-o", report)
+    for arguments, message in [
+        ((report, "--max-share=parse=1%"), "no sampled stacks"),
+        ((report, "--baseline", stacks, "--max-regression=3%"), "no sampled stacks"),
+        ((stacks, "--baseline", report, "--max-regression=3%"), "baseline has no metric"),
+    ]:
+        assert message in stackmill("check", *arguments, status=2).stderr
+    for after, before in (stacks, report), (report, stacks):
+        assert "metrics" not in stackmill.summary(after, "--baseline", before)["comparison"]
