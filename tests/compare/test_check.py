@@ -68,6 +68,39 @@ def test_stalls(stackmill, tmp_path):
     assert "0 stalls" in stackmill("check", path, "--no-stalls", "--stall-after=20s").stdout
 
 
+def test_filters_apply_to_stalls_as_in_the_summary(stackmill, tmp_path):
+    log = Log()
+    for tick in range(1500):
+        log.add("a.B.main;a.B.spin", at=tick / 100)
+    log.add("a.B.main;a.B.exit", at=15)
+    path = log.save(tmp_path / "spin.hpl")
+    assert stackmill.summary(path, "-X", "spin")["stalls"] == []
+    assert stackmill("check", path, "--no-stalls", "-X", "spin").stdout.splitlines() == [
+        "PASS  no-stalls: 0 stalls, 0 deadlocks, limit 0",
+        "      The filters leave out 1 stall.",
+    ]
+    assert "no sample" in stackmill("check", path, "--no-stalls", "--thread=typo", status=2).stderr
+
+
+def test_no_stalls_does_not_pass_on_dumps_that_cannot_show_one(stackmill, data, tmp_path):
+    dump = tmp_path / "dump.txt"
+    dump.write_text(
+        "Full thread dump OpenJDK 64-Bit Server VM (17+35 mixed mode):\n\n"
+        '"main" #1 prio=5 os_prio=0 tid=0x1 nid=0x2 runnable\n'
+        "   java.lang.Thread.State: RUNNABLE\n\tat a.B.main(B.java:1)\n\n"
+        "JNI global refs: 1, weak refs: 0\n"
+    )
+    assert stackmill("check", dump, "--no-stalls").stdout.startswith("INCONCLUSIVE")
+    stackmill("check", dump, "--no-stalls", "--strict", status=1)
+    late = stackmill("check", data / "dumps/console.log", "--no-stalls", "--from=1h", status=2)
+    assert "no sample" in late.stderr
+
+
+def test_what_a_watchdog_calls_stuck_is_counted_apart(stackmill, data):
+    result = stackmill("check", data / "dumps/watchdog.log", "--no-stalls", status=1)
+    assert "0 stalls, 0 deadlocks, 3 that a watchdog calls stuck, limit 0" in result.stdout
+
+
 RULES = "# Limits\n\nmax-share parse=25%  # why\n--max-share='a\\.C=10%'\nexclude = nothing\n"
 
 
