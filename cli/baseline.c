@@ -22,6 +22,11 @@ sm_status sm_baseline_prepare(sm_options *options, sm_error *err)
     if (count_stdin(&options->arguments) + count_stdin(&options->baselines) > 1)
         return sm_fail(err, SM_USAGE, SM_NOWHERE,
                        "- is named twice, but standard input can be read only once");
+    /* A shell's pattern after --baseline puts all old runs but one among the new. */
+    if (options->doubtful_input)
+        sm_warn("%s is read as an INPUT, because --baseline takes one path; give each baseline its "
+                "own, as in --baseline=old/{1,2,3}",
+                options->doubtful_input);
     options->load.profile.keeps_runs = options->load.profile.reads_reported = true;
     return SM_OK;
 }

@@ -101,9 +101,13 @@ sm_status sm_options_parse(sm_options *options, const sm_command *command, int c
     *options = (sm_options){.job.picture = {.width = USUAL_WIDTH, .min_width = -1}};
     parser p = {options, command, arguments, arguments + count};
     bool takes_options = true;
+    bool follows_baseline = false;
     while (p.next < p.end) {
         const char *word = *p.next++;
+        const size_t baselines = options->baselines.count;
         if (!takes_options || word[0] != '-' || word[1] == '\0') {
+            if (follows_baseline && options->arguments.count > 0)
+                options->doubtful_input = word;
             SM_PUSH(&options->arguments, word);
             takes_options = takes_options && !command->takes_command;
         } else if (strcmp(word, "--") == 0) {
@@ -111,6 +115,7 @@ sm_status sm_options_parse(sm_options *options, const sm_command *command, int c
         } else {
             SM_TRY(word[1] == '-' ? parse_long(&p, word, err) : parse_letters(&p, word, err));
         }
+        follows_baseline = options->baselines.count > baselines;
     }
     return SM_OK;
 }

@@ -11,6 +11,7 @@ typedef struct sm_options {
     sm_texts arguments; /* those that are no options */
     sm_texts outputs;
     sm_texts baselines;
+    const char *doubtful_input; /* an INPUT that may be meant as one more of them; or NULL */
     const char *format;
     const char *metric;
     sm_load_options load;

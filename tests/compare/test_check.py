@@ -162,3 +162,10 @@ def test_inconclusive_in_junit(stackmill, stacks, options, status, element):
 def test_only_check_writes_junit(stackmill, stacks):
     result = stackmill("convert", stacks, "--format=junit", "-o-", status=2)
     assert "stackmill check" in result.stderr
+
+
+def test_a_second_path_after_baseline_gets_a_warning(stackmill, tmp_path):
+    new, first, second = (write_run(tmp_path / name, STACKS) for name in ("new", "old1", "old2"))
+    result = stackmill("check", new, "--baseline", first, second, "--max-regression=3%")
+    assert "old2 is read as an INPUT" in result.stderr
+    assert stackmill("check", "--baseline", first, new, second, "--max-regression=3%").stderr == ""
