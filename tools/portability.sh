@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# Compiles every source file against musl, and builds and tests with cairo 1.18.
+# It needs a finished build/release, and micromamba to get that cairo from conda-forge.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/stackmill
+
+# Debian's libraries are built for glibc, so only their headers can be used.
+compile_for_musl() {
+    /usr/bin/python3 - <<'PYTHON'
+import json, shlex, subprocess, sysconfig
+
+headers = ["/usr/include", "/usr/include/" + sysconfig.get_config_var("MULTIARCH")]
+entries = json.load(open("build/release/compile_commands.json"))
+sources = [entry for entry in entries if "/tests/" not in entry["file"]]
+for entry in sources:
+    flags = shlex.split(entry["command"])[1:] + [f"-idirafter{folder}" for folder in headers]
+    subprocess.run(["musl-gcc", *flags, "-Werror", "-fsyntax-only"], cwd=entry["directory"], check=True)
+print(f"musl: {len(sources)} files compile")
+PYTHON
+}
+
+test_with_newer_cairo() {
+    local prefix=$cache/cairo
+    [ -d "$prefix" ] || micromamba create -q -y -p "$prefix" -c conda-forge 'cairo=1.18'
+    # Only cairo itself comes from there; its own dependencies are found beside it.
+    mkdir -p "$prefix/only"
+    printf 'Name: cairo\nDescription: cairo\nVersion: 1.18\nCflags: -I%s\nLibs: %s\n' \
+        "$prefix/include/cairo" "$prefix/lib/libcairo.so -Wl,-rpath,$prefix/lib" >"$prefix/only/cairo.pc"
+    PKG_CONFIG_PATH=$prefix/only cmake -S . -B build/cairo -G Ninja -DBUILD_TESTING=OFF \
+        -DSTACKMILL_WERROR=ON "$@" >/dev/null
+    cmake --build build/cairo --target stackmill
+    ldd build/cairo/bin/stackmill | grep "$prefix/lib/libcairo"
+    STACKMILL_BUILD=build/cairo /usr/bin/python3 -m pytest -q tests/e2e/test_flame*.py \
+        tests/e2e/test_report*.py
+}
+
+compile_for_musl
+test_with_newer_cairo "$@"
