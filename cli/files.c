@@ -59,8 +59,23 @@ static void mask_ending_signals(int how)
     pthread_sigmask(how, &set, NULL);
 }
 
+static bool is_exit_expected;
+
+/* Out of memory, libarchive calls exit(1), which would read as a failed check. */
+static void on_exit_called(void)
+{
+    if (!is_exit_expected)
+        on_out_of_memory();
+}
+
+void sm_files_expect_exit(void)
+{
+    is_exit_expected = true;
+}
+
 void sm_files_guard_memory(void)
 {
+    atexit(on_exit_called);
     sm_on_out_of_memory(on_out_of_memory);
 }
 

@@ -12,6 +12,8 @@
 void sm_files_guard_memory(void);
 /* So do SIGINT, SIGTERM and SIGHUP, and a closed pipe or a size limit is an error of the write. */
 void sm_files_guard_signals(void);
+/* Call it before `main` returns: an exit before that is a library giving up. */
+void sm_files_expect_exit(void);
 
 /* Makes a folder and those above it. Returns 0, or the first errno that is not "it exists". */
 int sm_make_folders(const char *name);

@@ -54,10 +54,8 @@ static int run_command(const sm_command *command, int count, char *const *argume
     return status;
 }
 
-/* The locale is never set, so that no output depends on it. */
-int main(int argc, char **argv)
+static int dispatch(int argc, char **argv)
 {
-    sm_files_guard_memory();
     if (argc < 2) {
         inform("/dev/stderr", NULL, sm_write_overview);
         return SM_EXIT_ERROR;
@@ -75,4 +73,13 @@ int main(int argc, char **argv)
     if (sm_find_command(argv[wants_help ? 2 : 1], &command, &err) != SM_OK)
         return sm_report_error(&err);
     return wants_help ? inform("-", command, NULL) : run_command(command, argc - 2, argv + 2);
+}
+
+/* The locale is never set, so that no output depends on it. */
+int main(int argc, char **argv)
+{
+    sm_files_guard_memory();
+    const int status = dispatch(argc, argv);
+    sm_files_expect_exit();
+    return status;
 }
