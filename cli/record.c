@@ -163,13 +163,21 @@ static void review_gc_logs(const recording *r, const sm_ids *jvms)
     }
 }
 
-static void review(const recording *r)
+static const char *explain_missing_profile(recording *r)
+{
+    if (find_jvm_option(r, "-XX:ArchiveClassesAtExit=") || find_jvm_option(r, "-Xshare:dump") ||
+        find_jvm_option(r, "-XX:+AutoCreateSharedArchive"))
+        return "a JVM that writes a class-data archive refuses agents. Make the archive first, and "
+               "record a run that only reads it";
+    return "no JVM started with our " TOOL_OPTIONS ", or the command removed the folder. For a "
+           "daemon or a container, use 'stackmill attach'";
+}
+
+static void review(recording *r)
 {
     sm_ids jvms = sm_folder_jvms(&r->folder);
     if (jvms.count == 0) {
-        sm_warn("%s: nothing was recorded: no JVM started with our " TOOL_OPTIONS ", or the "
-                "command removed the folder. For a daemon or a container, use 'stackmill attach'",
-                r->folder.name);
+        sm_warn("%s: nothing was recorded: %s", r->folder.name, explain_missing_profile(r));
         /* What a JVM that refused its options has left would keep the next recording out. */
         unlinkat(r->folder.fd, sm_part_name(SM_PART_GC_LOG, 1).text, 0);
     } else {

@@ -175,3 +175,11 @@ def test_an_installation_finds_its_agent_wherever_it_is_moved(java, build_dir):
     shutil.rmtree(next(prefix.rglob(java.agent.name)).parent)
     result = subprocess.run(command, cwd=java.folder, capture_output=True, text=True)
     assert result.returncode == 2 and "the agent is missing" in result.stderr
+
+
+def test_a_jvm_that_writes_an_archive_is_explained(stackmill, java):
+    if java.jdk.version < 17:
+        pytest.skip("needs dynamic archives")
+    command = program(java, "-XX:ArchiveClassesAtExit=app.jsa", "Scenes", 0)
+    result = stackmill("record", "-o", "run", "--", *command, cwd=java.folder, status=1)
+    assert "writes a class-data archive refuses agents" in result.stderr
