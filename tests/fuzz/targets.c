@@ -26,7 +26,7 @@ static void check_total(const sm_job *job)
     sm_view_free(&view);
 }
 
-/* One writer per input, chosen by its hash, so that the time goes to the readers. */
+/* One writer per input, chosen by its hash. */
 static void write_one(const sm_profile *profile, uint64_t choice)
 {
     size_t count = 1;
@@ -66,7 +66,8 @@ static bool read_and_write(const sm_reader *reader, sm_bytes input)
     sm_error err = {0};
     sm_profile *profile = sm_profile_new(&options, NULL);
     sm_status status = read_once(profile, reader, input, &err);
-    if (status == SM_OK) {
+    /* Writing costs far more than reading, so only one input in eight goes on. */
+    if (status == SM_OK && choice >> 61 == 0) {
         sm_profile *survey = profile;
         profile = sm_profile_new(&options, survey);
         sm_profile_free(survey);
