@@ -351,7 +351,10 @@ static void on_refuse(void *context, sm_bytes piece)
 {
     j9_reader *reader = context;
     const sm_bytes name = sm_bytes_take_word(&piece);
-    if (element_named(name))
+    if (sm_bytes_is(name, "!--"))
+        sm_sink_damage(reader->log.sink, SM_NOWHERE,
+                       "a comment never ends, so all after its \"<!--\" is not read");
+    else if (element_named(name))
         sm_gc_log_unparsed(&reader->log, reader->log.in->line,
                            sm_bytes_of(sm_format("<%.*s …", SM_SHOW(name)).text));
 }

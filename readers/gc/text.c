@@ -49,19 +49,32 @@ static void skip_hole(sm_input *in)
     }
 }
 
+/* PowerShell's ">>" appends UTF-16 to any file. Each line then starts with half of a line end. */
+static bool is_utf16(sm_bytes line)
+{
+    return line.size > 4 && line.data[0] == '\0' && line.data[1] != '\0' && line.data[2] == '\0' &&
+           line.data[3] != '\0' && line.data[4] == '\0';
+}
+
 sm_status sm_gc_read_text(sm_input *in, sm_sink *out, sm_error *err)
 {
     sm_gc_text_log *text = sm_gc_text_open(in, out);
     skip_hole(in);
     const bool is_log =
         sm_gc_is_log(sm_bytes_head(sm_input_peek(in, SHORT_FRAGMENT), SHORT_FRAGMENT));
-    bool has_dump = false;
+    bool has_dump = false, has_utf16 = false;
     for (sm_bytes line; sm_input_take_line(in, &line);) {
         if (!has_dump && sm_bytes_ends(line, "):") &&
             sm_bytes_contains(line, "Full thread dump ")) {
             has_dump = true;
             sm_sink_warn(out, sm_input_line_position(in),
                          "it also holds thread dumps, which --input-format thread-dump reads");
+        }
+        if (!has_utf16 && is_utf16(line)) {
+            has_utf16 = true;
+            sm_sink_damage(out, sm_input_line_position(in),
+                           "UTF-16 text was appended here, and is not read; give it as a file "
+                           "of its own");
         }
         sm_gc_text_read_line(text, line);
     }

@@ -135,10 +135,13 @@ static sm_bytes read_line(scanner *scan, sm_bytes line)
 {
     if (line.size == 0)
         read_text(scan, line, true);
+    /* An application's stray "<!--" must not swallow the rest of the log. */
+    const bool may_span_lines =
+        scan->is_in_comment || sm_bytes_starts(sm_bytes_trim_start(line), "<!--");
     while (line.size > 0) {
         if (scan->is_in_comment || sm_bytes_skip(&line, "<!--")) {
             const size_t end = sm_bytes_find(line, "-->");
-            scan->is_in_comment = end == SM_NOT_FOUND;
+            scan->is_in_comment = end == SM_NOT_FOUND && may_span_lines;
             line = sm_bytes_from(sm_bytes_from(line, end), 3);
         } else if (line.data[0] != '<') {
             const sm_bytes text = sm_bytes_head(line, sm_bytes_find_char(line, '<'));
@@ -183,6 +186,8 @@ void sm_xml_scan(sm_input *in, const sm_xml_handlers *handlers)
     }
     if (scan.pending.size > 0)
         handlers->refuse(handlers->context, sm_bytes_from(sm_buffer_bytes(&scan.pending), 1));
+    if (scan.is_in_comment)
+        handlers->refuse(handlers->context, SM_BYTES("!--"));
     if (scan.parser)
         drop_parser(&scan);
     sm_buffer_free(&scan.piece);
