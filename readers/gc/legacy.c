@@ -332,9 +332,11 @@ static void read_number(sm_gc_legacy *reader, sm_bytes *rest)
     sm_gc_fields fields;
     sm_bytes after = *rest;
     int64_t duration;
+    /* A clock that was set back gives a negative time, whose size is no pause's. */
+    const bool is_negative = rest->data > reader->line.data && rest->data[-1] == '-';
     if (sm_gc_take_change(rest, &fields.change)) {
         read_change(record, fields.change);
-    } else if (sm_gc_take_duration(&after, &duration) && after.data[-1] != 'm' &&
+    } else if (!is_negative && sm_gc_take_duration(&after, &duration) && after.data[-1] != 'm' &&
                after.data[-2] != 'm' && sm_bytes_skip(&after, "]")) {
         *rest = after;
         close_timed(reader, duration);

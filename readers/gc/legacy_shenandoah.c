@@ -46,14 +46,19 @@ static bool close_step(sm_gc_legacy *reader, sm_bytes text)
     return true;
 }
 
-/* A message that lands in a bracket follows the title with no space between. */
+/* A message that lands in a bracket follows the title with no space between, and so may its
+ * stamp. No title holds a digit. */
 static sm_bytes title_of(sm_bytes text)
 {
-    static const char *const ends[] = {",",          "]",         "[",       "  ",
-                                       "Cancelling", "Failed to", "Trigger", "Uncommitted"};
+    static const char *const ends[] = {
+        ",",         "]",       "[",           "  ",         "Cancelling",
+        "Failed to", "Trigger", "Uncommitted", "Total time", "Application time"};
     for (size_t i = 0; i < SM_COUNT_OF(ends); i++)
         text = sm_bytes_head(text, sm_bytes_find(text, ends[i]));
-    return sm_gc_read_report(text).title;
+    size_t size = 0;
+    while (size < text.size && !sm_is_digit(text.data[size]))
+        size++;
+    return sm_bytes_trim(sm_bytes_head(text, size));
 }
 
 void sm_gc_legacy_read_step(sm_gc_legacy *reader, sm_bytes *rest)

@@ -88,6 +88,9 @@ static sm_gc_title interpret(sm_gc_log *log, sm_bytes text, char generation)
         sm_bytes_is(name, "Major Collection") ||
         (sm_bytes_starts(name, "Degenerated") && !sm_bytes_contains(text, "Young")))
         title.flags |= SM_GC_OLD;
+    /* G1's young pause that starts a cycle, on JDK 9 and 10. CMS's has no cause. */
+    if (sm_bytes_is(name, "Initial Mark") && title.cause != 0)
+        title.flags |= SM_GC_YOUNG;
     title.kind = sm_gc_name(log->profile, sm_buffer_bytes(&kind));
     sm_buffer_free(&kind);
     return title;

@@ -289,6 +289,38 @@ def test_safepoint_log_beside_the_gc_log_is_the_same_run(stackmill, tmp_path):
     assert "pause_count" not in gc["flags_for_unknown"]
 
 
+def test_a_comment_that_never_ends(read, data):
+    log = (data / "gc/j9.xml").read_text()
+    stray = log.replace("<exclusive-start", "the application says <!--\n<exclusive-start")
+    assert pauses(read(stray, "--strict")["gc"]) == (2, 6, 5)
+    assert "a comment never ends" in warnings(read(log + "<!--\n" + log))[0]
+
+
+def test_a_negative_time_is_no_pause(read):
+    summary = read("".join(f"1.000: [GC 9K->5K(20K), {s} secs]\n" for s in ("-4.0", "0.01")))
+    assert (*pauses(summary["gc"]), summary["inputs"][0]["unparsed_lines"]) == (1, 10, 10, 1)
+
+
+@pytest.mark.parametrize("stamp", ["", "5.000: ", "2026-01-31T12:00:05.000+0000: 5.000: "])
+def test_a_message_in_a_bracket_is_no_part_of_its_kind(stackmill, stamp):
+    log = f"1.000: [Pause Init Mark, 1.000 ms]\n4.000: [Concurrent marking{stamp}{STOPPED}"
+    table = rows(stackmill, "-", input=log + " 50M->52M(64M), 1500.000 ms]\n")
+    assert [row["kind"] for row in table] == ["Init Mark", "", "Concurrent marking"]
+
+
+def test_initial_mark_of_jdk_9_promotes(read):
+    lines = ["Eden regions: 23->0(21)", "Old regions: 2->5"]
+    log = "[0.1s][info][gc,heap] Heap region size: 1M\n"
+    log += "".join(f"[1.000s][info][gc,heap] GC(0) {line}\n" for line in lines)
+    gc = read(log + pause(0, "Initial Mark (G1 Evacuation Pause)"))["gc"]
+    assert gc["promoted_bytes"] == 3 * MIB
+
+
+def test_appended_utf_16_is_pointed_out(read):
+    summary = read(pause(0) + "".join(c + "\0" for c in pause(1) + pause(2)))
+    assert warnings(summary)[0].startswith("line 3: UTF-16 text was appended")
+
+
 def test_our_reports_are_no_gc_logs(stackmill, tmp_path):
     log = Log().add(-2).save(tmp_path / "a.hpl")
     stackmill("convert", log, "-o", tmp_path / "a.md", "-o", tmp_path / "a.html")
