@@ -169,3 +169,17 @@ def test_a_second_path_after_baseline_gets_a_warning(stackmill, tmp_path):
     result = stackmill("check", new, "--baseline", first, second, "--max-regression=3%")
     assert "old2 is read as an INPUT" in result.stderr
     assert stackmill("check", "--baseline", first, new, second, "--max-regression=3%").stderr == ""
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    ["a.B.main:12;a.B.run:3", "a/B.main(I)V_[j];a/B.run()J_[i]", "a.B.main;a.B.run(int):7"],
+)
+def test_lines_and_parameters_in_collapsed_names_do_not_matter(stackmill, tmp_path, spelling):
+    old = write_run(tmp_path / "old", {spelling: 9000})
+    new = write_run(tmp_path / "new", {"a.B.main;a.B.run": 9000})
+    assert (
+        "no method rose" in stackmill("check", new, "--baseline", old, "--max-regression=3%").stdout
+    )
+    both = stackmill("convert", new, "--baseline", old, "--format=collapsed", "-o-")
+    assert both.stdout == "a.B.main;a.B.run 9000 9000\n"
