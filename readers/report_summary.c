@@ -10,6 +10,12 @@ static double number_at(const json_t *object, const char *key)
     return json_is_number(value) ? json_number_value(value) : NAN;
 }
 
+static size_t runs_of(const json_t *object)
+{
+    const json_int_t runs = json_integer_value(json_object_get(object, "input_runs"));
+    return runs > 1 && runs <= INT32_MAX ? (size_t)runs : 1;
+}
+
 static const char *keep(sm_profile *profile, const char *text)
 {
     return sm_arena_copy(&profile->arena, sm_bytes_of(text));
@@ -25,7 +31,7 @@ static void read_counters(sm_profile *profile, json_t *counters)
         sm_headlines_add(&profile->reported,
                          sm_counter_headline_kind(keep(profile, json_object_iter_key(at)),
                                                   keep(profile, unit ? unit : ""), is_gauge),
-                         number_at(counter, is_gauge ? "peak" : "total"), 1);
+                         number_at(counter, is_gauge ? "peak" : "total"), runs_of(counter));
     }
 }
 
@@ -40,7 +46,7 @@ static sm_status read_summary(sm_input *in, sm_sink *out, sm_error *err)
                        "it is not JSON, so the report's GC figures and counters are lost");
     const json_t *gc = json_object_get(summary, "gc");
     for (const sm_headline *kind = sm_gc_headlines; kind->key; kind++)
-        sm_headlines_add(&out->profile->reported, *kind, number_at(gc, kind->key), 1);
+        sm_headlines_add(&out->profile->reported, *kind, number_at(gc, kind->key), runs_of(gc));
     read_counters(out->profile, json_object_get(summary, "counters"));
     json_decref(summary);
     return SM_OK;

@@ -1,7 +1,7 @@
 #include "model/compare/headlines.h"
 
+#include "model/compare/runs.h"
 #include "model/gc/figures.h"
-#include "model/profile.h"
 
 #include <math.h>
 
@@ -70,7 +70,7 @@ static size_t count_and_free(sm_map *set)
 }
 
 /* The parts of a rotated log are one run, even if each is an INPUT. */
-static size_t count_gc_runs(const sm_profile *profile)
+size_t sm_count_gc_inputs(const sm_profile *profile)
 {
     sm_map inputs = {0};
     sm_map runs = {0};
@@ -100,23 +100,29 @@ static void add_gc(sm_headlines *headlines, const sm_profile *profile)
                              real(gc->heap_peak, 1),
                              real(gc->footprint, 1)};
     _Static_assert(SM_COUNT_OF(values) + 1 == SM_COUNT_OF(sm_gc_headlines), "a value for each");
-    const size_t runs = count_gc_runs(profile);
+    const size_t runs = sm_count_gc_inputs(profile);
     for (size_t i = 0; i < SM_COUNT_OF(values); i++)
         sm_headlines_add(headlines, sm_gc_headlines[i], values[i], runs);
 }
 
-static void add_counter(sm_headlines *headlines, const sm_profile *profile,
-                        const sm_counter *counter)
+size_t sm_count_counter_inputs(const sm_profile *profile, const sm_counter *counter)
 {
     sm_map inputs = {0};
     for (size_t i = 0; i < counter->series.count; i++) {
         const uint32_t source = profile->counters.series.items[counter->series.items[i]].source;
         sm_map_at(&inputs, profile->sources.items[source].argument);
     }
+    return count_and_free(&inputs);
+}
+
+static void add_counter(sm_headlines *headlines, const sm_profile *profile,
+                        const sm_counter *counter)
+{
     sm_headlines_add(
         headlines,
         sm_counter_headline_kind(counter->key, counter->unit, counter->kind == SM_COUNTER_GAUGE),
-        sm_counter_real(counter, sm_counter_headline(counter)), count_and_free(&inputs));
+        sm_counter_real(counter, sm_counter_headline(counter)),
+        sm_count_counter_inputs(profile, counter));
 }
 
 sm_headlines sm_headlines_of(const sm_profile *profile)

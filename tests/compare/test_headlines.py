@@ -126,3 +126,11 @@ def test_a_report_of_pauses_or_counters_holds_no_methods(stackmill, old, tmp_pat
         assert message in stackmill("check", *arguments, status=2).stderr
     for after, before in (stacks, report), (report, stacks):
         assert "metrics" not in stackmill.summary(after, "--baseline", before)["comparison"]
+
+
+def test_a_report_of_several_runs_keeps_its_totals_per_run(stackmill, old, new, tmp_path):
+    stackmill("report", old, new, "-o", tmp_path / "report")
+    comparison = stackmill.summary(old, new, "--baseline", tmp_path / "report")["comparison"]
+    pauses, young = comparison["gc"]["pause_count"], comparison["counters"]["YGC"]
+    assert (pauses["before"], pauses["after"]) == (3.5, 3.5)
+    assert (young["before"], young["after"]) == (7.5, 7.5)

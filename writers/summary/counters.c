@@ -1,3 +1,4 @@
+#include "model/compare/runs.h"
 #include "model/counters/ratios.h"
 #include "writers/summary/summary.h"
 
@@ -48,9 +49,14 @@ static sm_status add_json(const sm_job *job, json_t *root, sm_error *err)
     (void)err;
     const sm_counters *counters = &job->profile->counters;
     json_t *all = sm_json_set(root, "counters", json_object());
-    for (size_t i = 0; i < counters->list.count; i++)
-        add_counter(&counters->list.items[i],
-                    sm_json_set(all, counters->list.items[i].key, json_object()));
+    for (size_t i = 0; i < counters->list.count; i++) {
+        const sm_counter *counter = &counters->list.items[i];
+        json_t *entry = sm_json_set(all, counter->key, json_object());
+        add_counter(counter, entry);
+        const size_t runs = sm_count_counter_inputs(job->profile, counter);
+        if (runs > 1)
+            sm_json_set(entry, "input_runs", sm_json_int((int64_t)runs));
+    }
     sm_ratios ratios = sm_counter_ratios(counters);
     json_t *list = ratios.count > 0 ? sm_json_set(root, "counter_ratios", json_array()) : NULL;
     for (size_t i = 0; i < ratios.count; i++) {

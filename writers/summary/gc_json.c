@@ -1,3 +1,4 @@
+#include "model/compare/runs.h"
 #include "writers/summary/gc.h"
 
 static json_t *millis(int64_t nanos)
@@ -118,6 +119,9 @@ sm_status sm_gc_add_json(const sm_job *job, json_t *root, sm_error *err)
     json_t *gc = sm_json_set(root, "gc", json_object());
     sm_json_set(gc, "collector", sm_json_text(figures->collector));
     sm_json_set(gc, "runs", sm_json_int(sm_gc_count_runs(&profile->gc)));
+    const size_t inputs = sm_count_gc_inputs(profile);
+    if (inputs > 1)
+        sm_json_set(gc, "input_runs", sm_json_int((int64_t)inputs));
     sm_json_set(gc, "elapsed_s", sm_json_scaled(figures->elapsed, SM_SECOND));
     set_stats(gc, "pause_", &figures->pauses);
     sm_json_set(gc, "pause_max_at", pause_json(profile, figures->pauses.longest));
