@@ -3,6 +3,8 @@
 #include "model/compare/origins.h"
 #include "model/compare/sampled.h"
 
+#include <math.h>
+
 /* With only a GC log, no frame would match and every rule on methods would pass. */
 static sm_status expect_stacks(const sm_evidence *evidence, sm_error *err)
 {
@@ -98,6 +100,23 @@ static void note_method(sm_trial *trial, const sm_diff *diff, const sm_gate *gat
             diff->after.metric->key, empty);
 }
 
+/* Failed walks are part of the total, so more of them lower every method's share. */
+static void weigh_failed_walks(sm_trial *trial, const sm_diff *diff)
+{
+    const double before = sm_percent(diff->before.unattributed, diff->before.total);
+    const double after = sm_percent(diff->after.unattributed, diff->after.total);
+    if (fabs(after - before) <= fmax(trial->outcome->limit, 1))
+        return;
+    sm_trial_note(trial,
+                  "Failed stack walks went from %s to %s, which shifts every method's share.",
+                  sm_format_percent(before).text, sm_format_percent(after).text);
+    if (trial->outcome->verdict == SM_VERDICT_PASS && 100 - after <= (100 - before) / 2) {
+        trial->outcome->verdict = SM_VERDICT_INCONCLUSIVE;
+        sm_trial_note(trial, "That could hide a method that doubled. Runs whose walks fail about "
+                             "as often would settle it.");
+    }
+}
+
 static void report_gate(sm_trial *trial, const sm_diff *diff, const sm_gate *gate,
                         const sm_noise *noise)
 {
@@ -131,6 +150,7 @@ static void report_gate(sm_trial *trial, const sm_diff *diff, const sm_gate *gat
     }
     if (gate->verdict == SM_VERDICT_INCONCLUSIVE)
         note_remedy(trial, gate, noise);
+    weigh_failed_walks(trial, diff);
     note_method(trial, diff, gate, noise);
 }
 

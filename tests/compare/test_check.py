@@ -183,3 +183,13 @@ def test_lines_and_parameters_in_collapsed_names_do_not_matter(stackmill, tmp_pa
     )
     both = stackmill("convert", new, "--baseline", old, "--format=collapsed", "-o-")
     assert both.stdout == "a.B.main;a.B.run 9000 9000\n"
+
+
+@pytest.mark.parametrize("failed, verdict", [(10, "PASS"), (90, "INCONCLUSIVE")])
+def test_more_failed_walks_could_hide_a_regression(stackmill, tmp_path, failed, verdict):
+    old = write_run(tmp_path / "old", {"a.B.run": 10000})
+    new = write_run(
+        tmp_path / "new", {"a.B.run": 100 * (100 - failed), "[unknown_Java]": 100 * failed}
+    )
+    text = stackmill("check", new, "--baseline", old, "--max-regression=3%").stdout
+    assert text.startswith(verdict) and f"walks went from 0% to {failed}.0%" in text
