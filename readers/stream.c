@@ -112,7 +112,9 @@ static sm_status read_unpacked(level *at, sm_error *err)
         return SM_OK;
     }
     return sm_fail(err, SM_MALFORMED, SM_IN_FILE(at->in.path), "%s%s", reason,
-                   is_empty ? "" : "; 'stackmill --help' lists the formats");
+                   is_empty ? ""
+                            : "; 'stackmill --help' lists the formats. Only a file's start is "
+                              "examined, so name the format of a long log with --input-format");
 }
 
 static size_t read_within_limit(void *context, char *into, size_t room, sm_error *err)
