@@ -11,7 +11,7 @@ import pytest
 from report_inputs import gc_log, write_run
 
 MANUAL = (Path(__file__).resolve().parents[2] / "docs/ci.md").read_text()
-GITHUB, GITLAB, JENKINS = re.findall(r"```\w+\n(.*?)```", MANUAL, re.S)
+GITHUB, GITLAB, JENKINS, SEVERAL_RUNS = re.findall(r"```\w+\n(.*?)```", MANUAL, re.S)
 
 
 def test_actionlint_accepts_the_workflow():
@@ -48,3 +48,25 @@ def test_the_gate_passes_and_fails(stackmill, tmp_path, recipe, baseline):
     (tmp_path / "run/gc.log").write_text(gc_log([(1, 5), (2, 300)]))
     assert build().returncode == 1
     assert "baseline" in (tmp_path / "report/summary.md").read_text()
+
+
+def test_several_runs_a_side(stackmill, tmp_path):
+    environment = {**os.environ, "PATH": f"{stackmill.path.parent}:{os.environ['PATH']}"}
+
+    def build(weight):
+        for n in range(1, 6):
+            run = tmp_path / f"runs/{n}"
+            run.mkdir(parents=True, exist_ok=True)
+            (run / "gc.log").write_text(gc_log([(1, 5), (2, 6)]))
+            (run / "stacks").write_text(f"a.B.main;a.B.slow {weight + n}\na.B.main 9000\n")
+        command = ["sh", "-ec", SEVERAL_RUNS]
+        return subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+
+    assert build(1000).returncode == 0
+    (tmp_path / "reports").rename(tmp_path / "baseline")
+    assert build(1000).returncode == 0
+    slower = build(1800)
+    assert slower.returncode == 1
+    assert "in a.B.slow" in slower.stdout and "5 runs against 5" in slower.stdout
