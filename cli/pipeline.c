@@ -138,11 +138,32 @@ static sm_status protect_inputs(const sm_profile *profile, const char *path, sm_
     return SM_OK;
 }
 
+/* Names stay as they are if a filter matches only those: all outputs must hold the same stacks. */
+static sm_status make_plain(sm_query *query, const sm_profile *profile, sm_error *err)
+{
+    query->reverse = false;
+    if (!query->naming.simple && !query->naming.signatures)
+        return SM_OK;
+    sm_naming plain = query->naming;
+    plain.simple = plain.signatures = false;
+    const size_t count = profile->weights.count;
+    bool *kept = SM_NEW(bool, 2 * count);
+    sm_status status = sm_filter_apply(query->filter, profile, query->naming, kept, err);
+    if (status == SM_OK)
+        status = sm_filter_apply(query->filter, profile, plain, kept + count, err);
+    if (status == SM_OK && memcmp(kept, kept + count, count * sizeof *kept) == 0)
+        query->naming = plain;
+    free(kept);
+    return status;
+}
+
 static sm_status write_target(const sm_job *job, const sm_target *target, sm_error *err)
 {
+    sm_job own = *job;
+    if (target->is_plain)
+        SM_TRY(make_plain(&own.query, job->profile, err));
     sm_output out;
     SM_TRY(sm_file_open(target->path, &out, err));
-    sm_job own = *job;
     if (target->omits_baseline)
         own.baseline = (sm_baseline){0};
     const sm_status status = target->writer->write(&own, &out, err);

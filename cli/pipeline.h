@@ -8,6 +8,7 @@ typedef struct sm_target {
     const char *path; /* borrowed; "-" is standard output */
     const sm_writer *writer;
     bool omits_baseline; /* it shows the inputs alone, even with --baseline */
+    bool is_plain;       /* it is read again, so names keep their packages and stacks their order */
 } sm_target;
 
 /* Set `options`, and zero the rest. */

@@ -56,7 +56,8 @@ static void add_target(sm_pipeline *pipeline, const char *path, size_t file)
     const bool is_alone =
         files[file].needs_stacks && (strcmp(files[file].name, SM_REPORT_FLAME_GRAPH) != 0 ||
                                      !sm_can_diff(job->profile, &job->baseline, job->query.metric));
-    SM_PUSH(&pipeline->targets, (sm_target){path, writer, is_alone});
+    const bool is_read_again = strcmp(files[file].name, SM_REPORT_PPROF) == 0;
+    SM_PUSH(&pipeline->targets, (sm_target){path, writer, is_alone, is_read_again});
 }
 
 static sm_status write_folder(sm_pipeline *pipeline, const char *const *paths, sm_error *err)

@@ -179,6 +179,19 @@ def test_a_report_never_overwrites_its_input(stackmill, run, tmp_path):
     assert contents(tmp_path / "report") == before
 
 
+@pytest.mark.parametrize("option", ["--simple", "--signatures", "--reverse"])
+def test_how_a_report_shows_stacks_does_not_change_it_as_a_baseline(stackmill, tmp_path, option):
+    (tmp_path / "stacks").write_text("app.Main.main;app.Work.run 9000\napp.Main.main 1000\n")
+    stackmill("report", tmp_path / "stacks", option, "-o", tmp_path / "last")
+    assert stackmill.collapsed(tmp_path / "last") == stackmill.collapsed(tmp_path / "stacks")
+
+
+def test_a_filter_on_simple_names_holds_for_all_files(stackmill, tmp_path):
+    (tmp_path / "stacks").write_text("app.Main.main;app.Work.run 9000\napp.Main.main 1000\n")
+    stackmill("report", tmp_path / "stacks", "--simple", "-I", "^Work", "-o", tmp_path / "last")
+    assert stackmill.collapsed(tmp_path / "last") == {"Main.main;Work.run": 9000}
+
+
 def test_a_comparison_leads_and_its_folder_is_the_next_baseline(stackmill, run, tmp_path):
     stackmill("report", write_run(tmp_path / "old", seed=2), "-o", tmp_path / "last")
     stackmill("report", run, "--baseline", tmp_path / "last", "-o", tmp_path / "next")
