@@ -64,14 +64,15 @@ static size_t read_block(sm_input *in)
     return in->feed.read(in->feed.context, in->buffer + in->end, SM_BLOCK_SIZE, &in->failure);
 }
 
-/* It is cheaper to move the few bytes that are held to the block than the block to them. */
-static size_t take_block(sm_input *in)
+/* It is cheaper to move the few bytes that are held to the block than the block to them, unless
+ * more than a block is wanted: then a buffer that has grown is needed again. */
+static size_t take_block(sm_input *in, size_t wanted)
 {
     sm_block_read *block = sm_ahead_take(in->ahead);
     if (block->failure.status != SM_OK)
         in->failure = block->failure;
     const size_t held = in->end - in->start;
-    if (held > SM_BLOCK_LEAD) {
+    if (held > SM_BLOCK_LEAD || wanted > BUFFER_SIZE) {
         make_room(in);
         memcpy(in->buffer + in->end, block->buffer + SM_BLOCK_LEAD, block->size);
         return block->size;
@@ -93,7 +94,7 @@ void sm_input_fill(sm_input *in, size_t wanted)
             in->ahead = sm_ahead_start(in->feed);
             in->ahead_from = INT64_MAX;
         }
-        const size_t given = in->ahead ? take_block(in) : read_block(in);
+        const size_t given = in->ahead ? take_block(in, wanted) : read_block(in);
         in->end += given;
         in->is_exhausted = given == 0 || in->failure.status != SM_OK;
     }
