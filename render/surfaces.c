@@ -175,37 +175,47 @@ bool sm_canvas_is_box(const sm_canvas *canvas, const sm_canvas_item *item)
     return step->kind == SM_STEP_RECT && fmin(step->width, step->height) >= 1.0 / 128;
 }
 
-/* Printing numbers takes most of the SVG surface's time, and a closed path has two more. */
-static void add_corners(cairo_t *cr, const sm_step *box)
+/* Printing numbers takes most of the SVG surface's time, and a line has half as many as an outline.
+ */
+static void add_middle_line(cairo_t *cr, const sm_step *box)
 {
-    cairo_move_to(cr, box->x, box->y);
+    cairo_set_line_width(cr, box->height);
+    cairo_move_to(cr, box->x, box->y + box->height / 2);
     cairo_rel_line_to(cr, box->width, 0);
-    cairo_rel_line_to(cr, 0, box->height);
-    cairo_rel_line_to(cr, -box->width, 0);
+}
+
+static void stroke_boxes(cairo_t *cr)
+{
+    cairo_set_dash(cr, NULL, 0, 0);
+    cairo_stroke(cr);
 }
 
 static void trace_shapes(cairo_t *cr, const sm_canvas *canvas)
 {
-    size_t boxes = 0; /* in the current path */
+    size_t boxes = 0;  /* in the current path */
+    double height = 0; /* of each of them */
     for (size_t i = 0; i < canvas->items.count; i++) {
         const sm_canvas_item *item = &canvas->items.items[i];
         if (item->kind != SM_ITEM_SHAPE)
             continue;
-        const bool is_box = sm_canvas_is_box(canvas, item);
-        if (boxes > 0 && (!is_box || boxes == BOXES_IN_A_PATH)) {
-            cairo_fill(cr);
+        const sm_step *box =
+            sm_canvas_is_box(canvas, item) ? &canvas->steps.items[item->first_step] : NULL;
+        if (boxes > 0 && (!box || box->height != height || boxes == BOXES_IN_A_PATH)) {
+            stroke_boxes(cr);
             boxes = 0;
         }
         if (boxes == 0)
             set_colour(cr, (sm_colour)i, 1);
-        if (is_box)
-            add_corners(cr, &canvas->steps.items[item->first_step]);
-        else
+        if (box) {
+            add_middle_line(cr, box);
+            height = box->height;
+            boxes++;
+        } else {
             draw_shape(cr, canvas, item);
-        boxes += is_box;
+        }
     }
     if (boxes > 0)
-        cairo_fill(cr);
+        stroke_boxes(cr);
 }
 
 sm_status sm_canvas_trace(const sm_canvas *canvas, sm_consumer *consume, void *context,

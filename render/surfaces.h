@@ -21,7 +21,8 @@ typedef void sm_consumer(void *context, sm_bytes bytes);
 
 /* Passes on what cairo's SVG surface makes of the shapes, and loads no font. That surface keeps no
  * names and drops what would not show, so each shape's colour is its index among the items.
- * Boxes that follow one another come as one path with the first one's colour, which is faster. */
+ * For speed, a box is stroked as the line through its middle, and boxes of one height that follow
+ * one another come as one path with the first one's colour. */
 sm_status sm_canvas_trace(const sm_canvas *canvas, sm_consumer *consume, void *context,
                           sm_error *err);
 

@@ -121,17 +121,17 @@ static bool parse_parts(sm_bytes word, int64_t *parts)
     return true;
 }
 
-/* The path of a rectangle starts at a corner, and reaches the opposite one in two steps. */
-static void open_rect(weaver *w, sm_bytes path)
+/* The path of a box is the line through its middle, which is as thick as the box is high. */
+static void open_rect(weaver *w, sm_bytes path, double height)
 {
-    int64_t at[6] = {0};
+    int64_t at[3] = {0};
     for (size_t found = 0; found < SM_COUNT_OF(at) && path.size > 0;)
         found += parse_parts(sm_bytes_take_word(&path), &at[found]);
     sm_markup_open(w->markup, "rect");
-    set_parts(w, "x", at[0] < at[4] ? at[0] : at[4]);
-    set_parts(w, "y", at[1] < at[5] ? at[1] : at[5]);
-    set_parts(w, "width", llabs(at[4] - at[0]));
-    set_parts(w, "height", llabs(at[5] - at[1]));
+    set_parts(w, "x", at[0]);
+    set_parts(w, "y", at[1] - llround(height / 2 * PARTS));
+    set_parts(w, "width", at[2] - at[0]);
+    set_number(w, "height", height);
 }
 
 /* Shortens the numbers, and leaves out the move that cairo adds after closing each part. */
@@ -165,7 +165,7 @@ static void write_shape(weaver *w, size_t item, sm_bytes path)
     const sm_paint *paint = &shape->paint;
     const bool is_outline = paint->line_width > 0;
     if (sm_canvas_is_box(w->canvas, shape))
-        open_rect(w, path);
+        open_rect(w, path, w->canvas->steps.items[shape->first_step].height);
     else
         open_path(w, path);
     sm_markup_set(w->markup, "class", paint->class_name);
