@@ -11,6 +11,7 @@ typedef struct sampler {
     sm_profile *profile;
     sm_map chains; /* a stack and a location, to the stack after it */
     SM_ARRAY(sm_label) labels;
+    bool has_negative;
 } sampler;
 
 static uint32_t follow(sm_stacks *stacks, uint32_t stack, const uint32_t *frames, size_t count)
@@ -134,6 +135,7 @@ static sm_status add_sample(void *context, const void *entry, sm_error *err)
         sample.nanos = columns[SM_PART_NANOS] != SM_NONE
                            ? read->value[columns[SM_PART_NANOS]]
                            : sm_sample_nanos(sample.value, metric->decimals, metric->interval);
+        s->has_negative |= sample.value < 0;
         if (sample.value != 0 || sample.events > 0)
             SM_TRY(sm_sink_add_fraction(file->out, &sample, metric->decimals, err));
     }
@@ -144,6 +146,10 @@ sm_status sm_pprof_read_samples(sm_pprof *file, sm_error *err)
 {
     sampler s = {.file = file, .profile = file->out->profile};
     const sm_status status = sm_pprof_each(file, SM_PPROF_SAMPLE, add_sample, &s, err);
+    if (s.has_negative)
+        sm_sink_warn(file->out, SM_NOWHERE,
+                     "it has negative values, as a difference of two profiles does, so its totals "
+                     "and shares mislead; give the two profiles, one with --baseline");
     sm_map_free(&s.chains);
     SM_RELEASE(&s.labels);
     return status;

@@ -51,6 +51,13 @@ def test_the_last_type_is_the_default_and_no_stack_is_unknown(stackmill, saved):
     assert "no times" in stackmill("summary", saved(heap()), "--from", "1s", status=2).stderr
 
 
+def test_negative_values_are_kept_with_a_warning(stackmill, saved):
+    path = saved(Pprof("space/bytes").add("f", 3).add("g", -5))
+    assert stackmill("summary", path).stderr.count("negative values") == 1
+    assert stackmill.summary(path)["metrics"]["space"]["total"] == -2
+    assert stackmill("summary", saved(heap())).stderr == ""
+
+
 def test_dropped_frames_are_those_that_pprof_drops(stackmill, go_pprof, saved):
     profile = Pprof("space/bytes")
     profile.set(7, profile.string("mall.*")).set(8, profile.string("mallard"))
