@@ -168,10 +168,21 @@ sm_status sm_jfr_take_chunk(sm_input *in, sm_jfr_catalogue *catalogue, sm_stacks
     return read_checkpoints(chunk, err);
 }
 
+/* The next chunk most often needs as much room, so a pool that was well filled keeps its own. */
+static void empty_pool(sm_map *pool)
+{
+    if (pool->index.count <= pool->index.mask / 16) {
+        sm_map_free(pool);
+        return;
+    }
+    memset(pool->index.slots, 0, ((size_t)pool->index.mask + 1) * sizeof *pool->index.slots);
+    pool->entries.count = pool->index.count = 0;
+}
+
 void sm_jfr_chunk_free(sm_jfr_chunk *chunk)
 {
     for (size_t i = 0; i < chunk->types.list.count; i++)
-        sm_map_free(&chunk->types.list.items[i].pool);
+        empty_pool(&chunk->types.list.items[i].pool);
     SM_RELEASE(&chunk->entries);
     sm_buffer_free(&chunk->scratch);
 }

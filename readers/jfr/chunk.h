@@ -58,14 +58,24 @@ static inline sm_position sm_jfr_position(const sm_jfr_chunk *chunk, const char 
 
 /* Takes a record off `records`: its type's id, and a cursor on its fields. False if its size is
  * impossible. */
-static inline bool sm_jfr_take_record(sm_jfr_cursor *records, uint64_t *type, sm_jfr_cursor *fields)
+__attribute__((always_inline)) static inline bool
+sm_jfr_take_record(sm_jfr_cursor *records, uint64_t *type, sm_jfr_cursor *fields)
 {
     *fields = *records;
-    const unsigned char *at = (const unsigned char *)fields->at;
-    const bool is_short = sm_jfr_left(fields) >= 2 && (at[0] | at[1]) < 0x80;
-    fields->at += is_short ? 2 : 0;
-    const uint64_t size = is_short ? at[0] : sm_jfr_varint(fields);
-    *type = is_short ? at[1] : sm_jfr_varint(fields);
+    /* Each record waits for the size of the last, so the usual forms of a small one come first: a
+     * byte, or that padded to four. */
+    const uint64_t head = sm_jfr_left(fields) >= 8 ? sm_jfr_word(fields->at) : SM_JFR_MORE_BITS;
+    uint64_t size = head & 0x7F;
+    if ((head & 0x8080) == 0) {
+        *type = head >> 8 & 0x7F;
+        fields->at += 2;
+    } else if ((head & UINT64_C(0x80FFFFFF80)) == 0x808080) {
+        *type = head >> 32 & 0x7F;
+        fields->at += 5;
+    } else {
+        size = sm_jfr_varint(fields);
+        *type = sm_jfr_varint(fields);
+    }
     if (fields->has_failed || size > sm_jfr_left(records) ||
         size < (uint64_t)(fields->at - records->at))
         return false;
@@ -82,11 +92,16 @@ static inline int64_t sm_jfr_nanos(const sm_jfr_chunk *chunk, uint64_t ticks)
     return nanos > 9e18 ? INT64_MAX : nanos < -9e18 ? -INT64_MAX : (int64_t)nanos;
 }
 
+static inline int64_t sm_jfr_wall_time(const sm_jfr_chunk *chunk, uint64_t ticks)
+{
+    return sm_add_clamped(chunk->span.first,
+                          sm_jfr_nanos(chunk, ticks - (uint64_t)chunk->start_ticks));
+}
+
 /* When an event began, in wall time. */
 static inline int64_t sm_jfr_time(const sm_jfr_chunk *chunk, const sm_jfr_record *event)
 {
-    const uint64_t ticks = sm_jfr_get(event, SM_JFR_START) - (uint64_t)chunk->start_ticks;
-    return sm_add_clamped(chunk->span.first, sm_jfr_nanos(chunk, ticks));
+    return sm_jfr_wall_time(chunk, sm_jfr_get(event, SM_JFR_START));
 }
 
 /* A field that is a size or a count, or a span of ticks. One that is negative counts as 0. */

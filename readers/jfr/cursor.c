@@ -2,35 +2,45 @@
 
 #include "base/utf8.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+enum { WINDOW = 64 };
 enum { STRING_NULL, STRING_EMPTY, STRING_POOLED, STRING_UTF8, STRING_UTF16, STRING_LATIN1 };
 
-uint64_t sm_jfr_fixed(sm_jfr_cursor *cursor, size_t size)
+/* Bit n is the top bit of byte n of a window. */
+static uint64_t top_bits(const char *at)
 {
-    if (size > sm_jfr_left(cursor))
-        return sm_jfr_fail(cursor);
-    uint64_t value = 0;
-    while (size-- > 0)
-        value = value << 8 | (unsigned char)*cursor->at++;
-    return value;
+    uint64_t bits = 0;
+#ifdef __SSE2__
+#pragma GCC unroll 4
+    for (int i = 0; i < WINDOW; i += 16)
+        bits |= (uint64_t)_mm_movemask_epi8(_mm_loadu_si128((const void *)(at + i))) << i;
+#else
+    for (int i = 0; i < WINDOW; i += 8)
+        bits |= (uint64_t)sm_jfr_top_bits(sm_jfr_word(at + i)) << i;
+#endif
+    return bits;
 }
 
-/* Most of a JDK's recording is the varints of stack frames, so their ends are counted eight bytes
- * at a time. A varint of nine bytes ends otherwise, and is left to sm_jfr_varint. */
+/* Most of a JDK's recording is the varints of stack frames, so their ends are counted in bulk. */
 void sm_jfr_skip_varints(sm_jfr_cursor *cursor, uint64_t count)
 {
     while (count > 0 && !cursor->has_failed) {
-        const char *at = cursor->at;
-        unsigned begun = 0; /* bytes of a varint that go before `at` */
-        for (; count > 8 && cursor->end - at >= 8; at += 8) {
-            const uint64_t ends = ~sm_jfr_word(at) & SM_JFR_MORE_BITS;
-            if (ends == 0 || begun + (unsigned)__builtin_ctzll(ends) / 8 >= 8)
-                break;
-            count -= (ends >> 7) * UINT64_C(0x0101010101010101) >> 56;
-            begun = (unsigned)__builtin_clzll(ends) / 8;
+        uint64_t ends = sm_jfr_left(cursor) >= WINDOW ? sm_jfr_ends(top_bits(cursor->at)) : 0;
+        const uint64_t found = (uint64_t)__builtin_popcountll(ends);
+        if (ends == 0) {
+            sm_jfr_varint(cursor);
+            count--;
+        } else if (found <= count) {
+            cursor->at += WINDOW - __builtin_clzll(ends);
+            count -= found;
+        } else {
+            while (--count > 0)
+                ends &= ends - 1;
+            cursor->at += __builtin_ctzll(ends) + 1;
         }
-        cursor->at = at - begun;
-        sm_jfr_varint(cursor);
-        count--;
     }
 }
 

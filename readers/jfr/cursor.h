@@ -33,7 +33,9 @@ static inline uint64_t sm_jfr_fail(sm_jfr_cursor *cursor)
 /* The next eight bytes, the first lowest. */
 static inline uint64_t sm_jfr_word(const char *at)
 {
-    return __builtin_bswap64(sm_load_be64(at));
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+    return __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? word : __builtin_bswap64(word);
 }
 
 /* Seven bits a byte, low bits first; a ninth byte gives all eight. */
@@ -63,6 +65,44 @@ __attribute__((always_inline)) static inline uint64_t sm_jfr_varint(sm_jfr_curso
     return sm_jfr_fail(cursor);
 }
 
+/* Bit n is the top bit of byte n. */
+static inline unsigned sm_jfr_top_bits(uint64_t word)
+{
+    return (unsigned)((word & SM_JFR_MORE_BITS) * UINT64_C(0x0002040810204081) >> 56);
+}
+
+/* Where varints end, among bytes whose top bits are `more`. One of nine bytes ends otherwise, so
+ * the bits stop before it. */
+static inline uint64_t sm_jfr_ends(uint64_t more)
+{
+    uint64_t long_runs = more & more >> 1;
+    long_runs &= long_runs >> 2;
+    long_runs &= long_runs >> 4;
+    return ~more & ~long_runs & (long_runs - 1);
+}
+
+/* The size of the next `count` varints, and their bytes padded with zeros. 0 unless they are short
+ * and far enough from the end. */
+static inline size_t sm_jfr_peek_varints(const sm_jfr_cursor *cursor, uint32_t count,
+                                         uint64_t bytes[2])
+{
+    if (sm_jfr_left(cursor) < 16 || count > 16)
+        return 0;
+    const uint64_t low = sm_jfr_word(cursor->at);
+    const uint64_t high = sm_jfr_word(cursor->at + 8);
+    uint64_t ends = sm_jfr_ends(sm_jfr_top_bits(low) | sm_jfr_top_bits(high) << 8) & 0xFFFF;
+    while (count-- > 1)
+        ends &= ends - 1;
+    if (ends == 0)
+        return 0;
+    const unsigned last = (unsigned)__builtin_ctzll(ends);
+    const uint64_t through_last = UINT64_MAX >> (56 - last % 8 * 8);
+    const uint64_t is_long = -(uint64_t)(last / 8); /* a mask, as a branch would be mispredicted */
+    bytes[0] = low & (through_last | is_long);
+    bytes[1] = high & through_last & is_long;
+    return last + 1;
+}
+
 /* The number of items that follow, each of which takes at least a byte. */
 static inline size_t sm_jfr_count(sm_jfr_cursor *cursor)
 {
@@ -71,7 +111,16 @@ static inline size_t sm_jfr_count(sm_jfr_cursor *cursor)
 }
 
 /* A big-endian number of at most 8 bytes. */
-uint64_t sm_jfr_fixed(sm_jfr_cursor *cursor, size_t size);
+static inline uint64_t sm_jfr_fixed(sm_jfr_cursor *cursor, size_t size)
+{
+    if (size > sm_jfr_left(cursor))
+        return sm_jfr_fail(cursor);
+    uint64_t value = 0;
+    while (size-- > 0)
+        value = value << 8 | (unsigned char)*cursor->at++;
+    return value;
+}
+
 void sm_jfr_skip_varints(sm_jfr_cursor *cursor, uint64_t count);
 /* Takes a string and adds it to `text`, unless that is NULL. True if the string is in the pool of
  * java.lang.String instead, under `*key`. */

@@ -4,7 +4,8 @@
 /* Real arrays hold no arrays, but a type may name itself as its items. */
 enum { ARRAY_NESTING_MAX = 16 };
 
-static uint64_t take_plain(sm_jfr_cursor *cursor, sm_jfr_form form)
+__attribute__((always_inline)) static inline uint64_t take_plain(sm_jfr_cursor *cursor,
+                                                                 sm_jfr_form form)
 {
     const uint64_t start = sm_jfr_left(cursor);
     uint64_t key;

@@ -233,6 +233,8 @@ sm_status sm_jfr_read_types(sm_jfr_types *types, sm_jfr_cursor metadata, sm_posi
 
 void sm_jfr_types_free(sm_jfr_types *types)
 {
+    for (size_t i = 0; i < types->list.count; i++)
+        sm_map_free(&types->list.items[i].pool);
     SM_RELEASE(&types->list);
     SM_RELEASE(&types->steps);
     sm_map_free(&types->by_id);

@@ -103,8 +103,6 @@ static sm_status read_load(recording *file, const sm_jfr_record *event, sm_error
 static sm_status use_event(recording *file, const sm_jfr_record *event, sm_error *err)
 {
     const sm_jfr_role role = event->type->role;
-    if (file->samples.streams[role].name)
-        return sm_jfr_add_sample(&file->samples, event, err);
     if (role == SM_JFR_CPU_LOAD)
         return read_load(file, event, err);
     if (role >= SM_JFR_COLLECTION)
@@ -118,9 +116,55 @@ static sm_status use_event(recording *file, const sm_jfr_record *event, sm_error
     return SM_OK;
 }
 
-/* What to count depends on the whole chunk, so it is passed over twice. The first pass reads only
- * the settings, and sets `has_events`; the second is given NULL for that. */
-static sm_status pass_over_events(recording *file, bool *has_events, sm_error *err)
+static sm_status fail_record(const sm_jfr_chunk *chunk, const char *start, sm_error *err)
+{
+    return sm_fail(err, SM_MALFORMED, sm_jfr_position(chunk, start),
+                   "a record's size is too small, or past the end of its chunk");
+}
+
+/* NULL unless it is an event that is read. */
+static inline const sm_jfr_type *event_type(const sm_jfr_chunk *chunk, uint64_t id)
+{
+    const sm_jfr_type *type = id > 1 ? sm_jfr_type_of(&chunk->types, id) : NULL;
+    return type && type->role >= SM_JFR_EXECUTION_SAMPLE ? type : NULL;
+}
+
+static sm_status decode_event(const sm_jfr_chunk *chunk, const char *start, const sm_jfr_type *type,
+                              sm_jfr_cursor fields, sm_jfr_record *event, sm_error *err)
+{
+    sm_jfr_decode(&chunk->types, type, &fields, event);
+    return fields.has_failed ? sm_fail(err, SM_MALFORMED, sm_jfr_position(chunk, start),
+                                       "an event's fields run past its end")
+                             : SM_OK;
+}
+
+/* What to count depends on the whole chunk: on its settings, and on which events it has. */
+static sm_status survey_events(recording *file, sm_error *err)
+{
+    const sm_jfr_chunk *chunk = &file->chunk;
+    bool has_events[SM_JFR_ROLE_COUNT] = {false};
+    sm_jfr_cursor records = sm_jfr_cursor_on(sm_bytes_from(chunk->bytes, SM_JFR_HEADER_SIZE));
+    while (sm_jfr_left(&records) > 0) {
+        const char *start = records.at;
+        uint64_t id;
+        sm_jfr_cursor fields;
+        if (!sm_jfr_take_record(&records, &id, &fields))
+            return fail_record(chunk, start, err);
+        const sm_jfr_type *type = event_type(chunk, id);
+        if (!type)
+            continue;
+        has_events[type->role] = true;
+        if (type->role == SM_JFR_SETTING) {
+            sm_jfr_record setting;
+            SM_TRY(decode_event(chunk, start, type, fields, &setting, err));
+            sm_jfr_read_setting(&file->samples, &setting);
+        }
+    }
+    sm_jfr_choose_streams(&file->samples, has_events);
+    return SM_OK;
+}
+
+static sm_status read_events(recording *file, sm_error *err)
 {
     const sm_jfr_chunk *chunk = &file->chunk;
     sm_jfr_cursor records = sm_jfr_cursor_on(sm_bytes_from(chunk->bytes, SM_JFR_HEADER_SIZE));
@@ -129,24 +173,18 @@ static sm_status pass_over_events(recording *file, bool *has_events, sm_error *e
         uint64_t id;
         sm_jfr_cursor fields;
         if (!sm_jfr_take_record(&records, &id, &fields))
-            return sm_fail(err, SM_MALFORMED, sm_jfr_position(chunk, start),
-                           "a record's size is too small, or past the end of its chunk");
-        const sm_jfr_type *type = id > 1 ? sm_jfr_type_of(&chunk->types, id) : NULL;
-        if (!type || type->role < SM_JFR_EXECUTION_SAMPLE)
-            continue;
-        if (has_events)
-            has_events[type->role] = true;
-        if ((type->role == SM_JFR_SETTING) != (has_events != NULL))
+            return fail_record(chunk, start, err);
+        const sm_jfr_type *type = event_type(chunk, id);
+        if (!type || type->role == SM_JFR_SETTING)
             continue;
         sm_jfr_record event;
-        sm_jfr_decode(&chunk->types, type, &fields, &event);
-        if (fields.has_failed)
-            return sm_fail(err, SM_MALFORMED, sm_jfr_position(chunk, start),
-                           "an event's fields run past its end");
-        if (has_events)
-            sm_jfr_read_setting(&file->samples, &event);
-        else
+        SM_TRY(decode_event(chunk, start, type, fields, &event, err));
+        if (!file->samples.streams[type->role].name) {
             SM_TRY(use_event(file, &event, err));
+            continue;
+        }
+        SM_TRY(sm_jfr_add_sample(&file->samples, &event, fields, err));
+        sm_jfr_take_repeats(&file->samples, type, &records);
     }
     return SM_OK;
 }
@@ -157,10 +195,8 @@ static sm_status read_chunk(recording *file, sm_input *in, sm_error *err)
     SM_TRY(sm_jfr_take_chunk(in, &file->catalogue, &file->out->profile->stacks, chunk, err));
     place_chunk(file);
     sm_jfr_enter_chunk(&file->samples.symbols, chunk);
-    bool has_events[SM_JFR_ROLE_COUNT] = {false};
-    SM_TRY(pass_over_events(file, has_events, err));
-    sm_jfr_choose_streams(&file->samples, has_events);
-    SM_TRY(pass_over_events(file, NULL, err));
+    SM_TRY(survey_events(file, err));
+    SM_TRY(read_events(file, err));
     SM_TRY(sm_jfr_flush_samples(&file->samples, err));
     sm_jfr_leave_chunk(&file->samples.symbols);
     if (chunk->fault.status != SM_OK) {

@@ -3,7 +3,7 @@
 #include "model/names.h"
 #include "model/walks.h"
 
-enum { KNOWN_LABELS = 1 << 10, TALLIES_MAX = 1 << 17 };
+enum { KNOWN_LABELS = 1 << 10, TALLIES_MAX = 1 << 17, REPEAT_PLACES = 1 << 15 };
 
 /* Events with the same keys. Summing them by key is much faster than looking each one up. */
 typedef struct sm_jfr_tally {
@@ -20,6 +20,15 @@ struct sm_jfr_known_labels {
     uint32_t role;          /* 0 in an empty place */
     uint32_t stream;
     uint32_t labels;
+};
+
+/* Samples that belong to a tally, known by the few bytes that follow their time. The table holds
+ * the counts itself, so that a sample touches one place in memory. */
+struct sm_jfr_repeat {
+    uint64_t key; /* 0 in an empty place */
+    uint32_t tally : 24;
+    uint32_t role : 8;
+    uint32_t count;
 };
 
 /* The JDK writes "20 ms", and async-profiler a number of nanoseconds. 0 if it is neither. */
@@ -265,8 +274,26 @@ static sm_status add_tally(sm_jfr_samples *samples, const tally *of, int64_t tim
     return sm_sink_add(samples->out, &sample, err);
 }
 
+static sm_status settle_repeats(sm_jfr_samples *samples, sm_error *err)
+{
+    while (samples->repeat_places.count > 0) {
+        struct sm_jfr_repeat *repeat =
+            &samples->repeats[samples->repeat_places.items[--samples->repeat_places.count]];
+        tally *sum = &samples->tallies.items[repeat->tally];
+        tally more = *sum;
+        more.value = more.events = repeat->count;
+        *repeat = (struct sm_jfr_repeat){0};
+        if (sm_add_checked(&sum->value, more.value))
+            sum->events += more.events;
+        else
+            SM_TRY(add_tally(samples, &more, SM_UNKNOWN, err));
+    }
+    return SM_OK;
+}
+
 sm_status sm_jfr_flush_samples(sm_jfr_samples *samples, sm_error *err)
 {
+    SM_TRY(settle_repeats(samples, err));
     for (size_t i = 0; i < samples->tallies.count; i++)
         SM_TRY(add_tally(samples, &samples->tallies.items[i], SM_UNKNOWN, err));
     samples->tallies.count = 0;
@@ -292,7 +319,81 @@ static tally tally_of(const sm_jfr_samples *samples, const sm_jfr_record *event)
                    .events = 1};
 }
 
-sm_status sm_jfr_add_sample(sm_jfr_samples *samples, const sm_jfr_record *event, sm_error *err)
+static bool may_repeat(const sm_jfr_chunk *chunk, const sm_jfr_type *type)
+{
+    return type->role <= SM_JFR_WALL_SAMPLE && type == chunk->types.by_role[type->role] &&
+           type->is_all_varints && type->step_count > 0 &&
+           chunk->types.steps.items[type->first_step].field == SM_JFR_START;
+}
+
+/* The rest of an event as one number, or 0 if it is too long. A chunk's header comes before any
+ * event, so there are eight bytes to load. */
+static inline uint64_t repeat_key(const sm_jfr_cursor *rest)
+{
+    const size_t size = sm_jfr_left(rest);
+    if (size == 0 || size > 8)
+        return 0;
+    const uint64_t bytes = sm_jfr_word(rest->end - 8);
+    /* The top bit, which a last varint leaves clear, is free to mark where the bytes end. */
+    return bytes >> 63 ? 0 : (bytes | UINT64_C(1) << 63) >> (64 - 8 * size);
+}
+
+/* The key's place, or else the empty one where it belongs. */
+static inline struct sm_jfr_repeat *repeat_of(struct sm_jfr_repeat *repeats, uint64_t key,
+                                              sm_jfr_role role)
+{
+    size_t at = (key * UINT64_C(0x9E3779B97F4A7C15)) / (UINT64_MAX / REPEAT_PLACES + 1);
+    while (repeats[at].key != 0 && (repeats[at].key != key || repeats[at].role != role))
+        at = (at + 1) % REPEAT_PLACES;
+    return &repeats[at];
+}
+
+static void expect_repeats(sm_jfr_samples *samples, const sm_jfr_type *type, sm_jfr_cursor fields,
+                           uint32_t tally_id)
+{
+    sm_jfr_varint(&fields);
+    const uint64_t key = repeat_key(&fields);
+    if (key == 0 || samples->repeat_places.count >= REPEAT_PLACES / 2)
+        return;
+    if (!samples->repeats)
+        samples->repeats = SM_NEW(struct sm_jfr_repeat, REPEAT_PLACES);
+    struct sm_jfr_repeat *repeat = repeat_of(samples->repeats, key, type->role);
+    if (repeat->key != 0)
+        return;
+    *repeat = (struct sm_jfr_repeat){.key = key, .tally = tally_id, .role = type->role};
+    SM_PUSH(&samples->repeat_places, (uint32_t)(repeat - samples->repeats));
+}
+
+void sm_jfr_take_repeats(sm_jfr_samples *samples, const sm_jfr_type *type, sm_jfr_cursor *records)
+{
+    const sm_jfr_chunk *chunk = samples->symbols.chunk;
+    struct sm_jfr_repeat *const repeats = samples->repeats;
+    if (!repeats || !may_repeat(chunk, type))
+        return;
+    const uint64_t wanted = type->id;
+    const sm_jfr_role role = type->role;
+    const uint64_t start = (uint64_t)chunk->start_ticks;
+    sm_span ticks = SM_EMPTY_SPAN; /* since the start */
+    const char *taken = records->at;
+    sm_jfr_cursor rest = *records;
+    sm_jfr_cursor fields;
+    for (uint64_t id; sm_jfr_take_record(&rest, &id, &fields) && id == wanted; taken = rest.at) {
+        const int64_t time = (int64_t)(sm_jfr_varint(&fields) - start);
+        struct sm_jfr_repeat *repeat = repeat_of(repeats, repeat_key(&fields), role);
+        if (repeat->key == 0 || repeat->count == UINT32_MAX)
+            break;
+        repeat->count++;
+        sm_span_cover(&ticks, time);
+    }
+    if (taken == records->at)
+        return;
+    records->at = taken;
+    sm_sink_cover(samples->out, sm_jfr_wall_time(chunk, start + (uint64_t)ticks.first));
+    sm_sink_cover(samples->out, sm_jfr_wall_time(chunk, start + (uint64_t)ticks.last));
+}
+
+sm_status sm_jfr_add_sample(sm_jfr_samples *samples, const sm_jfr_record *event,
+                            sm_jfr_cursor fields, sm_error *err)
 {
     const tally one = tally_of(samples, event);
     const int64_t time = sm_jfr_time(samples->symbols.chunk, event);
@@ -310,6 +411,8 @@ sm_status sm_jfr_add_sample(sm_jfr_samples *samples, const sm_jfr_record *event,
         if (!sm_add_checked(&sum->value, one.value))
             return add_tally(samples, &one, SM_UNKNOWN, err);
         sum->events++;
+        if (one.value == 1 && may_repeat(samples->symbols.chunk, event->type))
+            expect_repeats(samples, event->type, fields, id);
         return SM_OK;
     }
     sm_index_insert(&samples->tally_index, probe, samples->tallies.count);
@@ -332,6 +435,8 @@ void sm_jfr_samples_free(sm_jfr_samples *samples)
     sm_jfr_symbols_free(&samples->symbols);
     sm_map_free(&samples->class_labels);
     free(samples->known_labels);
+    free(samples->repeats);
+    SM_RELEASE(&samples->repeat_places);
     SM_RELEASE(&samples->tallies);
     sm_index_free(&samples->tally_index);
 }

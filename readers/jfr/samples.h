@@ -31,13 +31,19 @@ typedef struct sm_jfr_samples {
     struct sm_jfr_known_labels *known_labels;
     SM_ARRAY(struct sm_jfr_tally) tallies; /* of events that wait to be added */
     sm_index tally_index;
+    struct sm_jfr_repeat *repeats;
+    sm_ids repeat_places; /* those in use */
 } sm_jfr_samples;
 
 void sm_jfr_read_setting(sm_jfr_samples *samples, const sm_jfr_record *setting);
 /* Chooses what to count, given which roles the chunk has events of, and its settings. */
 void sm_jfr_choose_streams(sm_jfr_samples *samples, const bool *has_events);
-/* For an event whose stream has a name. */
-sm_status sm_jfr_add_sample(sm_jfr_samples *samples, const sm_jfr_record *event, sm_error *err);
+/* For an event whose stream has a name; `fields` are those that it was decoded from. */
+sm_status sm_jfr_add_sample(sm_jfr_samples *samples, const sm_jfr_record *event,
+                            sm_jfr_cursor fields, sm_error *err);
+/* Takes the events of `type` at the head of `records` that differ from an added one only in time.
+ * Most samples do, and need no decoding. */
+void sm_jfr_take_repeats(sm_jfr_samples *samples, const sm_jfr_type *type, sm_jfr_cursor *records);
 /* Adds the events that still wait. It must come before the chunk is left. */
 sm_status sm_jfr_flush_samples(sm_jfr_samples *samples, sm_error *err);
 void sm_jfr_add_lost_samples(sm_jfr_samples *samples, const sm_jfr_record *event);

@@ -11,10 +11,9 @@ enum {
     KNOWN_TRACES_BUDGET = 48 << 20 /* past it they are forgotten, and the frequent ones return */
 };
 
-/* A cache in which each frame has one place. */
+/* A cache in which each frame has one place. It is known by its bytes, which need no decoding. */
 struct sm_jfr_known_frame {
-    uint64_t method, kind;
-    uint32_t line;
+    uint64_t bytes[2];
     uint32_t frame_after; /* the frame plus one; 0 in an empty place */
 };
 
@@ -108,38 +107,43 @@ static uint32_t function_of(sm_jfr_symbols *symbols, sm_jfr_entry *method)
     return method->meaning;
 }
 
-static uint32_t new_frame(sm_jfr_symbols *symbols, const struct sm_jfr_known_frame *read)
+static uint32_t read_frame(sm_jfr_symbols *symbols, sm_jfr_cursor *cursor)
 {
+    sm_jfr_record read;
+    sm_jfr_decode(&symbols->chunk->types, symbols->frame_type, cursor, &read);
+    const int32_t line = (int32_t)sm_jfr_get(&read, SM_JFR_LINE);
     sm_stacks *stacks = &symbols->profile->stacks;
-    sm_jfr_entry *method = sm_jfr_find(symbols->chunk, symbols->methods, read->method);
+    sm_jfr_entry *method =
+        sm_jfr_find(symbols->chunk, symbols->methods, sm_jfr_get(&read, SM_JFR_METHOD));
     symbols->lacks_method |= !method;
     if (!method)
         return sm_stacks_plain_frame(stacks, SM_BYTES("[unknown]"), SM_CODE_MARKER);
-    const struct frame_kind *kind = kind_of(symbols, read->kind);
+    const struct frame_kind *kind = kind_of(symbols, sm_jfr_get(&read, SM_JFR_TYPE));
     const uint32_t id = function_of(symbols, method);
     sm_function function = stacks->functions.items[id];
     if (function.code == SM_CODE_JAVA && kind->code == SM_CODE_JAVA)
-        return sm_stacks_frame(stacks, id, (int32_t)read->line, kind->kind);
+        return sm_stacks_frame(stacks, id, line, kind->kind);
     if (function.code == SM_CODE_JAVA || kind->code == SM_CODE_KERNEL)
         function = foreign_function(
             symbols,
             (sm_function){.owner = function.owner, .name = function.name, .code = kind->code});
-    return sm_stacks_frame(stacks, sm_stacks_function(stacks, function), (int32_t)read->line,
-                           SM_KIND_UNKNOWN);
+    return sm_stacks_frame(stacks, sm_stacks_function(stacks, function), line, SM_KIND_UNKNOWN);
 }
 
-static uint32_t frame_of(sm_jfr_symbols *symbols, const sm_jfr_record *frame)
+static uint32_t take_frame(sm_jfr_symbols *symbols, sm_jfr_cursor *cursor)
 {
-    struct sm_jfr_known_frame read = {sm_jfr_get(frame, SM_JFR_METHOD),
-                                      sm_jfr_get(frame, SM_JFR_TYPE),
-                                      (uint32_t)sm_jfr_get(frame, SM_JFR_LINE), 0};
-    const uint64_t hash = sm_hash_word(read.method ^ (uint64_t)read.line << 44 ^ read.kind << 60);
+    const sm_jfr_type *type = symbols->frame_type;
+    uint64_t bytes[2];
+    const size_t size =
+        type->is_all_varints ? sm_jfr_peek_varints(cursor, type->step_count, bytes) : 0;
+    if (size == 0)
+        return read_frame(symbols, cursor);
+    const uint64_t hash = sm_hash_word(bytes[0] + bytes[1] * UINT64_C(0x9E3779B97F4A7C15));
     struct sm_jfr_known_frame *known = &symbols->known_frames[hash % KNOWN_FRAMES];
-    if (known->frame_after == 0 || known->method != read.method || known->line != read.line ||
-        known->kind != read.kind) {
-        read.frame_after = new_frame(symbols, &read) + 1;
-        *known = read;
-    }
+    if (known->frame_after != 0 && known->bytes[0] == bytes[0] && known->bytes[1] == bytes[1])
+        cursor->at += size;
+    else
+        *known = (struct sm_jfr_known_frame){{bytes[0], bytes[1]}, read_frame(symbols, cursor) + 1};
     return known->frame_after - 1;
 }
 
@@ -155,11 +159,8 @@ static uint32_t read_stack(sm_jfr_symbols *symbols, const sm_jfr_entry *entry)
                        &chunk->fault) != SM_OK)
         return SM_ROOT;
     SM_RESERVE(&symbols->frames, depth);
-    for (size_t i = 0; i < depth; i++) {
-        sm_jfr_record frame;
-        sm_jfr_decode(&chunk->types, symbols->frame_type, &cursor, &frame);
-        symbols->frames.items[i] = frame_of(symbols, &frame);
-    }
+    for (size_t i = 0; i < depth; i++)
+        symbols->frames.items[i] = take_frame(symbols, &cursor);
     uint32_t stack = SM_ROOT;
     if (sm_jfr_get(&trace, SM_JFR_TRUNCATED))
         stack = sm_stacks_child(stacks, stack, sm_stacks_truncated_frame(stacks));
@@ -205,15 +206,21 @@ static uint32_t read_thread(sm_jfr_symbols *symbols, const sm_jfr_entry *entry)
                             id > 0 ? id : sm_jfr_amount(&thread, SM_JFR_OS_ID), name);
 }
 
+static uint32_t meaning_of(sm_jfr_symbols *symbols, sm_jfr_role role, sm_jfr_entry *entry)
+{
+    if (entry->meaning == SM_NONE)
+        entry->meaning =
+            role == SM_JFR_STACK_TRACE ? recall_stack(symbols, entry) : read_thread(symbols, entry);
+    return entry->meaning;
+}
+
 /* SM_NONE if no chunk so far has the key. */
 static uint32_t resolve(sm_jfr_symbols *symbols, sm_jfr_role role, uint64_t key)
 {
-    const bool is_stack = role == SM_JFR_STACK_TRACE;
     sm_jfr_entry *entry = sm_jfr_find(symbols->chunk, symbols->chunk->types.by_role[role], key);
-    if (entry && entry->meaning == SM_NONE)
-        entry->meaning = is_stack ? recall_stack(symbols, entry) : read_thread(symbols, entry);
     if (entry)
-        return entry->meaning;
+        return meaning_of(symbols, role, entry);
+    const bool is_stack = role == SM_JFR_STACK_TRACE;
     const sm_map *generations = (is_stack ? &symbols->stacks : &symbols->threads)->generations;
     const uint32_t newer = sm_map_get(&generations[0], key);
     return newer != SM_NONE ? newer : sm_map_get(&generations[1], key);
@@ -300,9 +307,11 @@ static void remember(sm_jfr_symbols *symbols, sm_jfr_role role, sm_jfr_memory *m
         *memory = (sm_jfr_memory){.generations[1] = memory->generations[0]};
     }
     for (size_t i = 0; type && i < type->pool.entries.count; i++) {
-        const uint64_t key = type->pool.entries.items[i].key;
-        const uint32_t meaning = resolve(symbols, role, key);
-        *sm_map_at(&memory->generations[0], key) = meaning;
+        const sm_map_entry *keyed = &type->pool.entries.items[i];
+        sm_index_prefetch(&memory->generations[0].index, sm_hash_word(keyed->key));
+        const uint32_t meaning =
+            meaning_of(symbols, role, &symbols->chunk->entries.items[keyed->value]);
+        *sm_map_at(&memory->generations[0], keyed->key) = meaning;
     }
 }
 

@@ -96,7 +96,7 @@ typedef struct sm_jfr_type {
     uint32_t first_step, step_count;
     uint64_t fields; /* bit f: it has field f */
     bool is_all_varints;
-    sm_map pool; /* for the chunk to fill and free */
+    sm_map pool; /* for the chunk to fill and empty */
 } sm_jfr_type;
 
 /* Empty when zeroed. */
