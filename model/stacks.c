@@ -2,6 +2,7 @@
 
 #include "base/limit.h"
 #include "base/map.h"
+#include "base/number.h"
 #include "base/utf8.h"
 
 void sm_stacks_init(sm_stacks *stacks)
@@ -49,10 +50,28 @@ uint32_t sm_stacks_plain_function(sm_stacks *stacks, sm_bytes name, sm_code code
     return sm_stacks_function(stacks, function);
 }
 
+/* All else calls a hidden class "A.0x7f00". The JVM's own symbol for it is "A+0x7f00", to which JDK
+ * 17's recorder adds a dot and a hash. */
+static void respell_hidden_class(sm_buffer *name)
+{
+    const sm_bytes text = sm_buffer_bytes(name);
+    const size_t plus = sm_bytes_find_last(text, '+');
+    if (plus == SM_NOT_FOUND || !sm_bytes_starts(sm_bytes_from(text, plus), "+0x"))
+        return;
+    sm_bytes hash = sm_bytes_from(text, plus);
+    const sm_bytes address = sm_bytes_take_until(&hash, '.');
+    int64_t unused;
+    if (hash.size > 0 && !sm_parse_int(hash, &unused))
+        return;
+    name->data[plus] = '.';
+    name->size = plus + address.size;
+}
+
 uint32_t sm_stacks_class(sm_stacks *stacks, sm_bytes name)
 {
     stacks->scratch.size = 0;
     sm_buffer_add_replacing(&stacks->scratch, name, '/', '.');
+    respell_hidden_class(&stacks->scratch);
     return sm_stacks_string(stacks, sm_buffer_bytes(&stacks->scratch));
 }
 

@@ -2,6 +2,7 @@
 
 import collections
 import json
+import random
 import re
 import struct
 import subprocess
@@ -37,6 +38,34 @@ def test_stacks_threads_lines_and_tiers(stackmill, saved):
         "[größe 😀];[truncated];a.B.work": 1,
         "[main];[unknown]": 1,
     }
+
+
+def test_a_lambda_has_the_name_that_other_formats_give(stackmill, saved):
+    spellings = ["+0x00007f8c/992802731", "+0x00007f8c.992802731", "+0x00007f8c", ".0x00007f8c"]
+    chunk = Chunk()
+    for spelling in spellings:
+        chunk.sample(f"a/B$$Lambda$83{spelling}.run")
+    assert stackmill.collapsed(saved(chunk)) == {"a.B$$Lambda$83.0x00007f8c.run": 4}
+    text = "".join(f"a.B$$Lambda$83{end}.run 1\n" for end in [*spellings, "/0x00007f8c"])
+    assert stackmill.collapsed("-", input=text) == {"a.B$$Lambda$83.0x00007f8c.run": 5}
+
+
+def test_repeated_samples_keep_their_kind_chunk_and_time(stackmill, saved):
+    """Samples that differ only in time are counted without being decoded."""
+    rng = random.Random(1)
+    chunks = [Chunk(), Chunk()]
+    expected = {"cpu": collections.Counter(), "native": collections.Counter()}
+    for chunk in chunks:
+        for at in range(2000):
+            stack, thread = f"a/B.m{rng.randrange(150)}", rng.choice(["x", "y"])
+            metric, kind = [("cpu", "Execution"), ("native", "NativeMethod")][at // 50 % 2]
+            chunk.add(f"jdk.{kind}Sample", startTime=at, stackTrace=stack, sampledThread=thread)
+            expected[metric][f"[{thread}];{stack.replace('/', '.')}"] += 1
+    for metric, stacks in expected.items():
+        assert stackmill.collapsed(saved(*chunks), "-t", "--metric", metric) == stacks
+    late = Chunk().sample("a/B.c").sample("a/B.c").sample("a/B.c", at=500 * SECOND).sample("a/B.c")
+    assert stackmill.collapsed(saved(late), "--from", "499s") == {"a.B.c": 1}
+    assert totals(stackmill, saved(late)) == {"cpu": (4, 4)}
 
 
 def test_ticks_need_not_be_nanoseconds(stackmill, saved):
@@ -202,6 +231,7 @@ def printed_stacks(events, kinds, weigh):
         for frame in reversed(trace["frames"]):
             method, line = frame["method"], frame["lineNumber"]
             name = f"{method['type']['name'].replace('/', '.')}.{method['name']}"
+            name = re.sub(r"\+(0x\w+)(\.\d+)?", r".\1", name)
             frames.append(f"{name}:{line}" if line > 0 else name)
         stacks[";".join([f"[{thread['javaName']}]", *(frames or ["[unknown]"])])] += weigh(values)
     return +stacks
