@@ -8,7 +8,8 @@ enum { BUFFER_SIZE = SM_BLOCK_LEAD + SM_BLOCK_SIZE, LINE_END_SAMPLE = 64 * 1024 
 
 void sm_input_open(sm_input *in, const char *path, sm_feed feed)
 {
-    *in = (sm_input){.path = path, .feed = feed, .capacity = BUFFER_SIZE, .ahead_from = INT64_MAX};
+    *in = (sm_input){
+        .path = path, .feed = feed, .capacity = BUFFER_SIZE, .hole = -1, .ahead_from = INT64_MAX};
     in->buffer = sm_realloc(NULL, in->capacity, 1);
 }
 
@@ -87,6 +88,22 @@ static size_t take_block(sm_input *in, size_t wanted)
     return block->size;
 }
 
+/* A crash leaves zeros in place of what was not written yet. Those at the very start are only
+ * what truncating a log in use leaves. The last `size` bytes held are new. */
+static void look_for_hole(sm_input *in, size_t size)
+{
+    static const char zeros[16] = {0};
+    const char *first = in->buffer + in->start;
+    const char *end = in->buffer + in->end;
+    const char *at = end - size;
+    while (in->line == 0 && at < end && *at == '\0')
+        at++;
+    at = in->hole < 0 ? memchr(at, '\0', (size_t)(end - at)) : NULL;
+    at = at ? memmem(at, (size_t)(end - at), zeros, sizeof zeros) : NULL;
+    if (at)
+        in->hole = in->offset + (at - first);
+}
+
 void sm_input_fill(sm_input *in, size_t wanted)
 {
     while (in->end - in->start < wanted && !in->is_exhausted) {
@@ -96,6 +113,8 @@ void sm_input_fill(sm_input *in, size_t wanted)
         }
         const size_t given = in->ahead ? take_block(in, wanted) : read_block(in);
         in->end += given;
+        if (in->line > 0)
+            look_for_hole(in, given);
         in->is_exhausted = given == 0 || in->failure.status != SM_OK;
     }
 }
@@ -179,9 +198,11 @@ static inline bool take_plain_line(sm_input *in, sm_bytes *line)
 
 __attribute__((noinline)) static bool take_any_line(sm_input *in, sm_bytes *line)
 {
-    if (in->line == 0)
+    if (in->line == 0) {
         in->splits_at_cr =
             has_lone_cr(sm_bytes_head(sm_input_peek(in, LINE_END_SAMPLE), LINE_END_SAMPLE));
+        look_for_hole(in, in->end - in->start);
+    }
     if (sm_input_peek(in, 1).size == 0)
         return false;
     in->line++;

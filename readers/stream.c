@@ -82,6 +82,9 @@ static sm_status read_file(level *at, const sm_reader *reader, sm_error *err)
         return status;
     sm_source *source = &at->profile->sources.items[sink.source];
     source->bytes = at->in.offset;
+    if (at->in.hole >= 0)
+        sm_sink_damage(&sink, (sm_position){NULL, at->in.hole, 0},
+                       "zero bytes stand among the lines, so some may have been lost there");
     if (status == SM_OK)
         return SM_OK;
     source->unread_bytes = unread;

@@ -99,6 +99,7 @@ def test_inputs_merge_and_unknown_files_in_a_folder_are_named(stackmill, tmp_pat
         (zipped({"notes": b"Dear diary,\n"}), "no file of a known format"),
         (gzip.compress(LOG)[:12], "cut off"),
     ],
+    ids=lambda value: value if isinstance(value, str) else "",  # packed bytes hold the time
 )
 def test_an_unusable_input_is_an_error_with_its_cause(stackmill, tmp_path, content, cause):
     if content is not None:
@@ -177,3 +178,13 @@ def test_data_that_counts_twice_is_warned_of(stackmill, tmp_path):
     stackmill("convert", tmp_path / "app.2.hpl", "-o", tmp_path / "app.2.pb.gz")
     assert "converted from app.2.hpl" in stackmill("summary", tmp_path).stderr
     assert stackmill("summary", *tmp_path.iterdir()).stderr == ""
+
+
+def test_zero_bytes_among_lines_are_damage_but_not_before_them(stackmill, data, tmp_path):
+    log = (data / "gc/g1.log").read_bytes()
+    (tmp_path / "rotated.log").write_bytes(bytes(5000) + log)
+    stackmill("summary", tmp_path / "rotated.log", "--strict")
+    for start in (log[:1500], log * 200):
+        (tmp_path / "crashed.log").write_bytes(start + bytes(600) + log[2100:])
+        warnings = stackmill("summary", tmp_path / "crashed.log").stderr
+        assert f"byte {len(start)}: zero bytes" in warnings
