@@ -240,7 +240,9 @@ sm_status sm_load(const char *const *paths, size_t count, const sm_load_options 
     for (int pass = sm_needs_survey(&options->profile) ? 2 : 1; pass > 0 && status == SM_OK;
          pass--) {
         sm_profile *survey = loaded;
-        loaded = sm_profile_new(&options->profile, survey);
+        sm_profile_options wanted = options->profile;
+        wanted.finds_stalls = wanted.finds_stalls && pass == 1; /* a survey needs only the clocks */
+        loaded = sm_profile_new(&wanted, survey);
         sm_profile_free(survey);
         for (uint32_t i = 0; i < count && status == SM_OK; i++)
             status = load_argument(loaded, options, &inputs[i], paths[i], i, err);
