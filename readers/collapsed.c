@@ -31,7 +31,8 @@ typedef struct collapsed {
     uint32_t metric, before_metric;
     int64_t period;
     sm_strings spellings;
-    sm_ids frames; /* by spelling, less one */
+    sm_ids frames;     /* by spelling, less one */
+    sm_ids spelled_as; /* by frame, one of its spellings; 0 if none */
     sm_buffer previous;
     SM_ARRAY(step) steps;
     uint32_t labels; /* of the previous line */
@@ -214,6 +215,31 @@ static size_t common_length(sm_bytes a, sm_bytes b)
     return at;
 }
 
+static uint32_t frame_of(collapsed *file, sm_bytes name)
+{
+    const uint32_t spelling = sm_intern(&file->spellings, name);
+    if (spelling > file->frames.count) {
+        const uint32_t frame = new_frame(&file->out->profile->stacks, name);
+        SM_PUSH(&file->frames, frame);
+        SM_EXTEND(&file->spelled_as, (size_t)frame + 1);
+        file->spelled_as.items[frame] = spelling;
+    }
+    return file->frames.items[spelling - 1];
+}
+
+/* Most callers have one callee, whose name then needs no look-up. The length of that name if `rest`
+ * starts with it as a whole frame, or else 0. */
+static size_t match_first_callee(const collapsed *file, uint32_t stack, sm_bytes rest)
+{
+    const sm_node *nodes = file->out->profile->stacks.nodes.items;
+    const uint32_t frame = nodes[nodes[stack].first_child].frame;
+    if (stack == SM_ROOT || frame >= file->spelled_as.count)
+        return 0;
+    const sm_bytes name = sm_string(&file->spellings, file->spelled_as.items[frame]);
+    const bool is_whole = name.size < rest.size && rest.data[name.size] == ';';
+    return is_whole && memcmp(rest.data, name.data, name.size) == 0 ? name.size : 0;
+}
+
 static sm_status stack_of(collapsed *file, sm_bytes text, uint32_t *stack, sm_error *err)
 {
     sm_profile *profile = file->out->profile;
@@ -228,9 +254,10 @@ static sm_status stack_of(collapsed *file, sm_bytes text, uint32_t *stack, sm_er
     if (file->steps.count == 0)
         file->labels = 0;
     for (size_t at = shared.end; at < text.size;) {
-        const char *end = memchr(text.data + at, ';', text.size - at);
-        const sm_bytes name = {text.data + at,
-                               end ? (size_t)(end - text.data) - at : text.size - at};
+        const sm_bytes rest = sm_bytes_from(text, at);
+        const size_t matched = match_first_callee(file, *stack, rest);
+        const sm_bytes name =
+            sm_bytes_head(rest, matched > 0 ? matched : sm_bytes_find_char(rest, ';'));
         at += name.size + 1;
         if (name.size == 0)
             continue;
@@ -238,10 +265,8 @@ static sm_status stack_of(collapsed *file, sm_bytes text, uint32_t *stack, sm_er
         SM_TRY(sm_limit_check(SM_LIMIT_DEPTH, file->steps.count + 1, where, err));
         if (file->steps.count == 0)
             file->labels = labels_of_root(profile, name);
-        const uint32_t spelling = sm_intern(&file->spellings, name);
-        if (spelling > file->frames.count)
-            SM_PUSH(&file->frames, new_frame(&profile->stacks, name));
-        *stack = sm_stacks_child(&profile->stacks, *stack, file->frames.items[spelling - 1]);
+        *stack = matched > 0 ? profile->stacks.nodes.items[*stack].first_child
+                             : sm_stacks_child(&profile->stacks, *stack, frame_of(file, name));
         SM_PUSH(&file->steps, (step){at, *stack});
     }
     return SM_OK;
@@ -303,6 +328,7 @@ static sm_status collapsed_read(sm_input *in, sm_sink *out, sm_error *err)
     const sm_status status = read_lines(&file, err);
     sm_strings_free(&file.spellings);
     SM_RELEASE(&file.frames);
+    SM_RELEASE(&file.spelled_as);
     SM_RELEASE(&file.steps);
     sm_buffer_free(&file.previous);
     return status;

@@ -47,6 +47,12 @@ def test_other_names_keep_their_text(read, name):
     assert read(text, "--simple", "--norm") == {f"{name};{name}": 2, "main;other": 1}
 
 
+def test_a_name_is_not_taken_for_an_earlier_one_that_it_starts_with(read):
+    lines = ["r;ab;x", "q", "r;abc;x", "q;y", "r;ab", "q;y;z", "r;a;x", "q;y_[j];z"]
+    found = read("".join(f"{line} 1\n" for line in lines))
+    assert found == {**dict.fromkeys(lines[:-1], 1), "q;y;z": 2}
+
+
 def test_lambdas_are_normalised(read):
     text = "a/B$$Lambda$5/694452085.run;x 1\na/B$$Lambda.0x00007f6e94001638.run;x 1\n"
     assert read(text, "--norm") == {"a.B$$Lambda.run;x": 2}
