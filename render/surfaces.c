@@ -179,15 +179,19 @@ bool sm_canvas_is_box(const sm_canvas *canvas, const sm_canvas_item *item)
  */
 static void add_middle_line(cairo_t *cr, const sm_step *box)
 {
-    cairo_set_line_width(cr, box->height);
     cairo_move_to(cr, box->x, box->y + box->height / 2);
     cairo_rel_line_to(cr, box->width, 0);
 }
 
-static void stroke_boxes(cairo_t *cr)
+/* A stroke is printed in its own units, and numbers below 8 are printed without long division. */
+static void stroke_boxes(cairo_t *cr, double height)
 {
+    cairo_save(cr);
+    cairo_scale(cr, SM_BOX_UNIT, SM_BOX_UNIT);
+    cairo_set_line_width(cr, height / SM_BOX_UNIT);
     cairo_set_dash(cr, NULL, 0, 0);
     cairo_stroke(cr);
+    cairo_restore(cr);
 }
 
 static void trace_shapes(cairo_t *cr, const sm_canvas *canvas)
@@ -201,7 +205,7 @@ static void trace_shapes(cairo_t *cr, const sm_canvas *canvas)
         const sm_step *box =
             sm_canvas_is_box(canvas, item) ? &canvas->steps.items[item->first_step] : NULL;
         if (boxes > 0 && (!box || box->height != height || boxes == BOXES_IN_A_PATH)) {
-            stroke_boxes(cr);
+            stroke_boxes(cr, height);
             boxes = 0;
         }
         if (boxes == 0)
@@ -215,7 +219,7 @@ static void trace_shapes(cairo_t *cr, const sm_canvas *canvas)
         }
     }
     if (boxes > 0)
-        stroke_boxes(cr);
+        stroke_boxes(cr, height);
 }
 
 sm_status sm_canvas_trace(const sm_canvas *canvas, sm_consumer *consume, void *context,

@@ -17,6 +17,9 @@ sm_status sm_canvas_write_pdf(const sm_canvas *canvas, sm_output *out, sm_error 
 /* Whether an item is one filled rectangle, large enough for cairo to keep its corners apart. */
 bool sm_canvas_is_box(const sm_canvas *canvas, const sm_canvas_item *item);
 
+/* The pixels in a unit of a traced box's coordinates. */
+enum { SM_BOX_UNIT = 256 };
+
 typedef void sm_consumer(void *context, sm_bytes bytes);
 
 /* Passes on what cairo's SVG surface makes of the shapes, and loads no font. That surface keeps no

@@ -112,25 +112,36 @@ static void write_items(weaver *w, size_t end)
     }
 }
 
-static bool parse_parts(sm_bytes word, int64_t *parts)
+static bool parse_scaled(sm_bytes word, int64_t scale, int64_t *number)
 {
     const bool is_negative = sm_bytes_skip(&word, "-");
-    if (!sm_take_scaled(&word, PARTS, parts))
+    if (!sm_take_scaled(&word, scale, number))
         return false;
-    *parts = is_negative ? -*parts : *parts;
+    *number = is_negative ? -*number : *number;
     return true;
+}
+
+/* cairo holds a coordinate in 256ths of a pixel, which its six decimals are enough to tell. */
+static int64_t take_box_coordinate(sm_bytes *path)
+{
+    enum { MILLION = 1000000, STEPS = 256 };
+    int64_t number = 0;
+    while (path->size > 0 && !parse_scaled(sm_bytes_take_word(path), MILLION, &number)) {
+    }
+    const int64_t steps = llround((double)number * SM_BOX_UNIT * STEPS / MILLION);
+    return llround((double)steps * PARTS / STEPS);
 }
 
 /* The path of a box is the line through its middle, which is as thick as the box is high. */
 static void open_rect(weaver *w, sm_bytes path, double height)
 {
-    int64_t at[3] = {0};
-    for (size_t found = 0; found < SM_COUNT_OF(at) && path.size > 0;)
-        found += parse_parts(sm_bytes_take_word(&path), &at[found]);
+    const int64_t left = take_box_coordinate(&path);
+    const int64_t middle = take_box_coordinate(&path);
+    const int64_t right = take_box_coordinate(&path);
     sm_markup_open(w->markup, "rect");
-    set_parts(w, "x", at[0]);
-    set_parts(w, "y", at[1] - llround(height / 2 * PARTS));
-    set_parts(w, "width", at[2] - at[0]);
+    set_parts(w, "x", left);
+    set_parts(w, "y", middle - llround(height / 2 * PARTS));
+    set_parts(w, "width", right - left);
     set_number(w, "height", height);
 }
 
@@ -142,7 +153,7 @@ static void open_path(weaver *w, sm_bytes path)
     out->size = 0;
     for (sm_bytes word; (word = sm_bytes_take_word(&path)).size > 0;) {
         int64_t parts;
-        if (parse_parts(word, &parts)) {
+        if (parse_scaled(word, PARTS, &parts)) {
             if (out->size > 0 && sm_is_digit(out->data[out->size - 1]))
                 sm_buffer_add_char(out, ' ');
             add_parts(out, parts);
