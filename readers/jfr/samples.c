@@ -232,9 +232,10 @@ static void settle_period(sm_jfr_samples *samples, sm_jfr_stream *stream)
 {
     if (stream->metric == SM_NONE)
         stream->metric = sm_profile_metric(samples->out->profile, stream->name, stream->unit);
-    stream->period = strcmp(stream->unit, SM_UNIT_SAMPLES) == 0
-                         ? sm_sink_period(samples->out, stream->metric, stream->recorded)
-                         : 0;
+    if (strcmp(stream->unit, SM_UNIT_SAMPLES) == 0)
+        stream->period = sm_sink_period(samples->out, stream->metric, stream->recorded);
+    else /* so that another input's period is not taken to hold for these too */
+        sm_metric_note_period(&samples->out->profile->metrics.items[stream->metric], SM_UNKNOWN);
 }
 
 static uint32_t stack_of(sm_jfr_samples *samples, const tally *of)

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from hpl_log import random_log
 from jfr_file import Chunk
-from protobuf_files import Pprof
+from protobuf_files import Pprof, message
 
 NAMES = ["a.B.run", "a.B$C.<init>", "x.Y.z(long, int)", "p.Q.r:12", "Heap::get(int) const", "é 😀"]
 NAMES += ["net/http.(*T).f", "[unknown]", "[GC_active]", "[JVM].gc", "a b 7", '<&">', "do_work"]
@@ -59,6 +59,19 @@ def test_our_pprof_file_reads_as_its_input_does(stackmill, inputs, tmp_path):
         assert list(after)[0] == list(before)[0]
         for options in (["-t", "--lines", "--signatures"], ["--simple", "--norm"]):
             assert stackmill.collapsed(out, *options) == stackmill.collapsed(path, *options), path
+
+
+def test_one_inputs_period_is_not_claimed_for_another(stackmill, tmp_path):
+    sampled = Pprof("alloc/bytes")
+    sampled.set(11, message(1, sampled.string("alloc"), 2, sampled.string("bytes"))).set(12, 512)
+    (tmp_path / "a.pb").write_bytes(bytes(sampled.add("f", 1024)))
+    recording = Chunk().add("jdk.ObjectAllocationSample", stackTrace="a/B.new", weight=9)
+    (tmp_path / "b.jfr").write_bytes(bytes(recording))
+    out = tmp_path / "out.pb"
+    stackmill("convert", tmp_path / "a.pb", "-o", out)
+    assert b"\tperiod=512" in out.read_bytes()
+    stackmill("convert", tmp_path / "a.pb", tmp_path / "b.jfr", "-o", out)
+    assert b"\tperiod=512" not in out.read_bytes()
 
 
 def test_kinds_of_code_keep_their_colours(stackmill, tmp_path):
