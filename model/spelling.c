@@ -37,7 +37,7 @@ static bool is_one_of(sm_bytes word, const char *const *words)
 }
 
 /* The JDK's perf map puts the return type first: "long demo.Shop.mix(long, int)". */
-static sm_bytes without_return_type(sm_bytes name)
+static sm_bytes without_return_type(sm_bytes name, sm_code hint)
 {
     static const char *const primitives[] = {"void", "boolean", "byte",  "char",   "short",
                                              "int",  "long",    "float", "double", NULL};
@@ -48,8 +48,10 @@ static sm_bytes without_return_type(sm_bytes name)
     while (sm_bytes_drop(&type, "[]")) {
     }
     const sm_bytes simple = sm_bytes_from(type, sm_bytes_find_last(type, '.') + 1);
-    const bool is_class = is_made_of(type, ".") && simple.size > 0 && is_upper(simple.data[0]) &&
-                          (simple.size < type.size || sm_bytes_ends(name, ")"));
+    const bool has_package = simple.size < type.size;
+    const bool is_class = is_made_of(type, ".") && simple.size > 0 &&
+                          (is_upper(simple.data[0]) ? has_package || sm_bytes_ends(name, ")")
+                                                    : has_package && hint == SM_CODE_JAVA);
     return is_class || is_one_of(type, primitives) ? rest : name;
 }
 
@@ -123,7 +125,7 @@ static bool is_library(sm_bytes name)
 
 static bool parse_java(sm_bytes name, sm_code hint, java_name *java)
 {
-    if (!split_java(without_return_type(name), java) || java->method.size == 0)
+    if (!split_java(without_return_type(name, hint), java) || java->method.size == 0)
         return false;
     if (hint == SM_CODE_JAVA || java->is_certain)
         return is_made_of(java->owner, "./+-");

@@ -35,6 +35,7 @@ def test_headers(stackmill, header, thread, metric):
         ("net/http.(*conn).serve+0x5 (/a)", "net/http.(*conn).serve"),
         ("La/B;::f->La/C$D;::g->LE;.h (/tmp/perf-1.map)", "a.B.f;a.C$D.g;E.h"),
         ("Result[] a.B.f(long, int)+0x8 (/tmp/perf-1.map)", "a.B.f"),
+        ("a.b.c$d a.b.x(int)+0x8 (/tmp/perf-1.map)", "a.b.x"),
         ("StubRoutines (initial stubs) (/tmp/perf-1.map)", "StubRoutines"),
         ("helper+0x3 (inlined)\n  helper.c:12", "helper"),
     ],
