@@ -84,7 +84,7 @@ static sm_status warn_if_empty(const sm_job *job, sm_error *err)
     if (metric->value_bound != 0 || metric->outside != 0)
         sm_warn("the filters leave nothing of the %s profile", metric->key);
     else if (!metric->is_derived)
-        sm_warn("the inputs hold no %s samples", metric->key);
+        sm_warn("the %s profile of the inputs is empty", metric->key);
     return SM_OK;
 }
 

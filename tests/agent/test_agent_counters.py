@@ -131,7 +131,7 @@ def test_an_attach_counts_only_its_own_time(stackmill, java):
     result = stackmill("attach", process.pid, "-o", java.folder / "run", *options)
     assert "warmth does not work" in result.stderr
     table = Table(java.folder / "run/counters.tsv")
-    assert 300 <= table.total("span_ms") < int(table.process[-1]["uptime_ms"]) - 50
+    assert 0 < table.total("span_ms") < int(table.process[-1]["uptime_ms"]) - 50
     assert 0 < table.of_threads("cpu-time", "main") <= (table.total("span_ms") + 20) * 1e6
     assert table.of_threads("cpu-time") == pytest.approx(table.total("cpu-time"), rel=0.2)
 

@@ -1,4 +1,4 @@
-"""What the agent costs at its default interval, beside no agent and JFR's profile setting."""
+"""What the agent costs at its default interval and counters, beside no agent and JFR's profile setting."""
 
 import statistics
 import subprocess
@@ -64,7 +64,9 @@ def steady_state(jdk: jvms.Jdk, folder: Path) -> bool:
             settle(3)  # Starting and stopping JFR sets the compilers to work.
 
         settle(20)
-        ours = overheads(process, lambda: load("logPath=p.hpl"), lambda: load("stop"), 80)
+        ours = overheads(
+            process, lambda: load("logPath=p.hpl,counters=default"), lambda: load("stop"), 80
+        )
         theirs = overheads(process, lambda: jfr("start settings=profile"), lambda: jfr("stop"), 12)
     measured = f"CPU time {describe(ours)}; JFR {describe(theirs)}"
     return report(
@@ -78,7 +80,7 @@ def whole_run(jdks: list[jvms.Jdk], folder: Path) -> None:
         if arguments := jvms.javac_arguments(jdk, jdks, folder):
             flags = [
                 [],
-                [f"-J-agentpath:{LIBRARY}=logPath={folder}/p.hpl"],
+                [f"-J-agentpath:{LIBRARY}=logPath={folder}/p.hpl,counters=default"],
                 [f"-J-XX:StartFlightRecording=settings=profile,filename={folder}/p.jfr"],
             ]
             quiet = ["sh", "-c", '"$@" 2>/dev/null', "sh", jdk.tool("javac")]

@@ -15,11 +15,12 @@ APP = "public class App { public static void main(String[] arguments) { System.g
 
 
 def commands_of(page):
-    """Lines of shell blocks, and whole commands in table cells. `attach PID` has tests of its own."""
+    """Lines of shell blocks, and whole commands in table cells. `attach PID` and the CI recipes have
+    tests of their own."""
     text = page.read_text()
     lines = "".join(re.findall(r"^```sh\n(.*?)^```", text, re.M | re.S)).splitlines()
     lines += re.findall(r"\| `(stackmill [^`]*)` \|$", text, re.M)
-    runnable = r"(parallel )?stackmill (?!attach \d)(?!.*\.\.\.)"
+    runnable = r"(parallel )?stackmill (?!attach \d)(?!.*(\.\.\.|\$rules|\$compare))"
     return [line for line in lines if re.match(runnable, line)]
 
 
@@ -29,7 +30,9 @@ def app(tmp_path_factory):
         pytest.skip("the manual's commands need a JDK and GNU parallel")
     folder = tmp_path_factory.mktemp("app")
     (folder / "App.java").write_text(APP)
-    subprocess.run("javac App.java && jar cfe app.jar App *.class", shell=True, cwd=folder, check=True)
+    subprocess.run(
+        "javac App.java && jar cfe app.jar App *.class", shell=True, cwd=folder, check=True
+    )
     return folder / "app.jar"
 
 
@@ -37,7 +40,11 @@ def lay_out(folder, page, data, app):
     """The files that the manual speaks of."""
     recording = ROOT / "demo/recording"
     profile = gzip.decompress((recording / "profile.hpl.gz").read_bytes())
-    for run in ("run", "last-report", *(f"{age}/{n}" for age in ("old", "new") for n in range(1, 6))):
+    for run in (
+        "run",
+        "last-report",
+        *(f"{age}/{n}" for age in ("old", "new") for n in range(1, 6)),
+    ):
         shutil.copytree(recording, folder / run)
     (folder / "logs").mkdir()
     for name in ("profile", "app", "before", "after", "logs/a", "logs/b"):

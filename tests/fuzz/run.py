@@ -39,6 +39,7 @@ def fuzz(build, target, seconds, seeds):
         f"-max_total_time={seconds}",
         f"-artifact_prefix={DATA}/fuzz/{target}-",
         "-timeout=60",
+        "-report_slow_units=60",
         "-entropic=0",  # its bookkeeping would take a third of the time
         "-malloc_limit_mb=256",
         "-print_final_stats=1",
