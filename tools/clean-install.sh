@@ -35,6 +35,7 @@ as_newcomer() {
     chroot "$root" su - newcomer -c "bash -euxc $(printf %q "$1")"
 }
 
+# shellcheck disable=SC2016
 as_newcomer '
     install="sudo DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends"
     sudo apt-get -qq update
