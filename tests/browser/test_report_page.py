@@ -203,6 +203,29 @@ def test_merging_keeps_self_weights_exact_and_says_so(browser, stackmill, tmp_pa
             assert own == row["self"] and (total < row["total"] if flags else total == row["total"])
 
 
+def test_windows_over_few_stacks_equal_from_and_to(browser, stackmill, tmp_path):
+    rng = random.Random(2)
+    log = Log()
+    for i in range(2000):
+        log.add(";".join(f"a.C.m{rng.randrange(3)}" for _ in range(3)), at=i / 20)
+    show(browser, stackmill, tmp_path, log.save(tmp_path / "in.hpl"))
+    for start, end in (0, 99), (13, 71), (40, 42):
+        browser.get((tmp_path / "page.html").as_uri() + f"#from={start}s&to={end}s")
+        assert_window_equals_the_command_line(browser, stackmill, tmp_path / "in.hpl")
+
+
+@pytest.mark.parametrize("is_printed", [False, True])
+def test_folded_rows_are_painted_when_needed(browser, stackmill, tmp_path, is_printed):
+    log = Log().add(";".join(f"a.C.m{i}" for i in range(60)))
+    show(browser, stackmill, tmp_path, log.save(tmp_path / "in.hpl"))
+    assert 20 < len(texts(browser, ".flame-boxes text")) < 40
+    if is_printed:
+        browser.execute_cdp_cmd("Page.printToPDF", {})
+    else:
+        click(browser, find(browser, "#flame-graph .more"))
+    assert len(texts(browser, ".flame-boxes text")) == 61
+
+
 def test_many_pauses_are_summed_by_bucket(browser, stackmill, tmp_path):
     (tmp_path / "gc.log").write_text(gc_log([(i / 100, 1 + i % 3) for i in range(1, 61_000)]))
     show(browser, stackmill, tmp_path, tmp_path / "gc.log", fragment="#from=100s&to=200s")

@@ -11,6 +11,7 @@
  * @property {ArrayLike<number>} parents by node
  * @property {ArrayLike<number>} symbols by node; siblings are drawn in this order
  * @property {ArrayLike<number>} self by node
+ * @property {Float64Array} [totals] by node: `self` with that of its descendants, if it is at hand
  * @property {ArrayLike<number>} [kinds] by node: a bit for each sm_kind
  * @property {ArrayLike<number>} [before] by node: `self` in the baseline of a differential graph
  * @property {FlameScales} [scales] what makes the two sides comparable; by default, percentages
@@ -49,7 +50,7 @@ class FlameFrame {
         this.selfBefore = 0;
         this.totalBefore = 0;
         this.node = 0;
-        /** @type {?number[]} if reversed: each stack's leaf, then the next of its nodes or 0 */
+        /** @type {?Int32Array} if reversed: each stack's leaf, then the next of its nodes or 0 */
         this.stacks = null;
         /** @type {?FlameFrame[]} */
         this.children = null;
@@ -65,9 +66,46 @@ class FlameFrame {
     }
 }
 
-class FlameTree {
+/** What follows from a call tree whatever its weights, and so is kept when only they change. */
+class FlameShape {
     /** @param {FlameData} data */
     constructor(data) {
+        const THREAD = 8;
+        const {parents, symbols, categories} = this.data = data;
+        const count = parents.length;
+        const firstChild = this.firstChild = new Int32Array(count);
+        const nextSibling = this.nextSibling = new Int32Array(count);
+        for (let node = count - 1; node > 0; node--) {
+            nextSibling[node] = firstChild[parents[node]];
+            firstChild[parents[node]] = node;
+        }
+        /** By node: the thread at the root of its stack, or 0. */
+        this.threads = new Int32Array(count);
+        /** @type {number[][]} */
+        this.nodesByCategory = [];
+        for (let node = 1; node < count; node++) {
+            const category = categories[symbols[node]];
+            const isThread = parents[node] === 0 && category === THREAD;
+            this.threads[node] = isThread ? node : this.threads[parents[node]];
+            if (!this.nodesByCategory[category]) this.nodesByCategory[category] = [];
+            this.nodesByCategory[category].push(node);
+        }
+    }
+
+    /** @param {FlameData} data */
+    fits({parents, symbols, categories}) {
+        const {data} = this;
+        return parents === data.parents && symbols === data.symbols &&
+            categories === data.categories;
+    }
+}
+
+class FlameTree {
+    /**
+     * @param {FlameData} data
+     * @param {FlameShape} [shape] of an earlier tree, to be used again if it fits
+     */
+    constructor(data, shape) {
         const {parents, self, before} = data;
         const count = parents.length;
         /** @param {ArrayLike<number>} own */
@@ -77,7 +115,8 @@ class FlameTree {
             return sums;
         };
         this.data = data;
-        this.totals = sum(self);
+        this.shape = shape?.fits(data) ? shape : new FlameShape(data);
+        this.totals = data.totals ?? sum(self);
         this.totalsBefore = before ? sum(before) : null;
         const [after, earlier] = [this.totals[0], this.totalsBefore?.[0] ?? 0];
         /** @type {FlameScales} */
@@ -88,28 +127,39 @@ class FlameTree {
             unit: data.unit,
             baseline: data,
         };
-        this.hasNegatives = false;
-        this.ownSizes = new Float64Array(count);
-        for (let node = 0; node < count; node++) {
-            const [now, then] = [self[node], before ? before[node] : 0];
-            this.hasNegatives = this.hasNegatives || now < 0 || then < 0;
-            this.ownSizes[node] = before ?
-                Math.abs(now) * this.scales.after + Math.abs(then) * this.scales.before :
-                Math.abs(now);
-        }
-        this.sizes = sum(this.ownSizes);
-        this.firstChild = new Int32Array(count);
-        this.nextSibling = new Int32Array(count);
-        for (let node = count - 1; node > 0; node--) {
-            if (this.sizes[node] > 0) {
-                this.nextSibling[node] = this.firstChild[parents[node]];
-                this.firstChild[parents[node]] = node;
-            }
-        }
-        /** By node: the thread at the root of its stack, or 0. */
-        this.threads = new Int32Array(data.reverse ? count : 0);
+        this.hasNegatives = FlameTree.hasNegative(self) || FlameTree.hasNegative(before ?? []);
+        const isPlain = !before && !this.hasNegatives;
+        this.ownSizes = isPlain ? self : this.measure();
+        this.sizes = isPlain ? this.totals : sum(this.ownSizes);
+        /** By symbol, within groupStacks: its child's place plus 1. Otherwise all 0. */
+        this.places = new Int32Array(data.reverse ? data.names.length : 0);
         this.root = this.frameOfNode(null, 0);
         if (data.reverse) this.root.stacks = this.listStacks();
+    }
+
+    /** @param {ArrayLike<number>} weights */
+    static hasNegative(weights) {
+        for (let i = 0; i < weights.length; i++)
+            if (weights[i] < 0) return true;
+        return false;
+    }
+
+    /** Each node's own size, where that is not simply its weight. */
+    measure() {
+        const {data: {self, before}, scales} = this;
+        const sizes = new Float64Array(self.length);
+        for (let node = 0; node < sizes.length; node++) {
+            const now = Math.abs(self[node]);
+            sizes[node] =
+                before ? now * scales.after + Math.abs(before[node]) * scales.before : now;
+        }
+        return sizes;
+    }
+
+    /** @param {number} category */
+    hasCategory(category) {
+        const {sizes, shape} = this;
+        return !!shape.nodesByCategory[category]?.some((node) => sizes[node] > 0);
     }
 
     /**
@@ -129,15 +179,15 @@ class FlameTree {
     }
 
     listStacks() {
-        const THREAD = 8;
-        const {parents, symbols, categories} = this.data;
-        const stacks = [];
-        for (let node = 1; node < parents.length; node++) {
-            const isThread = parents[node] === 0 && categories[symbols[node]] === THREAD;
-            this.threads[node] = isThread ? node : this.threads[parents[node]];
-            if (this.ownSizes[node] > 0) stacks.push(node, this.threads[node] || node);
+        const {ownSizes, shape: {threads}} = this;
+        const stacks = new Int32Array(2 * threads.length);
+        let end = 0;
+        for (let node = 1; node < threads.length; node++) {
+            if (ownSizes[node] === 0) continue;
+            stacks[end++] = node;
+            stacks[end++] = threads[node] || node;
         }
-        return stacks;
+        return stacks.subarray(0, end);
     }
 
     /**
@@ -146,43 +196,67 @@ class FlameTree {
      * @param {number} node
      */
     after(leaf, node) {
-        const thread = this.threads[leaf];
+        const thread = this.shape.threads[leaf];
         const next = node === thread ? leaf : this.data.parents[node];
         return next === thread ? 0 : next;
     }
 
     /**
      * @param {FlameFrame} frame
-     * @param {number[]} stacks
+     * @param {Int32Array} stacks
      */
     groupStacks(frame, stacks) {
-        const {symbols, self, before, kinds} = this.data;
-        /** @type {Map<number, FlameFrame>} */
-        const groups = new Map();
-        /** @type {FlameFrame|undefined} */
-        let child;
+        const {places, ownSizes, data: {symbols, self, before, kinds}} = this;
+        /** @type {FlameFrame[]} */
+        const children = [];
+        /** @type {number[]} of each child's `stacks` */
+        const lengths = [];
         for (let i = 0; i < stacks.length; i += 2) {
             const leaf = stacks[i];
             const node = stacks[i + 1];
             if (node === 0) continue;
-            if (child?.symbol !== symbols[node]) child = groups.get(symbols[node]);
-            if (!child) {
-                child = new FlameFrame(frame, symbols[node]);
-                child.stacks = [];
-                groups.set(child.symbol, child);
+            const symbol = symbols[node];
+            if (places[symbol] === 0) {
+                places[symbol] = children.push(new FlameFrame(frame, symbol));
+                lengths.push(0);
             }
-            const next = this.after(leaf, node);
-            child.stacks?.push(leaf, next);
+            const child = children[places[symbol] - 1];
+            lengths[places[symbol] - 1] += 2;
             child.kinds |= kinds ? kinds[node] : 0;
-            child.size += this.ownSizes[leaf];
+            child.size += ownSizes[leaf];
             child.total += self[leaf];
             child.totalBefore += before ? before[leaf] : 0;
-            if (next === 0) {
+            if (this.after(leaf, node) === 0) {
                 child.self += self[leaf];
                 child.selfBefore += before ? before[leaf] : 0;
             }
         }
-        return [...groups.values()];
+        this.dealStacks(stacks, children, lengths);
+        for (const {symbol} of children) places[symbol] = 0;
+        return children;
+    }
+
+    /**
+     * Gives each child its stacks, one node further on. They share one array.
+     * @param {Int32Array} stacks
+     * @param {FlameFrame[]} children
+     * @param {number[]} lengths
+     */
+    dealStacks(stacks, children, lengths) {
+        const {places, data: {symbols}} = this;
+        const dealt = new Int32Array(stacks.length);
+        let end = 0;
+        const cursors = children.map((child, i) => {
+            child.stacks = dealt.subarray(end, end += lengths[i]);
+            return end - lengths[i];
+        });
+        for (let i = 0; i < stacks.length; i += 2) {
+            const node = stacks[i + 1];
+            if (node === 0) continue;
+            const place = places[symbols[node]] - 1;
+            dealt[cursors[place]++] = stacks[i];
+            dealt[cursors[place]++] = this.after(stacks[i], node);
+        }
     }
 
     /**
@@ -192,9 +266,10 @@ class FlameTree {
     children(frame) {
         if (frame.children) return frame.children;
         const children = frame.stacks ? this.groupStacks(frame, frame.stacks) : [];
-        const first = frame.stacks ? 0 : this.firstChild[frame.node];
-        for (let node = first; node > 0; node = this.nextSibling[node])
-            children.push(this.frameOfNode(frame, node));
+        const {firstChild, nextSibling} = this.shape;
+        for (let node = frame.stacks ? 0 : firstChild[frame.node]; node > 0;
+             node = nextSibling[node])
+            if (this.sizes[node] > 0) children.push(this.frameOfNode(frame, node));
         frame.children = children.sort((a, b) => a.symbol - b.symbol);
         return children;
     }
@@ -215,13 +290,14 @@ class FlameTree {
                 path.push(this.data.symbols[node]);
             return path;
         }
-        for (let node = this.firstChild[frame.node]; node > 0;) {
-            if (offset < this.sizes[node]) {
+        const {sizes, shape: {firstChild, nextSibling}} = this;
+        for (let node = firstChild[frame.node]; node > 0;) {
+            if (sizes[node] > 0 && offset < sizes[node]) {
                 path.push(this.data.symbols[node]);
-                node = this.firstChild[node];
+                node = firstChild[node];
             } else {
-                offset -= this.sizes[node];
-                node = this.nextSibling[node];
+                offset -= sizes[node];
+                node = nextSibling[node];
             }
         }
         return path;
@@ -282,8 +358,10 @@ class FlameTree {
                 if (matches[symbols[node]]) return true;
         }
         const waiting = stacks ? [] : [frame.node];
+        const {firstChild, nextSibling} = this.shape;
         for (const parent of waiting) {
-            for (let node = this.firstChild[parent]; node > 0; node = this.nextSibling[node]) {
+            for (let node = firstChild[parent]; node > 0; node = nextSibling[node]) {
+                if (this.sizes[node] === 0) continue;
                 if (matches[symbols[node]]) return true;
                 waiting.push(node);
             }

@@ -34,6 +34,8 @@ class FlameGraph {
         this.legendTop = Number(this.legend.getAttribute('data-top'));
         this.boxes = part('boxes');
         this.top = Number(this.boxes.getAttribute('data-top'));
+        /** Rows that start further down are not painted. */
+        this.paintedHeight = Infinity;
         /** @type {FlameState} */
         this.state = {zoom: [], search: ''};
         /** @type {?number} the part of the weight, from 0 to 1, that the search matches */
@@ -75,7 +77,7 @@ class FlameGraph {
     /** @param {FlameData} data */
     show(data) {
         const isDrawn = this.options.isDrawn && !this.tree;
-        this.tree = new FlameTree(data);
+        this.tree = new FlameTree(data, this.tree?.shape);
         if (!isDrawn) this.drawLegend();
         this.draw(isDrawn && this.state.zoom.length === 0 && !this.state.search);
     }
@@ -118,7 +120,7 @@ class FlameGraph {
         const search = this.search(tree);
         this.select(null);
         this.painter = new FlamePainter(layout, this.top, search.matches);
-        if (!keepsBoxes) this.painter.paint(this.boxes);
+        if (!keepsBoxes) this.painter.paint(this.boxes, this.paintedHeight);
         const height = this.top + layout.rows * FLAME.row + FLAME.margin;
         for (const element of [this.svg, this.ground]) {
             element.setAttribute('width', String(width));

@@ -68,12 +68,9 @@ class FlamePainter {
      * @param {number} y
      */
     static legend(group, look, tree, width, y) {
-        const {categories, symbols, before} = tree.data;
-        const isUsed = new Uint8Array(look.categories.length);
-        for (let node = 1; node < symbols.length; node++)
-            isUsed[categories[symbols[node]]] |= Number(tree.sizes[node] > 0);
-        const used = look.categories.map((_, i) => (i + 1) % isUsed.length)
-                         .filter((i) => isUsed[i])
+        const {before} = tree.data;
+        const used = look.categories.map((_, i, all) => (i + 1) % all.length)
+                         .filter((i) => tree.hasCategory(i))
                          .map((i) => look.categories[i])
                          .map(({name, shades}) => ({name, fill: shades[shades.length / 2]}));
         const font = {...FLAME.sans, class: 'flame-faint', fill: look.faint};
@@ -218,12 +215,17 @@ class FlamePainter {
         if (box.narrow.length === 0) this.paintLabel(group, box, ink);
     }
 
-    /** @param {Element} parent whose content is replaced */
-    paint(parent) {
+    /**
+     * @param {Element} parent whose content is replaced
+     * @param {number} height rows that start further down are left out
+     */
+    paint(parent, height) {
         parent.textContent = '';
+        this.paths.clear();
         const small = flameElement(parent, 'g', {transform: 'scale(0.01 1)'});
-        this.layout.spires.forEach((spire) => this.paintSpire(spire));
-        for (const level of this.layout.levels)
+        for (const spire of this.layout.spires)
+            if (this.y(spire.frame.depth + 1) <= height) this.paintSpire(spire);
+        for (const level of this.layout.levels.filter((_, depth) => this.y(depth) <= height))
             FlameLayout.joined(level).forEach((box) => this.paintBox(parent, box));
         const isMatch = (/** @type {string} */ paint) => Number(paint.startsWith(FLAME.match));
         for (const [paint, parts] of [...this.paths].sort(([a], [b]) => isMatch(a) - isMatch(b))) {

@@ -66,13 +66,101 @@ function unpack(text) {
     return numbers.subarray(0, count);
 }
 
+/** @param {number} value as pack_signed wrote it */
+function unpackSign(value) {
+    return value % 2 ? -(value + 1) / 2 : value / 2;
+}
+
+/** The weights of sites in buckets, with running sums so that a wide window costs little. */
+class ReportCells {
+    /**
+     * @param {string} packed
+     * @param {number[]} widths of the buckets, by timeline
+     * @param {number} siteCount
+     */
+    constructor(packed, widths, siteCount) {
+        const numbers = unpack(packed);
+        const sites = this.sites = new Int32Array(numbers.length >> 1);
+        const weights = this.weights = new Float64Array(sites.length);
+        /** @type {{width: number, bucket: number, start: number, end: number}[]} */
+        this.buckets = [];
+        let cell = 0;
+        for (let at = 0; at < numbers.length;) {
+            const [timeline, bucket, count] = numbers.subarray(at, at += 3);
+            const end = cell + count;
+            this.buckets.push({width: widths[timeline - 1] ?? 0, bucket, start: cell, end});
+            for (let site = 0; cell < end; cell++, at += 2) {
+                sites[cell] = site += numbers[at];
+                weights[cell] = unpackSign(numbers[at + 1]);
+            }
+        }
+        /** The running sums then take no more room than the weights. */
+        this.stride = Math.max(siteCount, 64);
+        /** For each multiple of `stride`: the sum of the cells before it, by site. */
+        this.running = [new Float64Array(siteCount)];
+        for (let end = this.stride; end <= cell; end += this.stride) {
+            const sums = this.running[this.running.length - 1].slice();
+            this.addEach(sums, end - this.stride, end);
+            this.running.push(sums);
+        }
+    }
+
+    /**
+     * @param {Float64Array} bySite
+     * @param {number} start
+     * @param {number} end
+     */
+    addEach(bySite, start, end) {
+        const {sites, weights} = this;
+        for (let cell = start | 0; cell < end; cell++) bySite[sites[cell]] += weights[cell];
+    }
+
+    /**
+     * As addEach, but through the running sums where it can.
+     * @param {Float64Array} bySite
+     * @param {number} start
+     * @param {number} end
+     */
+    addRun(bySite, start, end) {
+        const {stride, running} = this;
+        const [first, last] = [Math.ceil(start / stride), Math.floor(end / stride)];
+        if (first >= last) {
+            this.addEach(bySite, start, end);
+            return;
+        }
+        this.addEach(bySite, start, first * stride);
+        this.addEach(bySite, last * stride, end);
+        const low = running[first];
+        const high = running[last];
+        for (let site = 0; site < bySite.length; site++) bySite[site] += high[site] - low[site];
+    }
+
+    /**
+     * Adds the cells of some buckets to their sites, and returns whether there were any.
+     * @param {Float64Array} bySite
+     * @param {(width: number, bucket: number) => boolean} isWanted
+     */
+    add(bySite, isWanted) {
+        const run = {start: 0, end: 0};
+        for (const {width, bucket, start, end} of this.buckets) {
+            if (!isWanted(width, bucket)) continue;
+            if (start !== run.end) {
+                this.addRun(bySite, run.start, run.end);
+                run.start = start;
+            }
+            run.end = end;
+        }
+        this.addRun(bySite, run.start, run.end);
+        return run.end > 0;
+    }
+}
+
 class ReportMetric {
     /**
      * @param {MetricTable} table
      * @param {number[]} widths of the buckets, by timeline
      */
     constructor(table, widths) {
-        const signed = (/** @type {number} */ value) => value % 2 ? -(value + 1) / 2 : value / 2;
         /** @type {(rows: Float64Array, at: number, skipped?: number) => Int32Array} */
         const column = (rows, at, skipped = 0) => {
             const values = new Int32Array(rows.length / 3 + skipped);
@@ -83,7 +171,7 @@ class ReportMetric {
         this.table = table;
         this.categories = column(symbols, 0);
         this.files = column(symbols, 1);
-        this.wholeTotals = Float64Array.from(table.names, (_, i) => signed(symbols[3 * i + 2]));
+        this.wholeTotals = Float64Array.from(table.names, (_, i) => unpackSign(symbols[3 * i + 2]));
         this.parents = column(nodes, 0, 1).map((distance, node) => node - distance);
         this.symbols = column(nodes, 1, 1);
         this.kinds = column(nodes, 2, 1);
@@ -93,40 +181,24 @@ class ReportMetric {
             const parent = this.parents[node];
             this.ends[parent] = Math.max(this.ends[parent], this.ends[node]);
         }
+        /** By node: 1 unless its method is also among its callers. */
+        this.isOutermost = new Uint8Array(this.ends.length);
+        const heldUntil = new Int32Array(table.names.length);
+        for (let node = 1; node < this.ends.length; node++) {
+            if (node < heldUntil[this.symbols[node]]) continue;
+            this.isOutermost[node] = 1;
+            heldUntil[this.symbols[node]] = this.ends[node];
+        }
         let node = 0;
         this.siteNodes = column(sites, 0).map((step) => node += step);
         this.siteThreads = column(sites, 1);
         this.siteLines = column(sites, 2);
-        /** @type {{width: number, bucket: number, start: number, end: number}[]} */
-        this.buckets = [];
-        const cells = this.cells = unpack(table.cells);
-        for (let at = 0; at < cells.length;) {
-            const [timeline, bucket, count] = cells.subarray(at, at += 3);
-            const end = at + 2 * count;
-            this.buckets.push({width: widths[timeline - 1] ?? 0, bucket, start: at, end});
-            for (let site = 0; at < end; at += 2) {
-                cells[at] = site += cells[at];
-                cells[at + 1] = signed(cells[at + 1]);
-            }
-        }
-    }
-
-    /**
-     * Adds a run of cells to their sites, and returns the thread's part of their weight.
-     * @param {Float64Array} bySite
-     * @param {number} start
-     * @param {number} end
-     * @param {number} thread -1 for all
-     */
-    addCells(bySite, start, end, thread) {
-        const {cells, siteThreads} = this;
-        let weight = 0;
-        for (let at = start; at < end; at += 2) {
-            const site = cells[at] | 0;
-            bySite[site] += cells[at + 1];
-            if (thread < 0 || siteThreads[site] === thread) weight += cells[at + 1];
-        }
-        return weight;
+        /** By node: the first of its sites, if it has any. */
+        this.firstSites = new Int32Array(this.ends.length);
+        for (let site = this.siteNodes.length - 1; site >= 0; site--)
+            this.firstSites[this.siteNodes[site]] = site;
+        this.hasOtherThreads = this.siteThreads.includes(table.threads.length + 1);
+        this.cells = new ReportCells(table.cells, widths, this.siteNodes.length);
     }
 
     /**
@@ -135,42 +207,65 @@ class ReportMetric {
      * @returns {MetricSums}
      */
     sum(span, thread) {
-        const {siteNodes, siteThreads, parents, symbols} = this;
-        const bySite = new Float64Array(siteNodes.length);
-        const byThread = new Float64Array(this.table.threads.length + 2);
+        const {cells, siteThreads} = this;
+        const bySite = new Float64Array(siteThreads.length);
         let uncut = 0;
-        for (const {width, bucket, start, end} of this.buckets) {
-            const isCut = span?.width === width;
-            if (isCut && (bucket < span.first || bucket >= span.end)) continue;
-            const weight = this.addCells(bySite, start, end, thread);
-            if (span && !isCut) uncut += weight;
+        if (cells.add(bySite, (width) => width !== span?.width) && span) {
+            for (let site = 0; site < bySite.length; site++)
+                if (thread < 0 || siteThreads[site] === thread) uncut += bySite[site];
         }
-        const self = new Float64Array(parents.length);
+        if (span)
+            cells.add(
+                bySite, (width, i) => width === span.width && i >= span.first && i < span.end);
+        const {self, byThread} = this.sumSites(bySite, thread);
+        const {totals, methodSelf, methodTotals} = this.sumNodes(self);
+        const sums = {total: totals[0], uncut, bySite, self, totals, byThread, methodSelf};
+        return {...sums, methodTotals: span || thread >= 0 ? methodTotals : this.wholeTotals};
+    }
+
+    /**
+     * @param {Float64Array} bySite in which other threads' sites become 0
+     * @param {number} thread -1 for all
+     */
+    sumSites(bySite, thread) {
+        const {siteNodes, siteThreads} = this;
+        const byThread = new Float64Array(this.table.threads.length + 2);
+        const self = new Float64Array(this.parents.length);
+        const sums = {self, byThread};
         for (let site = 0; site < bySite.length; site++) {
             byThread[siteThreads[site]] += bySite[site];
             if (thread >= 0 && siteThreads[site] !== thread) bySite[site] = 0;
             self[siteNodes[site]] += bySite[site];
         }
+        return sums;
+    }
+
+    /** @param {Float64Array} self by node */
+    sumNodes(self) {
+        const {parents, symbols, isOutermost} = this;
         const totals = self.slice();
         const methodSelf = new Float64Array(this.table.names.length);
+        const methodTotals = new Float64Array(methodSelf.length);
+        const sums = {totals, methodSelf, methodTotals};
         for (let node = parents.length - 1; node > 0; node--) {
-            totals[parents[node]] += totals[node];
+            const total = totals[node];
+            totals[parents[node]] += total;
             methodSelf[symbols[node]] += self[node];
+            methodTotals[symbols[node]] += total * isOutermost[node];
         }
-        const methodTotals =
-            span || thread >= 0 ? this.gather(totals, (node) => symbols[node]) : this.wholeTotals;
-        return {total: totals[0], uncut, bySite, self, totals, byThread, methodSelf, methodTotals};
+        return sums;
     }
 
     /**
      * Sums nodes' totals by symbol, counting a stack once for each.
      * @param {Float64Array} totals by node
+     * @param {Iterable<number>} nodes in rising order
      * @param {(node: number) => number} symbolOf the symbol that a node counts for, or -1
      */
-    gather(totals, symbolOf) {
+    gather(totals, nodes, symbolOf) {
         const sums = new Float64Array(this.table.names.length);
         const countedUntil = new Int32Array(sums.length);
-        for (let node = 1; node < totals.length; node++) {
+        for (const node of nodes) {
             const symbol = totals[node] === 0 ? -1 : symbolOf(node);
             if (symbol >= 0 && node >= countedUntil[symbol]) {
                 sums[symbol] += totals[node];
@@ -181,26 +276,42 @@ class ReportMetric {
     }
 
     /**
+     * A method's nodes, their children and their sites, each in rising order.
+     * @param {number} method
+     */
+    placesOf(method) {
+        const {symbols, ends, siteNodes} = this;
+        const [nodes, children, sites] = /** @type {number[][]} */ ([[], [], []]);
+        for (let node = 0; (node = symbols.indexOf(method, node + 1)) > 0;) {
+            nodes.push(node);
+            for (let child = node + 1; child < ends[node]; child = ends[child])
+                children.push(child);
+            for (let site = this.firstSites[node]; siteNodes[site] === node; site++)
+                sites.push(site);
+        }
+        return {nodes, children: Int32Array.from(children).sort(), sites};
+    }
+
+    /**
      * The weight that passes between a method and each of its callers and callees, by symbol, and
      * its self weight by line.
      * @param {MetricSums} sums
      * @param {number} method
      */
     neighbours(sums, method) {
-        const {parents, symbols, siteNodes, siteLines} = this;
+        const {parents, symbols, siteLines} = this;
+        const {nodes, children, sites} = this.placesOf(method);
         const caller = (/** @type {number} */ node) => parents[node] ? symbols[parents[node]] : -1;
         /** @type {Map<number, number>} */
         const lines = new Map();
-        for (let site = 0; site < siteNodes.length; site++) {
+        for (const site of sites) {
             const weight = sums.bySite[site];
-            if (weight !== 0 && symbols[siteNodes[site]] === method)
+            if (weight !== 0)
                 lines.set(siteLines[site], (lines.get(siteLines[site]) ?? 0) + weight);
         }
         return {
-            callers:
-                this.gather(sums.totals, (node) => symbols[node] === method ? caller(node) : -1),
-            callees:
-                this.gather(sums.totals, (node) => caller(node) === method ? symbols[node] : -1),
+            callers: this.gather(sums.totals, nodes, caller),
+            callees: this.gather(sums.totals, children, (node) => symbols[node]),
             lines,
         };
     }

@@ -139,24 +139,76 @@ const Dom = {
                 Dom.make('dd', {}, Dom.make('b', {}, value), Dom.make('small', {}, note ?? ''))))),
 
     /**
-     * Replaces an element's content. If a button there has the focus, its namesake gets it.
+     * Makes an element's children equal to others. It keeps the nodes that it can, as new ones
+     * need style and layout. Of handlers, only `onclick` carries over, so <details> are replaced.
+     * @param {Element} parent
+     * @param {Element} model which may lose its children
+     */
+    match(parent, model) {
+        let old = parent.firstChild;
+        for (let fresh = model.firstChild, next; fresh; fresh = next) {
+            next = fresh.nextSibling;
+            const following = old?.nextSibling ?? null;
+            if (!old) {
+                parent.append(fresh);
+            } else if (old.nodeName !== fresh.nodeName || old.nodeName === 'DETAILS') {
+                old.replaceWith(fresh);
+            } else if (old instanceof HTMLElement && fresh instanceof HTMLElement) {
+                Dom.matchAttributes(old, fresh);
+                Dom.match(old, fresh);
+            } else if (old.nodeValue !== fresh.nodeValue) {
+                old.nodeValue = fresh.nodeValue;
+            }
+            old = following;
+        }
+        while (old?.nextSibling) old.nextSibling.remove();
+        old?.remove();
+    },
+
+    /**
+     * @param {HTMLElement} element
+     * @param {HTMLElement} model
+     */
+    matchAttributes(element, model) {
+        element.onclick = model.onclick;
+        for (const name of element.getAttributeNames())
+            if (!model.hasAttribute(name)) element.removeAttribute(name);
+        for (const name of model.getAttributeNames()) {
+            const value = model.getAttribute(name) ?? '';
+            if (value === element.getAttribute(name)) continue;
+            // A security policy may forbid the attribute, but not the property.
+            if (name === 'style')
+                element.style.cssText = value;
+            else
+                element.setAttribute(name, value);
+        }
+    },
+
+    /**
+     * Replaces an element's content, as `match` does. If a button there has the focus, its
+     * namesake gets it.
      * @param {HTMLElement} parent
      * @param {...(Node|string)} children
      */
     refill(parent, ...children) {
         const focused = parent.contains(document.activeElement) ? document.activeElement : null;
-        parent.replaceChildren(...children);
+        const text = focused?.textContent;
+        Dom.match(parent, Dom.make('div', {}, ...children));
         if (!focused) return;
         const buttons = [...parent.querySelectorAll('button')];
-        (buttons.find((button) => button.textContent === focused.textContent) ?? buttons[0])
-            ?.focus({preventScroll: true});
+        (buttons.find((button) => button.textContent === text) ?? buttons[0])?.focus({
+            preventScroll: true
+        });
     },
 
     /**
      * The places of the values that are not 0, the greatest first.
      * @param {Float64Array} values
      */
-    ranked: (values) => [...values.keys()]
-                            .filter((i) => values[i] !== 0)
-                            .sort((a, b) => values[b] - values[a]),
+    ranked(values) {
+        const places = [];
+        for (let i = 0; i < values.length; i++)
+            if (values[i] !== 0) places.push(i);
+        return places.sort((a, b) => values[b] - values[a]);
+    },
 };

@@ -3,6 +3,8 @@
 /* exported startDifference, startFlameGraph */
 'use strict';
 
+const FOLDED_HEIGHT = 500;  // as in report.css
+
 /** A graph that fills its section's width, and whose deeper rows are folded away at first. */
 class FoldedFlameGraph extends FlameGraph {
     /**
@@ -14,23 +16,35 @@ class FoldedFlameGraph extends FlameGraph {
         super(holder.children[0], {onChange: ({zoom}) => onZoom(zoom.join('.'))});
         this.holder = holder;
         this.isFolded = true;
+        this.paintedHeight = FOLDED_HEIGHT;
         this.more = Dom.button('', () => this.fold(!this.isFolded), 'more');
         this.width = holder.clientWidth;
         holder.after(this.more);
         // Keys can lead to any row.
         holder.addEventListener(
             'keydown', ({key}) => /^(Arrow|n$|N$)/.test(key) && this.fold(false), true);
+        addEventListener('beforeprint', () => this.paintDownTo(Infinity));
         addEventListener('resize', () => {
             if (Math.abs(this.width - holder.clientWidth) > 1) this.resize(holder.clientWidth);
             this.fold(this.isFolded);
         });
     }
 
+    /**
+     * Paints the rows that were left out, if they are now needed.
+     * @param {number} height
+     */
+    paintDownTo(height) {
+        if (height <= this.paintedHeight) return;
+        this.paintedHeight = height;
+        this.painter?.paint(this.boxes, height);
+    }
+
     /** @param {boolean} isFolded */
     fold(isFolded) {
-        const FOLDED_HEIGHT = 500;  // as in report.css
         const {holder, more} = this;
         this.isFolded = isFolded;
+        this.paintDownTo(isFolded ? FOLDED_HEIGHT : Infinity);
         more.textContent = isFolded ? 'Show the deeper frames' : 'Hide the deeper frames';
         more.hidden = Number(this.svg.getAttribute('height')) <= FOLDED_HEIGHT;
         holder.classList.toggle('unfolded', !isFolded);
@@ -51,6 +65,7 @@ class FoldedFlameGraph extends FlameGraph {
     update(zoom, search, data) {
         const state = {zoom: zoom ? zoom.split('.').map(Number) : [], search};
         if (data) {
+            if (this.isFolded) this.paintedHeight = FOLDED_HEIGHT;
             this.state = state;
             this.show(data);
         } else if (zoom !== this.state.zoom.join('.') || search !== this.state.search) {
@@ -77,11 +92,12 @@ function startFlameGraph(state, section) {
     const label = Dom.make('label', {}, box, 'Reverse: start from the leaves');
     about.after(Dom.make('div', {className: 'controls'}, search, label));
     state.listeners.push(() => {
-        const {metric, sums: {self}, choices} = state;
+        const {metric, sums: {self, totals}, choices} = state;
         const {table: {names, unit, decimals}, categories, parents, symbols, kinds} = metric;
         const reverse = choices.reverse ? choices.reverse === '1' : state.data.reverse;
         const isShown = graph.tree?.data.self === self && graph.tree.data.reverse === reverse;
-        const data = {names, categories, parents, symbols, kinds, self, unit, decimals, reverse};
+        const data =
+            {names, categories, parents, symbols, kinds, self, totals, unit, decimals, reverse};
         box.checked = reverse;
         search.value = choices.search;
         about.textContent = state.scopeWords;

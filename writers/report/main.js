@@ -28,11 +28,10 @@
         thread.onchange = () => state.choose({thread: thread.value});
         bar.append(Dom.label('Metric', metric), Dom.label('Thread', thread));
         state.listeners.push(() => {
-            const {table} = state.metric;
-            const hasOthers = state.metric.siteThreads.includes(table.threads.length + 1);
+            const {table, hasOtherThreads} = state.metric;
             const names = table.threads.length < 2 ?
                 [] :
-                state.threadNames.slice(1, hasOthers ? undefined : -1);
+                state.threadNames.slice(1, hasOtherThreads ? undefined : -1);
             offer(metric, state.data.metrics.map(({title, key}) => [title, key]), table.key);
             offer(
                 thread, [['All threads', ''], ...names.map((name) => [name, name])],

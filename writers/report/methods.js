@@ -25,19 +25,41 @@ class ReportMethods {
         state.listeners.push(() => this.draw());
     }
 
-    /** The symbols that match the filter, in the chosen order. */
-    rank() {
-        const {metric, sums: {methodSelf, methodTotals}, choices: {sort, filter}} = this.state;
-        const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
-        const {names} = metric.table;
+    /** The symbols that have weight and match the filter. */
+    matching() {
+        const {metric: {table: {names}}, sums: {methodSelf, methodTotals}, choices} = this.state;
+        const words = choices.filter.toLowerCase().split(/\s+/).filter(Boolean);
         /** @type {(name: string) => boolean} */
         const matches = (name) => words.every((word) => name.toLowerCase().includes(word));
-        const symbols = [...names.keys()].filter(
-            (i) => (methodTotals[i] !== 0 || methodSelf[i] !== 0) && matches(names[i]));
+        const symbols = [];
+        for (let i = 0; i < names.length; i++)
+            if ((methodTotals[i] !== 0 || methodSelf[i] !== 0) && matches(names[i]))
+                symbols.push(i);
+        return symbols;
+    }
+
+    /**
+     * The first few symbols in the chosen order, found without sorting the rest.
+     * @param {number[]} symbols
+     * @param {number} count
+     */
+    leading(symbols, count) {
+        const {sums: {methodSelf, methodTotals}, choices: {sort}} = this.state;
         const [main, next] =
             sort.endsWith('total') ? [methodTotals, methodSelf] : [methodSelf, methodTotals];
-        if (!sort.endsWith('name')) symbols.sort((a, b) => main[b] - main[a] || next[b] - next[a]);
-        return sort.startsWith('-') ? symbols.reverse() : symbols;
+        const [isByName, sign] = [sort.endsWith('name'), sort.startsWith('-') ? -1 : 1];
+        /** @type {(a: number, b: number) => boolean} */
+        const precedes = (a, b) =>
+            sign * (isByName ? a - b : main[b] - main[a] || next[b] - next[a] || a - b) < 0;
+        /** @type {number[]} */
+        const first = [];
+        for (const symbol of symbols) {
+            let at = first.length;
+            while (at > 0 && precedes(symbol, first[at - 1])) at--;
+            if (at < count) first.splice(at, 0, symbol);
+            if (first.length > count) first.pop();
+        }
+        return first;
     }
 
     /** @param {number} symbol */
@@ -56,9 +78,10 @@ class ReportMethods {
         if (inputs.every((input, i) => input === this.drawn[i])) return;
         this.drawn = inputs;
         const {names, isMerged} = metric.table;
-        const symbols = this.rank();
+        const symbols = this.matching();
         const chosen = names.indexOf(choices.method);
-        const method = chosen >= 0 ? chosen : symbols.find((i) => !names[i].startsWith('[')) ?? -1;
+        const named = symbols.filter((i) => names[i][0] !== '[');
+        const method = chosen >= 0 ? chosen : this.leading(named, 1)[0] ?? -1;
         const isLow = isMerged && sums.methodTotals !== metric.wholeTotals;
         this.filter.value = choices.filter;
         this.about.textContent = `${this.state.scopeWords} Self is spent in the method itself; ` +
@@ -79,7 +102,7 @@ class ReportMethods {
         /** @type {(title: string, key: string) => HTMLElement} */
         const sorter = (title, key) =>
             Dom.button(title, () => state.choose({sort: sort === key ? `-${key}` : key}), 'sort');
-        const shown = symbols.slice(0, this.rows);
+        const shown = this.leading(symbols, this.rows);
         const element = Dom.table(
             [
                 [sorter('Self', 'self'), 'number'], ['Self %', 'number share'],
