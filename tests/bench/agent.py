@@ -1,4 +1,4 @@
-"""What the agent costs at its default interval and counters, beside no agent and JFR's profile setting."""
+"""What the agent costs with its defaults, beside no agent and JFR's profile setting."""
 
 import statistics
 import subprocess

@@ -15,8 +15,7 @@ APP = "public class App { public static void main(String[] arguments) { System.g
 
 
 def commands_of(page):
-    """Lines of shell blocks, and whole commands in table cells. `attach PID` and the CI recipes have
-    tests of their own."""
+    """Lines of shell blocks and table cells. `attach PID` and CI recipes have their own tests."""
     text = page.read_text()
     lines = "".join(re.findall(r"^```sh\n(.*?)^```", text, re.M | re.S)).splitlines()
     lines += re.findall(r"\| `(stackmill [^`]*)` \|$", text, re.M)

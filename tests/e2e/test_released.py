@@ -1,4 +1,4 @@
-"""Files that a release wrote open, whole, in every later one. Never change an archive or its values."""
+"""Files that a release wrote open, whole, in every later one. Never change these or an archive."""
 
 import tarfile
 from pathlib import Path

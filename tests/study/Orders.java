@@ -9,7 +9,8 @@ import java.util.Random;
 public final class Orders {
     private static final int EXTRA = Integer.getInteger("extra", 0);
 
-    record Order(String customer, int cents, long checksum) {}
+    record Order(String customer, int cents, long checksum) {
+    }
 
     static String write(Random random) {
         StringBuilder text = new StringBuilder();

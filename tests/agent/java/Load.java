@@ -1,9 +1,11 @@
-/** Computes, allocates and collects. Arguments: seconds, and optionally a number of idle threads. */
+/**
+ * Computes, allocates and collects. Arguments: seconds, and optionally a number of idle threads.
+ */
 public class Load {
     static volatile Object sink;
 
     static void work(double seconds) {
-        for (long end = System.nanoTime() + (long) (seconds * 1e9); System.nanoTime() < end; ) {
+        for (long end = System.nanoTime() + (long)(seconds * 1e9); System.nanoTime() < end;) {
             sink = new byte[200];
         }
     }
@@ -26,7 +28,7 @@ public class Load {
         brief.start();
         brief.join();
         System.out.println("ready");
-        long end = System.nanoTime() + (long) (Double.parseDouble(args[0]) * 1e9);
+        long end = System.nanoTime() + (long)(Double.parseDouble(args[0]) * 1e9);
         do {
             work(0.05);
             System.gc();

@@ -10,7 +10,8 @@ public class Garbage {
 
     public static void main(String[] arguments) throws Exception {
         try (Recording recording = new Recording()) {
-            for (String name : "GCPhasePause GarbageCollection GCHeapSummary JVMInformation".split(" ")) {
+            for (String name :
+                 "GCPhasePause GarbageCollection GCHeapSummary JVMInformation".split(" ")) {
                 recording.enable("jdk." + name).withThreshold(Duration.ZERO);
             }
             recording.start();
