@@ -25,7 +25,7 @@ debootstrap --variant=minbase --include=sudo "$suite" "$root" "$mirror" >/dev/nu
 cp /etc/hosts /etc/resolv.conf "$root/etc/"
 apt-config dump | grep -i '^Acquire::.*proxy' >"$root/etc/apt/apt.conf.d/proxy" || true
 mount -t proc proc "$root/proc"
-chroot "$root" useradd --create-home newcomer
+chroot "$root" useradd --create-home --shell /bin/bash newcomer
 echo 'newcomer ALL=(ALL) NOPASSWD: ALL' >"$root/etc/sudoers.d/newcomer"
 cp "$deb" "$root/tmp/stackmill.deb"
 git clone -q --bare "$checkout" "$root/srv/stackmill.git"
