@@ -26,7 +26,7 @@ test_with_newer_cairo() {
     # Only cairo itself comes from there; its own dependencies are found beside it.
     mkdir -p "$prefix/only"
     printf 'Name: cairo\nDescription: cairo\nVersion: 1.18\nCflags: -I%s\nLibs: %s\n' \
-        "$prefix/include/cairo" "$prefix/lib/libcairo.so -Wl,-rpath,$prefix/lib" >"$prefix/only/cairo.pc"
+        "$prefix/include/cairo" "-L$prefix/lib -lcairo" >"$prefix/only/cairo.pc"
     PKG_CONFIG_PATH=$prefix/only cmake -S . -B build/cairo -G Ninja -DBUILD_TESTING=OFF \
         -DSTACKMILL_WERROR=ON "$@" >/dev/null
     cmake --build build/cairo --target stackmill
