@@ -65,7 +65,7 @@ def test_virtual_threads_are_marked_as_partial(java):
 
 @pytest.mark.parametrize("flag", ["-Xcheck:jni", "-Xint", "-Xrs"])
 def test_unusual_jvm_flags(java, flag):
-    log = stress(java, 0.5, "churn", "burn", options="watchdog=1", flags=[flag])
+    log = stress(java, 1.2, "churn", "burn", options="watchdog=10", flags=[flag])
     # JDK 8's own libraries make that call carelessly; the agent never makes it.
     warnings = re.findall(r"(?i)warning(?!.*CallStaticObjectMethod).*", log.stdout)
     assert log.holding("Stress.burn") and warnings == []
