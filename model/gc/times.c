@@ -83,7 +83,9 @@ static void find_percentiles(const tally *of, sm_gc_stats *stats)
                                       &stats->p999};
     const int64_t *values = of->durations.items;
     const size_t size = of->durations.count;
-    const int shift = 64 - BITS - __builtin_clzll((uint64_t)of->max | (BUCKETS - 1));
+    /* No more buckets are used than there are values to fill them. */
+    const int bits = size < BUCKETS ? 64 - __builtin_clzll(size) : BITS;
+    const int shift = 64 - bits - __builtin_clzll((uint64_t)of->max | ((1u << bits) - 1));
     uint32_t counts[BUCKETS] = {0};
     for (size_t i = 0; i < size; i++)
         counts[values[i] >> shift]++;

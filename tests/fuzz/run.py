@@ -2,6 +2,7 @@
 
 Usage: run.py BUILD [SECONDS [TARGET]...]
 
+SECONDS is processor time for each target, so a busy machine makes a run longer, not weaker.
 An input that breaks a target is saved in tests/data/fuzz, where the tests replay it.
 STACKMILL_FUZZ_JOBS says how many targets run at once; by default one a core.
 """
@@ -10,12 +11,15 @@ import json
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-DATA = Path(__file__).resolve().parents[1] / "data"
+ROOT = Path(__file__).resolve().parents[2]
+DATA = ROOT / "tests/data"
 
 
 def fixtures_by_target(build):
@@ -30,13 +34,40 @@ def fixtures_by_target(build):
     return found
 
 
+def dictionary(target):
+    """The strings in a reader's source are the words of its format."""
+    sources = set()
+    for source in (ROOT / "readers").rglob("*.c"):
+        if re.search(rf'(\.name = |_READER\(.*)"{target}"', source.read_text()):
+            sources |= {source} if source.parent.name == "readers" else {*source.parent.glob("*.c")}
+    code = "".join(re.sub(r"#include .*", "", source.read_text()) for source in sources)
+    strings = re.findall(r'"((?:[^"\\\n]|\\.)*)"', code)
+    words = {word for string in strings for word in re.split(r"\{\w*\}|\\.", string)}
+    return "".join(f'"{word}"\n' for word in sorted(words) if 1 < len(word) <= 64)
+
+
+def processor_seconds(process):
+    fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def run_for(seconds, command, **options):
+    process = subprocess.Popen(command, **options)
+    while process.poll() is None and processor_seconds(process) < seconds:
+        time.sleep(0.5)
+    process.send_signal(signal.SIGUSR1)  # libFuzzer finishes its input and prints its figures
+    return process.wait()
+
+
 def fuzz(build, target, seconds, seeds):
     corpus = build / "corpus" / target
     corpus.mkdir(parents=True, exist_ok=True)
     for seed in seeds:
         shutil.copy(seed, corpus)
+    words = build / f"{target}.dict"
+    words.write_text(dictionary(target))
     options = [
-        f"-max_total_time={seconds}",
+        *([f"-dict={words}"] if words.stat().st_size else []),
         f"-artifact_prefix={DATA}/fuzz/{target}-",
         "-timeout=60",
         "-report_slow_units=60",
@@ -48,7 +79,7 @@ def fuzz(build, target, seconds, seeds):
     with open(log, "w") as output:
         environment = {**os.environ, "STACKMILL_FUZZ_TARGET": target}
         command = [build / "bin/fuzzer", *options, corpus]
-        status = subprocess.run(command, stderr=output, env=environment).returncode
+        status = run_for(seconds, command, stderr=output, env=environment)
     runs = re.findall(r"executed_units: (\d+)", log.read_text(errors="replace")) or ["?"]
     print(
         f"{target:<16} {runs[-1]:>10} runs  {f'FAILED: see {log}' if status else 'ok'}", flush=True
