@@ -42,7 +42,7 @@ static bool find_offsets(void)
         {&at.holder, "ConstantPool", "_pool_holder"},
         {&at.method_ids, "InstanceKlass", "_methods_jmethod_ids"},
     };
-    for (size_t i = 0; i < SM_LENGTH(wanted); i++) {
+    for (size_t i = 0; i < SM_COUNT_OF(wanted); i++) {
         *wanted[i].offset = sm_vmstructs_offset(wanted[i].types, wanted[i].field);
         if (*wanted[i].offset < 0)
             return false;

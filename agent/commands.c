@@ -71,7 +71,7 @@ static bool adopt(const sm_agent_options *options, sm_agent_error *err)
     return !options->port || sm_control_listen(options, err);
 }
 
-bool sm_command_load(const sm_agent_options *options, sm_agent_error *err)
+bool sm_agent_load(const sm_agent_options *options, sm_agent_error *err)
 {
     if (options->stop || options->status)
         return sm_agent_fail(err, SM_AGENT_BAD_OPTION,
@@ -111,7 +111,7 @@ static bool begin(JNIEnv *jni, bool attaching, sm_agent_error *err)
     return true;
 }
 
-bool sm_command_begin(JNIEnv *jni, sm_request *request)
+bool sm_agent_begin(JNIEnv *jni, sm_request *request)
 {
     return begin(jni, false, &request->error);
 }
@@ -147,7 +147,7 @@ static void restore_port_settings(void)
     log_file.number = aside.log_number;
 }
 
-bool sm_command_attach(JNIEnv *jni, sm_request *request)
+bool sm_agent_attach(JNIEnv *jni, sm_request *request)
 {
     sm_agent_error *err = &request->error;
     if (request->options.stop && watchdog_was_attached) {
@@ -169,7 +169,7 @@ bool sm_command_attach(JNIEnv *jni, sm_request *request)
            begin(jni, true, err);
 }
 
-bool sm_command_finish(JNIEnv *jni, sm_request *request)
+bool sm_agent_finish(JNIEnv *jni, sm_request *request)
 {
     (void)jni, (void)request;
     sm_session_stop();
@@ -177,118 +177,46 @@ bool sm_command_finish(JNIEnv *jni, sm_request *request)
     return true;
 }
 
-/* Milliseconds, with a fraction only where there is one. printf's %g would follow the locale. */
-static const char *format_interval(int64_t ns, char text[32])
-{
-    int length =
-        snprintf(text, 32, "%" PRId64 ".%06" PRId64, ns / SM_MILLISECOND, ns % SM_MILLISECOND);
-    while (text[length - 1] == '0')
-        length--;
-    text[length - (text[length - 1] == '.')] = '\0';
-    return text;
-}
-
-static bool fail_unknown_setting(const char *name, sm_agent_error *err)
-{
-    return sm_agent_fail(err, SM_AGENT_BAD_OPTION,
-                         "'%.100s' is not interval, intervalMin, intervalMax, maxFrames or logPath",
-                         name);
-}
-
-static bool get_setting(const char *name, sm_request *request)
-{
-    char min[32], max[32];
-    format_interval(settings.interval_min_ns, min);
-    format_interval(settings.interval_max_ns, max);
-    if (strcmp(name, "interval") == 0)
-        snprintf(request->text, sizeof request->text, "%s %s\n", min, max);
-    else if (strcmp(name, "intervalMin") == 0)
-        snprintf(request->text, sizeof request->text, "%s\n", min);
-    else if (strcmp(name, "intervalMax") == 0)
-        snprintf(request->text, sizeof request->text, "%s\n", max);
-    else if (strcmp(name, "maxFrames") == 0)
-        snprintf(request->text, sizeof request->text, "%d\n", settings.max_frames);
-    else if (strcmp(name, "logPath") == 0)
-        snprintf(request->text, sizeof request->text, "%s\n", settings.log_path);
-    else
-        return fail_unknown_setting(name, &request->error);
-    return true;
-}
-
-/* Ends `text` after its first word, and returns the rest. */
-static char *split_word(char *text)
-{
-    char *rest = text + strcspn(text, " ");
-    if (*rest)
-        *rest++ = '\0';
-    return rest + strspn(rest, " ");
-}
-
-static bool set_interval(const char *name, char *value, sm_agent_error *err)
+static bool change_setting(const sm_control_line *line, sm_agent_error *err)
 {
     sm_agent_options changed = settings;
-    const char *second = strcmp(name, "interval") == 0 ? split_word(value) : "";
-    if (!sm_agent_options_set(&changed, name, value, err) ||
-        (*second && !sm_agent_options_set(&changed, "intervalMax", second, err)))
+    if (sm_session_is_running())
+        return sm_agent_fail(err, SM_AGENT_ALREADY_RECORDING, "stop the recording before `set`");
+    if (!sm_control_set(&changed, line, err))
         return false;
-    /* The two ends are set one at a time, so the other gives way. */
-    if (changed.interval_min_ns > changed.interval_max_ns) {
-        if (*second)
-            return sm_agent_fail(err, SM_AGENT_BAD_OPTION, "the shorter interval comes first");
-        if (strcmp(name, "intervalMin") == 0)
-            changed.interval_max_ns = changed.interval_min_ns;
-        else
-            changed.interval_min_ns = changed.interval_max_ns;
+    if (strcmp(changed.log_path, settings.log_path) != 0) {
+        if (!sm_log_may_replace(changed.log_path, err))
+            return false;
+        sm_log_close(&log_file);
+        next_mode = SM_LOG_REPLACE_LOG;
     }
     settings = changed;
     return true;
 }
 
-static bool set_log_path(const char *path, sm_agent_error *err)
+bool sm_agent_obey(JNIEnv *jni, sm_request *request)
 {
-    if (strcmp(path, settings.log_path) == 0)
-        return true;
-    if (!sm_log_may_replace(path, err) || !sm_agent_options_set(&settings, "logPath", path, err))
-        return false;
-    sm_log_close(&log_file);
-    next_mode = SM_LOG_REPLACE_LOG;
-    return true;
-}
-
-static bool set_setting(char *name, sm_agent_error *err)
-{
-    char *value = split_word(name);
-    if (sm_session_is_running())
-        return sm_agent_fail(err, SM_AGENT_ALREADY_RECORDING, "stop the recording before `set`");
-    if (strncmp(name, "interval", strlen("interval")) == 0)
-        return set_interval(name, value, err);
-    if (strcmp(name, "maxFrames") == 0)
-        return sm_agent_options_set(&settings, name, value, err);
-    if (strcmp(name, "logPath") == 0)
-        return set_log_path(value, err);
-    return fail_unknown_setting(name, err);
-}
-
-bool sm_command_text(JNIEnv *jni, sm_request *request)
-{
-    char verb[sizeof request->text];
-    memcpy(verb, request->text, sizeof verb);
-    char *rest = split_word(verb);
+    char text[sizeof request->text];
+    memcpy(text, request->text, sizeof text);
     request->text[0] = '\0';
+    sm_control_line line;
+    if (!sm_control_parse(text, &line, &request->error))
+        return false;
     restore_port_settings();
-    if (strcmp(verb, "get") == 0)
-        return get_setting(rest, request);
-    if (strcmp(verb, "set") == 0)
-        return set_setting(rest, &request->error);
-    if (strcmp(verb, "start") == 0)
+    switch (line.verb) {
+    case SM_CONTROL_GET:
+        return sm_control_get(&settings, &line, request->text, &request->error);
+    case SM_CONTROL_SET:
+        return change_setting(&line, &request->error);
+    case SM_CONTROL_START:
         return sm_session_is_running() || start_recording(jni, &request->error);
-    if (strcmp(verb, "stop") == 0)
+    case SM_CONTROL_STOP:
         sm_session_stop();
-    else if (strcmp(verb, "status") == 0)
+        break;
+    case SM_CONTROL_STATUS:
         snprintf(request->text, sizeof request->text, "%s,%s\n",
                  sm_session_is_running() ? "started" : "stopped", settings.log_path);
-    else
-        return sm_agent_fail(&request->error, SM_AGENT_BAD_OPTION,
-                             "the commands are start, stop, status, get NAME and set NAME VALUE");
+        break;
+    }
     return true;
 }

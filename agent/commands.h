@@ -6,18 +6,18 @@
 #include "agent/service.h"
 
 /* Takes the options of -agentpath before the JVM is live, so that a mistake shows at once. */
-bool sm_command_load(const sm_agent_options *options, sm_agent_error *err);
+bool sm_agent_load(const sm_agent_options *options, sm_agent_error *err);
 
-/* Starts what sm_command_load prepared. */
-bool sm_command_begin(JNIEnv *jni, sm_request *request);
+/* Starts what sm_agent_load prepared. */
+bool sm_agent_begin(JNIEnv *jni, sm_request *request);
 
 /* Does what the options of an attach say. */
-bool sm_command_attach(JNIEnv *jni, sm_request *request);
+bool sm_agent_attach(JNIEnv *jni, sm_request *request);
 
 /* Obeys the control port's command in `text`, and leaves the answer there. */
-bool sm_command_text(JNIEnv *jni, sm_request *request);
+bool sm_agent_obey(JNIEnv *jni, sm_request *request);
 
 /* Ends the recording for good. */
-bool sm_command_finish(JNIEnv *jni, sm_request *request);
+bool sm_agent_finish(JNIEnv *jni, sm_request *request);
 
 #endif

@@ -106,7 +106,7 @@ static bool read_command(int client, char *text, size_t size)
 
 static void answer(int client)
 {
-    sm_request request = {.run = sm_command_text};
+    sm_request request = {.run = sm_agent_obey};
     if (!read_command(client, request.text, sizeof request.text))
         return;
     if (!sm_service_call(&request, 30 * SM_SECOND))

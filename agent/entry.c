@@ -19,7 +19,7 @@ static bool go_live(JNIEnv *jni, sm_agent_error *err)
 static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
     (void)jvmti, (void)thread;
-    sm_request request = {.run = sm_command_begin};
+    sm_request request = {.run = sm_agent_begin};
     sm_vm.starting = true;
     if (!go_live(jni, &request.error) || !sm_service_call(&request, START_PATIENCE))
         sm_agent_say("not recording: %s", request.error.text);
@@ -35,7 +35,7 @@ static void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni)
 {
     (void)jvmti, (void)jni;
-    sm_request request = {.run = sm_command_finish};
+    sm_request request = {.run = sm_agent_finish};
     if (live && !sm_service_call(&request, EXIT_PATIENCE))
         sm_agent_say("the end of the log may be missing: %s", request.error.text);
 }
@@ -74,7 +74,7 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
     sm_agent_options parsed;
     sm_agent_error err;
     if (sm_agent_options_parse(&parsed, options, &err) && connect_to(vm, false, &err) &&
-        sm_command_load(&parsed, &err)) {
+        sm_agent_load(&parsed, &err)) {
         sm_vm_set_event(JVMTI_EVENT_VM_INIT, true);
         return JNI_OK;
     }
@@ -101,7 +101,7 @@ static bool attach(JavaVM *vm, const char *options, sm_request *request)
 JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserved)
 {
     (void)reserved;
-    sm_request request = {.run = sm_command_attach};
+    sm_request request = {.run = sm_agent_attach};
     if (attach(vm, options, &request))
         return SM_AGENT_OK;
     /* The answer to a question is nothing to report in the program's output. */

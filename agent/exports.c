@@ -34,7 +34,7 @@ static bool describe_counter(size_t index, sm_agent_counter *counter)
     const sm_counter_type *type = sm_counter_types;
     for (; type->name && index > 0; index--)
         type++;
-    if (!type->name && index >= SM_LENGTH(papi_examples))
+    if (!type->name && index >= SM_COUNT_OF(papi_examples))
         return false;
     type = type->name ? type : &papi_examples[index];
     *counter = (sm_agent_counter){type->name, type->unit, type->description, type->is_default,

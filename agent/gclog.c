@@ -61,7 +61,7 @@ static void name_collector(int fd)
         {"UseConcMarkSweepGC", "Concurrent Mark Sweep"},
         {"UseEpsilonGC", "Epsilon"},
     };
-    for (size_t i = 0; i < SM_LENGTH(collectors); i++) {
+    for (size_t i = 0; i < SM_COUNT_OF(collectors); i++) {
         const bool *is_used = sm_vmstructs_flag(collectors[i][0]);
         if (!is_used || !*is_used)
             continue;

@@ -40,7 +40,7 @@ static size_t record_size(const unsigned char *at, const unsigned char *end)
                    {SM_HPL_THREAD, 9, 1},
                    {SM_HPL_METHOD, 9, 3},
                    {SM_HPL_SIGNED_METHOD, 9, 6}};
-    for (size_t i = 0; i < SM_LENGTH(layouts); i++) {
+    for (size_t i = 0; i < SM_COUNT_OF(layouts); i++) {
         if (*at != layouts[i].tag)
             continue;
         size_t size = layouts[i].fixed_size;
@@ -58,24 +58,26 @@ static size_t record_size(const unsigned char *at, const unsigned char *end)
 }
 
 /* The format has no magic number, so whole records are the only evidence. */
+bool sm_log_is_head(const unsigned char *head, size_t size)
+{
+    size_t at = 0;
+    for (int seen = 0; seen < RECORDS_TO_CONVINCE; seen++) {
+        const size_t record = at < size ? record_size(head + at, head + size) : 0;
+        if (record == 0)
+            return seen > 1 && at == size;
+        at += record;
+    }
+    return true;
+}
+
 static bool holds_log(int fd, const char *path)
 {
     struct stat status;
     unsigned char head[HEAD_SIZE];
     const ssize_t size =
         sm_stat_fd(fd, &status) && S_ISREG(status.st_mode) ? pread(fd, head, sizeof head, 0) : -1;
-    if (size <= 0) {
-        const char *ending = strrchr(path, '.');
-        return size == 0 && ending && strcmp(ending, ".hpl") == 0;
-    }
-    size_t at = 0;
-    for (int seen = 0; seen < RECORDS_TO_CONVINCE; seen++) {
-        const size_t record = at < (size_t)size ? record_size(head + at, head + size) : 0;
-        if (record == 0)
-            return seen > 1 && at == (size_t)size;
-        at += record;
-    }
-    return true;
+    return size > 0 ? sm_log_is_head(head, (size_t)size)
+                    : size == 0 && sm_bytes_ends(sm_bytes_of(path), ".hpl");
 }
 
 static bool fail_not_a_log(const char *path, sm_agent_error *err)

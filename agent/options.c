@@ -1,13 +1,10 @@
 #include "agent/options.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "agent/pattern.h"
-
-#define DAY (86400 * SM_SECOND)
 
 typedef enum { FLAG, NUMBER, TIME, TEXT, EVENT } option_kind;
 
@@ -23,11 +20,11 @@ typedef struct option {
 #define FIELD(name) offsetof(sm_agent_options, name), sizeof(((sm_agent_options *)0)->name)
 #define AS_FLAG 0, 1, 0, "0 or 1"
 #define AS_TEXT 0, 0, 0, "a text that is neither empty nor too long"
-#define AS_INTERVAL                                        \
-    SM_MILLISECOND / 10, 3600 * SM_SECOND, SM_MILLISECOND, \
+#define AS_INTERVAL                               \
+    SM_MILLISECOND / 10, SM_HOUR, SM_MILLISECOND, \
         "milliseconds, or a time such as 500us, from 100us to 1h"
 #define AS_SECONDS \
-    SM_MILLISECOND, 365 * DAY, SM_SECOND, "seconds, or a time such as 500ms or 1m30s, above zero"
+    SM_MILLISECOND, 365 * SM_DAY, SM_SECOND, "seconds, or a time such as 500ms or 1m30s, above zero"
 
 static const option table[] = {
     {"event", EVENT, FIELD(wall), 0, 0, 0, "cpu or wall"},
@@ -41,7 +38,7 @@ static const option table[] = {
     {"gcLog", FLAG, FIELD(gc_log), AS_FLAG},
     {"gcLogFrom", TEXT, FIELD(gc_log_from), AS_TEXT},
     {"counters", TEXT, FIELD(counters), AS_TEXT},
-    {"countersInterval", TIME, FIELD(counters_interval_ns), 10 * SM_MILLISECOND, DAY,
+    {"countersInterval", TIME, FIELD(counters_interval_ns), 10 * SM_MILLISECOND, SM_DAY,
      SM_MILLISECOND, "milliseconds, or a time such as 5s, from 10ms to 24h"},
     {"start", FLAG, FIELD(start), AS_FLAG},
     {"stop", FLAG, FIELD(stop), AS_FLAG},
@@ -59,12 +56,12 @@ static bool take_decimal(const char **text, double *value)
 {
     const char *at = *text;
     double digits = 0, scale = 1;
-    for (; isdigit((unsigned char)*at); at++)
+    for (; sm_is_digit(*at); at++)
         digits = digits * 10 + (*at - '0');
     if (at == *text)
         return false;
     if (*at == '.') {
-        for (at++; isdigit((unsigned char)*at); at++) {
+        for (at++; sm_is_digit(*at); at++) {
             digits = digits * 10 + (*at - '0');
             scale *= 10;
         }
@@ -79,9 +76,9 @@ static int64_t take_unit(const char **text)
     static const struct {
         const char *name;
         int64_t ns;
-    } units[] = {{"ns", 1},        {"us", 1000},          {"ms", SM_MILLISECOND},
-                 {"s", SM_SECOND}, {"m", 60 * SM_SECOND}, {"h", 3600 * SM_SECOND}};
-    for (size_t i = 0; i < SM_LENGTH(units); i++) {
+    } units[] = {{"ns", 1},        {"us", SM_MICROSECOND}, {"ms", SM_MILLISECOND},
+                 {"s", SM_SECOND}, {"m", SM_MINUTE},       {"h", SM_HOUR}};
+    for (size_t i = 0; i < SM_COUNT_OF(units); i++) {
         const size_t length = strlen(units[i].name);
         if (strncmp(*text, units[i].name, length) == 0) {
             *text += length;
@@ -114,7 +111,7 @@ static bool parse_number(const option *row, const char *text, int *number)
 {
     char *end;
     const long value = strtol(text, &end, 10);
-    if (!isdigit((unsigned char)*text) || *end || value < row->low || value > row->high)
+    if (!sm_is_digit(*text) || *end || value < row->low || value > row->high)
         return false;
     *number = (int)value;
     return true;
@@ -155,7 +152,7 @@ static bool fail_unknown(const char *name, sm_agent_error *err)
 {
     char known[512];
     size_t length = 0;
-    for (size_t i = 0; i < SM_LENGTH(table) && length < sizeof known; i++)
+    for (size_t i = 0; i < SM_COUNT_OF(table) && length < sizeof known; i++)
         length += (size_t)snprintf(known + length, sizeof known - length, "%s%s", i ? ", " : "",
                                    table[i].name);
     return sm_agent_fail(err, SM_AGENT_BAD_OPTION,
@@ -164,13 +161,20 @@ static bool fail_unknown(const char *name, sm_agent_error *err)
                          name, known);
 }
 
+static const option *find_option(const char *name)
+{
+    for (size_t i = 0; i < SM_COUNT_OF(table); i++) {
+        if (strcmp(table[i].name, name) == 0)
+            return &table[i];
+    }
+    return NULL;
+}
+
 bool sm_agent_options_set(sm_agent_options *options, const char *name, const char *value,
                           sm_agent_error *err)
 {
-    const option *row = table;
-    while (row < table + SM_LENGTH(table) && strcmp(row->name, name) != 0)
-        row++;
-    if (row == table + SM_LENGTH(table))
+    const option *row = find_option(name);
+    if (!row)
         return fail_unknown(name, err);
     if (!parse_value(row, value, (char *)options + row->offset))
         return sm_agent_fail(err, SM_AGENT_BAD_OPTION, "agent option %s=%.100s: expected %s", name,
@@ -185,8 +189,8 @@ static void unescape(char *text)
 {
     char *out = text;
     for (; *text; text++) {
-        const bool escape = text[0] == '%' && isxdigit((unsigned char)text[1]) &&
-                            isxdigit((unsigned char)text[2]) && strncmp(text, "%00", 3) != 0;
+        const bool escape = text[0] == '%' && sm_is_hex_digit(text[1]) &&
+                            sm_is_hex_digit(text[2]) && strncmp(text, "%00", 3) != 0;
         if (escape) {
             const char digits[] = {text[1], text[2], '\0'};
             *out++ = (char)strtol(digits, NULL, 16);
@@ -201,11 +205,7 @@ static void unescape(char *text)
 /* In `counters=a,b`, the b is more of the list, unless it names an option. */
 static bool continue_counters(sm_agent_options *options, char *name)
 {
-    for (size_t i = 0; i < SM_LENGTH(table); i++) {
-        if (strcmp(table[i].name, name) == 0)
-            return false;
-    }
-    if (strchr(name, '='))
+    if (find_option(name) || strchr(name, '='))
         return false;
     unescape(name);
     const size_t used = strlen(options->counters), room = sizeof options->counters - used;

@@ -53,13 +53,13 @@ static const char *const long_names[] = {"C1 CompilerThread", "C2 CompilerThread
 
 sm_thread_role sm_role_of(const char *name, bool is_java)
 {
-    for (size_t i = 0; i < SM_LENGTH(java_services); i++) {
+    for (size_t i = 0; i < SM_COUNT_OF(java_services); i++) {
         if (strcmp(name, java_services[i]) == 0)
             return SM_ROLE_SERVICE;
     }
     if (is_java)
         return strcmp(name, SM_AGENT_THREAD_NAME) == 0 ? SM_ROLE_AGENT : SM_ROLE_JAVA;
-    for (size_t i = 0; i < SM_LENGTH(native_threads); i++) {
+    for (size_t i = 0; i < SM_COUNT_OF(native_threads); i++) {
         if (strncmp(name, native_threads[i].prefix, strlen(native_threads[i].prefix)) == 0)
             return native_threads[i].role;
     }
@@ -82,7 +82,7 @@ const char *sm_complete_kernel_name(char *name)
 {
     if (strlen(name) != KERNEL_NAME_MAX)
         return name;
-    for (size_t i = 0; i < SM_LENGTH(long_names); i++) {
+    for (size_t i = 0; i < SM_COUNT_OF(long_names); i++) {
         if (strncmp(name, long_names[i], KERNEL_NAME_MAX) == 0)
             return long_names[i];
     }

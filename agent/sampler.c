@@ -215,10 +215,10 @@ static bool claim_signal(sm_agent_error *err)
                              .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
     sigfillset(&ours.sa_mask);
     static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP};
-    for (size_t i = 0; i < SM_LENGTH(faults); i++)
+    for (size_t i = 0; i < SM_COUNT_OF(faults); i++)
         sigdelset(&ours.sa_mask, faults[i]);
     const int candidates[] = {SIGPROF, SIGVTALRM, SIGSTKFLT};
-    for (size_t i = 0; i < SM_LENGTH(candidates); i++) {
+    for (size_t i = 0; i < SM_COUNT_OF(candidates); i++) {
         struct sigaction old;
         if (sigaction(candidates[i], NULL, &old) != 0)
             continue;

@@ -3,13 +3,13 @@
 #ifndef SM_AGENT_SERVICE_H
 #define SM_AGENT_SERVICE_H
 
-#include "agent/options.h"
+#include "agent/control_line.h"
 #include "agent/vm.h"
 
 typedef struct sm_request {
     bool (*run)(JNIEnv *jni, struct sm_request *request); /* false after filling in `error` */
     sm_agent_options options;
-    char text[PATH_MAX + 64]; /* a command of the control port, and then its answer */
+    char text[SM_CONTROL_TEXT_SIZE]; /* a command of the control port, and then its answer */
     sm_agent_error error;
 } sm_request;
 

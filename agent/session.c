@@ -85,7 +85,7 @@ static const sm_session_task *const tasks[] = {
     &sm_counters_task,
 };
 
-static int64_t task_due_ns[SM_LENGTH(tasks)];
+static int64_t task_due_ns[SM_COUNT_OF(tasks)];
 
 bool sm_session_start(JNIEnv *jni, const sm_agent_options *options, sm_log *log,
                       sm_agent_error *err)
@@ -107,7 +107,7 @@ bool sm_session_start(JNIEnv *jni, const sm_agent_options *options, sm_log *log,
     running = true;
     failed = false;
     current.start_ns = sm_now_ns();
-    for (size_t i = 0; i < SM_LENGTH(tasks); i++)
+    for (size_t i = 0; i < SM_COUNT_OF(tasks); i++)
         task_due_ns[i] = tasks[i]->start(&current);
     return true;
 }
@@ -119,7 +119,7 @@ int64_t sm_session_tick(void)
     const int64_t now_ns = sm_now_ns(), duration_ns = current.options.duration_ns;
     const int64_t end_ns = duration_ns ? current.start_ns + duration_ns : SM_NEVER;
     int64_t next_ns = end_ns;
-    for (size_t i = 0; i < SM_LENGTH(tasks); i++) {
+    for (size_t i = 0; i < SM_COUNT_OF(tasks); i++) {
         if (task_due_ns[i] <= now_ns)
             task_due_ns[i] = tasks[i]->tick(&current, now_ns);
         if (task_due_ns[i] < next_ns)
@@ -139,7 +139,7 @@ void sm_session_stop(void)
     sm_sampler_pause();
     write_queued_samples(current.jni);
     sm_log_flush(current.log);
-    for (size_t i = 0; i < SM_LENGTH(tasks); i++) {
+    for (size_t i = 0; i < SM_COUNT_OF(tasks); i++) {
         if (tasks[i]->stop)
             tasks[i]->stop(&current);
     }

@@ -88,19 +88,6 @@ bool sm_stat_path(const char *path, struct stat *status)
     return syscall(SYS_newfstatat, AT_FDCWD, path, status, 0) == 0;
 }
 
-bool sm_read_text(const char *path, char *text, size_t size)
-{
-    const int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    const ssize_t length = read(fd, text, size - 1);
-    close(fd);
-    if (length < 0)
-        return false;
-    text[length] = '\0';
-    return true;
-}
-
 bool sm_write_all(int fd, const void *data, size_t size)
 {
     const char *rest = data;

@@ -2,18 +2,16 @@
 #ifndef SM_AGENT_SYSTEM_H
 #define SM_AGENT_SYSTEM_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 #include <sys/stat.h>
 #include <time.h>
 
+/* For their constants and inline functions only: the agent does not link base/. */
+#include "base/times.h"
 #include "schema/agent.h"
 
-#define SM_MILLISECOND INT64_C(1000000)
-#define SM_SECOND INT64_C(1000000000)
 #define SM_NEVER INT64_MAX
-#define SM_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+/* Stands for a figure that could not be read. */
+#define SM_NO_VALUE INT64_C(-1)
 
 typedef struct sm_agent_error {
     sm_agent_code code;
@@ -22,10 +20,10 @@ typedef struct sm_agent_error {
 
 /* Fills in `err` and returns false. */
 bool sm_agent_fail(sm_agent_error *err, sm_agent_code code, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+    SM_PRINTF(3, 4);
 
 /* Writes one line, after "stackmill: ", to the JVM's standard error. */
-void sm_agent_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void sm_agent_say(const char *format, ...) SM_PRINTF(1, 2);
 
 /* These six are safe in a signal handler. */
 int64_t sm_clock_ns(clockid_t clock); /* -1 if it cannot be read, as when its thread has ended */
@@ -42,9 +40,6 @@ const char *sm_utc_date(int64_t epoch_ns, char text[SM_DATE_SIZE]);
 /* fstat and stat, which glibc before 2.33 does not export. */
 bool sm_stat_fd(int fd, struct stat *status);
 bool sm_stat_path(const char *path, struct stat *status);
-
-/* Reads the start of a small file, such as one in /proc, as a string. */
-bool sm_read_text(const char *path, char *text, size_t size);
 
 /* Writes all of `data`, or returns false with errno set. */
 bool sm_write_all(int fd, const void *data, size_t size);

@@ -1,13 +1,11 @@
 #include "agent/threads.h"
 
-#include <dirent.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "agent/idmap.h"
-#include "agent/roles.h"
+#include "agent/proc.h"
 
 enum { THREAD_LIMIT = 1 << 17, KERNEL_NAME_SIZE = 17 };
 
@@ -138,17 +136,14 @@ static void note_kernel_thread(JNIEnv *jni, int tid, bool first_listing)
 
 static void list_kernel_threads(JNIEnv *jni, bool first_listing)
 {
-    DIR *tasks = opendir("/proc/self/task");
+    DIR *tasks = opendir(SM_PROC_THREADS);
     if (!tasks)
         return;
     int cursor = 0;
     for (sm_thread *thread; (thread = sm_threads_next(&cursor));)
         thread->scans_missed++;
-    for (const struct dirent *task; (task = readdir(tasks));) {
-        const int tid = (int)strtol(task->d_name, NULL, 10);
-        if (tid > 0)
-            note_kernel_thread(jni, tid, first_listing);
-    }
+    for (int tid; (tid = sm_proc_next_thread(tasks));)
+        note_kernel_thread(jni, tid, first_listing);
     closedir(tasks);
     /* A listing can skip a thread while others come and go, so ask its clock too. */
     cursor = 0;
@@ -202,7 +197,7 @@ void sm_threads_scan(JNIEnv *jni, int64_t now_ns)
     /* Listing thousands of threads is slow. The folder's link count tells whether we know all. */
     const size_t live = free_ended_entries(jni, 3);
     struct stat tasks;
-    const bool all_known = sm_stat_path("/proc/self/task", &tasks) && tasks.st_nlink == live + 2;
+    const bool all_known = sm_stat_path(SM_PROC_THREADS, &tasks) && tasks.st_nlink == live + 2;
     const int64_t gap_ns = all_known ? SM_SECOND + (int64_t)live * SM_MILLISECOND
                                      : (int64_t)live * SM_MILLISECOND / 10;
     if (now_ns - listed_at_ns < gap_ns)
@@ -278,9 +273,8 @@ static void rename_thread(sm_thread *thread, const char *name)
 
 static void read_kernel_name(sm_thread *thread)
 {
-    char path[64], name[KERNEL_NAME_SIZE];
-    snprintf(path, sizeof path, "/proc/self/task/%d/comm", thread->tid);
-    if (!thread->live || !sm_read_text(path, name, sizeof name))
+    char name[KERNEL_NAME_SIZE];
+    if (!thread->live || !sm_proc_read(thread->tid, "comm", name, sizeof name))
         return;
     name[strcspn(name, "\n")] = '\0';
     rename_thread(thread, sm_complete_kernel_name(name));

@@ -6,19 +6,8 @@
 
 #include <stdatomic.h>
 
+#include "agent/roles.h"
 #include "agent/vm.h"
-
-/* What a thread is for. */
-typedef enum sm_thread_role {
-    SM_ROLE_JAVA,
-    SM_ROLE_COMPILER,
-    SM_ROLE_GC,
-    SM_ROLE_VM_OPERATION,
-    SM_ROLE_SERVICE,
-    SM_ROLE_AGENT,
-    SM_ROLE_NATIVE,
-    SM_ROLE_COUNT
-} sm_thread_role;
 
 /* A thread that joins or leaves the JVM ends as one entry and goes on as another. */
 typedef struct sm_thread {

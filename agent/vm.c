@@ -4,10 +4,10 @@
 #include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 
+#include "agent/proc.h"
 #include "agent/vmstructs.h"
+#include "schema/hsperfdata.h"
 
 sm_jvm sm_vm;
 
@@ -102,17 +102,15 @@ static bool inspect_threads(JNIEnv *jni)
     return current && os_thread_offset >= 0 && tid_offset >= 0 && find_thread_key(current);
 }
 
-/* Field 22 of /proc/self/stat: clock ticks from boot to the start of the process. */
 static int64_t process_start_ns(void)
 {
+    enum { START_TIME = 22 };
     char text[1024];
-    const char *at = sm_read_text("/proc/self/stat", text, sizeof text) ? strrchr(text, ')') : NULL;
-    for (int field = 2; at && field < 22; field++)
-        at = strchr(at + 1, ' ');
-    if (!at)
-        return 0;
-    const int64_t since_boot = strtoll(at, NULL, 10) * (SM_SECOND / sysconf(_SC_CLK_TCK));
-    return sm_clock_ns(CLOCK_REALTIME) - sm_clock_ns(CLOCK_BOOTTIME) + since_boot;
+    const int64_t since_boot = sm_proc_read(0, "stat", text, sizeof text)
+                                   ? sm_proc_stat_field(text, START_TIME, sm_proc_tick_ns())
+                                   : SM_NO_VALUE;
+    return since_boot < 0 ? 0
+                          : sm_clock_ns(CLOCK_REALTIME) - sm_clock_ns(CLOCK_BOOTTIME) + since_boot;
 }
 
 bool sm_vm_inspect(JNIEnv *jni, sm_agent_error *err)
@@ -209,20 +207,10 @@ JNIEnv *sm_vm_thread_jni(sm_vm_thread *thread)
 
 const volatile int64_t *sm_vm_perf_counter(const char *name)
 {
-    /* Offsets in the header and in an entry of the hsperfdata layout, version 2. */
-    enum { FIRST_ENTRY = 24, ENTRY_COUNT = 28, LENGTH = 0, NAME = 4, TYPE = 12, DATA = 16 };
     const void *start = sm_vmstructs_static("PerfMemory", "_prologue");
     const char *header = start ? sm_pointer_at(start, 0) : NULL;
     const size_t *capacity = sm_vmstructs_static("PerfMemory", "_capacity");
     if (!header || !capacity)
         return NULL;
-    const char *entry = header + sm_int_at(header, FIRST_ENTRY);
-    for (int left = sm_int_at(header, ENTRY_COUNT); left > 0; left--) {
-        if (entry + DATA >= header + *capacity || sm_int_at(entry, LENGTH) <= 0)
-            break;
-        if (entry[TYPE] == 'J' && strcmp(entry + sm_int_at(entry, NAME), name) == 0)
-            return (const volatile int64_t *)(entry + sm_int_at(entry, DATA));
-        entry += sm_int_at(entry, LENGTH);
-    }
-    return NULL;
+    return (const volatile int64_t *)sm_hsperfdata_find(header, *capacity, name, 'J');
 }

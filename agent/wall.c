@@ -45,8 +45,7 @@ void sm_wall_remember(sm_thread *thread, const sm_sample *sample)
     memcpy(sample_of(thread->wall), sample, size);
 }
 
-/* The state was read before the signal arrived, and a notify changes it without waking the thread.
- */
+/* The state was read before the signal came, and a notify changes it without waking the thread. */
 static bool has_same_state(sm_thread *thread, int64_t time_ns)
 {
     if (time_ns - thread->wall->state_checked_at_ns < STATE_LIFETIME)

@@ -5,21 +5,19 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* A line break in a name must not start a line of the report. Modified UTF-8 spells a character
- * past U+FFFF as two surrogates, which terminals do not show. */
+#include "agent/unicode.h"
+
+/* A line break in a name must not start a line of the report. */
 static void put_text(FILE *out, const char *text)
 {
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        const bool high = at[0] == 0xED && (at[1] & 0xF0) == 0xA0 && at[2];
-        if (high && at[3] == 0xED && (at[4] & 0xF0) == 0xB0 && at[5]) {
-            const int code = 0x10000 + ((at[1] & 15) << 16 | (at[2] & 63) << 10 |
-                                        (at[4] & 15) << 6 | (at[5] & 63));
-            fprintf(out, "%c%c%c%c", 0xF0 | code >> 18, 0x80 | (code >> 12 & 63),
-                    0x80 | (code >> 6 & 63), 0x80 | (code & 63));
-            at += 5;
-        } else {
+    for (const unsigned char *at = (const unsigned char *)text; *at;) {
+        char plain[SM_CHARACTER_SIZE];
+        const size_t wide = sm_wide_character(at, plain);
+        if (wide > 0)
+            fputs(plain, out);
+        else
             fputc(*at < ' ' ? ' ' : *at, out);
-        }
+        at += wide > 0 ? wide : 1;
     }
 }
 

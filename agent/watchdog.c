@@ -9,6 +9,7 @@
 
 #include "agent/idmap.h"
 #include "agent/pattern.h"
+#include "agent/proc.h"
 #include "agent/roles.h"
 #include "agent/session.h"
 #include "agent/vmstructs.h"
@@ -55,7 +56,7 @@ static struct {
     int64_t exit_after_ns, end_ns, look_gap_ns, look_due_ns, glance_due_ns;
     bool has_pattern;
     regex_t pattern;
-    jmethodID lock_ids[SM_LENGTH(lock_methods)];
+    jmethodID lock_ids[SM_COUNT_OF(lock_methods)];
     watched *threads;
 } watch;
 
@@ -63,7 +64,7 @@ static sm_agent_options given_at_start;
 
 static void find_lock_methods(JNIEnv *jni)
 {
-    for (size_t i = 0; i < SM_LENGTH(lock_methods); i++) {
+    for (size_t i = 0; i < SM_COUNT_OF(lock_methods); i++) {
         char name[96];
         snprintf(name, sizeof name, "java/util/concurrent/locks/%s", lock_methods[i].type);
         jclass type = (*jni)->FindClass(jni, name);
@@ -97,7 +98,7 @@ static void make_loops_stop_at_safepoints(void)
     if (!polls || *polls)
         return;
     *polls = true;
-    for (size_t i = 0; i < SM_LENGTH(strips); i++) {
+    for (size_t i = 0; i < SM_COUNT_OF(strips); i++) {
         void *flag = sm_vmstructs_flag(strips[i].name);
         if (flag)
             memcpy(flag, &strips[i].value, sizeof strips[i].value);
@@ -151,16 +152,14 @@ void sm_watchdog_stop(JNIEnv *jni)
 /* Tells native code that computes from native code that waits, as in accept or epoll_wait. */
 static bool sleeps_in_kernel(int tid)
 {
-    char path[64], text[128];
-    snprintf(path, sizeof path, "/proc/self/task/%d/stat", tid);
-    const char *end_of_name = sm_read_text(path, text, sizeof text) ? strrchr(text, ')') : NULL;
-    return !end_of_name || strncmp(end_of_name, ") S", 3) == 0;
+    char text[128];
+    return !sm_proc_read(tid, "stat", text, sizeof text) || sm_proc_stat_state(text) == 'S';
 }
 
 static bool is_acquiring_lock(const jvmtiStackInfo *stack)
 {
     for (jint i = 0; i < stack->frame_count && i < FRAMES_TO_LOCK; i++) {
-        for (size_t k = 0; k < SM_LENGTH(watch.lock_ids); k++) {
+        for (size_t k = 0; k < SM_COUNT_OF(watch.lock_ids); k++) {
             if (stack->frame_buffer[i].method == watch.lock_ids[k])
                 return true;
         }
@@ -360,8 +359,7 @@ static bool glance(int64_t now_ns)
     return any;
 }
 
-/* While the whole JVM stood still, as under SIGSTOP or in a long collection, no thread could move.
- */
+/* No thread could move while the JVM stood still, as under SIGSTOP or in a long collection. */
 static void discount_pause(int64_t pause_ns)
 {
     for (watched *thread = watch.threads; thread; thread = thread->next) {

@@ -3,11 +3,12 @@
 #include "schema/counters.h"
 #include "base/utf8.h"
 #include "cli/command.h"
+#include "cli/disk.h"
 #include "cli/files.h"
+#include "cli/jvm/answers.h"
 #include "cli/jvm/folder.h"
 #include "cli/jvm/launch.h"
 #include "cli/jvm/library.h"
-#include "cli/jvm/process.h"
 #include "cli/messages.h"
 
 #include <fcntl.h>
@@ -80,7 +81,6 @@ static const char *try_jvm(survey *s)
     return has_folder ? NULL : "a JVM cannot be tried without a writable TMPDIR";
 }
 
-/* The agent leaves out a counter that it cannot open, and marks one that it could not read. */
 static const char *try_in_jvm(survey *s, const char *name)
 {
     if (!s->has_tried_jvm)
@@ -88,18 +88,8 @@ static const char *try_in_jvm(survey *s, const char *name)
     s->has_tried_jvm = true;
     if (s->jvm_problem)
         return s->jvm_problem;
-    size_t column = SM_NOT_FOUND;
-    sm_bytes rest = sm_buffer_bytes(&s->jvm_table);
-    for (sm_bytes line; sm_bytes_take_line(&rest, &line);) {
-        const bool names_columns = sm_bytes_starts(line, SM_COUNTERS_UPTIME);
-        for (size_t i = 0; line.size > 0; i++) {
-            const sm_bytes cell = sm_bytes_take_until(&line, '\t');
-            if (names_columns && sm_bytes_is(cell, name))
-                column = i;
-            else if (i == column && cell.size > 0 && sm_is_digit(cell.data[0]))
-                return NULL;
-        }
-    }
+    if (sm_table_has_counter(sm_buffer_bytes(&s->jvm_table), name))
+        return NULL;
     return "the default java did not give it, as with -XX:-UsePerfData";
 }
 

@@ -151,9 +151,7 @@ static int open_beside(const char *path, mode_t mode)
     return fd;
 }
 
-/* The descriptor that a name such as /dev/stdout stands for, or -1. Opening or replacing the file
- * behind it would undo a shell's ">>". */
-static int descriptor_named(const char *path)
+int sm_descriptor_named(const char *path)
 {
     sm_bytes rest = sm_bytes_of(path);
     int64_t number;
@@ -169,7 +167,8 @@ static int descriptor_named(const char *path)
 
 static int open_target(const char *path)
 {
-    const int named = descriptor_named(path);
+    /* Opening or replacing the file behind a descriptor would undo a shell's ">>". */
+    const int named = sm_descriptor_named(path);
     if (named >= 0)
         return fcntl(named, F_DUPFD_CLOEXEC, 0);
     struct stat about;
@@ -183,22 +182,6 @@ static int open_target(const char *path)
     const mode_t mask = umask(0);
     umask(mask);
     return open_beside(path, 0666 & ~mask);
-}
-
-int sm_make_folders(const char *name)
-{
-    char *path = sm_copy(sm_bytes_of(name));
-    int cause = 0;
-    for (size_t end = 1; name[end - 1]; end++) {
-        if (name[end] != '/' && name[end] != '\0')
-            continue;
-        path[end] = '\0';
-        if (mkdir(path, 0777) != 0 && errno != EEXIST && cause == 0)
-            cause = errno;
-        path[end] = name[end];
-    }
-    free(path);
-    return cause;
 }
 
 sm_status sm_file_open(const char *path, sm_output *out, sm_error *err)

@@ -15,8 +15,8 @@ void sm_files_guard_signals(void);
 /* Call it before `main` returns: an exit before that is a library giving up. */
 void sm_files_expect_exit(void);
 
-/* Makes a folder and those above it. Returns 0, or the first errno that is not "it exists". */
-int sm_make_folders(const char *name);
+/* The descriptor that a name such as "-" or /dev/stdout stands for, or -1. */
+int sm_descriptor_named(const char *path);
 
 /* Starts the file `path`, or standard output for "-". On success, end it with sm_file_close. */
 sm_status sm_file_open(const char *path, sm_output *out, sm_error *err);

@@ -7,6 +7,7 @@
 #include "base/arena.h"
 #include "cli/command.h"
 #include "cli/jvm/folder.h"
+#include "cli/jvm/java_words.h"
 #include "cli/jvm/launch.h"
 #include "cli/jvm/library.h"
 #include "cli/messages.h"
@@ -32,13 +33,11 @@ typedef struct recording {
 
 static const char *find_in_variable(recording *r, const char *variable, const char *prefix)
 {
-    const char *value = getenv(variable), *found = NULL;
-    sm_bytes rest = sm_bytes_of(value ? value : "");
-    for (sm_bytes word; (word = sm_bytes_take_word(&rest)).size > 0;) {
-        if (sm_bytes_skip(&word, prefix))
-            found = sm_arena_copy(&r->texts, word);
-    }
-    return found;
+    const char *value = getenv(variable);
+    sm_bytes rest;
+    return value && sm_java_last_option(sm_bytes_of(value), prefix, &rest)
+               ? sm_arena_copy(&r->texts, rest)
+               : NULL;
 }
 
 /* What follows `prefix` in the JVM option of the user's that counts, or NULL. */
@@ -111,10 +110,8 @@ static sm_status set_tool_options(recording *r, sm_buffer *agent, sm_error *err)
 static bool takes_xlog(recording *r)
 {
     const char *program = r->command->items[0];
-    const bool is_java =
-        strcmp(program, "java") == 0 || sm_bytes_ends(sm_bytes_of(program), "/java");
-    return is_java && sm_gc_log_is(r->settings, "auto") && !strpbrk(r->folder.path, "\"%") &&
-           sm_jdk_of_program(program) == SM_JDK_9_OR_LATER &&
+    return sm_is_java(sm_bytes_of(program)) && sm_gc_log_is(r->settings, "auto") &&
+           !strpbrk(r->folder.path, "\"%") && sm_jdk_of_program(program) == SM_JDK_9_OR_LATER &&
            !find_jvm_option(r, "-Xlog:disable") && !find_jvm_option(r, "-Xlog:async");
 }
 

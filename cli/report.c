@@ -1,6 +1,6 @@
 #include "schema/report.h"
 #include "cli/command.h"
-#include "cli/files.h"
+#include "cli/disk.h"
 #include "cli/messages.h"
 #include "cli/pipeline.h"
 #include "readers/report_folder.h"

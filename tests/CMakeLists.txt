@@ -22,8 +22,14 @@ foreach(source ${tests})
 endforeach()
 
 # The fuzzers' targets also replay what they once found, in every build.
-add_library(sm_fuzz_targets STATIC fuzz/targets.c fuzz/settings.c fuzz/agent_options.c
-            ../agent/options.c ../agent/pattern.c ../agent/system.c)
+file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.c)
+list(FILTER fuzz_sources EXCLUDE REGEX "/fuzzer\\.c$")
+# The agent's parsers, which need no JDK.
+foreach(name control_line counters/catalogue counters/table logfile options pattern proc roles system
+             unicode)
+  list(APPEND fuzz_sources ../agent/${name}.c)
+endforeach()
+add_library(sm_fuzz_targets STATIC ${fuzz_sources})
 sm_sanitize(sm_fuzz_targets)
 target_link_libraries(sm_fuzz_targets PUBLIC sm_test_support sm_cli)
 target_link_libraries(fuzz_replay_test PRIVATE sm_fuzz_targets)

@@ -1,8 +1,11 @@
 #include "agent/counters/catalogue.h"
 
 #include <linux/perf_event.h>
+#include <stdio.h>
+#include <string.h>
 #include <strings.h>
 
+#include "agent/counters/papi.h"
 #include "schema/counters.h"
 
 #define NS SM_COUNTERS_NANOSECONDS
@@ -83,4 +86,16 @@ const sm_counter_type *sm_find_counter_type(const char *name)
             return type;
     }
     return NULL;
+}
+
+void sm_counter_name(const char *name, char own[SM_COUNTER_NAME_SIZE])
+{
+    const sm_counter_type *type = sm_find_counter_type(name);
+    const size_t prefix = strlen(SM_PAPI_PREFIX);
+    if (strncasecmp(name, SM_PAPI_PREFIX, prefix) == 0)
+        snprintf(own, SM_COUNTER_NAME_SIZE, SM_PAPI_PREFIX "%s", name + prefix);
+    else if (!type && (strncmp(name, "PAPI_", prefix) == 0 || strstr(name, "::")))
+        snprintf(own, SM_COUNTER_NAME_SIZE, SM_PAPI_PREFIX "%s", name);
+    else
+        snprintf(own, SM_COUNTER_NAME_SIZE, "%s", type ? type->name : name);
 }

@@ -26,4 +26,8 @@ extern const sm_counter_type sm_counter_types[];
 /* Ignores case, as java-ubench-agent does. NULL if there is none. */
 const sm_counter_type *sm_find_counter_type(const char *name);
 
+/* The name under which the counter that a user calls `name` is recorded. */
+enum { SM_COUNTER_NAME_SIZE = 200 };
+void sm_counter_name(const char *name, char own[SM_COUNTER_NAME_SIZE]);
+
 #endif

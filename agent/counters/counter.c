@@ -1,14 +1,13 @@
 #include "agent/counters/counter.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "agent/counters/papi.h"
+#include "agent/proc.h"
 #include "agent/vm.h"
 #include "schema/counters.h"
 
@@ -73,13 +72,11 @@ static int meter_all_threads(sm_counter *counter)
 {
     enum { THREAD_LIMIT = 8192 };
     int tids[THREAD_LIMIT], count = 0;
-    DIR *tasks = opendir("/proc/self/task");
+    DIR *tasks = opendir(SM_PROC_THREADS);
     if (!tasks)
         return errno;
-    for (const struct dirent *task; count < THREAD_LIMIT && (task = readdir(tasks));) {
-        tids[count] = (int)strtol(task->d_name, NULL, 10);
-        count += tids[count] > 0;
-    }
+    while (count < THREAD_LIMIT && (tids[count] = sm_proc_next_thread(tasks)))
+        count++;
     closedir(tasks);
     for (int i = 0; i < count; i++) {
         const int cause = add_meter(counter, tids[i]);
@@ -128,18 +125,6 @@ static const char *open_papi(sm_counter *counter)
         return open_perf(counter);
     }
     return cause ? sm_meter_explain(cause) : NULL;
-}
-
-void sm_counter_name(const char *name, char own[SM_COUNTER_NAME_SIZE])
-{
-    const sm_counter_type *type = sm_find_counter_type(name);
-    const size_t prefix = strlen(SM_PAPI_PREFIX);
-    if (strncasecmp(name, SM_PAPI_PREFIX, prefix) == 0)
-        snprintf(own, SM_COUNTER_NAME_SIZE, SM_PAPI_PREFIX "%s", name + prefix);
-    else if (!type && (strncmp(name, "PAPI_", prefix) == 0 || strstr(name, "::")))
-        snprintf(own, SM_COUNTER_NAME_SIZE, SM_PAPI_PREFIX "%s", name);
-    else
-        snprintf(own, SM_COUNTER_NAME_SIZE, "%s", type ? type->name : name);
 }
 
 static const char *open_source(sm_counter *counter)

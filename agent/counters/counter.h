@@ -5,7 +5,7 @@
 #include "agent/counters/catalogue.h"
 #include "agent/counters/meter.h"
 
-enum { SM_COUNTER_NAME_SIZE = 200, SM_COUNTER_JVM_PARTS = 8 };
+enum { SM_COUNTER_JVM_PARTS = 8 };
 
 typedef struct sm_counter {
     char name[SM_COUNTER_NAME_SIZE];
@@ -27,9 +27,6 @@ typedef struct sm_thread_count {
     int64_t last;
     sm_meter meter;
 } sm_thread_count;
-
-/* Sets the name to the counter's own, as `sm_counter_open` would. */
-void sm_counter_name(const char *name, char own[SM_COUNTER_NAME_SIZE]);
 
 /* Opens and reads it. Returns NULL, or why it does not work. With `since_ns`, a time on the
  * monotonic clock at which the JVM began, the first amount is all since then, if it is known. */

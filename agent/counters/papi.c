@@ -52,7 +52,7 @@ static bool find_functions(void *library)
                      FUNCTION(cleanup_eventset),
                      FUNCTION(destroy_eventset),
                      FUNCTION(strerror)};
-    for (size_t i = 0; i < SM_LENGTH(functions); i++) {
+    for (size_t i = 0; i < SM_COUNT_OF(functions); i++) {
         const void *function = dlsym(library, functions[i].name);
         if (!function)
             return false;

@@ -6,11 +6,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "agent/unicode.h"
 #include "schema/counters.h"
 
 enum { NAME_LIMIT = 1024 };
 
-__attribute__((format(printf, 2, 3))) static void add(sm_log *file, const char *format, ...)
+SM_PRINTF(2, 3) static void add(sm_log *file, const char *format, ...)
 {
     char text[256];
     va_list arguments;
@@ -18,39 +19,6 @@ __attribute__((format(printf, 2, 3))) static void add(sm_log *file, const char *
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     sm_log_bytes(file, text, strlen(text));
-}
-
-/* The size of the sequence at `at`, which may encode a surrogate; 0 if it is malformed. */
-static size_t decode(const unsigned char *at, uint32_t *character)
-{
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    const size_t size = *at >= 0xF5 ? 0 : *at >= 0xF0 ? 4 : *at >= 0xE0 ? 3 : *at >= 0xC0 ? 2 : 0;
-    *character = *at & (0x7Fu >> size);
-    for (size_t i = 1; i < size; i++) {
-        if ((at[i] & 0xC0) != 0x80)
-            return 0;
-        *character = *character << 6 | (at[i] & 0x3Fu);
-    }
-    return *character >= least[size] && *character <= 0x10FFFF ? size : 0;
-}
-
-/* Adds the character beyond ASCII that is at `at`. Returns the bytes taken, or 0 if none is. */
-static size_t add_wide(sm_log *file, const unsigned char *at)
-{
-    uint32_t high, low;
-    const size_t size = decode(at, &high);
-    if (high >> 11 != 0xD800 >> 11) {
-        sm_log_bytes(file, at, size);
-        return size;
-    }
-    /* The JVM writes a character beyond 16 bits as two surrogates. */
-    if (size != 3 || high >= 0xDC00 || decode(at + 3, &low) != 3 || low >> 10 != 0xDC00 >> 10)
-        return 0;
-    const uint32_t whole = 0x10000 + ((high & 0x3FF) << 10 | (low & 0x3FF));
-    sm_log_tag(file, (int)(0xF0 | whole >> 18));
-    for (int shift = 12; shift >= 0; shift -= 6)
-        sm_log_tag(file, (int)(0x80 | (whole >> shift & 0x3F)));
-    return 6;
 }
 
 static bool needs_escape(const unsigned char *at, bool is_first)
@@ -63,13 +31,15 @@ void sm_counter_table_name(sm_log *file, const char *name)
 {
     const unsigned char *start = (const unsigned char *)name;
     for (const unsigned char *at = start; *at && at - start < NAME_LIMIT;) {
-        const size_t wide = *at >= 0x80 ? add_wide(file, at) : 0;
+        char plain[SM_CHARACTER_SIZE];
+        const size_t wide = sm_wide_character(at, plain);
         if (wide > 0)
-            at += wide;
+            sm_log_bytes(file, plain, strlen(plain));
         else if (needs_escape(at, at == start))
-            add(file, "%%%02X", *at++);
+            add(file, "%%%02X", *at);
         else
-            sm_log_tag(file, *at++);
+            sm_log_tag(file, *at);
+        at += wide > 0 ? wide : 1;
     }
 }
 

@@ -8,7 +8,7 @@
 #include "agent/counters/farewell.h"
 #include "agent/counters/table.h"
 #include "agent/idmap.h"
-#include "agent/roles.h"
+#include "agent/threads.h"
 #include "schema/counters.h"
 
 enum { COUNTER_LIMIT = 64 };

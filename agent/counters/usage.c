@@ -1,10 +1,8 @@
 #include "agent/counters/usage.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
-#include <unistd.h>
+
+#include "agent/proc.h"
 
 enum { TEXT_SIZE = 16384 }; /* status has a list of groups, and masks of all processors */
 
@@ -18,7 +16,7 @@ static sm_usage unknown_usage(void)
 
 static int64_t nanos_of(struct timeval time)
 {
-    return time.tv_sec * SM_SECOND + time.tv_usec * 1000;
+    return time.tv_sec * SM_SECOND + time.tv_usec * SM_MICROSECOND;
 }
 
 static sm_usage ask_kernel(int who, clockid_t clock)
@@ -38,22 +36,6 @@ static sm_usage ask_kernel(int who, clockid_t clock)
     return usage;
 }
 
-/* A line of a status file, times `unit`. */
-static int64_t labelled(const char *text, const char *label, int64_t unit)
-{
-    const char *at = strstr(text, label);
-    return at ? strtoll(at + strlen(label), NULL, 10) * unit : SM_NO_VALUE;
-}
-
-/* A field of a stat file, by its number in proc(5), times `unit`. */
-static int64_t numbered(const char *text, int number, int64_t unit)
-{
-    const char *at = strrchr(text, ')');
-    for (int field = 2; at && field < number; field++)
-        at = strchr(at + 1, ' ');
-    return at ? strtoll(at, NULL, 10) * unit : SM_NO_VALUE;
-}
-
 static int64_t sum(int64_t a, int64_t b)
 {
     return a < 0 || b < 0 ? SM_NO_VALUE : a + b;
@@ -64,9 +46,9 @@ sm_usage sm_usage_of_process(void)
     sm_usage usage = ask_kernel(RUSAGE_SELF, CLOCK_PROCESS_CPUTIME_ID);
     usage.of[SM_USAGE_CLOCK] = sm_now_ns();
     char text[TEXT_SIZE];
-    if (sm_read_text("/proc/self/status", text, sizeof text)) {
-        usage.of[SM_USAGE_RESIDENT] = labelled(text, "\nVmRSS:", 1024);
-        usage.of[SM_USAGE_THREADS] = labelled(text, "\nThreads:", 1);
+    if (sm_proc_read(0, "status", text, sizeof text)) {
+        usage.of[SM_USAGE_RESIDENT] = sm_proc_status_field(text, "\nVmRSS:", 1024);
+        usage.of[SM_USAGE_THREADS] = sm_proc_status_field(text, "\nThreads:", 1);
     }
     return usage;
 }
@@ -81,21 +63,20 @@ sm_usage sm_usage_of_thread(int tid)
     enum { MINOR_FAULTS = 10, MAJOR_FAULTS = 12, USER_TICKS = 14, SYSTEM_TICKS = 15 };
     sm_usage usage = unknown_usage();
     int64_t *of = usage.of;
-    char path[64], text[TEXT_SIZE];
-    snprintf(path, sizeof path, "/proc/self/task/%d/stat", tid);
-    if (sm_read_text(path, text, sizeof text)) {
-        const int64_t tick_ns = SM_SECOND / sysconf(_SC_CLK_TCK);
-        of[SM_USAGE_USER] = numbered(text, USER_TICKS, tick_ns);
-        of[SM_USAGE_SYSTEM] = numbered(text, SYSTEM_TICKS, tick_ns);
-        of[SM_USAGE_MINOR_FAULTS] = numbered(text, MINOR_FAULTS, 1);
-        of[SM_USAGE_MAJOR_FAULTS] = numbered(text, MAJOR_FAULTS, 1);
+    char text[TEXT_SIZE];
+    if (sm_proc_read(tid, "stat", text, sizeof text)) {
+        const int64_t tick_ns = sm_proc_tick_ns();
+        of[SM_USAGE_USER] = sm_proc_stat_field(text, USER_TICKS, tick_ns);
+        of[SM_USAGE_SYSTEM] = sm_proc_stat_field(text, SYSTEM_TICKS, tick_ns);
+        of[SM_USAGE_MINOR_FAULTS] = sm_proc_stat_field(text, MINOR_FAULTS, 1);
+        of[SM_USAGE_MAJOR_FAULTS] = sm_proc_stat_field(text, MAJOR_FAULTS, 1);
         of[SM_USAGE_FAULTS] = sum(of[SM_USAGE_MINOR_FAULTS], of[SM_USAGE_MAJOR_FAULTS]);
     }
-    snprintf(path, sizeof path, "/proc/self/task/%d/status", tid);
-    if (sm_read_text(path, text, sizeof text)) {
-        of[SM_USAGE_FORCED_SWITCHES] = labelled(text, "\nnonvoluntary_ctxt_switches:", 1);
-        of[SM_USAGE_SWITCHES] =
-            sum(of[SM_USAGE_FORCED_SWITCHES], labelled(text, "\nvoluntary_ctxt_switches:", 1));
+    if (sm_proc_read(tid, "status", text, sizeof text)) {
+        of[SM_USAGE_FORCED_SWITCHES] =
+            sm_proc_status_field(text, "\nnonvoluntary_ctxt_switches:", 1);
+        of[SM_USAGE_SWITCHES] = sum(of[SM_USAGE_FORCED_SWITCHES],
+                                    sm_proc_status_field(text, "\nvoluntary_ctxt_switches:", 1));
     }
     return usage;
 }
@@ -103,6 +84,6 @@ sm_usage sm_usage_of_thread(int tid)
 bool sm_calls_are_filtered(void)
 {
     char text[TEXT_SIZE];
-    return !sm_read_text("/proc/self/status", text, sizeof text) ||
-           labelled(text, "\nSeccomp:", 1) > 0;
+    return !sm_proc_read(0, "status", text, sizeof text) ||
+           sm_proc_status_field(text, "\nSeccomp:", 1) > 0;
 }

@@ -4,9 +4,6 @@
 
 #include "agent/system.h"
 
-/* Stands for a value that could not be read. */
-#define SM_NO_VALUE INT64_C(-1)
-
 /* Running totals, but for the gauges. */
 typedef enum sm_usage_field {
     SM_USAGE_NONE,

@@ -1,7 +1,7 @@
 #include "cli/jvm/folder.h"
 
 #include "base/buffer.h"
-#include "cli/files.h"
+#include "cli/disk.h"
 #include "cli/jvm/launch.h"
 #include "cli/messages.h"
 
@@ -10,7 +10,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sys/file.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -20,6 +19,15 @@ sm_short sm_part_name(sm_part part, uint32_t jvm)
     static const char *const endings[] = {"hpl", "log", "tsv"};
     return jvm == 1 ? sm_format("%s.%s", stems[part], endings[part])
                     : sm_format("%s.%" PRIu32 ".%s", stems[part], jvm, endings[part]);
+}
+
+uint32_t sm_jvm_of_profile(const char *name)
+{
+    sm_bytes rest = sm_bytes_of(name);
+    int64_t jvm = 1;
+    if (sm_bytes_skip(&rest, "profile."))
+        sm_take_int(&rest, &jvm);
+    return strcmp(name, sm_part_name(SM_PART_PROFILE, (uint32_t)jvm).text) == 0 ? (uint32_t)jvm : 0;
 }
 
 sm_status sm_folder_open(sm_folder *folder, const char *name, sm_error *err)
@@ -41,13 +49,9 @@ sm_ids sm_folder_jvms(const sm_folder *folder)
     sm_ids jvms = {0};
     DIR *listing = opendir(folder->path);
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
-        sm_bytes rest = sm_bytes_of(entry->d_name);
-        int64_t jvm = 1;
-        if (sm_bytes_skip(&rest, "profile."))
-            sm_take_int(&rest, &jvm);
-        if (jvm > 0 &&
-            strcmp(entry->d_name, sm_part_name(SM_PART_PROFILE, (uint32_t)jvm).text) == 0)
-            SM_PUSH(&jvms, (uint32_t)jvm);
+        const uint32_t jvm = sm_jvm_of_profile(entry->d_name);
+        if (jvm > 0)
+            SM_PUSH(&jvms, jvm);
     }
     if (listing)
         closedir(listing);
@@ -111,22 +115,6 @@ sm_status sm_folder_clear(const sm_folder *folder, sm_error *err)
         status = remove_files(folder, jvms.items[i], err);
     SM_RELEASE(&jvms);
     return status;
-}
-
-bool sm_copy_file(int from, int to)
-{
-    struct stat about;
-    if (fstat(from, &about) != 0)
-        return false;
-    errno = EINVAL;
-    if (!S_ISREG(about.st_mode))
-        return false;
-    for (off_t at = 0; at < about.st_size;) {
-        const ssize_t copied = sendfile(to, from, &at, (size_t)(about.st_size - at));
-        if (copied <= 0)
-            return copied == 0;
-    }
-    return true;
 }
 
 sm_status sm_folder_receive(const sm_folder *folder, sm_part part, int from, sm_error *err)

@@ -19,6 +19,8 @@ typedef enum { SM_PART_PROFILE, SM_PART_GC_LOG, SM_PART_COUNTERS, SM_PART_COUNT 
 
 /* "gc.log" for the first JVM, "gc.2.log" for the second. */
 sm_short sm_part_name(sm_part part, uint32_t jvm);
+/* The JVM whose profile has that name, or 0. */
+uint32_t sm_jvm_of_profile(const char *name);
 
 /* Creates the folder, with its parents, if need be. It stays open until the program ends. */
 sm_status sm_folder_open(sm_folder *folder, const char *name, sm_error *err);
@@ -40,8 +42,5 @@ sm_status sm_folder_receive(const sm_folder *folder, sm_part part, int from, sm_
 
 /* Tells the user what is there, and what to do with it. */
 void sm_folder_announce(const sm_folder *folder);
-
-/* Copies what a regular file holds now. Returns false with errno set. */
-bool sm_copy_file(int from, int to);
 
 #endif

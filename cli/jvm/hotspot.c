@@ -1,6 +1,10 @@
 #include "cli/jvm/hotspot.h"
 
+#include "cli/disk.h"
+#include "cli/jvm/answers.h"
 #include "cli/jvm/interrupt.h"
+#include "cli/jvm/java_words.h"
+#include "schema/hsperfdata.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -101,31 +105,20 @@ static bool is_listening(const sm_hotspot *jvm)
 /* Whether `on` is among the JVM's options as far as we can see them, and `off` is not. */
 static bool has_option(const sm_hotspot *jvm, const char *on, const char *off)
 {
-    bool has_on = false, has_off = false;
-    sm_buffer text = {0};
-    for (int in_environment = 0; in_environment < 2; in_environment++) {
-        sm_process_read(&jvm->process, in_environment ? "environ" : "cmdline", &text);
-        for (sm_bytes rest = sm_buffer_bytes(&text); rest.size > 0;) {
-            sm_bytes entry = sm_bytes_take_until(&rest, '\0');
-            if (in_environment && !sm_bytes_skip(&entry, "JAVA_TOOL_OPTIONS=") &&
-                !sm_bytes_skip(&entry, "JDK_JAVA_OPTIONS=") &&
-                !sm_bytes_skip(&entry, "_JAVA_OPTIONS="))
-                continue;
-            for (sm_bytes word; (word = sm_bytes_take_word(&entry)).size > 0;) {
-                sm_bytes_skip(&word, "-J");
-                has_on = has_on || sm_bytes_is(word, on);
-                has_off = has_off || sm_bytes_is(word, off);
-            }
-        }
-    }
-    sm_buffer_free(&text);
-    return has_on && !has_off;
+    sm_buffer command = {0}, environment = {0};
+    sm_process_read(&jvm->process, "cmdline", &command);
+    sm_process_read(&jvm->process, "environ", &environment);
+    const sm_bytes words = sm_buffer_bytes(&command), variables = sm_buffer_bytes(&environment);
+    const bool has =
+        sm_java_has_option(words, variables, on) && !sm_java_has_option(words, variables, off);
+    sm_buffer_free(&command);
+    sm_buffer_free(&environment);
+    return has;
 }
 
 /* The JVM's own word, which covers options from files too: '1', '0', or 0 if it gives none. */
 static char published_attachability(const sm_hotspot *jvm)
 {
-    static const char name[] = "sun.rt.jvmCapabilities";
     sm_buffer text = {0};
     char answer = 0;
     if (sm_process_find_mapping(&jvm->process, "/hsperfdata_", &text) &&
@@ -133,11 +126,9 @@ static char published_attachability(const sm_hotspot *jvm)
         sm_read_and_close(
             sm_process_open_path(&jvm->process, sm_buffer_text(&text), O_RDONLY | O_NONBLOCK),
             &text)) {
-        const sm_bytes all = sm_buffer_bytes(&text);
-        const size_t at = sm_bytes_find(all, name);
-        /* A text's value follows its name's NUL. */
-        if (at != SM_NOT_FOUND && at + sizeof name < all.size)
-            answer = all.data[at + sizeof name];
+        const char *value = sm_hsperfdata_find(text.data, text.size, "sun.rt.jvmCapabilities", 'B');
+        if (value)
+            answer = *value;
     }
     sm_buffer_free(&text);
     return answer;
@@ -312,40 +303,13 @@ static sm_status ask(sm_hotspot *jvm, const char *const words[4], sm_buffer *ans
     return status;
 }
 
-static sm_status explain_refusal(const sm_hotspot *jvm, const char *library, sm_bytes answer,
-                                 sm_error *err)
-{
-    if (sm_bytes_contains(answer, "EnableDynamicAgentLoading"))
-        return sm_fail(err, SM_USAGE, SM_AT_JVM(jvm),
-                       "it does not allow agents to be loaded; start it with "
-                       "-XX:+EnableDynamicAgentLoading, or under 'stackmill record'");
-    sm_buffer said = {0};
-    sm_buffer_add_replacing(&said, sm_bytes_trim(answer), '\n', ' ');
-    sm_error_set(err, SM_SYSTEM, SM_AT_JVM(jvm),
-                 "it could not load %s (%s); that needs a file system without noexec, and a JVM "
-                 "for the same processor and C library as the agent",
-                 library, said.size > 0 ? sm_buffer_text(&said) : "it gave no reason");
-    sm_buffer_free(&said);
-    return SM_SYSTEM;
-}
-
-/* The answer is a status line, then the code: bare in JDK 8, and after some words since. From
- * JDK 21 the status is 0 even if the library was not loaded. */
 sm_status sm_hotspot_load(sm_hotspot *jvm, const char *library, const char *options, int *code,
                           sm_error *err)
 {
     sm_buffer answer = {0};
     sm_status status = ask(jvm, (const char *[]){"load", library, "true", options}, &answer, err);
-    if (status == SM_OK) {
-        sm_bytes rest = sm_buffer_bytes(&answer);
-        const bool done = sm_bytes_is(sm_bytes_take_until(&rest, '\n'), "0");
-        sm_bytes_skip(&rest, "return code: ");
-        int64_t number;
-        if (done && sm_take_int(&rest, &number))
-            *code = (int)number;
-        else
-            status = explain_refusal(jvm, library, rest, err);
-    }
+    if (status == SM_OK)
+        status = sm_parse_load_answer(sm_buffer_bytes(&answer), library, SM_AT_JVM(jvm), code, err);
     sm_buffer_free(&answer);
     return status;
 }

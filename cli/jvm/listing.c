@@ -3,48 +3,12 @@
 #include "base/memory.h"
 #include "base/utf8.h"
 #include "cli/jvm/hotspot.h"
+#include "cli/jvm/java_words.h"
 
 #include <dirent.h>
 #include <errno.h>
 
 enum { PROGRAM_WIDTH = 100 };
-
-static bool takes_value(sm_bytes option)
-{
-    static const char *const options[] = {"-cp",
-                                          "-classpath",
-                                          "--class-path",
-                                          "-p",
-                                          "--module-path",
-                                          "--add-opens",
-                                          "--add-modules",
-                                          "--add-exports",
-                                          "--add-reads",
-                                          "--source",
-                                          "--patch-module",
-                                          "--upgrade-module-path",
-                                          "--limit-modules",
-                                          "--enable-native-access"};
-    for (size_t i = 0; i < SM_COUNT_OF(options); i++) {
-        if (sm_bytes_is(option, options[i]))
-            return true;
-    }
-    return false;
-}
-
-/* A `java` command line from its main class or jar on; any other whole. */
-static sm_bytes program_of(sm_bytes command)
-{
-    sm_bytes rest = command;
-    const sm_bytes launcher = sm_bytes_take_until(&rest, '\0');
-    if (!sm_bytes_is(launcher, "java") && !sm_bytes_ends(launcher, "/java"))
-        return command;
-    while (sm_bytes_starts(rest, "-") && !sm_bytes_starts(rest, "--module=")) {
-        if (takes_value(sm_bytes_take_until(&rest, '\0')))
-            sm_bytes_take_until(&rest, '\0');
-    }
-    return rest.size > 0 ? rest : command;
-}
 
 /* Another user's mappings are closed to us, so there the name has to do. */
 static bool is_jvm(const sm_process *process, sm_buffer *scratch)
@@ -57,7 +21,7 @@ static void write_row(sm_output *out, const sm_process *process, sm_buffer *scra
 {
     sm_buffer words = {0};
     sm_process_read(process, "cmdline", scratch);
-    sm_buffer_add_replacing(&words, program_of(sm_buffer_bytes(scratch)), '\0', ' ');
+    sm_buffer_add_replacing(&words, sm_java_program(sm_buffer_bytes(scratch)), '\0', ' ');
     scratch->size = 0;
     sm_utf8_add_printable(scratch,
                           sm_utf8_head(sm_bytes_trim(sm_buffer_bytes(&words)), PROGRAM_WIDTH));

@@ -28,8 +28,6 @@ bool sm_process_refresh(sm_process *process);
 
 /* Replaces `text` by a file such as "cmdline". Returns false with errno set. */
 bool sm_process_read(const sm_process *process, const char *file, sm_buffer *text);
-/* The same for the first megabytes of an open file, which it closes. `fd` may be -1. */
-bool sm_read_and_close(int fd, sm_buffer *text);
 
 /* Replaces `path` by that of the first mapped file whose path holds `part`, as the process sees
  * it. Returns false with errno set, to ENOENT if there is none. */

@@ -1,5 +1,6 @@
 #include "cli/jvm/stage.h"
 
+#include "cli/disk.h"
 #include "schema/agent.h"
 
 #include <errno.h>

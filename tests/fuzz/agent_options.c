@@ -2,6 +2,7 @@
 
 #include "agent/options.h"
 #include "base/memory.h"
+#include "tests/fuzz/require.h"
 
 bool sm_fuzz_agent_options(sm_bytes input)
 {
@@ -9,8 +10,7 @@ bool sm_fuzz_agent_options(sm_bytes input)
     sm_agent_options options;
     sm_agent_error err;
     const bool is_taken = sm_agent_options_parse(&options, text, &err);
-    if (is_taken && sm_agent_options_interval(&options) <= 0)
-        abort();
+    sm_require(!is_taken || sm_agent_options_interval(&options) > 0, "the interval is above zero");
     free(text);
     return is_taken;
 }

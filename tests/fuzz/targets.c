@@ -4,25 +4,17 @@
 #include "model/names.h"
 #include "readers/report_folder.h"
 #include "readers/stream.h"
+#include "tests/fuzz/require.h"
 #include "tests/fuzz/settings.h"
+#include "tests/fuzz/texts.h"
 #include "tests/unit/support.h"
-
-#include <stdio.h>
-
-static void require(bool holds, const char *claim)
-{
-    if (!holds) {
-        fprintf(stderr, "this does not hold: %s\n", claim);
-        abort();
-    }
-}
 
 static void check_total(const sm_job *job)
 {
     sm_view view;
     sm_error err;
     if (sm_view_build(&view, job->profile, &job->query, &err) == SM_OK)
-        require(view.nodes.items[0].total == view.total, "the tree weighs what the samples do");
+        sm_require(view.nodes.items[0].total == view.total, "the tree weighs what the samples do");
     sm_view_free(&view);
 }
 
@@ -44,7 +36,7 @@ static void write_one(const sm_profile *profile, uint64_t choice)
     sm_output out = SM_OUTPUT_IN_MEMORY;
     sm_error err;
     if (writer->write(&job, &out, &err) == SM_OK && !writer->is_binary)
-        require(sm_utf8_is_valid(sm_buffer_bytes(&out.pending)), "text output is UTF-8");
+        sm_require(sm_utf8_is_valid(sm_buffer_bytes(&out.pending)), "text output is UTF-8");
     sm_output_finish(&out);
 }
 
@@ -72,11 +64,11 @@ static bool read_and_write(const sm_reader *reader, sm_bytes input)
         profile = sm_profile_new(&options, survey);
         sm_profile_free(survey);
         status = read_once(profile, reader, input, &err);
-        require(status == SM_OK, "an input reads twice as it does once");
+        sm_require(status == SM_OK, "an input reads twice as it does once");
         write_one(profile, choice);
     }
-    require(status == SM_OK || sm_bytes_starts(sm_bytes_of(err.message), "fuzz"),
-            "an error names the file");
+    sm_require(status == SM_OK || sm_bytes_starts(sm_bytes_of(err.message), "fuzz"),
+               "an error names the file");
     sm_profile_free(profile);
     return status == SM_OK;
 }
@@ -102,11 +94,17 @@ static bool parse_values(sm_bytes input)
     const sm_short texts[] = {sm_format_duration(value), sm_format_size(value),
                               sm_format_date(value), sm_format_real(real), sm_format_percent(real)};
     for (size_t i = 0; i < SM_COUNT_OF(texts); i++)
-        require(texts[i].text[0] != '\0', "a number has a text");
+        sm_require(texts[i].text[0] != '\0', "a number has a text");
     sm_buffer normal = {0};
     sm_add_normalised_class(&normal, input);
     sm_buffer_free(&normal);
     return taken > 0;
+}
+
+static bool parse_jvm_texts(sm_bytes input)
+{
+    const bool is_taken = sm_fuzz_agent_texts(input);
+    return sm_fuzz_cli_texts(input) || is_taken;
 }
 
 static const struct {
@@ -118,6 +116,7 @@ static const struct {
     {"report-summary", read_report_summary},
     {"rules", sm_fuzz_rules},
     {"agent-options", sm_fuzz_agent_options},
+    {"jvm-texts", parse_jvm_texts},
 };
 
 sm_texts sm_fuzz_targets(void)
@@ -136,6 +135,6 @@ bool sm_fuzz(const char *target, sm_bytes input)
         if (strcmp(others[i].name, target) == 0)
             return others[i].run(input);
     }
-    require(sm_reader_named(target) != NULL, "the target exists");
+    sm_require(sm_reader_named(target) != NULL, "the target exists");
     return read_and_write(sm_reader_named(target), input);
 }

@@ -31,7 +31,7 @@ static void names_are_utf8_that_a_spreadsheet_leaves_alone(void **state)
         {"x\xED\xA0\xBD", "x%ED%A0%BD"},
         {"x\xC0\x80\xE2\x82", "x%C0%80%E2%82"},
     };
-    for (size_t i = 0; i < SM_LENGTH(cases); i++) {
+    for (size_t i = 0; i < SM_COUNT_OF(cases); i++) {
         sm_log file = {.fd = -1};
         sm_counter_table_name(&file, cases[i][0]);
         sm_log_tag(&file, 0);

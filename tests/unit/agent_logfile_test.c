@@ -64,7 +64,7 @@ static void numbers_and_companions(void **state)
     (void)state;
     static const char *const names[][2] = {
         {"./p.x.hpl", "./gc.log"}, {"./p.x.2.hpl", "./gc.2.log"}, {"./p.x.3.hpl", "./gc.3.log"}};
-    for (size_t i = 0; i < SM_LENGTH(names); i++) {
+    for (size_t i = 0; i < SM_COUNT_OF(names); i++) {
         sm_log log;
         sm_agent_error err;
         char companion[PATH_MAX];

@@ -44,7 +44,7 @@ static void intervals(void **state)
                  {"intervalMax=4", 4000, 4000},
                  {"intervalMax=30,intervalMin=20", 20000, 30000},
                  {",interval=3,,intervalMax=5,", 3000, 5000}};
-    for (size_t i = 0; i < SM_LENGTH(cases); i++) {
+    for (size_t i = 0; i < SM_COUNT_OF(cases); i++) {
         const sm_agent_options options = parse(cases[i].text);
         assert_int_equal(options.interval_min_ns, cases[i].min_us * 1000);
         assert_int_equal(options.interval_max_ns, cases[i].max_us * 1000);
@@ -68,7 +68,7 @@ static void mistakes(void **state)
         "maxFrames=0",  "maxFrames=+3", "start=yes",      "maxFrames=99999999999999999999",
         "event=alloc",  "logPath=",     "port=65536",     "host=localhost",
         "=1",           "duration=0",   "watchdogExit=3", "watchdog=1,watchThreads=[a"};
-    for (size_t i = 0; i < SM_LENGTH(texts); i++) {
+    for (size_t i = 0; i < SM_COUNT_OF(texts); i++) {
         sm_agent_options options;
         sm_agent_error err;
         if (sm_agent_options_parse(&options, texts[i], &err))
@@ -87,7 +87,7 @@ static void any_text_gives_sane_options_or_an_error(void **state)
     for (int round = 0; round < 20000; round++) {
         char text[128] = "", *end = text;
         for (int64_t left = sm_random_between(&random, 1, 8); left > 0; left--)
-            end = stpcpy(end, pieces[sm_random_between(&random, 0, SM_LENGTH(pieces) - 1)]);
+            end = stpcpy(end, pieces[sm_random_between(&random, 0, SM_COUNT_OF(pieces) - 1)]);
         sm_agent_options options;
         sm_agent_error err;
         if (sm_agent_options_parse(&options, text, &err)) {
@@ -107,7 +107,7 @@ static void patterns(void **state)
                  {"^w-\\d$", "w-d", false},  {"^[a\\d]+$", "a1", true},
                  {"^\\[\\d]$", "[1]", true}, {"^[]\\d]+$", "]1", true},
                  {"^\\\\d$", "\\d", true},   {"^[[:alpha:]\\d]+$", "a1", true}};
-    for (size_t i = 0; i < SM_LENGTH(cases); i++) {
+    for (size_t i = 0; i < SM_COUNT_OF(cases); i++) {
         regex_t pattern;
         sm_agent_error err;
         assert_true(sm_agent_pattern_compile(&pattern, cases[i].pattern, &err));

@@ -115,10 +115,10 @@ static void the_caller_is_found_at_every_edge_of_a_method(void **state)
                           .complete = begin + COMPLETE,
                           .frame_words = FRAME_WORDS};
     const void *words[16];
-    for (size_t i = 0; i < SM_LENGTH(words); i++)
+    for (size_t i = 0; i < SM_COUNT_OF(words); i++)
         words[i] = &words[i];
-    const sm_stack stack = {words, words + SM_LENGTH(words)};
-    for (size_t i = 0; i < SM_LENGTH(places); i++) {
+    const sm_stack stack = {words, words + SM_COUNT_OF(words)};
+    for (size_t i = 0; i < SM_COUNT_OF(places); i++) {
         ucontext_t context = {0};
 #ifdef __aarch64__
         context.uc_mcontext.regs[30] = (uintptr_t)begin;
