@@ -40,6 +40,12 @@ static inline int64_t sm_add_clamped(int64_t a, int64_t b)
     return sm_add_checked(&a, b) ? a : b > 0 ? INT64_MAX : -INT64_MAX;
 }
 
+/* The same where either may be unknown, and then counts for nothing. */
+static inline int64_t sm_add_known(int64_t a, int64_t b)
+{
+    return a == SM_UNKNOWN ? b : b == SM_UNKNOWN ? a : sm_add_clamped(a, b);
+}
+
 /* `part` as a percentage of `whole`; 0 if the whole is 0. */
 static inline double sm_percent(int64_t part, int64_t whole)
 {

@@ -100,6 +100,16 @@ void sm_profile_name_metrics(sm_profile *profile)
     }
 }
 
+void sm_profile_list_metrics(const sm_profile *profile, sm_error *err)
+{
+    sm_ids ids = sm_profile_ordered_metrics(profile);
+    for (size_t i = 0; i < ids.count; i++)
+        sm_error_append(err, "%s%s", i > 0 ? ", " : "", profile->metrics.items[ids.items[i]].key);
+    if (ids.count == 0)
+        sm_error_append(err, "none");
+    SM_RELEASE(&ids);
+}
+
 sm_status sm_profile_find_metric(const sm_profile *profile, const char *key, uint32_t *metric,
                                  sm_error *err)
 {
@@ -114,11 +124,7 @@ sm_status sm_profile_find_metric(const sm_profile *profile, const char *key, uin
                            ? "it is a gauge, and its values are levels, which do not add up; "
                              "'summary' and --table counters show it"
                            : "the inputs give no amount for this counter");
-    sm_error_set(err, SM_USAGE, SM_NOWHERE, "the inputs have no metric '%s'; they have %s", key,
-                 profile->metrics.count > 0 ? "" : "none");
-    sm_ids ids = sm_profile_ordered_metrics(profile);
-    for (size_t i = 0; i < ids.count; i++)
-        sm_error_append(err, "%s%s", i > 0 ? ", " : "", profile->metrics.items[ids.items[i]].key);
-    SM_RELEASE(&ids);
+    sm_error_set(err, SM_USAGE, SM_NOWHERE, "the inputs have no metric '%s'; they have ", key);
+    sm_profile_list_metrics(profile, err);
     return SM_USAGE;
 }

@@ -38,7 +38,8 @@ sm_status sm_digest_build(sm_digest *digest, const sm_profile *profile, const sm
                           uint32_t metric, sm_error *err)
 {
     *digest = (sm_digest){0};
-    const sm_query flat = {.metric = metric, .naming = query->naming, .filter = query->filter};
+    sm_query flat = sm_flat_query(query);
+    flat.metric = metric;
     SM_TRY(sm_view_build(&digest->view, profile, &flat, err));
     digest->methods = sm_methods_of(&digest->view);
     sm_methods_rank(&digest->methods);

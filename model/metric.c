@@ -1,6 +1,5 @@
 #include "model/metric.h"
 
-#include "base/times.h"
 #include "base/utf8.h"
 
 #include <math.h>
@@ -30,25 +29,13 @@ double sm_metric_real(const sm_metric *metric, int64_t value)
 /* False for a unit that has no better form than a plain number. */
 static bool format_scaled(const sm_metric *metric, int64_t value, sm_short *text)
 {
-    static const struct {
-        const char *unit;
-        int64_t factor;
-        sm_short (*format)(int64_t);
-    } units[] = {
-        {SM_UNIT_BYTES, 1, sm_format_size},
-        {SM_UNIT_NANOSECONDS, 1, sm_format_duration},
-        {"microseconds", SM_MICROSECOND, sm_format_duration},
-        {"milliseconds", SM_MILLISECOND, sm_format_duration},
-        {"seconds", SM_SECOND, sm_format_duration},
-    };
-    for (size_t i = 0; i < SM_COUNT_OF(units); i++) {
-        const double scaled = sm_metric_real(metric, value) * (double)units[i].factor;
-        if (strcmp(metric->unit, units[i].unit) == 0 && fabs(scaled) < 9e18) {
-            *text = units[i].format(llround(scaled));
-            return true;
-        }
-    }
-    return false;
+    const bool is_size = strcmp(metric->unit, SM_UNIT_BYTES) == 0;
+    const int64_t factor = is_size ? 1 : sm_unit_nanos(metric->unit);
+    const double scaled = sm_metric_real(metric, value) * (double)factor;
+    if (factor == 0 || fabs(scaled) >= 9e18)
+        return false;
+    *text = (is_size ? sm_format_size : sm_format_duration)(llround(scaled));
+    return true;
 }
 
 static sm_short format_plain(const sm_metric *metric, int64_t value)

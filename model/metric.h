@@ -2,11 +2,7 @@
 #ifndef SM_MODEL_METRIC_H
 #define SM_MODEL_METRIC_H
 
-#include "base/format.h"
-
-#define SM_UNIT_SAMPLES "samples"
-#define SM_UNIT_BYTES "bytes"
-#define SM_UNIT_NANOSECONDS "nanoseconds"
+#include "model/units.h"
 
 /* How many metrics one input may define, and how long a name or unit of its own may be. */
 enum { SM_METRICS_MAX = 1000, SM_METRIC_NAME_MAX = 256 };

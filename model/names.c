@@ -99,6 +99,11 @@ void sm_add_frame_name(sm_buffer *out, const sm_stacks *stacks, const sm_frame *
     }
 }
 
+void sm_add_leaf_name(sm_buffer *out, const sm_stacks *stacks, uint32_t stack, sm_naming naming)
+{
+    sm_add_frame_name(out, stacks, &stacks->frames.items[stacks->nodes.items[stack].frame], naming);
+}
+
 static bool is_jdk_class(sm_bytes name)
 {
     static const char *const packages[] = {"java.", "javax.", "jdk.", "sun.", "com.sun."};

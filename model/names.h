@@ -28,6 +28,8 @@ typedef enum sm_category {
 
 void sm_add_frame_name(sm_buffer *out, const sm_stacks *stacks, const sm_frame *frame,
                        sm_naming naming);
+/* The same for the leaf of a stack other than SM_ROOT. */
+void sm_add_leaf_name(sm_buffer *out, const sm_stacks *stacks, uint32_t stack, sm_naming naming);
 sm_category sm_frame_category(const sm_stacks *stacks, const sm_frame *frame);
 
 /* Adds the JVM's name of a class as Java spells it: "byte[]" for "[B". */

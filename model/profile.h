@@ -99,5 +99,12 @@ sm_status sm_profile_find_metric(const sm_profile *profile, const char *key, uin
 /* Every metric's id, the default first and the others in an order that no input order changes.
  * The caller releases it. */
 sm_ids sm_profile_ordered_metrics(const sm_profile *profile);
+/* Ends a message with the metrics' keys in that order, or with "none". */
+void sm_profile_list_metrics(const sm_profile *profile, sm_error *err);
+
+static inline uint32_t sm_profile_metric_id(const sm_profile *profile, const sm_metric *metric)
+{
+    return (uint32_t)(metric - profile->metrics.items);
+}
 
 #endif

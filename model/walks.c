@@ -97,10 +97,11 @@ void sm_walks_find(sm_profile *profile)
         sums[weight->metric].events += weight->events;
         sums[weight->metric].failed += fails[weight->stack] ? weight->value : 0;
     }
+    const uint32_t shown = sm_profile_default_metric(profile);
     for (size_t i = 0; i < profile->metrics.count; i++) {
         const sm_metric *metric = &profile->metrics.items[i];
         /* The same stacks in another unit would only repeat the finding. */
-        if (i == sm_profile_default_metric(profile))
+        if (i == shown)
             find_failures(profile, metric, sums[i].failed, sums[i].total);
         find_drops(profile, metric, sums[i].events);
     }

@@ -59,6 +59,13 @@ void sm_csv_end_row(sm_csv *csv)
     csv->is_in_row = false;
 }
 
+void sm_csv_header(sm_csv *csv, const char *const *titles, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        sm_csv_text(csv, titles[i]);
+    sm_csv_end_row(csv);
+}
+
 static sm_status write_csv(const sm_job *job, sm_output *out, sm_error *err)
 {
     sm_csv csv = {.out = out};

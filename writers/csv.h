@@ -18,5 +18,7 @@ void sm_csv_number(sm_csv *csv, int64_t value, int decimals);
 /* NaN is an empty cell. */
 void sm_csv_real(sm_csv *csv, double value);
 void sm_csv_end_row(sm_csv *csv);
+/* A whole row of titles. */
+void sm_csv_header(sm_csv *csv, const char *const *titles, size_t count);
 
 #endif

@@ -66,7 +66,4 @@ void sm_document_cell_bytes(sm_document *document, sm_bytes text);
 
 void sm_document_free(sm_document *document);
 
-void sm_document_write_text(const sm_document *document, sm_output *out);
-void sm_document_write_markdown(const sm_document *document, sm_output *out);
-
 #endif

@@ -23,10 +23,16 @@ json_t *sm_json_scaled(int64_t value, int64_t unit)
     return value == SM_UNKNOWN ? json_null() : json_real((double)value / (double)unit);
 }
 
+json_t *sm_json_fixed(int64_t value, int decimals)
+{
+    const int64_t unit = sm_power_of_ten(decimals);
+    return value != SM_UNKNOWN && value % unit == 0 ? json_integer(value / unit)
+                                                    : sm_json_scaled(value, unit);
+}
+
 json_t *sm_json_weight(const sm_metric *metric, int64_t value)
 {
-    const int64_t unit = sm_power_of_ten(metric->decimals);
-    return value % unit == 0 ? json_integer(value / unit) : sm_json_scaled(value, unit);
+    return sm_json_fixed(value, metric->decimals);
 }
 
 json_t *sm_json_bytes(sm_bytes text)

@@ -13,7 +13,9 @@ json_t *sm_json_int(int64_t value);
 json_t *sm_json_real(double value);
 /* `value` over `unit`, such as nanoseconds as milliseconds. Null for SM_UNKNOWN. */
 json_t *sm_json_scaled(int64_t value, int64_t unit);
-/* A weight in its metric's unit: an integer unless it has a fraction. */
+/* `value` over 10 to the `decimals`: an integer unless it has a fraction. Null for SM_UNKNOWN. */
+json_t *sm_json_fixed(int64_t value, int decimals);
+/* The same for a weight, in its metric's unit. */
 json_t *sm_json_weight(const sm_metric *metric, int64_t value);
 /* Null for NULL. Bad UTF-8 is repaired. */
 json_t *sm_json_text(const char *text);

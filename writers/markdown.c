@@ -127,7 +127,7 @@ static void add_block(sm_buffer *out, const sm_block *block)
     }
 }
 
-void sm_document_write_markdown(const sm_document *document, sm_output *out)
+static void write_document(const sm_document *document, sm_output *out)
 {
     const sm_block *blocks = document->blocks.items;
     sm_buffer text = {0};
@@ -146,7 +146,7 @@ void sm_document_write_markdown(const sm_document *document, sm_output *out)
 
 static sm_status write_markdown(const sm_job *job, sm_output *out, sm_error *err)
 {
-    return sm_summary_write(job, sm_document_write_markdown, out, err);
+    return sm_summary_write(job, write_document, out, err);
 }
 
 const sm_writer sm_writer_markdown = {

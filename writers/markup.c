@@ -118,14 +118,20 @@ void sm_markup_set(sm_markup *markup, const char *name, const char *value)
         sm_markup_set_bytes(markup, name, sm_bytes_of(value));
 }
 
+SM_PRINTF(2, 0)
+static sm_bytes formatted(sm_markup *markup, const char *format, va_list arguments)
+{
+    markup->formatted.size = 0;
+    sm_buffer_vprintf(&markup->formatted, format, arguments);
+    return sm_buffer_bytes(&markup->formatted);
+}
+
 void sm_markup_setf(sm_markup *markup, const char *name, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    markup->formatted.size = 0;
-    sm_buffer_vprintf(&markup->formatted, format, arguments);
+    sm_markup_set_bytes(markup, name, formatted(markup, format, arguments));
     va_end(arguments);
-    sm_markup_set_bytes(markup, name, sm_buffer_bytes(&markup->formatted));
 }
 
 void sm_markup_bytes(sm_markup *markup, sm_bytes text)
@@ -142,10 +148,8 @@ void sm_markup_textf(sm_markup *markup, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    markup->formatted.size = 0;
-    sm_buffer_vprintf(&markup->formatted, format, arguments);
+    sm_markup_bytes(markup, formatted(markup, format, arguments));
     va_end(arguments);
-    sm_markup_bytes(markup, sm_buffer_bytes(&markup->formatted));
 }
 
 void sm_markup_newline(sm_markup *markup)

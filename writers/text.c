@@ -146,7 +146,7 @@ static void write_block(sm_output *out, const sm_block *block)
     }
 }
 
-void sm_document_write_text(const sm_document *document, sm_output *out)
+static void write_document(const sm_document *document, sm_output *out)
 {
     const sm_block *blocks = document->blocks.items;
     for (size_t i = 0; i < document->blocks.count;) {
@@ -162,7 +162,7 @@ void sm_document_write_text(const sm_document *document, sm_output *out)
 
 static sm_status write_text(const sm_job *job, sm_output *out, sm_error *err)
 {
-    return sm_summary_write(job, sm_document_write_text, out, err);
+    return sm_summary_write(job, write_document, out, err);
 }
 
 const sm_writer sm_writer_text = {.name = "text", .needs_stalls = true, .write = write_text};

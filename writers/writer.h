@@ -27,6 +27,12 @@ typedef struct sm_job {
     size_t top;        /* --top: rows of a ranked table; 0 if not given */
 } sm_job;
 
+/* How many rows of a ranked table to show: --top, or else `usual`. */
+static inline size_t sm_job_rows(const sm_job *job, size_t usual)
+{
+    return job->top > 0 ? job->top : usual;
+}
+
 typedef struct sm_writer {
     const char *name;       /* as typed after --format */
     const char *endings[3]; /* ended by NULL */

@@ -66,7 +66,7 @@ static sm_side side_of(const sm_view *view)
     sm_side side = {.metric = view->metric, .total = view->total, .nanos = view->nanos};
     if (strcmp(view->metric->unit, SM_UNIT_NANOSECONDS) == 0 && view->metric->decimals == 0)
         side.nanos = view->total;
-    sm_ids runs = sm_profile_runs(profile, (uint32_t)(view->metric - profile->metrics.items));
+    sm_ids runs = sm_profile_runs(profile, sm_profile_metric_id(profile, view->metric));
     for (size_t i = 0; i < runs.count && side.duration != SM_UNKNOWN; i++) {
         const int64_t duration = duration_of_run(profile, runs.items[i]);
         side.duration = duration == SM_UNKNOWN ? duration : sm_add_clamped(side.duration, duration);

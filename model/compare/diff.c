@@ -18,14 +18,10 @@ sm_status sm_diff_metric(const sm_profile *profile, const sm_baseline *baseline,
     *counterpart = sm_baseline_metric(baseline->profile, &profile->metrics.items[metric]);
     if (*counterpart != SM_NONE)
         return SM_OK;
-    sm_ids ids = sm_profile_ordered_metrics(baseline->profile);
     sm_error_set(err, SM_USAGE, SM_NOWHERE,
-                 "the baseline has no metric '%s' to compare with; it has %s",
-                 profile->metrics.items[metric].key, ids.count > 0 ? "" : "none");
-    for (size_t i = 0; i < ids.count; i++)
-        sm_error_append(err, "%s%s", i > 0 ? ", " : "",
-                        baseline->profile->metrics.items[ids.items[i]].key);
-    SM_RELEASE(&ids);
+                 "the baseline has no metric '%s' to compare with; it has ",
+                 profile->metrics.items[metric].key);
+    sm_profile_list_metrics(baseline->profile, err);
     return SM_USAGE;
 }
 

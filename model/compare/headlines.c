@@ -26,7 +26,8 @@ const sm_headline sm_gc_headlines[] = {
 
 static void join(sm_headlines *headlines, sm_headline added)
 {
-    for (sm_headline *known = headlines->items; known && known <= &SM_LAST(headlines); known++) {
+    for (size_t i = 0; i < headlines->count; i++) {
+        sm_headline *known = &headlines->items[i];
         if (known->is_counter == added.is_counter && strcmp(known->key, added.key) == 0 &&
             strcmp(known->unit, added.unit) == 0) {
             known->sum += added.sum;
@@ -62,30 +63,6 @@ static double real(int64_t value, int64_t unit)
     return value == SM_UNKNOWN ? NAN : (double)value / (double)unit;
 }
 
-static size_t count_and_free(sm_map *set)
-{
-    const size_t count = set->entries.count;
-    sm_map_free(set);
-    return count > 0 ? count : 1;
-}
-
-/* The parts of a rotated log are one run, even if each is an INPUT. */
-size_t sm_count_gc_inputs(const sm_profile *profile)
-{
-    sm_map inputs = {0};
-    sm_map runs = {0};
-    for (size_t i = 0; i < profile->gc.parts.count; i++) {
-        const sm_gc_part *part = &profile->gc.parts.items[i];
-        if (part->run < profile->gc.runs.count && !profile->gc.runs.items[part->run].is_echo) {
-            sm_map_at(&inputs, profile->sources.items[part->source].argument);
-            sm_map_at(&runs, part->run);
-        }
-    }
-    const size_t by_input = count_and_free(&inputs);
-    const size_t by_jvm = count_and_free(&runs);
-    return by_input < by_jvm ? by_input : by_jvm;
-}
-
 static void add_gc(sm_headlines *headlines, const sm_profile *profile)
 {
     const sm_gc_figures *gc = profile->gc.figures;
@@ -103,16 +80,6 @@ static void add_gc(sm_headlines *headlines, const sm_profile *profile)
     const size_t runs = sm_count_gc_inputs(profile);
     for (size_t i = 0; i < SM_COUNT_OF(values); i++)
         sm_headlines_add(headlines, sm_gc_headlines[i], values[i], runs);
-}
-
-size_t sm_count_counter_inputs(const sm_profile *profile, const sm_counter *counter)
-{
-    sm_map inputs = {0};
-    for (size_t i = 0; i < counter->series.count; i++) {
-        const uint32_t source = profile->counters.series.items[counter->series.items[i]].source;
-        sm_map_at(&inputs, profile->sources.items[source].argument);
-    }
-    return count_and_free(&inputs);
 }
 
 static void add_counter(sm_headlines *headlines, const sm_profile *profile,
@@ -159,6 +126,6 @@ double sm_headline_value(const sm_headline *headline)
 sm_short sm_headline_format(const sm_headline *headline, double value)
 {
     const bool is_rate = strcmp(headline->unit, "bytes/s") == 0 && isfinite(value);
-    const sm_counter counter = {.unit = is_rate ? "bytes" : headline->unit};
-    return sm_format("%s%s", sm_counter_format(&counter, value).text, is_rate ? "/s" : "");
+    const char *unit = is_rate ? SM_UNIT_BYTES : headline->unit;
+    return sm_format("%s%s", sm_unit_format(unit, value).text, is_rate ? "/s" : "");
 }

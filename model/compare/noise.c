@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "model/compare/student.h"
+#include "model/draft.h"
 #include "model/methods.h"
 
 #include <math.h>
@@ -48,11 +49,7 @@ static int64_t weigh_run(sm_view *part, const sm_view *view, uint32_t run)
             events += weight->events;
         }
     }
-    for (size_t i = view->nodes.count; i-- > 0;) {
-        nodes[i].total += nodes[i].self;
-        if (i > 0)
-            nodes[nodes[i].parent].total += nodes[i].total;
-    }
+    sm_view_sum(part);
     return events;
 }
 
@@ -81,8 +78,7 @@ static side measure_side(sm_noise *noise, const sm_view *view)
     side measured = {.methods = SM_NEW(moments, view->symbols.count)};
     sm_view part = *view;
     part.nodes.items = SM_NEW(sm_view_node, view->nodes.count);
-    sm_ids runs =
-        sm_profile_runs(view->profile, (uint32_t)(view->metric - view->profile->metrics.items));
+    sm_ids runs = sm_profile_runs(view->profile, sm_profile_metric_id(view->profile, view->metric));
     for (size_t i = 0; i < runs.count; i++) {
         const int64_t events = weigh_run(&part, view, runs.items[i]);
         if (part.nodes.items[0].total > 0)

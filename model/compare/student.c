@@ -2,8 +2,9 @@
 
 #include <math.h>
 
-/* For whole degrees of freedom, the integral is a finite series in the cosine of an angle. */
-double sm_student_tail(double t, size_t freedom)
+/* The chance of a value above `t`. For whole degrees of freedom, the integral is a finite series in
+ * the cosine of an angle. */
+static double tail(double t, size_t freedom)
 {
     if (freedom == 0)
         return erfc(t / M_SQRT2) / 2;
@@ -27,7 +28,10 @@ double sm_student_critical(double chance, size_t freedom)
     double high = 1e9;
     for (int i = 0; i < HALVINGS; i++) {
         const double middle = (low + high) / 2;
-        *(sm_student_tail(middle, freedom) > chance ? &low : &high) = middle;
+        if (tail(middle, freedom) > chance)
+            low = middle;
+        else
+            high = middle;
     }
     return high;
 }

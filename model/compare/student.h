@@ -1,11 +1,9 @@
-/* Student's t distribution. With 0 degrees of freedom, these give the normal distribution. */
+/* Student's t distribution. With 0 degrees of freedom, it is the normal distribution. */
 #ifndef SM_MODEL_COMPARE_STUDENT_H
 #define SM_MODEL_COMPARE_STUDENT_H
 
 #include <stddef.h>
 
-/* The chance of a value above `t`. */
-double sm_student_tail(double t, size_t freedom);
 /* The value that is exceeded with this chance, which must be below a half. */
 double sm_student_critical(double chance, size_t freedom);
 

@@ -12,8 +12,8 @@
 #define SM_MODEL_COUNTERS_COUNTERS_H
 
 #include "base/error.h"
-#include "base/format.h"
 #include "base/map.h"
+#include "model/units.h"
 
 typedef enum sm_counter_kind {
     SM_COUNTER_GAUGE,      /* a level */
@@ -131,11 +131,6 @@ const sm_counter *sm_counter_named(const sm_counters *counters, const char *key)
 int64_t sm_counter_headline(const sm_counter *counter);
 /* A value in the counter's unit; NaN for SM_UNKNOWN. */
 double sm_counter_real(const sm_counter *counter, int64_t value);
-/* A number in the counter's unit, for people: "31.0 MiB", "6.47 s", "9,034". */
-sm_short sm_counter_format(const sm_counter *counter, double real);
-/* How many nanoseconds, or bytes, one of its units is; 0 if it is no time, or no size. */
-int64_t sm_counter_unit_nanos(const sm_counter *counter);
-int64_t sm_counter_unit_bytes(const sm_counter *counter);
 const char *sm_counter_kind_name(sm_counter_kind kind);
 
 /* What to draw for point `at`, in the counter's unit: a gauge's level, or another counter's

@@ -100,16 +100,11 @@ void sm_series_settle(sm_profile *profile, sm_series *series)
         series->points.items[i].amount = series->points.items[i].value;
 }
 
-static int64_t add_known(int64_t sum, int64_t value)
-{
-    return sum == SM_UNKNOWN ? value : value == SM_UNKNOWN ? sum : sm_add_clamped(sum, value);
-}
-
 int64_t sm_series_total(const sm_series *series)
 {
     int64_t total = SM_UNKNOWN;
     for (size_t i = 0; i < series->points.count; i++)
-        total = add_known(total, series->points.items[i].amount);
+        total = sm_add_known(total, series->points.items[i].amount);
     return total;
 }
 
@@ -144,8 +139,8 @@ static sm_series sum_parts(const sm_counters *counters, const uint32_t *parts, s
                 continue;
             }
             sm_point *sum = &whole.points.items[*place];
-            sum->value = add_known(sum->value, point->value);
-            sum->amount = add_known(sum->amount, point->amount);
+            sum->value = sm_add_known(sum->value, point->value);
+            sum->amount = sm_add_known(sum->amount, point->amount);
         }
     }
     sm_map_free(&places);
@@ -160,7 +155,7 @@ static void accumulate(sm_series *whole)
     for (size_t i = 0; i < whole->points.count; i++) {
         sm_point *point = &whole->points.items[i];
         if (reached != SM_UNKNOWN && point->value != SM_UNKNOWN)
-            point->value = add_known(reached, point->amount);
+            point->value = sm_add_known(reached, point->amount);
         reached = point->value != SM_UNKNOWN ? point->value : reached;
     }
 }
@@ -198,7 +193,7 @@ int64_t sm_series_clip(const sm_profile *profile, sm_series *series)
             series->points.items[kept++] = point;
             continue;
         }
-        outside = add_known(outside, point.amount);
+        outside = sm_add_known(outside, point.amount);
         if (kept == 0)
             series->start = point.time;
     }

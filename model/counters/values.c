@@ -5,38 +5,6 @@
 
 #include <math.h>
 
-static const struct unit {
-    const char *name;
-    int64_t nanos, bytes;
-} units[] = {
-    {"nanoseconds", 1, 0},
-    {"microseconds", SM_MICROSECOND, 0},
-    {"milliseconds", SM_MILLISECOND, 0},
-    {"seconds", SM_SECOND, 0},
-    {"bytes", 0, 1},
-    {"KiB", 0, 1 << 10},
-    {"MiB", 0, 1 << 20},
-};
-
-static struct unit unit_of(const sm_counter *counter)
-{
-    for (size_t i = 0; i < SM_COUNT_OF(units); i++) {
-        if (strcmp(units[i].name, counter->unit) == 0)
-            return units[i];
-    }
-    return (struct unit){0};
-}
-
-int64_t sm_counter_unit_nanos(const sm_counter *counter)
-{
-    return unit_of(counter).nanos;
-}
-
-int64_t sm_counter_unit_bytes(const sm_counter *counter)
-{
-    return unit_of(counter).bytes;
-}
-
 const sm_counter *sm_counter_named(const sm_counters *counters, const char *key)
 {
     for (size_t i = 0; i < counters->list.count; i++) {
@@ -54,22 +22,6 @@ int64_t sm_counter_headline(const sm_counter *counter)
 double sm_counter_real(const sm_counter *counter, int64_t value)
 {
     return value == SM_UNKNOWN ? NAN : (double)value / (double)sm_power_of_ten(counter->decimals);
-}
-
-sm_short sm_counter_format(const sm_counter *counter, double real)
-{
-    const struct unit unit = unit_of(counter);
-    const double scaled = real * (double)(unit.nanos + unit.bytes);
-    if (!isfinite(real))
-        return sm_format_real(real);
-    if (unit.name && fabs(scaled) < 9e18)
-        return (unit.nanos ? sm_format_duration : sm_format_size)(llround(scaled));
-    if (strcmp(counter->unit, "percent") == 0 && fabs(real) < 1e9)
-        return sm_format_percent(real);
-    const bool is_whole = fabs(real) < 1e15 && real == floor(real);
-    const sm_short number = is_whole ? sm_format_count(llround(real)) : sm_format_real(real);
-    const bool is_plain = !*counter->unit || strcmp(counter->unit, "count") == 0;
-    return is_plain ? number : sm_format("%s %s", number.text, counter->unit);
 }
 
 const char *sm_counter_kind_name(sm_counter_kind kind)

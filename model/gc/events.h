@@ -172,8 +172,7 @@ static inline int64_t sm_gc_end(const sm_gc_event *event)
 /* Adds a value to a sum. Either may be unknown, and then counts for nothing. */
 static inline void sm_gc_sum(int64_t *sum, int64_t value)
 {
-    if (value != SM_UNKNOWN)
-        *sum = *sum == SM_UNKNOWN ? value : sm_add_clamped(*sum, value);
+    *sum = sm_add_known(*sum, value);
 }
 
 /* The event's start on its timeline, or SM_UNKNOWN. `timeline` may be NULL. */

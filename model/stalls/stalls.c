@@ -1,6 +1,6 @@
 #include "model/stalls/stalls.h"
 
-#include "model/filter.h"
+#include "model/names.h"
 #include "model/stalls/idle.h"
 #include "model/stalls/tracking.h"
 #include "model/walks.h"
@@ -60,6 +60,11 @@ const sm_label_set *sm_stall_labels(const sm_profile *profile, const sm_stall *s
     return &profile->labels.sets.items[profile->weights.items[stall->weight].labels];
 }
 
+uint32_t sm_stall_stack(const sm_profile *profile, const sm_stall *stall)
+{
+    return profile->weights.items[stall->weight].stack;
+}
+
 void sm_add_stall_thread(sm_buffer *out, const sm_profile *profile, const sm_stall *stall)
 {
     sm_add_thread_name(out, &profile->stacks,
@@ -85,14 +90,12 @@ static int compare_stalls(const void *a, const void *b, void *context)
 static void add_finding(sm_profile *profile)
 {
     const sm_stall *longest = profile->stalls.list.items;
-    const sm_stacks *stacks = &profile->stacks;
-    const sm_node *leaf = &stacks->nodes.items[profile->weights.items[longest->weight].stack];
     sm_buffer message = {0}, evidence = {0};
     sm_buffer_add_text(&message, "Thread \"");
     sm_add_stall_thread(&message, profile, longest);
     sm_buffer_printf(&message, "\" stayed in one stack for %s, in ",
                      sm_format_duration(longest->duration).text);
-    sm_add_frame_name(&message, stacks, &stacks->frames.items[leaf->frame], (sm_naming){0});
+    sm_add_leaf_name(&message, &profile->stacks, sm_stall_stack(profile, longest), (sm_naming){0});
     sm_buffer_add_char(&message, '.');
     sm_buffer_printf(&evidence, "%s of %s or more; this one starts at %s.",
                      sm_format_counted((int64_t)profile->stalls.list.count, "stall").text,

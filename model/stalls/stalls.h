@@ -52,6 +52,7 @@ struct sm_profile;
 int64_t sm_stall_threshold(const struct sm_profile *profile);
 
 const sm_label_set *sm_stall_labels(const struct sm_profile *profile, const sm_stall *stall);
+uint32_t sm_stall_stack(const struct sm_profile *profile, const sm_stall *stall);
 /* Adds the name of its thread. */
 void sm_add_stall_thread(sm_buffer *out, const struct sm_profile *profile, const sm_stall *stall);
 

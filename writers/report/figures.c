@@ -1,90 +1,10 @@
-/* The few figures that lead the page, and the totals that close it. */
+/* The few figures that lead the page. */
 #include "model/gc/figures.h"
 #include "writers/report/page.h"
 
 #include <math.h>
 
 enum { FIGURES_WANTED = 6 };
-
-const char *sm_page_metric_title(const sm_metric *metric)
-{
-    static const char *const titles[][2] = {{"cpu", "CPU"},           {"wall", "Wall clock"},
-                                            {"samples", "Samples"},   {"alloc", "Allocation"},
-                                            {"lock", "Lock waits"},   {"native", "Native code"},
-                                            {"gc_pause", "GC pauses"}};
-    for (size_t i = 0; i < SM_COUNT_OF(titles); i++) {
-        if (strcmp(metric->key, titles[i][0]) == 0)
-            return titles[i][1];
-    }
-    return metric->key;
-}
-
-/* The most telling counters of our agent, perf, spark, jstat and the JVM, in order. */
-static const struct {
-    const char *key;
-    const char *meaning;
-} telling[] = {
-    {"cpu-time", "CPU time"},
-    {"task-clock", "CPU time"},
-    {"jvmUser", "JVM CPU, user"},
-    {"machineTotal", "Machine CPU"},
-    {"jvmSystem", "JVM CPU, system"},
-    {"tps", "Ticks a second"},
-    {"mspt_median", "Median tick"},
-    {"mspt_max", "Longest tick"},
-    {"rss", "Resident memory"},
-    {"instructions", NULL},
-    {"cycles", NULL},
-    {"OU", "Old generation used"},
-    {"O", "Old generation used"},
-    {"EU", "Eden used"},
-    {"E", "Eden used"},
-    {"GCT", "GC time"},
-    {"YGC", "Young collections"},
-    {"FGC", "Full collections"},
-    {"CGC", "Concurrent GC pauses"},
-    {"MU", "Metaspace used"},
-    {"M", "Metaspace used"},
-    {"OC", "Old generation size"},
-    {"EC", "Eden size"},
-    {"YGCT", "Young GC time"},
-    {"FGCT", "Full GC time"},
-    {"CGCT", "Concurrent GC pause time"},
-    {"context-switches", NULL},
-    {"page-faults", NULL},
-    {"java.threads.live", "Live threads"},
-    {"java.cls.loadedClasses", "Classes loaded"},
-    {"sun.rt.safepoints", "Safepoints"},
-    {"sun.ci.totalCompiles", "Compilations"},
-};
-
-const char *sm_page_counter_meaning(const sm_counter *counter)
-{
-    for (size_t i = 0; i < SM_COUNT_OF(telling); i++) {
-        if (strcmp(counter->key, telling[i].key) == 0)
-            return telling[i].meaning;
-    }
-    return NULL;
-}
-
-sm_ids sm_page_rank_counters(const sm_counters *counters)
-{
-    sm_ids ranked = {0};
-    bool *is_ranked = SM_NEW(bool, counters->list.count);
-    for (size_t i = 0; i < SM_COUNT_OF(telling); i++) {
-        const sm_counter *counter = sm_counter_named(counters, telling[i].key);
-        if (counter) {
-            SM_PUSH(&ranked, (uint32_t)(counter - counters->list.items));
-            is_ranked[SM_LAST(&ranked)] = true;
-        }
-    }
-    for (uint32_t i = 0; i < counters->list.count; i++) {
-        if (!is_ranked[i])
-            SM_PUSH(&ranked, i);
-    }
-    free(is_ranked);
-    return ranked;
-}
 
 /* "HashMap.getNode" of "java.util.HashMap.getNode", and a library without its folder. */
 static sm_bytes without_package(const sm_symbol *symbol)
@@ -170,11 +90,12 @@ static void describe_counters(sm_page *page, size_t first_figure)
         const bool is_level = counter->kind == SM_COUNTER_GAUGE;
         const char *meaning = sm_page_counter_meaning(counter);
         if (headline != SM_UNKNOWN && headline != 0)
-            sm_document_figure(&page->document, meaning ? meaning : counter->key,
-                               sm_counter_format(counter, sm_counter_real(counter, headline)).text,
-                               !is_level                     ? "in all"
-                               : counter->figures.points > 1 ? "at its peak"
-                                                             : NULL);
+            sm_document_figure(
+                &page->document, meaning ? meaning : counter->key,
+                sm_unit_format(counter->unit, sm_counter_real(counter, headline)).text,
+                !is_level                     ? "in all"
+                : counter->figures.points > 1 ? "at its peak"
+                                              : NULL);
     }
     SM_RELEASE(&ranked);
 }
@@ -220,80 +141,4 @@ void sm_page_describe_key_figures(sm_page *page)
                 .text);
     if (sampled == 0 || !gc)
         describe_counters(page, first);
-}
-
-static void describe_merging(sm_page *page, const sm_page_metric *offered)
-{
-    const sm_view *view = &offered->digest.view;
-    const sm_reduced *reduced = &offered->reduced;
-    if (reduced->merged != 0)
-        sm_document_paragraph(
-            &page->document,
-            "To fit this page, the rarest call paths of %s, %s of its weight, have their middle "
-            "frames replaced by [merged]. %s In a window or a single thread, a method's total can "
-            "be too low; its callers and callees can be too in any view. The pprof and collapsed "
-            "outputs hold every path.",
-            view->metric->key, sm_format_percent(sm_percent(reduced->merged, view->total)).text,
-            reduced->lacks_leaves
-                ? "The lightest methods are merged too; the weight of every window and thread is "
-                  "exact."
-                : "Self weights, and the weight of every window and thread, are exact.");
-    if (reduced->named_threads < offered->digest.threads.count)
-        sm_document_paragraph(&page->document,
-                              "The %zu heaviest of the %s threads of %s can be chosen one by one, "
-                              "and the others together.",
-                              reduced->named_threads,
-                              sm_format_count((int64_t)offered->digest.threads.count).text,
-                              view->metric->key);
-}
-
-static void describe_merges(sm_page *page)
-{
-    sm_document *document = &page->document;
-    sm_document_subheading(document, "merged", "Merged to fit");
-    const size_t first = document->blocks.count;
-    for (size_t i = 0; i < page->metrics.count; i++)
-        describe_merging(page, &page->metrics.items[i]);
-    if (page->unoffered_metrics > 0)
-        sm_document_paragraph(
-            document, "Left out, unless named with --metric: %s.",
-            sm_format_counted((int64_t)page->unoffered_metrics, "more metric").text);
-    if (page->merges_pauses)
-        sm_document_paragraph(document, "There are too many GC pauses to keep each, so a window "
-                                        "has their count, total and maximum but no percentiles.");
-    if (page->profile->cells.doublings > 0)
-        sm_document_paragraph(document, "Time buckets are %d times as wide as usual.",
-                              1 << page->profile->cells.doublings);
-    if (document->blocks.count == first)
-        document->blocks.count--;
-}
-
-void sm_page_describe_totals(sm_page *page)
-{
-    static const sm_table_column columns[] = {{"Metric", SM_COLUMN_CODE},
-                                              {"Read", SM_COLUMN_NUMBER},
-                                              {"Outside --from and --to", SM_COLUMN_NUMBER},
-                                              {"Filtered out", SM_COLUMN_NUMBER},
-                                              {"In this report", SM_COLUMN_NUMBER},
-                                              {"Of which failed walks", SM_COLUMN_NUMBER},
-                                              {"Lost by the recorder", SM_COLUMN_NUMBER}};
-    sm_document *document = &page->document;
-    if (page->metrics.count > 0) {
-        sm_document_subheading(document, "totals", "Totals");
-        sm_document_table(document, columns, SM_COUNT_OF(columns));
-    }
-    for (size_t i = 0; i < page->metrics.count; i++) {
-        const sm_view *view = &page->metrics.items[i].digest.view;
-        const sm_metric *metric = view->metric;
-        const int64_t weights[] = {sm_add_clamped(view->total + view->filtered, metric->outside),
-                                   metric->outside, view->filtered, view->total,
-                                   view->unattributed};
-        sm_document_cell(document, metric->key);
-        for (size_t j = 0; j < SM_COUNT_OF(weights); j++)
-            sm_document_cell(document,
-                             weights[j] ? sm_metric_format(metric, weights[j]).text : "0");
-        sm_document_cell(document,
-                         metric->dropped ? sm_format_counted(metric->dropped, "sample").text : "0");
-    }
-    describe_merges(page);
 }

@@ -16,7 +16,7 @@ void sm_page_write_flame_graph(sm_page *page)
     const sm_view *view = &page->metrics.items[0].digest.view;
     const sm_picture_options picture = hanging(page);
     sm_query query = page->job->query;
-    query.metric = (uint32_t)(view->metric - page->profile->metrics.items);
+    query.metric = sm_profile_metric_id(page->profile, view->metric);
     query.threads = false; /* the page offers a choice of thread instead */
     sm_view reversed = {0};
     if (query.reverse && page->status == SM_OK)

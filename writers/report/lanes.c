@@ -65,7 +65,7 @@ static double *sum_buckets(const sm_page_metric *offered, const sm_track *track,
 {
     const sm_reduced *reduced = &offered->reduced;
     const size_t buckets = track->axis.buckets;
-    double *sums = SM_NEW(double, ROWS *buckets);
+    double *sums = sm_alloc(buckets, ROWS * sizeof(double));
     for (size_t i = 0; i < reduced->cells.count; i++) {
         const sm_site_cell *cell = &reduced->cells.items[i];
         const uint64_t at = cell->bucket - (uint64_t)(track->axis.start / track->axis.width);
@@ -264,8 +264,8 @@ static void add_series(const sm_profile *profile, const sm_series *series, doubl
 static bool add_counter_lane(sm_page *page, sm_track *track, const sm_counter *counter)
 {
     const sm_profile *profile = page->profile;
-    const int64_t bytes = sm_counter_unit_bytes(counter);
-    const int64_t nanos = sm_counter_unit_nanos(counter);
+    const int64_t bytes = sm_unit_bytes(counter->unit);
+    const int64_t nanos = sm_unit_nanos(counter->unit);
     const bool is_percent = strcmp(counter->unit, "percent") == 0;
     sm_lane *lane = add_lane(track, counter->key, USUAL - 12,
                              bytes        ? SM_QUANTITY_BYTES
@@ -317,11 +317,6 @@ static void add_counter_lanes(sm_page *page, sm_track *track)
     SM_RELEASE(&ranked);
 }
 
-static uint32_t thread_of(const sm_profile *profile, const sm_stall *stall)
-{
-    return profile->labels.sets.items[profile->weights.items[stall->weight].labels].thread;
-}
-
 /* A lane for each of the threads that stalled longest. */
 static void add_stall_lanes(sm_page *page, sm_track *track)
 {
@@ -330,16 +325,16 @@ static void add_stall_lanes(sm_page *page, sm_track *track)
     uint32_t threads[STALL_LANES];
     for (size_t i = 0; i < profile->stalls.list.count; i++) {
         const sm_stall *stall = &profile->stalls.list.items[i];
+        const uint32_t thread = sm_stall_labels(profile, stall)->thread;
         size_t at = 0;
-        while (first + at < track->lanes.count && threads[at] != thread_of(profile, stall))
+        while (first + at < track->lanes.count && threads[at] != thread)
             at++;
         if (stall->timeline != track->timeline || at == STALL_LANES)
             continue;
         if (first + at == track->lanes.count) {
-            threads[at] = thread_of(profile, stall);
+            threads[at] = thread;
             sm_buffer name = {0};
-            sm_add_thread_name(&name, &profile->stacks,
-                               &profile->labels.threads.items[threads[at]]);
+            sm_add_stall_thread(&name, profile, stall);
             sm_lane *lane = add_lane(track, sm_arena_copy(&page->arena, sm_buffer_bytes(&name)),
                                      STRIP - 4, SM_QUANTITY_NANOS);
             sm_buffer_free(&name);

@@ -34,7 +34,7 @@ static sm_status describe_methods(sm_page *page, block_list *threads, sm_error *
     sm_document_heading(document, "methods", "Methods");
     const size_t first = document->blocks.count;
     sm_job job = *page->job;
-    job.top = job.top > 0 ? job.top : METHOD_ROWS;
+    job.top = sm_job_rows(page->job, METHOD_ROWS);
     SM_TRY(sm_section_metrics.describe(&job, document, err));
     size_t kept = first;
     bool is_of_threads = false;

@@ -88,8 +88,11 @@ void sm_page_write_pause_histogram(sm_page *page);
 sm_status sm_page_outline(sm_page *page, sm_error *err);
 /* figures.c */
 void sm_page_describe_key_figures(sm_page *page);
+
+/* totals.c */
 void sm_page_describe_totals(sm_page *page);
-/* "CPU samples", "Allocation" */
+
+/* titles.c: "CPU", "Allocation" */
 const char *sm_page_metric_title(const sm_metric *metric);
 /* Plain words for a counter whose name is cryptic, or NULL. */
 const char *sm_page_counter_meaning(const sm_counter *counter);

@@ -16,7 +16,7 @@ static sm_status use_metric(const sm_job *job, uint32_t metric, changes_user use
     const size_t usual = metric == job->query.metric ? ROWS_OF_FIRST_METRIC : ROWS_OF_OTHERS;
     sm_changes changes;
     const sm_status status = sm_changes_build(&changes, job->profile, &job->baseline, &query,
-                                              job->top > 0 ? job->top : usual, err);
+                                              sm_job_rows(job, usual), err);
     if (status == SM_OK)
         use(job, &changes, target);
     sm_changes_free(&changes);
@@ -49,7 +49,7 @@ static sm_status use_metrics(const sm_job *job, changes_user use, void *target, 
 
 static void add_json_metric(const sm_job *job, const sm_changes *changes, void *metrics)
 {
-    sm_add_json_changes(changes, job->top > 0 ? job->top : ROWS_IN_JSON,
+    sm_add_json_changes(changes, sm_job_rows(job, ROWS_IN_JSON),
                         sm_json_set(metrics, changes->diff.after.metric->key, json_object()));
 }
 
@@ -112,7 +112,7 @@ static sm_status describe(const sm_job *job, sm_document *document, sm_error *er
 
 static void write_metric(const sm_job *job, const sm_changes *changes, void *csv)
 {
-    sm_write_changes_table(changes, job->top > 0 ? job->top : SIZE_MAX, csv);
+    sm_write_changes_table(changes, sm_job_rows(job, SIZE_MAX), csv);
 }
 
 static sm_status write_table(const sm_job *job, sm_csv *csv, sm_error *err)

@@ -135,7 +135,7 @@ void sm_describe_headlines(const sm_job *job, sm_document *document)
     table counters = {0};
     pair_up(job, &gc, &counters);
     describe_table(&gc, true, SIZE_MAX, document);
-    describe_table(&counters, false, job->top > 0 ? job->top : COUNTER_ROWS, document);
+    describe_table(&counters, false, sm_job_rows(job, COUNTER_ROWS), document);
     SM_RELEASE(&gc.rows);
     SM_RELEASE(&counters.rows);
 }

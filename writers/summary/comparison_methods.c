@@ -215,9 +215,7 @@ void sm_write_changes_table(const sm_changes *changes, size_t rows, sm_csv *csv)
     static const char *const titles[] = {"method",       "self_before",  "self_after",
                                          "self_change",  "total_before", "total_after",
                                          "total_change", "metric",       "unit"};
-    for (size_t i = 0; i < SM_COUNT_OF(titles); i++)
-        sm_csv_text(csv, titles[i]);
-    sm_csv_end_row(csv);
+    sm_csv_header(csv, titles, SM_COUNT_OF(titles));
     sm_buffer text = {0};
     const char *unit = unit_of(&changes->diff.scale, &text);
     for (size_t i = 0; i < rows && i < changes->ranked.count; i++) {

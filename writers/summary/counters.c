@@ -11,13 +11,6 @@ static bool is_present(const sm_job *job)
     return job->profile->counters.list.count > 0;
 }
 
-static json_t *json_value(const sm_counter *counter, int64_t value)
-{
-    const int64_t unit = sm_power_of_ten(counter->decimals);
-    return value == SM_UNKNOWN || value % unit != 0 ? sm_json_scaled(value, unit)
-                                                    : sm_json_int(value / unit);
-}
-
 static double in_unit(const sm_counter *counter, double value)
 {
     return value / (double)sm_power_of_ten(counter->decimals);
@@ -30,16 +23,16 @@ static void add_counter(const sm_counter *counter, json_t *entry)
     sm_json_set(entry, "kind", sm_json_text(sm_counter_kind_name(counter->kind)));
     sm_json_set(entry, "points", sm_json_int(figures->points));
     sm_json_set(entry, "missing", sm_json_int(figures->missing));
-    sm_json_set(entry, "first", json_value(counter, figures->first));
-    sm_json_set(entry, "last", json_value(counter, figures->last));
+    sm_json_set(entry, "first", sm_json_fixed(figures->first, counter->decimals));
+    sm_json_set(entry, "last", sm_json_fixed(figures->last, counter->decimals));
     sm_json_set(entry, counter->kind == SM_COUNTER_GAUGE ? "peak" : "total",
-                json_value(counter, sm_counter_headline(counter)));
+                sm_json_fixed(sm_counter_headline(counter), counter->decimals));
     sm_json_set(entry, "mean", sm_json_real(in_unit(counter, figures->mean)));
-    sm_json_set(entry, "min", json_value(counter, figures->min));
-    sm_json_set(entry, "p50", json_value(counter, figures->p50));
-    sm_json_set(entry, "p90", json_value(counter, figures->p90));
-    sm_json_set(entry, "p99", json_value(counter, figures->p99));
-    sm_json_set(entry, "max", json_value(counter, figures->max));
+    sm_json_set(entry, "min", sm_json_fixed(figures->min, counter->decimals));
+    sm_json_set(entry, "p50", sm_json_fixed(figures->p50, counter->decimals));
+    sm_json_set(entry, "p90", sm_json_fixed(figures->p90, counter->decimals));
+    sm_json_set(entry, "p99", sm_json_fixed(figures->p99, counter->decimals));
+    sm_json_set(entry, "max", sm_json_fixed(figures->max, counter->decimals));
     if (counter->kind != SM_COUNTER_GAUGE)
         sm_json_set(entry, "rate_per_s", sm_json_real(in_unit(counter, figures->rate)));
 }
@@ -94,7 +87,7 @@ static void add_real(sm_document *document, const sm_counter *counter, double re
 {
     sm_document_cell(
         document,
-        isnan(real) ? "" : sm_format("%s%s", sm_counter_format(counter, real).text, per).text);
+        isnan(real) ? "" : sm_format("%s%s", sm_unit_format(counter->unit, real).text, per).text);
 }
 
 static void add_row(sm_document *document, const sm_counter *counter, shape table)
@@ -134,7 +127,7 @@ static void describe_table(const sm_job *job, bool gauges, sm_document *document
 {
     const sm_counters *counters = &job->profile->counters;
     const shape table = shape_of(counters, gauges);
-    const size_t most = job->top > 0 ? job->top : USUAL_ROWS;
+    const size_t most = sm_job_rows(job, USUAL_ROWS);
     if (table.rows == 0)
         return;
     start_table(document, gauges, table);
@@ -219,9 +212,7 @@ static sm_status write_table(const sm_job *job, sm_csv *csv, sm_error *err)
     static const char *const titles[] = {"counter", "unit",   "kind",  "input", "thread",
                                          "point",   "time_s", "value", "amount"};
     const sm_counters *counters = &job->profile->counters;
-    for (size_t i = 0; i < SM_COUNT_OF(titles); i++)
-        sm_csv_text(csv, titles[i]);
-    sm_csv_end_row(csv);
+    sm_csv_header(csv, titles, SM_COUNT_OF(titles));
     for (size_t i = 0; i < counters->list.count; i++) {
         const sm_ids *series = &counters->list.items[i].series;
         for (size_t j = 0; j < series->count; j++)

@@ -84,9 +84,7 @@ static void write_event(sm_csv *csv, const sm_profile *profile, const sm_gc_even
 sm_status sm_gc_write_table(const sm_job *job, sm_csv *csv, sm_error *err)
 {
     (void)err;
-    for (size_t i = 0; i < SM_COUNT_OF(columns); i++)
-        sm_csv_text(csv, columns[i]);
-    sm_csv_end_row(csv);
+    sm_csv_header(csv, columns, SM_COUNT_OF(columns));
     sm_buffer cell = {0};
     for (size_t i = 0; i < job->profile->gc.events.count; i++)
         write_event(csv, job->profile, &job->profile->gc.events.items[i], &cell);

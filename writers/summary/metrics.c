@@ -10,7 +10,7 @@ typedef void (*digest_user)(const sm_job *job, const sm_digest *digest, void *ta
 
 static size_t rows_to_show(const sm_job *job, size_t usual, size_t available)
 {
-    const size_t wanted = job->top > 0 ? job->top : usual;
+    const size_t wanted = sm_job_rows(job, usual);
     return wanted < available ? wanted : available;
 }
 
@@ -226,9 +226,7 @@ static void write_methods(const sm_job *job, const sm_digest *digest, void *csv)
 {
     static const char *const titles[] = {"method", "self", "total", "metric", "unit"};
     const sm_metric *metric = digest->view.metric;
-    for (size_t i = 0; i < SM_COUNT_OF(titles); i++)
-        sm_csv_text(csv, titles[i]);
-    sm_csv_end_row(csv);
+    sm_csv_header(csv, titles, SM_COUNT_OF(titles));
     for (size_t i = 0; i < rows_to_show(job, SIZE_MAX, digest->methods.count); i++) {
         const sm_method *method = &digest->methods.items[i];
         sm_csv_bytes(csv, symbol_of(digest, method)->text);

@@ -28,11 +28,8 @@ static sm_status select_stalls(const sm_job *job, sm_ids *ids, sm_error *err)
 /* The name of a stack's leaf. It lasts until `name` next changes. */
 static sm_bytes leaf_name(const sm_job *job, uint32_t stack, sm_naming naming, sm_buffer *name)
 {
-    const sm_stacks *stacks = &job->profile->stacks;
     name->size = 0;
-    if (stack != SM_ROOT)
-        sm_add_frame_name(name, stacks, &stacks->frames.items[stacks->nodes.items[stack].frame],
-                          naming);
+    sm_add_leaf_name(name, &job->profile->stacks, stack, naming);
     return sm_buffer_bytes(name);
 }
 
@@ -69,7 +66,7 @@ static void add_stall(const sm_job *job, const sm_stall *stall, json_t *entry)
     sm_json_set(entry, "duration_s", sm_json_scaled(stall->duration, SM_SECOND));
     sm_json_set(entry, "samples", sm_json_int(stall->samples));
     sm_json_set(entry, "stray_samples", sm_json_int(stall->strays));
-    sm_json_set(entry, "frames", json_frames(job, profile->weights.items[stall->weight].stack));
+    sm_json_set(entry, "frames", json_frames(job, sm_stall_stack(profile, stall)));
 }
 
 static void add_deadlock(const sm_job *job, const sm_deadlock *deadlock, json_t *entry)
@@ -143,7 +140,7 @@ static void describe_table(const sm_job *job, const sm_ids *ids, sm_document *do
                                               {"Thread", SM_COLUMN_CODE},
                                               {"In", SM_COLUMN_CODE}};
     const sm_profile *profile = job->profile;
-    const size_t rows = job->top > 0 ? job->top : STALLS_LISTED;
+    const size_t rows = sm_job_rows(job, STALLS_LISTED);
     sm_buffer text = {0};
     sm_document_table(document, columns, SM_COUNT_OF(columns));
     for (size_t i = 0; i < ids->count && i < rows; i++) {
@@ -154,8 +151,8 @@ static void describe_table(const sm_job *job, const sm_ids *ids, sm_document *do
         text.size = 0;
         sm_add_stall_thread(&text, profile, stall);
         sm_document_cell_bytes(document, sm_buffer_bytes(&text));
-        sm_document_cell_bytes(document, leaf_name(job, profile->weights.items[stall->weight].stack,
-                                                   job->query.naming, &text));
+        sm_document_cell_bytes(
+            document, leaf_name(job, sm_stall_stack(profile, stall), job->query.naming, &text));
     }
     sm_buffer_free(&text);
     if (ids->count > rows)
@@ -171,7 +168,7 @@ static void describe_stacks(const sm_job *job, const sm_ids *ids, sm_document *d
     sm_buffer thread = {0};
     for (size_t i = 0; i < ids->count && shown.entries.count < STACKS_SHOWN; i++) {
         const sm_stall *stall = &profile->stalls.list.items[ids->items[i]];
-        const uint32_t stack = profile->weights.items[stall->weight].stack;
+        const uint32_t stack = sm_stall_stack(profile, stall);
         if (sm_map_get(&shown, stack) != SM_NONE)
             continue;
         *sm_map_at(&shown, stack) = 0;
