@@ -1,4 +1,5 @@
 /* The profile's list of metrics: making, naming, ordering and finding them. */
+#include "model/names.h"
 #include "model/profile.h"
 
 /* In the order in which the default is chosen, each with the unit that keeps the plain name. */
@@ -127,4 +128,41 @@ sm_status sm_profile_find_metric(const sm_profile *profile, const char *key, uin
     sm_error_set(err, SM_USAGE, SM_NOWHERE, "the inputs have no metric '%s'; they have ", key);
     sm_profile_list_metrics(profile, err);
     return SM_USAGE;
+}
+
+/* A counter's stacks are thread;counter, or those two reversed. See model/counters/tree.c. */
+static bool is_stack_of_counter(const sm_stacks *stacks, uint32_t stack, const sm_metric *metric)
+{
+    sm_bytes counter = sm_bytes_of(metric->name);
+    sm_bytes_skip(&counter, SM_COUNTER_PREFIX);
+    sm_buffer name = {0};
+    bool is_named = false;
+    for (int depth = 0; depth < 2 && stack != SM_ROOT; depth++) {
+        name.size = 0;
+        sm_add_leaf_name(&name, stacks, stack, (sm_naming){0});
+        is_named |= sm_bytes_equal(sm_buffer_bytes(&name), counter);
+        stack = stacks->nodes.items[stack].parent;
+    }
+    sm_buffer_free(&name);
+    return is_named && stack == SM_ROOT;
+}
+
+/* Samples can have a counter's name, as perf's `cycles` do, but they count their events. */
+void sm_profile_recognise_trees(sm_profile *profile)
+{
+    sm_metric *metrics = profile->metrics.items;
+    bool *has_methods = SM_NEW(bool, profile->metrics.count);
+    for (size_t i = 0; i < profile->weights.count; i++) {
+        const sm_weight *weight = &profile->weights.items[i];
+        sm_metric *metric = &metrics[weight->metric];
+        if (!metric->lacks_events || has_methods[weight->metric])
+            continue;
+        metric->was_derived = is_stack_of_counter(&profile->stacks, weight->stack, metric);
+        has_methods[weight->metric] = !metric->was_derived;
+    }
+    for (size_t i = 0; i < profile->metrics.count; i++)
+        metrics[i].was_derived |= strcmp(metrics[i].name, "gc_pause") == 0 ||
+                                  (metrics[i].lacks_events &&
+                                   sm_headline_named(&profile->reported, true, metrics[i].name));
+    free(has_methods);
 }

@@ -9,6 +9,7 @@ static sm_status match_frame(const sm_patterns *patterns, const sm_stacks *stack
     SM_TRY(sm_patterns_match(patterns, sm_buffer_bytes(name), matches, err));
     if (*matches || !(naming.lines || naming.signatures || naming.simple || naming.normalised))
         return SM_OK;
+    naming.no_folders = false; /* some outputs set it, and all must keep the same stacks */
     name->size = 0;
     sm_add_frame_name(name, stacks, frame, naming);
     return sm_patterns_match(patterns, sm_buffer_bytes(name), matches, err);

@@ -29,12 +29,19 @@ typedef struct sm_metric {
     bool is_default;      /* an input names it as its default */
     bool is_derived;      /* a tree made from GC events or counters, not from sampled stacks */
     bool is_counter;      /* derived, and its stacks are thread;counter */
+    bool was_derived;     /* a derived tree, read back from a pprof file */
     int64_t dropped;      /* events that the recorder says it lost */
     int64_t outside;      /* weight left out by --from and --to */
     sm_sample_type original;
     /* Sums of absolute values. They are checked, so no sum of weights can overflow. */
     int64_t value_bound, events_bound, nanos_bound;
 } sm_metric;
+
+/* Whether its frames are methods. */
+static inline bool sm_metric_is_sampled(const sm_metric *metric)
+{
+    return !metric->is_derived && !metric->was_derived;
+}
 
 /* Whether it is known how much time all of its samples stand for. */
 static inline bool sm_metric_has_nanos(const sm_metric *metric)

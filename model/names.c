@@ -81,16 +81,54 @@ static void add_parameters(sm_buffer *out, sm_bytes signature, sm_naming naming)
     }
 }
 
+static bool is_separator(char c)
+{
+    return c == '/' || c == '\\';
+}
+
+/* Where a word starts with "/" or with a drive's "C:\", or SM_NOT_FOUND. */
+static size_t find_absolute_path(sm_bytes name)
+{
+    for (size_t at = 0; at + 2 < name.size; at++) {
+        const char *c = name.data + at;
+        const bool starts_word = at == 0 || c[-1] == ' ' || c[-1] == '(' || c[-1] == '[';
+        if (starts_word && (c[0] == '/' ? c[1] != ' ' : c[1] == ':' && is_separator(c[2])))
+            return at;
+    }
+    return SM_NOT_FOUND;
+}
+
+/* Of the name that `out` holds from `start` on. Where a frame is not known to be native code, a
+ * path needs a file's ending: "GET /shop/orders" names no folder. */
+static void drop_folders(sm_buffer *out, size_t start, sm_code code)
+{
+    const sm_bytes name = sm_bytes_from(sm_buffer_bytes(out), start);
+    const size_t path = find_absolute_path(name);
+    if (path == SM_NOT_FOUND)
+        return;
+    size_t file = name.size;
+    while (!is_separator(name.data[file - 1]))
+        file--;
+    const sm_bytes rest = sm_bytes_from(name, file);
+    if (rest.size == 0 || (code == SM_CODE_OTHER && !sm_bytes_contains(rest, ".")))
+        return;
+    memmove(out->data + start + path, rest.data, rest.size);
+    out->size = start + path + rest.size;
+}
+
 void sm_add_frame_name(sm_buffer *out, const sm_stacks *stacks, const sm_frame *frame,
                        sm_naming naming)
 {
     const sm_function *function = &stacks->functions.items[frame->function];
+    const size_t start = out->size;
     if (function->owner != 0) {
         const bool is_class = function->code == SM_CODE_JAVA;
         add_class(out, sm_stacks_text(stacks, function->owner), is_class ? naming : (sm_naming){0});
         sm_buffer_add_char(out, '.');
     }
     sm_buffer_add(out, sm_stacks_text(stacks, function->name));
+    if (naming.no_folders && function->code != SM_CODE_JAVA && function->code != SM_CODE_THREAD)
+        drop_folders(out, start, (sm_code)function->code);
     if (naming.signatures && function->signature != 0)
         add_parameters(out, sm_stacks_text(stacks, function->signature), naming);
     if (naming.lines && frame->line > 0) {

@@ -10,6 +10,7 @@ typedef struct sm_naming {
     bool signatures; /* add the parameter types */
     bool simple;     /* drop packages */
     bool normalised; /* drop what differs from run to run in generated classes' names */
+    bool no_folders; /* drop those of an absolute path, such as a native library's */
 } sm_naming;
 
 /* What a flame graph's colours tell apart. */

@@ -183,6 +183,7 @@ sm_status sm_profile_finish(sm_profile *profile, sm_error *err)
     if (!profile->has_survey)
         SM_TRY(sm_clocks_tie(profile, err));
     SM_TRY(check_window(profile, err));
+    sm_profile_recognise_trees(profile);
     SM_TRY(sm_counters_finish(profile, err));
     SM_TRY(sm_gc_finish(profile, err));
     sm_profile_name_metrics(profile);

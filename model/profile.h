@@ -89,6 +89,8 @@ sm_ids sm_profile_runs(const sm_profile *profile, uint32_t metric);
 /* Whether --from and --to keep an event, once the clocks are tied. One without a time is kept. */
 bool sm_profile_keeps(const sm_profile *profile, uint32_t clock, int64_t time);
 
+/* Sets each metric's `was_derived`. Part of sm_profile_finish, before trees are derived. */
+void sm_profile_recognise_trees(sm_profile *profile);
 /* Gives each metric its `key`. Part of sm_profile_finish. */
 void sm_profile_name_metrics(sm_profile *profile);
 /* The metric that outputs show unless one is named; SM_NONE if the inputs hold no stacks. */

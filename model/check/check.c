@@ -8,24 +8,46 @@ const char *sm_verdict_name(sm_verdict verdict)
     return names[verdict];
 }
 
-static const char *format_amount(sm_arena *arena, double value, int decimals, const char *unit)
+/* With no trailing zeros. */
+static void add_number(sm_buffer *out, double value, int decimals, bool is_grouped)
+{
+    const sm_short number = sm_format("%.*f", decimals, value);
+    sm_bytes fraction = sm_bytes_of(number.text);
+    const sm_bytes whole = sm_bytes_take_until(&fraction, '.');
+    int64_t count;
+    if (is_grouped && sm_parse_int(whole, &count) && count != 0)
+        sm_buffer_add_text(out, sm_format_count(count).text);
+    else
+        sm_buffer_add(out, whole);
+    while (sm_bytes_drop(&fraction, "0")) {
+    }
+    if (fraction.size > 0)
+        sm_buffer_printf(out, ".%.*s", SM_SHOW(fraction));
+}
+
+static void add_unit(sm_buffer *out, const char *unit)
 {
     static const char *const symbols[][2] = {
         {"milliseconds", " ms"}, {"seconds", " s"}, {"percent", "%"}, {"count", ""}, {"", ""}};
-    sm_short number = sm_format("%.*f", decimals, value);
-    sm_bytes digits = sm_bytes_of(number.text);
-    while (sm_bytes_contains(digits, ".") &&
-           (sm_bytes_drop(&digits, "0") || sm_bytes_drop(&digits, "."))) {
-    }
-    if (fabs(value) >= 1e4 && fabs(value) < 1e18 && value == floor(value)) {
-        number = sm_format_count(llround(value));
-        digits = sm_bytes_of(number.text);
-    }
     for (size_t i = 0; i < SM_COUNT_OF(symbols); i++) {
-        if (strcmp(unit, symbols[i][0]) == 0)
-            return sm_arena_printf(arena, "%.*s%s", SM_SHOW(digits), symbols[i][1]);
+        if (strcmp(unit, symbols[i][0]) == 0) {
+            sm_buffer_add_text(out, symbols[i][1]);
+            return;
+        }
     }
-    return sm_arena_printf(arena, "%.*s %s", SM_SHOW(digits), unit);
+    sm_buffer_printf(out, " %s", unit);
+}
+
+/* The value and its limit stand side by side, so both have their digits grouped or neither has. */
+static const char *format_amount(const sm_trial *trial, double value, int decimals)
+{
+    const sm_outcome *outcome = trial->outcome;
+    sm_buffer text = {0};
+    add_number(&text, value, decimals, fmax(fabs(outcome->measured), fabs(outcome->limit)) >= 1e4);
+    add_unit(&text, outcome->unit);
+    const char *kept = sm_arena_copy(trial->arena, sm_buffer_bytes(&text));
+    sm_buffer_free(&text);
+    return kept;
 }
 
 void sm_trial_settle(sm_trial *trial, double measured, bool is_floor)
@@ -41,9 +63,9 @@ void sm_trial_settle(sm_trial *trial, double measured, bool is_floor)
     while (outcome->verdict == SM_VERDICT_FAIL && decimals < MOST_DECIMALS &&
            excess < pow(10, -decimals))
         decimals++;
-    outcome->measured_text = format_amount(trial->arena, measured, decimals, outcome->unit);
-    outcome->limit_text = format_amount(trial->arena, outcome->limit,
-                                        outcome->limit < 1e6 ? MOST_DECIMALS : 3, outcome->unit);
+    outcome->measured_text = format_amount(trial, measured, decimals);
+    outcome->limit_text =
+        format_amount(trial, outcome->limit, outcome->limit < 1e6 ? MOST_DECIMALS : 3);
 }
 
 sm_status sm_check_run(sm_check *check, const sm_rules *rules, const sm_evidence *evidence,

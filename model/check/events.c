@@ -58,8 +58,8 @@ static double convert_limit(const sm_rule *rule, const char *unit)
 {
     if (!rule->unit || strcmp(rule->unit, unit) == 0)
         return rule->limit;
-    if (strcmp(rule->unit, "bytes") == 0 && sm_unit_bytes(unit) > 0)
-        return rule->limit / (double)sm_unit_bytes(unit);
+    if (rule->bytes != SM_UNKNOWN && sm_unit_bytes(unit) > 0)
+        return (double)rule->bytes / (double)sm_unit_bytes(unit);
     if (strcmp(rule->unit, "milliseconds") == 0 && sm_unit_nanos(unit) > 0)
         return rule->limit * SM_MILLISECOND / (double)sm_unit_nanos(unit);
     return NAN;

@@ -28,11 +28,17 @@ static bool parse_percent(sm_rule *rule, sm_bytes text)
            rule->limit >= 0;
 }
 
-static bool parse_size(sm_rule *rule, sm_bytes text)
+static bool parse_amount(sm_rule *rule, sm_bytes text)
 {
+    if (sm_parse_double(text, &rule->limit))
+        return true;
     int64_t bytes;
-    if (!sm_parse_size(text, &bytes))
-        return false;
+    const bool is_size = sm_parse_size(text, &bytes);
+    rule->bytes = is_size ? bytes : SM_UNKNOWN;
+    if (parse_duration(rule, text))
+        return true;
+    if (!is_size)
+        return parse_percent(rule, text);
     rule->limit = (double)bytes;
     rule->unit = "bytes";
     return true;
@@ -70,9 +76,7 @@ static sm_status parse(sm_rule *rule, sm_bytes value, sm_arena *arena, sm_error 
                       "REGEX=P%, such as 'java\\.util\\.regex=5%'", err));
         return sm_patterns_add(&rule->pattern, rule->subject, err);
     case SM_RULE_MAX_COUNTER:
-        return expect(take_subject(rule, &value, arena) &&
-                          (sm_parse_double(value, &rule->limit) || parse_duration(rule, value) ||
-                           parse_size(rule, value) || parse_percent(rule, value)),
+        return expect(take_subject(rule, &value, arena) && parse_amount(rule, value),
                       "NAME=VALUE, such as FGC=0, OU=512M or GCT=2s", err);
     case SM_RULE_NO_STALLS:
         rule->unit = "count";
@@ -83,6 +87,7 @@ static sm_status parse(sm_rule *rule, sm_bytes value, sm_arena *arena, sm_error 
 sm_status sm_rules_add(sm_rules *rules, sm_rule_kind kind, const char *value, sm_error *err)
 {
     sm_rule rule = {.kind = kind,
+                    .bytes = SM_UNKNOWN,
                     .text = sm_arena_printf(&rules->arena, "%s%s%s", sm_rule_name(kind),
                                             value ? " " : "", value ? value : "")};
     for (size_t i = 0; i < rules->list.count; i++) {

@@ -22,6 +22,8 @@ typedef struct sm_rule {
     double limit;        /* in `unit` */
     /* "milliseconds", "percent", "bytes" or "count"; NULL for whatever the counter's is. */
     const char *unit;
+    /* The limit as a size, or SM_UNKNOWN. Only the counter tells whether "512m" is minutes. */
+    int64_t bytes;
     sm_patterns pattern;
 } sm_rule;
 

@@ -1,7 +1,6 @@
 /* The rules on shares of the stacks: --max-share and --max-regression. */
 #include "model/check/measures.h"
 #include "model/compare/origins.h"
-#include "model/compare/sampled.h"
 
 #include <math.h>
 
@@ -11,7 +10,7 @@ static sm_status expect_stacks(const sm_evidence *evidence, sm_error *err)
     const uint32_t metric = evidence->query->metric;
     const sm_profile *profile = evidence->profile;
     if (metric == SM_NONE ||
-        (!sm_is_sampled(profile, &profile->metrics.items[metric]) && !evidence->metric_is_named))
+        (!sm_metric_is_sampled(&profile->metrics.items[metric]) && !evidence->metric_is_named))
         return sm_cannot(err, "the inputs hold no sampled stacks");
     return SM_OK;
 }
@@ -158,7 +157,7 @@ static sm_status judge_regression(sm_trial *trial, const sm_diff *diff, sm_error
 {
     SM_TRY(expect_weight(&diff->after, "the inputs hold", err));
     SM_TRY(expect_weight(&diff->before, "the baseline holds", err));
-    if (!sm_is_sampled(diff->after.profile, diff->after.metric))
+    if (!sm_metric_is_sampled(diff->after.metric))
         return sm_cannot(err, "%s is no metric of sampled stacks", diff->after.metric->key);
     sm_noise noise = sm_noise_of(diff);
     const bool is_known = noise.is_known;

@@ -7,8 +7,9 @@ static void note_longest_stall(sm_trial *trial, const sm_stall *stall)
     sm_buffer text = {0};
     sm_add_stall_thread(&text, profile, stall);
     sm_buffer_printf(&text, " stayed for %s in ", sm_format_duration(stall->duration).text);
-    sm_add_leaf_name(&text, &profile->stacks, sm_stall_stack(profile, stall),
-                     trial->evidence->query->naming);
+    sm_naming naming = trial->evidence->query->naming;
+    naming.no_folders = true;
+    sm_add_leaf_name(&text, &profile->stacks, sm_stall_stack(profile, stall), naming);
     sm_trial_note(trial, "Thread %s.", sm_buffer_text(&text));
     sm_buffer_free(&text);
 }
@@ -40,7 +41,10 @@ static void weigh_blind_spots(sm_trial *trial, const sm_stalls *stalls)
         sm_trial_note(trial, "The inputs can show a deadlock, but not a stall: that takes several "
                              "timed thread dumps, or timed samples.");
     } else if (stalls->longest_watch < threshold) {
-        sm_trial_note(trial, "No thread was watched for longer than %s, and a stall takes %s.",
+        trial->outcome->verdict = SM_VERDICT_INCONCLUSIVE;
+        sm_trial_note(trial,
+                      "Threads were watched for %s at most, and a stall takes %s: record for "
+                      "longer, or lower --stall-after.",
                       sm_format_duration(stalls->longest_watch).text,
                       sm_format_duration(threshold).text);
     }

@@ -1,7 +1,5 @@
 #include "model/compare/baseline.h"
 
-#include "model/compare/sampled.h"
-
 #include <math.h>
 
 static bool is_unnamed(const sm_metric *metric)
@@ -10,11 +8,11 @@ static bool is_unnamed(const sm_metric *metric)
 }
 
 /* Collapsed stacks do not say what they count, so they stand in for any sampled metric. */
-static int likeness(const sm_metric *a, const sm_metric *b, bool are_sampled)
+static int likeness(const sm_metric *a, const sm_metric *b)
 {
     if (strcmp(a->name, b->name) == 0)
         return strcmp(a->unit, b->unit) == 0 ? 3 : 2;
-    return are_sampled && (is_unnamed(a) || is_unnamed(b));
+    return sm_metric_is_sampled(a) && sm_metric_is_sampled(b) && (is_unnamed(a) || is_unnamed(b));
 }
 
 uint32_t sm_baseline_metric(const sm_profile *baseline, const sm_metric *metric)
@@ -24,8 +22,7 @@ uint32_t sm_baseline_metric(const sm_profile *baseline, const sm_metric *metric)
     int most = 0;
     for (size_t i = 0; i < metrics.count; i++) {
         const sm_metric *other = &baseline->metrics.items[metrics.items[i]];
-        const int alike = likeness(
-            metric, other, sm_is_sampled(baseline, metric) && sm_is_sampled(baseline, other));
+        const int alike = likeness(metric, other);
         if (alike > most) {
             most = alike;
             best = metrics.items[i];

@@ -68,7 +68,7 @@ sm_status sm_changes_build(sm_changes *changes, const sm_profile *profile,
             changes);
     changes->grown = sm_origins_of(diff, 1, origins);
     changes->shrunk = sm_origins_of(diff, -1, origins);
-    if (diff->scale.basis == SM_BASIS_SHARE && !diff->after.metric->is_derived) {
+    if (diff->scale.basis == SM_BASIS_SHARE && sm_metric_is_sampled(diff->after.metric)) {
         changes->noise = sm_noise_of(diff);
         changes->spread = sm_student_critical(
             0.025, sm_noise_freedom(changes->noise.runs_before + changes->noise.runs_after));

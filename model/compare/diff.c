@@ -175,7 +175,7 @@ sm_status sm_diff_build(sm_diff *diff, const sm_profile *profile, const sm_basel
 {
     *diff = (sm_diff){0};
     sm_query after = *query;
-    after.naming.normalised = true;
+    after.naming.normalised = after.naming.no_folders = true;
     after.naming.lines = after.detailed = after.all_metrics = false;
     sm_query before = after;
     SM_TRY(sm_diff_metric(profile, baseline, after.metric, &before.metric, err));

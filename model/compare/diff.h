@@ -1,6 +1,6 @@
 /* A diff: the stacks of the inputs and of the baseline in one sorted tree.
  *
- * Frames match by normalised name, without lines. Threads match by name, without ids. */
+ * Frames match by normalised name, without lines or folders. Threads match by name, without ids. */
 #ifndef SM_MODEL_COMPARE_DIFF_H
 #define SM_MODEL_COMPARE_DIFF_H
 

@@ -29,6 +29,9 @@ typedef struct sm_counter_type {
     sm_counter_kind kind;
 } sm_counter_type;
 
+/* Starts the name of a counter's metric, if another metric has the plain one. */
+#define SM_COUNTER_PREFIX "counter:"
+
 enum { SM_COUNTER_DECIMALS_MAX = 9 };
 
 /* `digits` over 10 to the `decimals`. */

@@ -8,7 +8,7 @@ static uint32_t add_metric(sm_profile *profile, const sm_counter *counter)
     const char *name = counter->key;
     for (size_t i = 0; i < profile->metrics.count; i++) {
         if (strcmp(profile->metrics.items[i].name, name) == 0) {
-            name = sm_arena_printf(&profile->arena, "counter:%s", name);
+            name = sm_arena_printf(&profile->arena, SM_COUNTER_PREFIX "%s", name);
             break;
         }
     }

@@ -95,7 +95,8 @@ static void add_finding(sm_profile *profile)
     sm_add_stall_thread(&message, profile, longest);
     sm_buffer_printf(&message, "\" stayed in one stack for %s, in ",
                      sm_format_duration(longest->duration).text);
-    sm_add_leaf_name(&message, &profile->stacks, sm_stall_stack(profile, longest), (sm_naming){0});
+    sm_add_leaf_name(&message, &profile->stacks, sm_stall_stack(profile, longest),
+                     (sm_naming){.no_folders = true});
     sm_buffer_add_char(&message, '.');
     sm_buffer_printf(&evidence, "%s of %s or more; this one starts at %s.",
                      sm_format_counted((int64_t)profile->stalls.list.count, "stall").text,

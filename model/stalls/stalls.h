@@ -41,7 +41,7 @@ typedef struct sm_stalls {
     bool can_show_stalls;    /* some thread has timed samples, or is in two timed dumps */
     bool can_show_deadlocks; /* an input is a thread dump that tells of locks */
     bool has_watchdog;       /* an input holds a watchdog's reports */
-    int64_t longest_watch;   /* the longest time from a thread's first sample to its last */
+    int64_t longest_watch;   /* the longest stall that the inputs could have shown */
     struct sm_tracking *tracking;
     sm_strings deadlock_keys;
 } sm_stalls;

@@ -21,6 +21,7 @@ struct sm_tracking {
     SM_ARRAY(use) uses; /* by metric */
     SM_ARRAY(follower) followers;
     sm_map follower_ids;
+    sm_map sampled_clocks; /* the keys are those that have followed samples */
     sm_run_store store;
     sm_runs sightings;
     sm_map last_sightings; /* by thread */
@@ -108,6 +109,7 @@ static void track_sample(const sm_sink *sink, const sm_sample *sample, uint32_t 
         sm_contest_close(&thread->contest, &tracking->store);
         note_watch(&profile->stalls, thread->seen);
         *thread = (follower){.clock = sink->clock, .seen = SM_EMPTY_SPAN, .latest = -INT64_MAX};
+        sm_map_at(&tracking->sampled_clocks, sink->clock);
     }
     sm_span_cover(&thread->seen, sample->time);
     if (next.stack == SM_ROOT)
@@ -223,6 +225,30 @@ static void follow_sightings(sm_profile *profile, struct sm_tracking *tracking)
     }
 }
 
+/* Samples that show only short-lived threads still show that none stalled, so a recording watches
+ * for as long as it lasts, through all of its files. */
+static void note_recordings(sm_profile *profile, const struct sm_tracking *tracking)
+{
+    sm_runs parts = {0};
+    for (size_t i = 0; i < tracking->sampled_clocks.entries.count; i++) {
+        const uint32_t clock = (uint32_t)tracking->sampled_clocks.entries.items[i].key;
+        SM_PUSH(&parts, (sm_run){.clock = clock, .span = profile->clocks.items[clock].span});
+    }
+    place_runs(profile, &parts);
+    const int64_t gap = longest_gap(tracking->store.threshold, SM_UNKNOWN);
+    sm_span whole = SM_EMPTY_SPAN;
+    for (size_t i = 0; i < parts.count; i++) {
+        const sm_run *part = &parts.items[i];
+        if (i == 0 || part->timeline != part[-1].timeline ||
+            part->span.first > sm_add_clamped(whole.last, gap))
+            whole = part->span;
+        sm_span_cover(&whole, part->span.last);
+        note_watch(&profile->stalls,
+                   sm_timeline_clip(&profile->timelines.items[part->timeline], whole));
+    }
+    SM_RELEASE(&parts);
+}
+
 sm_runs sm_tracking_collect(sm_profile *profile)
 {
     struct sm_tracking *tracking = tracking_of(profile);
@@ -230,6 +256,8 @@ sm_runs sm_tracking_collect(sm_profile *profile)
         sm_contest_close(&tracking->followers.items[i].contest, &tracking->store);
         note_watch(&profile->stalls, tracking->followers.items[i].seen);
     }
+    if (profile->stalls.can_show_stalls)
+        note_recordings(profile, tracking);
     place_runs(profile, &tracking->store.runs);
     join_parts(&profile->stacks, &tracking->store.runs);
     place_runs(profile, &tracking->sightings);
@@ -250,6 +278,7 @@ void sm_tracking_free(struct sm_tracking *tracking)
     SM_RELEASE(&tracking->store.runs);
     SM_RELEASE(&tracking->sightings);
     sm_map_free(&tracking->follower_ids);
+    sm_map_free(&tracking->sampled_clocks);
     sm_map_free(&tracking->last_sightings);
     free(tracking);
 }

@@ -65,7 +65,30 @@ def test_stalls(stackmill, tmp_path):
         log.add("a.B.main;a.B.spin", at=tick / 100)
     path = log.save(tmp_path / "spin.hpl")
     assert "a.B.spin" in stackmill("check", path, "--no-stalls", status=1).stdout
-    assert "0 stalls" in stackmill("check", path, "--no-stalls", "--stall-after=20s").stdout
+
+
+@pytest.mark.parametrize(
+    "starts, options, verdict",
+    [
+        ([0, 6], [], "PASS"),
+        ([0], ["--stall-after=5s"], "PASS"),
+        ([0], [], "INCONCLUSIVE"),
+        ([0, 3600], [], "INCONCLUSIVE"),
+        ([0, 6], ["--from=4s"], "INCONCLUSIVE"),
+    ],
+)
+def test_no_stalls_needs_a_recording_as_long_as_a_stall(
+    stackmill, tmp_path, starts, options, verdict
+):
+    """Each file lasts six seconds, and each of its threads one."""
+    for start in starts:
+        log = Log()
+        for tick in range(600):
+            log.add("a.B.main;a.B.work", f"task-{start + tick // 100}", at=start + tick / 100)
+        log.save(tmp_path / f"{start}.hpl")
+    text = stackmill("check", tmp_path, "--no-stalls", *options).stdout
+    assert text.startswith(verdict) and ("record for longer" in text) == (verdict != "PASS")
+    stackmill("check", tmp_path, "--no-stalls", "--strict", *options, status=int(verdict != "PASS"))
 
 
 def test_filters_apply_to_stalls_as_in_the_summary(stackmill, tmp_path):

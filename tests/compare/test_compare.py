@@ -82,6 +82,11 @@ def test_csv_holds_the_changes(stackmill, pair):
     assert (float(parse["total_before"]), float(parse["self_change"])) == (10, 10)
 
 
+def test_the_folder_of_a_library_does_not_matter(compare):
+    before, after = ({f"a.B.run;/tmp/jni{n}/libfast.so": 5, "a.B.run": 5} for n in (1, 2))
+    assert names(compare(before, after)["methods"]) == ["a.B.run", "libfast.so"]
+
+
 def test_lambdas_tiers_and_thread_ids_do_not_matter(stackmill, compare, tmp_path):
     before = {
         "[main tid=1];a/B.run_[j];a/B$$Lambda$14/1831932724.get_[i]": 5,

@@ -89,7 +89,9 @@ def test_a_damaged_summary_is_not_passed_over(stackmill, old, new, tmp_path):
         ("--max-counter=YGC=", "3", "2", "total 3"),
         ("--max-counter=OU=", "2048", "2047", "peak 2048 KiB"),
         ("--max-counter=OU=", "2M", "1M", "peak 2048 KiB"),
+        ("--max-counter=OU=", "2m", "1m", "peak 2048 KiB"),
         ("--max-counter=GCT=", "300ms", "299ms", "total 0.3 s"),
+        ("--max-counter=GCT=", "1m", "0.001m", "total 0.3 s"),
     ],
 )
 def test_limits_on_a_run_and_on_its_report(
@@ -99,6 +101,19 @@ def test_limits_on_a_run_and_on_its_report(
     for run in old, tmp_path / "report":
         assert stackmill("check", run, rule + passing).stdout.startswith("PASS")
         assert f": {measured}, limit" in stackmill("check", run, rule + failing, status=1).stdout
+
+
+@pytest.mark.parametrize(
+    "peak, limit, line",
+    [
+        ("409552.7", "512M", "peak 409,552.7 KiB, limit 524,288 KiB"),
+        ("4096.0", "12345.25", "peak 4,096 KiB, limit 12,345.25 KiB"),
+    ],
+)
+def test_a_value_and_its_limit_group_their_digits_alike(stackmill, old, peak, limit, line):
+    path = old / "jstat.txt"
+    path.write_text(path.read_text().replace("2048.0", peak))
+    assert line in stackmill("check", path, f"--max-counter=OU={limit}").stdout
 
 
 def test_what_these_inputs_cannot_answer(stackmill, old):
@@ -115,9 +130,10 @@ def test_what_these_inputs_cannot_answer(stackmill, old):
 
 
 @pytest.mark.parametrize("name", ["gc.log", "jstat.txt"])
-def test_a_report_of_pauses_or_counters_holds_no_methods(stackmill, old, tmp_path, name):
-    report, stacks = tmp_path / "report", old / "stacks.txt"
-    stackmill("report", old / name, "-o", report)
+@pytest.mark.parametrize("part", ["", "profile.pb.gz"])
+def test_a_report_of_pauses_or_counters_holds_no_methods(stackmill, old, tmp_path, name, part):
+    report, stacks = tmp_path / "report" / part, old / "stacks.txt"
+    stackmill("report", old / name, "-o", tmp_path / "report")
     for arguments, message in [
         ((report, "--max-share=parse=1%"), "no sampled stacks"),
         ((report, "--baseline", stacks, "--max-regression=3%"), "no sampled stacks"),
@@ -126,6 +142,16 @@ def test_a_report_of_pauses_or_counters_holds_no_methods(stackmill, old, tmp_pat
         assert message in stackmill("check", *arguments, status=2).stderr
     for after, before in (stacks, report), (report, stacks):
         assert "metrics" not in stackmill.summary(after, "--baseline", before)["comparison"]
+        stackmill("convert", after, "--baseline", before, "-o", tmp_path / "diff.svg", status=2)
+    assert "Hottest method" not in stackmill("convert", report, "--format=html", "-o-").stdout
+
+
+@pytest.mark.parametrize("options", [[], ["--reverse"]])
+def test_pprof_of_a_counter_by_thread_holds_no_methods(stackmill, data, tmp_path, options):
+    tree = tmp_path / "tree.pb.gz"
+    stackmill("convert", data / "counters/counters.tsv", "--metric=cpu-time", *options, "-o", tree)
+    assert "no sampled stacks" in stackmill("check", tree, "--max-share=parse=1%", status=2).stderr
+    stackmill("check", tree, "--metric=cpu-time", "--max-share=cpu-time=99%", status=1)
 
 
 def test_a_report_of_several_runs_keeps_its_totals_per_run(stackmill, old, new, tmp_path):

@@ -115,6 +115,30 @@ def test_the_same_inputs_give_the_same_bytes_anywhere(stackmill, run, tmp_path):
         assert not [secret for secret in secrets if secret.encode() in content], name
 
 
+@pytest.mark.parametrize(
+    "frame, shown",
+    [
+        ("/home/secret/My Libs/libfast.so", "libfast.so"),
+        ("[/home/secret/libfast.so]", "[libfast.so]"),
+        ("main (/home/secret/app.py:12)", "main (app.py:12)"),
+        ("C:\\Users\\secret\\fast.dll", "fast.dll"),
+        ("GET /shop/orders", "GET /shop/orders"),
+        ("net/http.Serve", "net/http.Serve"),
+    ],
+)
+def test_the_page_drops_the_folders_in_a_frames_name(stackmill, tmp_path, frame, shown):
+    stacks = tmp_path / "stacks.txt"
+    stacks.write_text(f"a.B.main;{frame} 3\na.B.main 1\n")
+    page = page_of(stackmill, tmp_path, stacks, "--baseline", stacks)
+    assert f"75.0%{shown}" in page.text
+    assert "secret" not in (tmp_path / "page.html").read_text()
+    assert stackmill.summary(stacks)["metrics"]["samples"]["top"][0]["name"] == frame
+
+
+def test_top_sets_the_length_of_the_gc_tables(stackmill, run):
+    assert "by kind (the largest 1 of 2)" in stackmill("summary", run, "--top=1").stdout
+
+
 def test_writing_again_replaces_only_our_files(stackmill, run, tmp_path):
     report = tmp_path / "report"
     stackmill("report", run, "-o", report)

@@ -6,17 +6,15 @@
 
 enum { FIGURES_WANTED = 6 };
 
-/* "HashMap.getNode" of "java.util.HashMap.getNode", and a library without its folder. */
+/* "HashMap.getNode" of "java.util.HashMap.getNode" */
 static sm_bytes without_package(const sm_symbol *symbol)
 {
     const sm_bytes name = symbol->text;
+    if (symbol->category != SM_CATEGORY_APPLICATION && symbol->category != SM_CATEGORY_JDK)
+        return name;
     const size_t parameters = sm_bytes_find_char(name, '(');
     const size_t method = sm_bytes_find_last(sm_bytes_head(name, parameters), '.');
-    const bool is_java =
-        symbol->category == SM_CATEGORY_APPLICATION || symbol->category == SM_CATEGORY_JDK;
-    return is_java ? sm_bytes_from(name, sm_bytes_find_last(sm_bytes_head(name, method), '.') + 1)
-                   : sm_bytes_from(
-                         name, sm_bytes_starts(name, "/") ? sm_bytes_find_last(name, '/') + 1 : 0);
+    return sm_bytes_from(name, sm_bytes_find_last(sm_bytes_head(name, method), '.') + 1);
 }
 
 static void describe_hottest(sm_page *page, const sm_digest *digest)
@@ -129,7 +127,7 @@ void sm_page_describe_key_figures(sm_page *page)
         if (digest->view.metric->is_derived)
             continue;
         describe_metric(page, digest);
-        if (sampled++ == 0)
+        if (sampled++ == 0 && sm_metric_is_sampled(digest->view.metric))
             describe_hottest(page, digest);
     }
     if (gc)

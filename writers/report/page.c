@@ -184,7 +184,9 @@ static void free_page(sm_page *page)
 
 static sm_status write_page(const sm_job *job, sm_output *out, bool is_in_folder, sm_error *err)
 {
-    sm_page page = {.job = job, .profile = job->profile, .err = err};
+    sm_job discreet = *job;
+    discreet.query.naming.no_folders = true;
+    sm_page page = {.job = &discreet, .profile = job->profile, .err = err};
     page.status = sm_page_gather(&page, err);
     if (page.status == SM_OK) {
         sm_page_plan_tracks(&page);

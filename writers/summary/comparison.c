@@ -1,8 +1,6 @@
 /* What changed since the baseline: the methods of each metric, then GC figures and counters. */
 #include "writers/summary/comparison.h"
 
-#include "model/compare/sampled.h"
-
 /* Rows of a table when --top is not given. */
 enum { ROWS_IN_JSON = 100, ROWS_OF_FIRST_METRIC = 8, ROWS_OF_OTHERS = 4 };
 
@@ -30,7 +28,7 @@ static bool is_compared(const sm_job *job, uint32_t id)
     const uint32_t other = sm_baseline_metric(job->baseline.profile, metric);
     if (job->metric_is_named)
         return id == job->query.metric;
-    return sm_is_sampled(job->profile, metric) && other != SM_NONE &&
+    return sm_metric_is_sampled(metric) && other != SM_NONE &&
            (id == job->query.metric ||
             strcmp(job->baseline.profile->metrics.items[other].name, metric->name) == 0);
 }
@@ -100,7 +98,7 @@ static sm_status describe(const sm_job *job, sm_document *document, sm_error *er
     const uint32_t metric = job->query.metric;
     sm_document_heading(document, "comparison", "Changes since the baseline");
     SM_TRY(use_metrics(job, describe_metric, document, err));
-    if (metric != SM_NONE && sm_is_sampled(job->profile, &job->profile->metrics.items[metric]) &&
+    if (metric != SM_NONE && sm_metric_is_sampled(&job->profile->metrics.items[metric]) &&
         !is_compared(job, metric))
         sm_document_paragraph(document,
                               "The baseline has no %s profile, so its methods are not compared.",

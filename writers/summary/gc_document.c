@@ -117,7 +117,7 @@ static void describe_gaps(const sm_profile *profile, sm_document *document)
     sm_buffer_free(&text);
 }
 
-static void describe_groups(const sm_profile *profile, sm_document *document, const char *id,
+static void describe_groups(const sm_job *job, sm_document *document, const char *id,
                             const char *heading, const char *title, const sm_gc_groups *groups)
 {
     if (groups->count == 0 || (groups->count == 1 && groups->items[0].name == 0))
@@ -126,17 +126,18 @@ static void describe_groups(const sm_profile *profile, sm_document *document, co
                                        {"Total", SM_COLUMN_NUMBER}, {"Mean", SM_COLUMN_NUMBER},
                                        {"p50", SM_COLUMN_NUMBER},   {"p99", SM_COLUMN_NUMBER},
                                        {"Max", SM_COLUMN_NUMBER}};
-    if (groups->count > GROUPS_SHOWN)
-        sm_document_subheading(document, id, "%s (the largest %d of %zu)", heading, GROUPS_SHOWN,
+    const size_t rows = sm_job_rows(job, GROUPS_SHOWN);
+    if (groups->count > rows)
+        sm_document_subheading(document, id, "%s (the largest %zu of %zu)", heading, rows,
                                groups->count);
     else
         sm_document_subheading(document, id, "%s", heading);
     sm_document_table(document, columns, SM_COUNT_OF(columns));
-    for (size_t i = 0; i < groups->count && i < GROUPS_SHOWN; i++) {
+    for (size_t i = 0; i < groups->count && i < rows; i++) {
         const sm_gc_stats *stats = &groups->items[i].stats;
         const int64_t durations[] = {stats->total, stats->mean, stats->p50, stats->p99, stats->max};
         sm_document_cell(document, groups->items[i].name
-                                       ? sm_gc_text(profile, groups->items[i].name)
+                                       ? sm_gc_text(job->profile, groups->items[i].name)
                                        : "not logged");
         sm_document_cell(document, sm_format_count(stats->count).text);
         for (size_t j = 0; j < SM_COUNT_OF(durations); j++)
@@ -192,15 +193,14 @@ sm_status sm_gc_describe(const sm_job *job, sm_document *document, sm_error *err
             "Stopped time also holds the wait for threads to halt, and stops that are not for GC. "
             "Some tools report it as the pause time.");
     describe_gaps(profile, document);
-    describe_groups(profile, document, "gc-kinds", "Pauses by kind", "Kind",
-                    &figures->pauses_by_kind);
-    describe_groups(profile, document, "gc-causes", "Pauses by cause", "Cause",
+    describe_groups(job, document, "gc-kinds", "Pauses by kind", "Kind", &figures->pauses_by_kind);
+    describe_groups(job, document, "gc-causes", "Pauses by cause", "Cause",
                     &figures->pauses_by_cause);
-    describe_groups(profile, document, "gc-phases", "Phases of pauses", "Phase", &figures->phases);
+    describe_groups(job, document, "gc-phases", "Phases of pauses", "Phase", &figures->phases);
     describe_longest(profile, document);
-    describe_groups(profile, document, "gc-cycles", "Concurrent cycles by cause", "Cause",
+    describe_groups(job, document, "gc-cycles", "Concurrent cycles by cause", "Cause",
                     &figures->cycles_by_cause);
-    describe_groups(profile, document, "gc-safepoints", "Safepoints", "Operation",
+    describe_groups(job, document, "gc-safepoints", "Safepoints", "Operation",
                     &figures->safepoints_by_kind);
     return SM_OK;
 }

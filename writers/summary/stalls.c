@@ -156,7 +156,7 @@ static void describe_table(const sm_job *job, const sm_ids *ids, sm_document *do
     }
     sm_buffer_free(&text);
     if (ids->count > rows)
-        sm_document_paragraph(document, "The longest %zu of %s; --top shows more.", rows,
+        sm_document_paragraph(document, "The longest %zu of %s; --top all shows the rest.", rows,
                               sm_format_counted((int64_t)ids->count, "stall").text);
 }
 
