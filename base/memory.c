@@ -1,5 +1,11 @@
 #include "base/memory.h"
 
+#include <malloc.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { HUGE_PAGE = 2 << 20, HEADER_ROOM = 64 /* for what malloc keeps before a block */ };
+
 static void (*out_of_memory_handler)(void);
 
 void sm_on_out_of_memory(void (*handler)(void))
@@ -21,9 +27,21 @@ void *sm_must(void *allocated)
     return allocated;
 }
 
+/* Faults and address translation take much of the time spent on a large array. The advice covers
+ * whole pages, because a mapping that is split by it could no longer be grown in place. */
+static void *prefer_huge_pages(void *block, size_t bytes)
+{
+    if (bytes >= HUGE_PAGE / 2) {
+        const size_t lead = (uintptr_t)block % (size_t)getpagesize();
+        madvise((char *)block - lead, lead + malloc_usable_size(block), MADV_HUGEPAGE);
+    }
+    return block;
+}
+
 void *sm_alloc(size_t count, size_t size)
 {
-    return sm_must(calloc(count > 0 ? count : 1, size > 0 ? size : 1));
+    return prefer_huge_pages(sm_must(calloc(count > 0 ? count : 1, size > 0 ? size : 1)),
+                             count * size);
 }
 
 void *sm_realloc(void *old, size_t count, size_t size)
@@ -31,7 +49,7 @@ void *sm_realloc(void *old, size_t count, size_t size)
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes))
         sm_out_of_memory();
-    return sm_must(realloc(old, bytes > 0 ? bytes : 1));
+    return prefer_huge_pages(sm_must(realloc(old, bytes > 0 ? bytes : 1)), bytes);
 }
 
 char *sm_copy(sm_bytes text)
@@ -46,6 +64,9 @@ void *sm_grow(void *items, size_t *capacity, size_t wanted, size_t size)
 {
     const size_t roomier = *capacity + *capacity / 2 + 8;
     *capacity = wanted > roomier ? wanted : roomier;
+    /* The kernel aligns a mapping for huge pages only if it is a whole number of them. */
+    if (*capacity >= HUGE_PAGE / 2 / size && *capacity < SIZE_MAX / 2 / size)
+        *capacity = (((*capacity * size + HEADER_ROOM) | (HUGE_PAGE - 1)) - HEADER_ROOM) / size;
     return sm_realloc(items, *capacity, size);
 }
 
