@@ -66,8 +66,10 @@ int64_t sm_sample_nanos(int64_t value, int decimals, int64_t period)
 {
     if (period == SM_UNKNOWN)
         return SM_UNKNOWN;
-    const int64_t scale = sm_power_of_ten(decimals);
     int64_t nanos;
+    if (decimals == 0)
+        return __builtin_mul_overflow(value, period, &nanos) ? SM_UNKNOWN : nanos;
+    const int64_t scale = sm_power_of_ten(decimals);
     if (__builtin_mul_overflow(value / scale, period, &nanos))
         return SM_UNKNOWN;
     const double part = (double)(value % scale) / (double)scale * (double)period;

@@ -6,5 +6,4 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 sm_folder_library(sm_readers)
 target_link_libraries(sm_readers
   PUBLIC sm_model
-  PRIVATE sm_schema PkgConfig::LIBARCHIVE PkgConfig::ZLIB PkgConfig::LIBXML2 PkgConfig::JANSSON
-          Threads::Threads)
+  PRIVATE sm_schema PkgConfig::LIBARCHIVE PkgConfig::ZLIB PkgConfig::LIBXML2 PkgConfig::JANSSON)

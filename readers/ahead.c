@@ -1,11 +1,9 @@
 #include "readers/ahead.h"
 
 #include "base/memory.h"
+#include "base/threads.h"
 
-#include <pthread.h>
-#include <sched.h>
-
-enum { BLOCKS = 8, STACK_SIZE = 512 * 1024 };
+enum { BLOCKS = 8 };
 
 struct sm_ahead {
     sm_feed feed;
@@ -38,6 +36,7 @@ static void *fill_blocks(void *context)
         sm_block_read *block = &ahead->blocks[ahead->filled % BLOCKS];
         block->size = ahead->feed.read(ahead->feed.context, block->buffer + SM_BLOCK_LEAD,
                                        SM_BLOCK_SIZE, &block->failure);
+        block->has_zero = memchr(block->buffer + SM_BLOCK_LEAD, 0, block->size) != NULL;
         has_more = block->size > 0 && block->failure.status == SM_OK;
         pthread_mutex_lock(&ahead->lock);
         ahead->filled++;
@@ -58,21 +57,13 @@ static void release(sm_ahead *ahead)
 
 sm_ahead *sm_ahead_start(sm_feed feed)
 {
-    cpu_set_t cores;
-    if (sched_getaffinity(0, sizeof cores, &cores) == 0 && CPU_COUNT(&cores) < 2)
-        return NULL;
     sm_ahead *ahead = SM_NEW(sm_ahead, 1);
     ahead->feed = feed;
     pthread_mutex_init(&ahead->lock, NULL);
     pthread_cond_init(&ahead->changed, NULL);
     for (size_t i = 0; i < BLOCKS; i++)
         ahead->blocks[i].buffer = sm_realloc(NULL, SM_BLOCK_LEAD + SM_BLOCK_SIZE, 1);
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    const int failure = pthread_create(&ahead->thread, &attributes, fill_blocks, ahead);
-    pthread_attr_destroy(&attributes);
-    if (failure == 0)
+    if (sm_start_worker(&ahead->thread, fill_blocks, ahead))
         return ahead;
     release(ahead);
     return NULL;

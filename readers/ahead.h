@@ -13,8 +13,9 @@ enum {
 };
 
 typedef struct sm_block_read {
-    char *buffer; /* of at least SM_BLOCK_LEAD + SM_BLOCK_SIZE; the taker may exchange it */
-    size_t size;  /* of the bytes, which start at SM_BLOCK_LEAD */
+    char *buffer;  /* of at least SM_BLOCK_LEAD + SM_BLOCK_SIZE; the taker may exchange it */
+    size_t size;   /* of the bytes, which start at SM_BLOCK_LEAD */
+    bool has_zero; /* one of them is. Looking is cheap for the core that has just written them */
     sm_error failure;
 } sm_block_read;
 

@@ -67,9 +67,8 @@ static size_t read_block(sm_input *in)
 
 /* It is cheaper to move the few bytes that are held to the block than the block to them, unless
  * more than a block is wanted: then a buffer that has grown is needed again. */
-static size_t take_block(sm_input *in, size_t wanted)
+static size_t take_block(sm_input *in, sm_block_read *block, size_t wanted)
 {
-    sm_block_read *block = sm_ahead_take(in->ahead);
     if (block->failure.status != SM_OK)
         in->failure = block->failure;
     const size_t held = in->end - in->start;
@@ -111,9 +110,10 @@ void sm_input_fill(sm_input *in, size_t wanted)
             in->ahead = sm_ahead_start(in->feed);
             in->ahead_from = INT64_MAX;
         }
-        const size_t given = in->ahead ? take_block(in, wanted) : read_block(in);
+        sm_block_read *block = in->ahead ? sm_ahead_take(in->ahead) : NULL;
+        const size_t given = block ? take_block(in, block, wanted) : read_block(in);
         in->end += given;
-        if (in->line > 0)
+        if (in->line > 0 && (!block || block->has_zero))
             look_for_hole(in, given);
         in->is_exhausted = given == 0 || in->failure.status != SM_OK;
     }
@@ -181,27 +181,13 @@ static size_t measure_line(sm_input *in)
     }
 }
 
-/* Most lines lie whole in the buffer, and end in a plain LF. */
-static inline bool take_plain_line(sm_input *in, sm_bytes *line)
-{
-    const char *start = in->buffer + in->start;
-    const char *end =
-        in->line > 0 && !in->splits_at_cr ? memchr(start, '\n', in->end - in->start) : NULL;
-    if (!end || end == start || end[-1] == '\r' || end - start > sm_limit_value(SM_LIMIT_LINE))
-        return false;
-    *line = (sm_bytes){start, (size_t)(end - start)};
-    in->line++;
-    in->line_is_cut = false;
-    sm_input_consume(in, line->size + 1);
-    return true;
-}
-
-__attribute__((noinline)) static bool take_any_line(sm_input *in, sm_bytes *line)
+bool sm_input_take_any_line(sm_input *in, sm_bytes *line)
 {
     if (in->line == 0) {
         in->splits_at_cr =
             has_lone_cr(sm_bytes_head(sm_input_peek(in, LINE_END_SAMPLE), LINE_END_SAMPLE));
         look_for_hole(in, in->end - in->start);
+        in->plain_line_max = in->splits_at_cr ? 0 : (size_t)sm_limit_value(SM_LIMIT_LINE);
     }
     if (sm_input_peek(in, 1).size == 0)
         return false;
@@ -220,11 +206,6 @@ __attribute__((noinline)) static bool take_any_line(sm_input *in, sm_bytes *line
     while (line->size > 0 && line->data[line->size - 1] == '\r')
         line->size--;
     return true;
-}
-
-bool sm_input_take_line(sm_input *in, sm_bytes *line)
-{
-    return take_plain_line(in, line) || take_any_line(in, line);
 }
 
 int64_t sm_input_drain(sm_input *in)

@@ -9,6 +9,9 @@
 
 #include "base/error.h"
 
+/* Bytes that were read ahead lie in another core's cache, so scanners ask for them this early. */
+enum { SM_FETCH_DISTANCE = 1024, SM_CACHE_LINE = 64 };
+
 /* Where bytes come from. `read` returns how many it gave, and 0 at the end. It reports a failure
  * by filling in `err`, with or without last bytes, and is then not called again. */
 typedef struct sm_feed {
@@ -21,14 +24,15 @@ typedef struct sm_input {
     sm_feed feed;
     char *buffer;
     size_t capacity;
-    size_t start, end; /* the bytes not consumed yet */
-    int64_t offset;    /* of `start` in the stream */
-    int64_t line;      /* the number of the last line taken */
-    bool line_is_cut;  /* that line ended with the input, not with a line end */
-    bool splits_at_cr; /* a lone CR ends a line too */
-    bool is_exhausted; /* the feed has no more */
-    int64_t hole;      /* where a run of zero bytes starts among the lines; -1 if none does */
-    sm_error failure;  /* its status is SM_OK while there is none */
+    size_t start, end;     /* the bytes not consumed yet */
+    int64_t offset;        /* of `start` in the stream */
+    int64_t line;          /* the number of the last line taken */
+    bool line_is_cut;      /* that line ended with the input, not with a line end */
+    bool splits_at_cr;     /* a lone CR ends a line too */
+    bool is_exhausted;     /* the feed has no more */
+    int64_t hole;          /* where a run of zero bytes starts among the lines; -1 if none does */
+    size_t plain_line_max; /* the longest line that sm_input_take_line may take by itself */
+    sm_error failure;      /* its status is SM_OK while there is none */
     /* The offset from which a second thread reads ahead; INT64_MAX for never. */
     int64_t ahead_from;
     struct sm_ahead *ahead;
@@ -81,9 +85,29 @@ static inline sm_position sm_input_line_position(const sm_input *in)
 sm_status sm_input_take(sm_input *in, uint64_t size, sm_bytes *bytes, sm_error *err);
 /* Takes all that is left, within SM_LIMIT_BLOCK. */
 sm_status sm_input_take_rest(sm_input *in, sm_bytes *bytes, sm_error *err);
-/* Takes the next line, without its LF, CRLF or CR. False at the end. */
-bool sm_input_take_line(sm_input *in, sm_bytes *line);
 /* Consumes all that is left, and says how much that was. */
 int64_t sm_input_drain(sm_input *in);
+
+/* For sm_input_take_line. */
+bool sm_input_take_any_line(sm_input *in, sm_bytes *line);
+
+/* Takes the next line, without its LF, CRLF or CR. False at the end. */
+static inline bool sm_input_take_line(sm_input *in, sm_bytes *line)
+{
+    /* Most lines lie whole in the buffer, and end in a plain LF. */
+    const char *start = in->buffer + in->start;
+    const char *end = in->plain_line_max > 0 ? memchr(start, '\n', in->end - in->start) : NULL;
+    if (!end || end == start || end[-1] == '\r' || (size_t)(end - start) > in->plain_line_max)
+        return sm_input_take_any_line(in, line);
+    if (in->buffer + in->end - end > SM_FETCH_DISTANCE) {
+        __builtin_prefetch(end + SM_FETCH_DISTANCE - SM_CACHE_LINE);
+        __builtin_prefetch(end + SM_FETCH_DISTANCE);
+    }
+    *line = (sm_bytes){start, (size_t)(end - start)};
+    in->line++;
+    in->line_is_cut = false;
+    sm_input_consume(in, line->size + 1);
+    return true;
+}
 
 #endif

@@ -7,7 +7,6 @@ void sm_hpl_symbols_clear(sm_hpl_symbols *symbols)
     sm_map_free(&symbols->functions);
     sm_map_free(&symbols->undefined);
     sm_map_free(&symbols->threads);
-    sm_map_free(&symbols->failures);
     SM_RELEASE(&symbols->thread_labels);
     SM_RELEASE(&symbols->frames);
 }
@@ -124,13 +123,8 @@ uint32_t sm_hpl_stack(sm_hpl_symbols *symbols, sm_bytes frames)
 
 uint32_t sm_hpl_failed_stack(sm_hpl_symbols *symbols, int32_t depth)
 {
-    uint32_t *stack = sm_map_at(&symbols->failures, (uint32_t)depth);
-    if (*stack == SM_NONE) {
-        sm_stacks *stacks = &symbols->profile->stacks;
-        const sm_short name = sm_walk_name(-(int64_t)depth);
-        const uint32_t frame =
-            sm_stacks_plain_frame(stacks, sm_bytes_of(name.text), SM_CODE_FAILED);
-        *stack = sm_stacks_child(stacks, SM_ROOT, frame);
-    }
-    return *stack;
+    sm_stacks *stacks = &symbols->profile->stacks;
+    const sm_short name = sm_walk_name(-(int64_t)depth);
+    const uint32_t frame = sm_stacks_plain_frame(stacks, sm_bytes_of(name.text), SM_CODE_FAILED);
+    return sm_stacks_child(stacks, SM_ROOT, frame);
 }

@@ -17,7 +17,6 @@ typedef struct sm_hpl_symbols {
         uint32_t id; /* of that set */
     })
     thread_labels;
-    sm_map failures; /* stacks by error code */
     sm_ids frames;
 } sm_hpl_symbols;
 

@@ -1,12 +1,12 @@
 #include "readers/hpl/tally.h"
 
 #include "base/limit.h"
+#include "readers/input.h"
 
 enum {
     KNOWN_BUDGET = 32 << 20, /* past this all is forgotten, and the frequent stacks soon return */
     CANDIDATES_MAX = 8,      /* the hash is quick rather than strong, so collisions are bounded */
     AHEAD = 8,               /* samples between the hashing of one and its counting */
-    CACHE_LINE = 64
 };
 
 typedef struct entry {
@@ -29,8 +29,11 @@ typedef struct passing {
 
 void sm_hpl_tally_init(sm_hpl_tally *tally, sm_sink *out)
 {
-    *tally = (sm_hpl_tally){
-        .out = out, .symbols = {.profile = out->profile}, .facts = SM_HPL_NO_FACTS, .context = 1};
+    *tally = (sm_hpl_tally){.out = out,
+                            .symbols = {.profile = out->profile},
+                            .facts = SM_HPL_NO_FACTS,
+                            .context = 1,
+                            .loops = sm_fastest_loops()};
 }
 
 void sm_hpl_tally_free(sm_hpl_tally *tally)
@@ -53,13 +56,14 @@ static size_t units_of(size_t key_size)
 
 static sm_status hand_over(sm_hpl_tally *tally, entry *known, int64_t time, sm_error *err)
 {
-    sm_sample sample = {known->stack, known->labels, known->metric, known->held,
-                        known->held,  SM_UNKNOWN,    time};
+    const int64_t count = known->held;
+    if (count == 0)
+        return SM_OK;
     known->held = 0;
-    if (known->period != SM_UNKNOWN &&
-        __builtin_mul_overflow(sample.value, known->period, &sample.nanos))
-        sample.nanos = SM_UNKNOWN;
-    return sample.value > 0 ? sm_sink_add(tally->out, &sample, err) : SM_OK;
+    const sm_sample sample = {known->stack, known->labels, known->metric,
+                              count,        count,         sm_sample_nanos(count, 0, known->period),
+                              time};
+    return sm_sink_add(tally->out, &sample, err);
 }
 
 sm_status sm_hpl_tally_flush(sm_hpl_tally *tally, sm_error *err)
@@ -155,56 +159,36 @@ static inline sm_status count_sample(sm_hpl_tally *tally, const passing *sample,
         known->held++;
         return SM_OK;
     }
-    if (known->held > 0)
-        SM_TRY(hand_over(tally, known, SM_UNKNOWN, err));
+    SM_TRY(hand_over(tally, known, SM_UNKNOWN, err));
     known->held = 1;
     return hand_over(tally, known, sample->time, err);
 }
 
-static inline uint64_t load_word(const char *at)
+/* The end of `depth` frame records, or NULL if they are not all there, unbroken, before `end`. */
+static inline const char *skip_frames(const char *at, const char *end, int32_t depth)
 {
-    uint64_t word;
-    memcpy(&word, at, sizeof word);
-    return word;
-}
-
-/* Only the cheap last step depends on the hash so far, so frames overlap in the processor. */
-static inline uint64_t mix(uint64_t hash, const char *record, size_t size)
-{
-    const uint64_t place = load_word(record + 1) * UINT64_C(0x9E3779B97F4A7C15);
-    const uint64_t frame = (place >> 32 ^ place ^ load_word(record + size - 8));
-    return (hash << 23 | hash >> 41) + (frame ^ frame >> 37) * UINT64_C(0xBF58476D1CE4E5B9);
-}
-
-/* Hashes `depth` frame records in one pass. Returns their end, or NULL if they are not all there,
- * unbroken, before `end`. */
-static inline const char *hash_frames(const char *at, const char *end, int32_t depth,
-                                      uint64_t *result)
-{
-    uint64_t hash = 0;
+    enum { STEP = SM_HPL_LINE_FRAME_SIZE, RUN = 4 };
     while (depth > 0) {
-        /* So many cannot reach the end, whatever their kind. */
-        ptrdiff_t safe = (end - at) / SM_HPL_LINE_FRAME_SIZE;
-        if (safe == 0 && (end - at < SM_HPL_FRAME_SIZE || *at != SM_HPL_FRAME))
-            return NULL;
-        safe = safe == 0 ? 1 : safe < depth ? safe : depth;
-        for (depth -= (int32_t)safe; safe > 0; safe--) {
-            if (__builtin_expect(*at == SM_HPL_LINE_FRAME, 1)) {
-                hash = mix(hash, at, SM_HPL_LINE_FRAME_SIZE);
-                at += SM_HPL_LINE_FRAME_SIZE;
-            } else if (*at == SM_HPL_FRAME) {
-                hash = mix(hash, at, SM_HPL_FRAME_SIZE);
-                at += SM_HPL_FRAME_SIZE;
-            } else {
-                return NULL;
-            }
+        /* Most frames have a line. */
+        while (depth >= RUN && end - at >= SM_FETCH_DISTANCE && at[0] == SM_HPL_LINE_FRAME &&
+               at[STEP] == SM_HPL_LINE_FRAME && at[2 * STEP] == SM_HPL_LINE_FRAME &&
+               at[3 * STEP] == SM_HPL_LINE_FRAME) {
+            __builtin_prefetch(at + SM_FETCH_DISTANCE);
+            at += RUN * STEP;
+            depth -= RUN;
         }
+        for (; depth > 0 && end - at >= STEP && *at == SM_HPL_LINE_FRAME; depth--)
+            at += STEP;
+        if (depth-- == 0)
+            break;
+        if (end - at < SM_HPL_FRAME_SIZE || *at != SM_HPL_FRAME)
+            return NULL;
+        at += SM_HPL_FRAME_SIZE;
     }
-    *result = hash;
     return at;
 }
 
-static inline bool take_sample(sm_bytes *bytes, passing *sample)
+static inline bool take_sample(const sm_hpl_tally *tally, sm_bytes *bytes, passing *sample)
 {
     sm_hpl_record record;
     if (bytes->size == 0 || !sm_hpl_is_sample(bytes->data[0]) ||
@@ -213,16 +197,14 @@ static inline bool take_sample(sm_bytes *bytes, passing *sample)
         return false;
     const char *frames = bytes->data + record.size;
     const char *end = bytes->data + bytes->size;
-    uint64_t hash;
-    const char *next = hash_frames(frames, end, record.depth, &hash);
+    const char *next = skip_frames(frames, end, record.depth);
     if (!next || next == end || sm_hpl_is_method(*next))
         return false;
-    sample->key = (sm_bytes){frames, (size_t)(next - frames)};
-    if (record.depth <= 0) {
-        sample->key = sm_bytes_head(*bytes, SM_HPL_SAMPLE_SIZE);
-        hash = record.id * 64 - (uint64_t)record.depth;
-    }
-    sample->hash = sm_hash_word(hash);
+    sample->key = record.depth > 0 ? (sm_bytes){frames, (size_t)(next - frames)}
+                                   : sm_bytes_head(*bytes, SM_HPL_SAMPLE_SIZE);
+    sample->hash = sample->key.size < SM_VECTOR_SIZE
+                       ? sm_hash_bytes(sample->key.data, sample->key.size)
+                       : tally->loops->hash(sample->key);
     sample->thread = record.id;
     sample->time = record.time;
     sample->depth = record.depth;
@@ -239,7 +221,7 @@ static inline void prefetch_entry(const sm_hpl_tally *tally, const passing *samp
     const size_t start = id * _Alignof(entry);
     const size_t wanted = start + sizeof(entry) + sample->key.size;
     const size_t end = wanted < tally->known.size ? wanted : tally->known.size;
-    for (size_t at = start; at < end; at += CACHE_LINE)
+    for (size_t at = start; at < end; at += SM_CACHE_LINE)
         __builtin_prefetch(tally->known.data + at, 0, 2);
     __builtin_prefetch(tally->known.data + end - 1, 0, 2);
 }
@@ -251,7 +233,7 @@ sm_status sm_hpl_tally_samples(sm_hpl_tally *tally, sm_bytes *bytes, sm_error *e
     passing ring[AHEAD];
     size_t taken = 0;
     size_t counted = 0;
-    while (take_sample(bytes, &ring[taken % AHEAD])) {
+    while (take_sample(tally, bytes, &ring[taken % AHEAD])) {
         sm_index_prefetch(&tally->index, ring[taken++ % AHEAD].hash);
         if (taken > AHEAD / 2)
             prefetch_entry(tally, &ring[(taken - 1 - AHEAD / 2) % AHEAD]);

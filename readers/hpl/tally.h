@@ -6,6 +6,7 @@
 #ifndef SM_READERS_HPL_TALLY_H
 #define SM_READERS_HPL_TALLY_H
 
+#include "base/vector.h"
 #include "readers/hpl/facts.h"
 #include "readers/hpl/symbols.h"
 
@@ -17,6 +18,7 @@ typedef struct sm_hpl_tally {
     uint64_t context; /* changes whenever a thread's samples may come to mean something else */
     sm_buffer known;  /* entries, each followed by its bytes */
     sm_index index;
+    const sm_vector_loops *loops;
 } sm_hpl_tally;
 
 void sm_hpl_tally_init(sm_hpl_tally *tally, sm_sink *out);

@@ -1,0 +1,116 @@
+/* Each loop takes SM_VECTOR_SIZE bytes a step, and its last step overlaps the one before.
+ *
+ * The hash keeps two running sums in each of four lanes. The second adds up the first and is
+ * rotated at each step, so that order counts. */
+#include "base/vector.h"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
+enum { LANES = SM_VECTOR_SIZE / sizeof(uint64_t), ROTATION = 24 };
+
+static inline uint32_t conclude(const uint64_t lanes[LANES], size_t size)
+{
+    const uint64_t hash =
+        size + lanes[0] * UINT64_C(0x9E3779B97F4A7C15) + lanes[1] * UINT64_C(0xBF58476D1CE4E5B9) +
+        lanes[2] * UINT64_C(0x94D049BB133111EB) + lanes[3] * UINT64_C(0xD6E8FEB86659FD93);
+    return (uint32_t)((hash ^ hash >> 32) * UINT64_C(0x9E3779B97F4A7C15) >> 32);
+}
+
+static inline void add_words(uint64_t first[LANES], uint64_t second[LANES], const char *at)
+{
+    for (size_t i = 0; i < LANES; i++) {
+        uint64_t word;
+        memcpy(&word, at + i * sizeof word, sizeof word);
+        first[i] += word;
+        second[i] = (second[i] << ROTATION | second[i] >> (64 - ROTATION)) + first[i];
+    }
+}
+
+static uint32_t hash_portably(sm_bytes text)
+{
+    uint64_t first[LANES] = {0}, second[LANES] = {0};
+    const size_t last = text.size - SM_VECTOR_SIZE;
+    for (size_t at = 0; at < last; at += SM_VECTOR_SIZE)
+        add_words(first, second, text.data + at);
+    add_words(first, second, text.data + last);
+    return conclude(second, text.size);
+}
+
+/* Without a branch, so that the compiler can use whatever vectors every processor has. */
+static inline unsigned char compare_bytes(const char *text, const char *shape)
+{
+    unsigned char differences = 0;
+    for (size_t i = 0; i < SM_VECTOR_SIZE; i++)
+        differences |= (unsigned char)(sm_shape_of(text[i]) ^ shape[i]);
+    return differences;
+}
+
+static bool has_shape_portably(sm_bytes text, const char *shape)
+{
+    const size_t last = text.size - SM_VECTOR_SIZE;
+    unsigned char differences = compare_bytes(text.data + last, shape + last);
+    for (size_t at = 0; at < last; at += SM_VECTOR_SIZE)
+        differences |= compare_bytes(text.data + at, shape + at);
+    return differences == 0;
+}
+
+const sm_vector_loops sm_portable_loops = {hash_portably, has_shape_portably};
+
+#ifdef __x86_64__
+#define AVX2 __attribute__((target("avx2")))
+
+AVX2 static inline __m256i load(const char *at)
+{
+    return _mm256_loadu_si256((const void *)at);
+}
+
+AVX2 static inline void add_vector(__m256i *first, __m256i *second, const char *at)
+{
+    const __m256i rotation = _mm256_broadcastsi128_si256(
+        _mm_setr_epi8(5, 6, 7, 0, 1, 2, 3, 4, 13, 14, 15, 8, 9, 10, 11, 12));
+    *first = _mm256_add_epi64(*first, load(at));
+    *second = _mm256_add_epi64(_mm256_shuffle_epi8(*second, rotation), *first);
+}
+
+AVX2 static uint32_t hash_with_avx2(sm_bytes text)
+{
+    __m256i first = _mm256_setzero_si256(), second = first;
+    const size_t last = text.size - SM_VECTOR_SIZE;
+    for (size_t at = 0; at < last; at += SM_VECTOR_SIZE)
+        add_vector(&first, &second, text.data + at);
+    add_vector(&first, &second, text.data + last);
+    uint64_t lanes[LANES];
+    _mm256_storeu_si256((void *)lanes, second);
+    return conclude(lanes, text.size);
+}
+
+/* A byte may be up to 9 above a 0 of the shape, and must equal any other. */
+AVX2 static inline __m256i compare_vector(const char *text, const char *shape)
+{
+    const __m256i wanted = load(shape);
+    const __m256i leeway =
+        _mm256_and_si256(_mm256_cmpeq_epi8(wanted, _mm256_set1_epi8('0')), _mm256_set1_epi8(9));
+    return _mm256_subs_epu8(_mm256_sub_epi8(load(text), wanted), leeway);
+}
+
+AVX2 static bool has_shape_with_avx2(sm_bytes text, const char *shape)
+{
+    const size_t last = text.size - SM_VECTOR_SIZE;
+    __m256i differences = compare_vector(text.data + last, shape + last);
+    for (size_t at = 0; at < last; at += SM_VECTOR_SIZE)
+        differences = _mm256_or_si256(differences, compare_vector(text.data + at, shape + at));
+    return _mm256_testz_si256(differences, differences);
+}
+#endif
+
+const sm_vector_loops *sm_fastest_loops(void)
+{
+#ifdef __x86_64__
+    static const sm_vector_loops with_avx2 = {hash_with_avx2, has_shape_with_avx2};
+    if (__builtin_cpu_supports("avx2"))
+        return &with_avx2;
+#endif
+    return &sm_portable_loops;
+}

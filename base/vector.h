@@ -1,0 +1,29 @@
+/* The loops that see every byte of a large input. Each exists in portable C and with AVX2, and the
+ * two give the same results. */
+#ifndef SM_BASE_VECTOR_H
+#define SM_BASE_VECTOR_H
+
+#include "base/bytes.h"
+
+/* The loops take no text that is shorter. */
+enum { SM_VECTOR_SIZE = 32 };
+
+/* A text's shape has a 0 for every digit. */
+static inline char sm_shape_of(char c)
+{
+    return (char)(sm_is_digit(c) ? '0' : c);
+}
+
+typedef struct sm_vector_loops {
+    /* Quick rather than strong: texts can be made to collide, so bound what that costs. */
+    uint32_t (*hash)(sm_bytes text);
+    /* Whether `shape`, which is as long as `text`, is its shape. */
+    bool (*has_shape)(sm_bytes text, const char *shape);
+} sm_vector_loops;
+
+extern const sm_vector_loops sm_portable_loops;
+
+/* The fastest that this processor can run. */
+const sm_vector_loops *sm_fastest_loops(void);
+
+#endif
