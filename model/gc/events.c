@@ -50,16 +50,6 @@ uint32_t sm_gc_start_part(sm_sink *sink)
     return (uint32_t)gc->parts.count - 1;
 }
 
-sm_gc_event sm_gc_new_event(sm_gc_type type)
-{
-    return (sm_gc_event){.start = SM_UNKNOWN,
-                         .duration = SM_UNKNOWN,
-                         .heap = SM_GC_NO_SPACE,
-                         .id = SM_NONE,
-                         .type = (uint8_t)type,
-                         .details = SM_NONE};
-}
-
 sm_gc_details sm_gc_new_details(void)
 {
     return no_details;
@@ -120,24 +110,25 @@ size_t sm_gc_add(sm_profile *profile, uint32_t part, const sm_gc_event *event,
                  const sm_gc_details *details, const sm_gc_phase *phases, size_t phase_count)
 {
     sm_gc *gc = &profile->gc;
-    sm_gc_event added = *event;
-    added.part = part;
-    added.flags = flags_of_event(profile, event);
-    if (added.duration < 0)
-        added.duration =
-            added.type == SM_GC_CYCLE || added.type == SM_GC_CONCURRENT ? SM_UNKNOWN : 0;
+    SM_RESERVE(&gc->events, gc->events.count + 1);
+    sm_gc_event *added = &gc->events.items[gc->events.count];
+    *added = *event;
+    added->part = part;
+    added->flags = flags_of_event(profile, event);
+    if (added->duration < 0)
+        added->duration =
+            added->type == SM_GC_CYCLE || added->type == SM_GC_CONCURRENT ? SM_UNKNOWN : 0;
     if (gc->parts.items[part].clock == SM_NONE)
-        added.start = SM_UNKNOWN;
-    added.details = SM_NONE;
+        added->start = SM_UNKNOWN;
+    added->details = details ? (uint32_t)gc->details.count : SM_NONE;
     if (details)
-        *sm_gc_edit_details(gc, &added) = *details;
-    added.first_phase = (uint32_t)gc->phases.count;
-    added.phase_count = phase_count < UINT8_MAX ? (uint8_t)phase_count : UINT8_MAX;
-    for (size_t i = 0; i < added.phase_count; i++)
+        SM_PUSH(&gc->details, *details);
+    added->first_phase = (uint32_t)gc->phases.count;
+    added->phase_count = phase_count < UINT8_MAX ? (uint8_t)phase_count : UINT8_MAX;
+    for (size_t i = 0; i < added->phase_count; i++)
         SM_PUSH(&gc->phases, phases[i]);
-    note_in_part(profile, &added);
-    SM_PUSH(&gc->events, added);
-    return gc->events.count - 1;
+    note_in_part(profile, added);
+    return gc->events.count++;
 }
 
 const sm_gc_details *sm_gc_details_of(const sm_gc *gc, const sm_gc_event *event)

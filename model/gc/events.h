@@ -144,7 +144,16 @@ typedef struct sm_gc {
 uint32_t sm_gc_start_part(struct sm_sink *sink);
 
 /* An event, or details, of which nothing is known yet. */
-sm_gc_event sm_gc_new_event(sm_gc_type type);
+static inline sm_gc_event sm_gc_new_event(sm_gc_type type)
+{
+    return (sm_gc_event){.start = SM_UNKNOWN,
+                         .duration = SM_UNKNOWN,
+                         .heap = SM_GC_NO_SPACE,
+                         .id = SM_NONE,
+                         .type = (uint8_t)type,
+                         .details = SM_NONE};
+}
+
 sm_gc_details sm_gc_new_details(void);
 
 /* Interns a kind, a cause or a phase's name, and gives it back. */

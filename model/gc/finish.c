@@ -1,5 +1,9 @@
 #include "model/gc/finish.h"
 
+#include "base/threads.h"
+
+enum { MANY_EVENTS = 10000 };
+
 static int compare_indexes(const void *a, const void *b, void *context)
 {
     const sm_gc *gc = context;
@@ -122,6 +126,13 @@ static const char *name_collectors(sm_profile *profile)
     return names;
 }
 
+static void *measure_times(void *context)
+{
+    sm_gc *gc = context;
+    sm_gc_measure_times(gc, gc->figures);
+    return NULL;
+}
+
 sm_status sm_gc_finish(sm_profile *profile, sm_error *err)
 {
     sm_gc *gc = &profile->gc;
@@ -134,13 +145,20 @@ sm_status sm_gc_finish(sm_profile *profile, sm_error *err)
     measure_runs(profile);
     sm_gc_pair_safepoint_logs(profile);
     sm_gc_drop_duplicates(profile);
-    SM_TRY(sm_gc_build_tree(profile, err));
-    if (sm_has_window(&profile->options.time))
+    /* The tree is given every event, and applies the window itself. */
+    const bool has_window = sm_has_window(&profile->options.time);
+    if (has_window) {
+        SM_TRY(sm_gc_build_tree(profile, err));
         sm_gc_keep_events(profile, is_in_window, profile);
+    }
     gc->figures = SM_NEW(sm_gc_figures, 1);
     gc->figures->collector = name_collectors(profile);
-    sm_gc_measure_times(profile, gc->figures);
+    sm_task times = sm_task_start(measure_times, gc, gc->events.count > MANY_EVENTS);
+    const sm_status status = has_window ? SM_OK : sm_gc_build_tree(profile, err);
     sm_gc_measure_memory(profile, gc->figures);
+    sm_task_wait(&times);
+    SM_TRY(status);
+    sm_gc_order_groups(profile, gc->figures);
     sm_gc_find(profile);
     return SM_OK;
 }

@@ -19,7 +19,9 @@ void sm_gc_pair_safepoint_logs(sm_profile *profile);
 void sm_gc_drop_duplicates(sm_profile *profile);
 /* Adds the `gc_pause` metric. */
 sm_status sm_gc_build_tree(sm_profile *profile, sm_error *err);
-void sm_gc_measure_times(const sm_profile *profile, sm_gc_figures *figures);
+/* It reads no names, so it can run beside sm_gc_build_tree, which adds some. */
+void sm_gc_measure_times(const sm_gc *gc, sm_gc_figures *figures);
+void sm_gc_order_groups(const sm_profile *profile, sm_gc_figures *figures);
 void sm_gc_measure_memory(const sm_profile *profile, sm_gc_figures *figures);
 void sm_gc_find(sm_profile *profile);
 

@@ -131,21 +131,12 @@ static sm_gc_stats conclude(tally *of)
     return stats;
 }
 
-static int compare_groups(const void *a, const void *b, void *context)
-{
-    const sm_gc_group *x = a, *y = b;
-    return x->stats.total != y->stats.total
-               ? SM_ORDER(y->stats.total, x->stats.total)
-               : strcmp(sm_gc_text(context, x->name), sm_gc_text(context, y->name));
-}
-
 /* Empties the tallies. */
-static sm_gc_groups conclude_groups(const sm_profile *profile, tallies *all)
+static sm_gc_groups conclude_groups(tallies *all)
 {
     sm_gc_groups groups = {0};
     for (size_t i = 0; i < all->list.count; i++)
         SM_PUSH(&groups, (sm_gc_group){all->names.items[i], conclude(&all->list.items[i])});
-    sm_sort(groups.items, groups.count, sizeof *groups.items, compare_groups, (void *)profile);
     SM_RELEASE(&all->places);
     SM_RELEASE(&all->names);
     SM_RELEASE(&all->list);
@@ -214,9 +205,8 @@ static sm_gc_stats conclude_if_any(tally *of)
     return of->durations.count > 0 || of->untimed > 0 ? conclude(of) : unknown_stats;
 }
 
-void sm_gc_measure_times(const sm_profile *profile, sm_gc_figures *figures)
+void sm_gc_measure_times(const sm_gc *gc, sm_gc_figures *figures)
 {
-    const sm_gc *gc = &profile->gc;
     census all = {0};
     bool logs_stalls = false;
     figures->elapsed = SM_UNKNOWN;
@@ -235,13 +225,31 @@ void sm_gc_measure_times(const sm_profile *profile, sm_gc_figures *figures)
     tally *stalls = &all.by_type[SM_GC_STALL];
     figures->stalls = logs_stalls ? conclude(stalls) : conclude_if_any(stalls);
     figures->intervals = conclude_if_any(&all.intervals);
-    figures->pauses_by_kind = conclude_groups(profile, &all.by_kind[SM_GC_PAUSE]);
-    figures->concurrent_by_kind = conclude_groups(profile, &all.by_kind[SM_GC_CONCURRENT]);
-    figures->safepoints_by_kind = conclude_groups(profile, &all.by_kind[SM_GC_SAFEPOINT]);
-    figures->pauses_by_cause = conclude_groups(profile, &all.pauses_by_cause);
-    figures->cycles_by_cause = conclude_groups(profile, &all.cycles_by_cause);
-    figures->phases = conclude_groups(profile, &all.phases);
+    figures->pauses_by_kind = conclude_groups(&all.by_kind[SM_GC_PAUSE]);
+    figures->concurrent_by_kind = conclude_groups(&all.by_kind[SM_GC_CONCURRENT]);
+    figures->safepoints_by_kind = conclude_groups(&all.by_kind[SM_GC_SAFEPOINT]);
+    figures->pauses_by_cause = conclude_groups(&all.pauses_by_cause);
+    figures->cycles_by_cause = conclude_groups(&all.cycles_by_cause);
+    figures->phases = conclude_groups(&all.phases);
     figures->throughput = all.timed_elapsed > 0 && figures->pauses.count != SM_UNKNOWN
                               ? 100 - sm_percent(all.timed_pauses, all.timed_elapsed)
                               : NAN;
+}
+
+static int compare_groups(const void *a, const void *b, void *context)
+{
+    const sm_gc_group *x = a, *y = b;
+    return x->stats.total != y->stats.total
+               ? SM_ORDER(y->stats.total, x->stats.total)
+               : strcmp(sm_gc_text(context, x->name), sm_gc_text(context, y->name));
+}
+
+void sm_gc_order_groups(const sm_profile *profile, sm_gc_figures *figures)
+{
+    sm_gc_groups *const all[] = {&figures->pauses_by_kind,  &figures->pauses_by_cause,
+                                 &figures->phases,          &figures->concurrent_by_kind,
+                                 &figures->cycles_by_cause, &figures->safepoints_by_kind};
+    for (size_t i = 0; i < SM_COUNT_OF(all); i++)
+        sm_sort(all[i]->items, all[i]->count, sizeof *all[i]->items, compare_groups,
+                (void *)profile);
 }

@@ -55,10 +55,28 @@ static bool read_date(sm_gc_decorators *state, sm_bytes field, sm_gc_stamp *stam
     return true;
 }
 
+/* "812.345s" */
+static inline bool read_usual_uptime(sm_bytes field, sm_gc_stamp *stamp)
+{
+    enum { TAIL = sizeof ".345s" - 1, WHOLE_MAX = 9 };
+    if (field.size <= TAIL || field.size > TAIL + WHOLE_MAX || field.data[field.size - TAIL] != '.')
+        return false;
+    int64_t millis = 0;
+    for (size_t at = 0; at < field.size - 1; at += 1 + (at + 1 == field.size - TAIL)) {
+        if (!sm_is_digit(field.data[at]))
+            return false;
+        millis = millis * 10 + (field.data[at] - '0');
+    }
+    stamp->uptime = millis * SM_MILLISECOND;
+    return true;
+}
+
 static bool read_time(sm_gc_decorators *state, sm_bytes field, sm_gc_stamp *stamp)
 {
     if (!sm_bytes_ends(field, "s"))
         return read_date(state, field, stamp);
+    if (read_usual_uptime(field, stamp))
+        return true;
     int64_t value;
     const bool is_nanos = sm_bytes_drop(&field, "ns"),
                is_millis = !is_nanos && sm_bytes_drop(&field, "ms");
@@ -91,16 +109,8 @@ static inline bool take_field(sm_bytes *line, sm_bytes *field)
     return true;
 }
 
-/* Takes the fields that tell the time, which come first. */
-static inline bool take_stamp(sm_gc_decorators *state, sm_bytes *line)
+bool sm_gc_take_new_stamp(sm_gc_decorators *state, sm_bytes *line)
 {
-    const size_t known = state->stamp_size;
-    state->is_stamp_new =
-        known == 0 || line->size < known || memcmp(line->data, state->stamp_text, known) != 0;
-    if (!state->is_stamp_new) {
-        *line = sm_bytes_from(*line, known);
-        return true;
-    }
     state->stamp = SM_GC_NO_STAMP;
     const char *start = line->data;
     sm_bytes rest = *line, field;
@@ -136,29 +146,12 @@ static inline sm_gc_tags read_tags(sm_bytes field)
     return sm_bytes_starts(field, "safepoint") ? SM_GC_TAGS_RELATED : SM_GC_TAGS_UNKNOWN;
 }
 
-/* "[info][gc,heap  ] ", which nearly every line has. */
-static inline bool take_usual_ending(sm_gc_decorators *decorators, sm_bytes rest, sm_bytes *line)
+bool sm_gc_take_labels(sm_gc_decorators *decorators, bool has_stamp, sm_bytes *line)
 {
-    sm_bytes field;
-    if (!sm_bytes_skip(&rest, "[info]") || !sm_bytes_starts(rest, "[gc") ||
-        !take_field(&rest, &field) || !sm_bytes_skip(&rest, " "))
-        return false;
-    decorators->tags = read_tags(field);
-    *line = rest;
-    return true;
-}
-
-bool sm_gc_take_decorators(sm_gc_decorators *decorators, sm_bytes *line)
-{
-    if (line->size == 0 || line->data[0] != '[')
-        return false;
     sm_bytes rest = *line, field;
-    const bool has_stamp = take_stamp(decorators, &rest);
     bool has_level = false;
     decorators->is_verbose = false;
     decorators->tags = SM_GC_TAGS_UNKNOWN;
-    if (take_usual_ending(decorators, rest, line))
-        return true;
     for (int count = 0; count < FIELDS_MAX; count++) {
         if (!take_field(&rest, &field))
             break;
@@ -172,7 +165,7 @@ bool sm_gc_take_decorators(sm_gc_decorators *decorators, sm_bytes *line)
                         field_is(field, "warning") || field_is(field, "error");
         }
     }
-    if (rest.data == line->data || !(rest.size == 0 || sm_bytes_skip(&rest, " ")) ||
+    if (!(rest.size == 0 || sm_bytes_skip(&rest, " ")) ||
         !(has_stamp || has_level || decorators->tags != SM_GC_TAGS_UNKNOWN)) {
         decorators->stamp_size = 0;
         return false;
@@ -187,8 +180,10 @@ bool sm_gc_find_decorators(sm_gc_decorators *decorators, sm_bytes *line)
     sm_bytes rest = *line;
     for (int i = 0; i < BRACKETS_TRIED && rest.size > 0; i++) {
         rest = sm_bytes_from(rest, sm_bytes_find_char(rest, '['));
-        if (sm_gc_take_decorators(decorators, &rest)) {
-            *line = rest;
+        sm_bytes after = rest;
+        if (after.size > 0 &&
+            sm_gc_take_labels(decorators, sm_gc_take_stamp(decorators, &after), &after)) {
+            *line = after;
             return true;
         }
         rest = sm_bytes_from(rest, 1);

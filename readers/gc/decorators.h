@@ -25,9 +25,25 @@ typedef struct sm_gc_decorators {
     int64_t minute;
 } sm_gc_decorators;
 
-/* Takes the decorators that `line` starts with, and the space after them. False if it has none. */
-bool sm_gc_take_decorators(sm_gc_decorators *decorators, sm_bytes *line);
-/* As above, wherever in the line they start. */
+/* For sm_gc_take_stamp. */
+bool sm_gc_take_new_stamp(sm_gc_decorators *state, sm_bytes *line);
+
+/* Takes the decorators that tell the time, which come first. False if there are none. */
+static inline bool sm_gc_take_stamp(sm_gc_decorators *state, sm_bytes *line)
+{
+    const size_t known = state->stamp_size;
+    state->is_stamp_new =
+        known == 0 || line->size < known || memcmp(line->data, state->stamp_text, known) != 0;
+    if (state->is_stamp_new)
+        return sm_gc_take_new_stamp(state, line);
+    *line = (sm_bytes){line->data + known, line->size - known};
+    return true;
+}
+
+/* Takes the others, such as the level and the tags, and the space after them. False if the line
+ * turns out to have no decorators. */
+bool sm_gc_take_labels(sm_gc_decorators *decorators, bool has_stamp, sm_bytes *line);
+/* Takes both, wherever in the line they start. */
 bool sm_gc_find_decorators(sm_gc_decorators *decorators, sm_bytes *line);
 
 /* Takes "GC(12) ". */

@@ -15,11 +15,13 @@ bool sm_gc_take_duration(sm_bytes *text, int64_t *nanos);
 /* "(System.gc())", whose parentheses may nest. `inside` is without the outer pair. */
 bool sm_gc_take_group(sm_bytes *text, sm_bytes *inside);
 
+enum { SM_GC_NUMBERS_MAX = 4, SM_GC_TEXTS_MAX = 2 };
+
 /* What a pattern's fields held, each sort in the order of the pattern. */
 typedef struct sm_gc_fields {
-    int64_t numbers[4];
+    int64_t numbers[SM_GC_NUMBERS_MAX];
     sm_gc_space change;
-    sm_bytes texts[2];
+    sm_bytes texts[SM_GC_TEXTS_MAX];
 } sm_gc_fields;
 
 /* Whether `text` starts as `pattern` says. Spaces may stand before a number. The fields are:

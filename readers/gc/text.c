@@ -14,7 +14,7 @@ sm_gc_text_log *sm_gc_text_open(const sm_input *in, sm_sink *sink)
     return text;
 }
 
-void sm_gc_text_read_line(sm_gc_text_log *text, sm_bytes line)
+static inline void read_line(sm_gc_text_log *text, sm_bytes line)
 {
     sm_gc_skip_build_stamp(&line);
     /* The record in hand belongs to its own run, which a unified line would end. */
@@ -27,11 +27,17 @@ void sm_gc_text_read_line(sm_gc_text_log *text, sm_bytes line)
         sm_gc_legacy_read(&text->legacy, line);
 }
 
+void sm_gc_text_read_line(sm_gc_text_log *text, sm_bytes line)
+{
+    read_line(text, line);
+}
+
 sm_status sm_gc_text_close(sm_gc_text_log *text, sm_error *err)
 {
     sm_gc_legacy_flush(&text->legacy);
     sm_gc_legacy_abandon_step(&text->legacy);
     const sm_status status = sm_gc_log_close(&text->log, err);
+    sm_gc_unified_close(&text->unified);
     sm_gc_titles_free(&text->titles);
     sm_buffer_free(&text->scratch);
     free(text);
@@ -76,7 +82,7 @@ sm_status sm_gc_read_text(sm_input *in, sm_sink *out, sm_error *err)
                            "UTF-16 text was appended here, and is not read; give it as a file "
                            "of its own");
         }
-        sm_gc_text_read_line(text, line);
+        read_line(text, line);
     }
     /* The newest file of a rotated set may hold no more than the announcement of a pause. */
     if (is_log)

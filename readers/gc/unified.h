@@ -2,8 +2,7 @@
 #ifndef SM_READERS_GC_UNIFIED_H
 #define SM_READERS_GC_UNIFIED_H
 
-#include "readers/gc/decorators.h"
-#include "readers/gc/fields.h"
+#include "readers/gc/shapes.h"
 #include "readers/gc/titles.h"
 
 /* G1 gives its generations in regions. */
@@ -28,37 +27,6 @@ typedef struct sm_gc_collection {
     bool has_marking_parts, has_updated_references;
 } sm_gc_collection;
 
-/* One message, with all that led it taken off. */
-typedef struct sm_gc_message {
-    sm_bytes text;
-    int64_t time;
-    uint32_t id;     /* or SM_NONE */
-    char generation; /* 'y', 'Y' or 'O' in generational ZGC; else 0 */
-    sm_gc_tags tags;
-    bool is_verbose;
-    sm_gc_fields fields;
-    int argument; /* of the rule that matched */
-} sm_gc_message;
-
-typedef struct sm_gc_unified sm_gc_unified;
-
-/* The first rule whose pattern fits a message applies. False means that it was not understood. */
-typedef struct sm_gc_rule {
-    const char *pattern;
-    bool (*apply)(sm_gc_unified *reader, sm_gc_message *message);
-    int argument;
-    const char *example;
-} sm_gc_rule;
-
-enum { SM_GC_RULES_MAX = 64 };
-
-/* A rule table, with its rows chained by their first byte. */
-typedef struct sm_gc_rules {
-    const sm_gc_rule *rows;
-    uint8_t sizes[SM_GC_RULES_MAX];            /* of the patterns */
-    uint8_t first[256], next[SM_GC_RULES_MAX]; /* a row's index plus one; 0 ends the chain */
-} sm_gc_rules;
-
 /* Few ids are open at once: a cycle or two, and the young collection of the moment. */
 enum { SM_GC_OPEN_COLLECTIONS = 8 };
 
@@ -66,7 +34,8 @@ struct sm_gc_unified {
     sm_gc_log *log;
     sm_gc_titles *titles;
     sm_gc_decorators decorators;
-    sm_gc_rules with_id, without_id;
+    sm_gc_grammar grammar;
+    sm_gc_shapes shapes;
     int64_t time; /* of the last stamp */
     /* The rest is of the current run. */
     uint32_t part;
@@ -79,24 +48,31 @@ struct sm_gc_unified {
     bool has_collections;
 };
 
-/* Both are ended by a row without a pattern. */
-extern const sm_gc_rule sm_gc_rules_with_id[];    /* for what follows "GC(n) " */
-extern const sm_gc_rule sm_gc_rules_without_id[]; /* headers, safepoints and stalls */
-
 void sm_gc_unified_open(sm_gc_unified *reader, sm_gc_log *log, sm_gc_titles *titles);
+void sm_gc_unified_close(sm_gc_unified *reader);
 /* Reads a line that starts with decorators. False if it does not. */
 bool sm_gc_unified_read(sm_gc_unified *reader, sm_bytes line);
 /* Reads a line that has no decorators, or something before them. False if it is not unified. */
 bool sm_gc_unified_search(sm_gc_unified *reader, sm_bytes line);
 
-/* The rule for a message, whose fields it fills in; NULL if there is none. */
-const sm_gc_rule *sm_gc_find_rule(const sm_gc_rules *rules, sm_gc_message *message);
-void sm_gc_index_rules(sm_gc_rules *rules, const sm_gc_rule *rows);
-
 /* For the rules: */
-sm_gc_collection *sm_gc_collection_of(sm_gc_unified *reader, uint32_t id);
 /* Follows the log into a new run, if a rule began one, and dates the message in it. */
 void sm_gc_unified_follow(sm_gc_unified *reader, sm_gc_message *message);
 bool sm_gc_apply_stall(sm_gc_unified *reader, sm_gc_message *message);
+
+/* For sm_gc_collection_of. */
+void sm_gc_open_collection(sm_gc_unified *reader, sm_gc_collection *collection, uint32_t id);
+
+static inline sm_gc_collection *sm_gc_collection_of(sm_gc_unified *reader,
+                                                    const sm_gc_message *message)
+{
+    const uint32_t id = (uint32_t)message->id;
+    if (reader->cycle.id == id)
+        return &reader->cycle;
+    sm_gc_collection *collection = &reader->collections[id % SM_GC_OPEN_COLLECTIONS];
+    if (collection->id != id)
+        sm_gc_open_collection(reader, collection, id);
+    return collection;
+}
 
 #endif

@@ -34,7 +34,7 @@ static void convert_regions(const sm_gc_unified *reader, sm_gc_collection *colle
 static void describe(sm_gc_unified *reader, const sm_gc_message *message,
                      const sm_gc_report *report, const sm_gc_title *title, sm_gc_event *event)
 {
-    const uint32_t inherited = sm_gc_collection_of(reader, message->id)->cause;
+    const uint32_t inherited = sm_gc_collection_of(reader, message)->cause;
     sm_gc_log_hint(reader->log, title->collector);
     event->start = sm_gc_log_start_before(reader->log, message->time, report->duration);
     event->duration = report->duration;
@@ -42,7 +42,7 @@ static void describe(sm_gc_unified *reader, const sm_gc_message *message,
     event->kind = title->kind;
     event->cause = title->cause != 0 ? title->cause : inherited != 0 ? inherited : reader->trigger;
     event->flags |= title->flags;
-    event->id = message->id;
+    event->id = (uint32_t)message->id;
     event->line = sm_gc_log_line(reader->log);
 }
 
@@ -102,7 +102,7 @@ static bool apply_pause(sm_gc_unified *reader, sm_gc_message *message)
     if (title.is_subphase)
         return true;
     check_restart(reader, message, &title);
-    sm_gc_collection *collection = sm_gc_collection_of(reader, message->id);
+    sm_gc_collection *collection = sm_gc_collection_of(reader, message);
     describe(reader, message, &report, &title, &collection->draft.event);
     if (collection->has_regions)
         convert_regions(reader, collection);
@@ -124,7 +124,7 @@ static bool apply_concurrent(sm_gc_unified *reader, sm_gc_message *message)
         return report.heap.before == SM_UNKNOWN;
     const sm_gc_title title =
         sm_gc_read_title(reader->titles, reader->log, report.title, message->generation);
-    sm_gc_collection *collection = sm_gc_collection_of(reader, message->id);
+    sm_gc_collection *collection = sm_gc_collection_of(reader, message);
     /* G1's "Concurrent Mark" spans parts that have lines of their own. */
     if (title.is_subphase ||
         (collection->has_marking_parts && sm_bytes_is(report.title, "Concurrent Mark")))
@@ -149,7 +149,7 @@ static bool apply_cycle(sm_gc_unified *reader, sm_gc_message *message)
     sm_gc_report report = sm_gc_read_report(message->text);
     const bool is_aborted = sm_bytes_drop(&report.title, " Aborted");
     const sm_gc_title title = sm_gc_read_title(reader->titles, reader->log, report.title, 0);
-    sm_gc_collection *collection = sm_gc_collection_of(reader, message->id);
+    sm_gc_collection *collection = sm_gc_collection_of(reader, message);
     sm_gc_log_hint(reader->log, title.collector);
     if (report.heap.after == SM_UNKNOWN) {
         collection->cause = title.cause;
@@ -172,7 +172,7 @@ static bool apply_cycle(sm_gc_unified *reader, sm_gc_message *message)
 
 static sm_gc_draft *draft_of(sm_gc_unified *reader, const sm_gc_message *message)
 {
-    return &sm_gc_collection_of(reader, message->id)->draft;
+    return &sm_gc_collection_of(reader, message)->draft;
 }
 
 static bool apply_phase(sm_gc_unified *reader, sm_gc_message *message)
@@ -206,20 +206,20 @@ static bool apply_other(sm_gc_unified *reader, sm_gc_message *message)
 static bool apply_space(sm_gc_unified *reader, sm_gc_message *message)
 {
     sm_gc_details *details = sm_gc_draft_details(draft_of(reader, message));
-    const int space = message->argument / SM_GC_COLLECTOR_COUNT;
+    const int space = message->rule->argument / SM_GC_COLLECTOR_COUNT;
     *(space == YOUNG_SPACE ? &details->young
       : space == OLD_SPACE ? &details->old
                            : &details->metaspace) = message->fields.change;
-    sm_gc_log_hint(reader->log, (sm_gc_collector)(message->argument % SM_GC_COLLECTOR_COUNT));
+    sm_gc_log_hint(reader->log, (sm_gc_collector)(message->rule->argument % SM_GC_COLLECTOR_COUNT));
     return true;
 }
 
 static bool apply_regions(sm_gc_unified *reader, sm_gc_message *message)
 {
     enum { REGIONS_MAX = 1 << 28 };
-    sm_gc_collection *collection = sm_gc_collection_of(reader, message->id);
+    sm_gc_collection *collection = sm_gc_collection_of(reader, message);
     const int64_t *counts = message->fields.numbers;
-    const bool is_eden = message->argument == SM_GC_EDEN;
+    const bool is_eden = message->rule->argument == SM_GC_EDEN;
     if (counts[0] > REGIONS_MAX || counts[1] > REGIONS_MAX || (is_eden && counts[2] > REGIONS_MAX))
         return false;
     if (is_eden) {
@@ -230,8 +230,8 @@ static bool apply_regions(sm_gc_unified *reader, sm_gc_message *message)
         sm_gc_log_hint(reader->log, SM_GC_G1);
     }
     if (collection->has_regions) {
-        collection->regions_before[message->argument] += counts[0];
-        collection->regions_after[message->argument] += counts[1];
+        collection->regions_before[message->rule->argument] += counts[0];
+        collection->regions_after[message->rule->argument] += counts[1];
     }
     return true;
 }
@@ -251,13 +251,13 @@ static bool apply_cpu(sm_gc_unified *reader, sm_gc_message *message)
 
 static bool apply_flag(sm_gc_unified *reader, sm_gc_message *message)
 {
-    draft_of(reader, message)->event.flags |= (uint16_t)message->argument;
+    draft_of(reader, message)->event.flags |= (uint16_t)message->rule->argument;
     return true;
 }
 
 static bool apply_zgc_metaspace(sm_gc_unified *reader, sm_gc_message *message)
 {
-    sm_gc_collection_of(reader, message->id)->metaspace = message->fields.numbers[0];
+    sm_gc_collection_of(reader, message)->metaspace = message->fields.numbers[0];
     return true;
 }
 
@@ -270,8 +270,8 @@ static bool apply_zgc_row(sm_gc_unified *reader, sm_gc_message *message)
         int64_t size;
         if (word.data[0] == '(' || column++ != LAST_COLUMN || !sm_gc_take_size(&word, &size))
             continue;
-        sm_gc_collection *collection = sm_gc_collection_of(reader, message->id);
-        if (message->argument)
+        sm_gc_collection *collection = sm_gc_collection_of(reader, message);
+        if (message->rule->argument)
             sm_gc_sum(&collection->reclaimed, size);
         else
             collection->capacity = size;
@@ -285,7 +285,7 @@ static bool apply_indented(sm_gc_unified *reader, sm_gc_message *message)
     if (sm_gc_log_part(reader->log)->collector < SM_GC_ZGC)
         return true;
     message->text = sm_bytes_trim_start(message->text);
-    const sm_gc_rule *rule = sm_gc_find_rule(&reader->with_id, message);
+    const sm_gc_rule *rule = sm_gc_find_rule(&reader->grammar.with_id, message);
     return !rule || rule->apply != apply_zgc_row || apply_zgc_row(reader, message);
 }
 

@@ -3,7 +3,7 @@
 
 static bool apply_header(sm_gc_unified *reader, sm_gc_message *message)
 {
-    const sm_gc_collector collector = (sm_gc_collector)message->argument;
+    const sm_gc_collector collector = (sm_gc_collector)message->rule->argument;
     const bool is_taken = sm_gc_log_part(reader->log)->event_count > 0;
     /* JDK 11 gives the size of a region before it names the collector. */
     const int64_t region_size = reader->region_size;
@@ -18,7 +18,7 @@ static bool apply_header(sm_gc_unified *reader, sm_gc_message *message)
 
 static bool apply_hint(sm_gc_unified *reader, sm_gc_message *message)
 {
-    sm_gc_log_hint(reader->log, (sm_gc_collector)message->argument);
+    sm_gc_log_hint(reader->log, (sm_gc_collector)message->rule->argument);
     return true;
 }
 
@@ -83,7 +83,7 @@ static bool apply_trigger(sm_gc_unified *reader, sm_gc_message *message)
     const sm_gc_collector collector = sm_gc_log_part(reader->log)->collector;
     if (collector == SM_GC_SHENANDOAH || collector == SM_GC_SHENANDOAH_GENERATIONAL)
         reader->trigger =
-            sm_gc_cause_of_trigger(reader->log, message->fields.texts[message->argument]);
+            sm_gc_cause_of_trigger(reader->log, message->fields.texts[message->rule->argument]);
     return true;
 }
 

@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import math
+import os
 import random
 import zipfile
 
@@ -432,3 +433,20 @@ def test_findings(read, text, expected):
     findings = read(text)["findings"]
     assert [finding["id"] for finding in findings] == expected
     assert all(", line " in finding["evidence"] and finding["next_step"] for finding in findings)
+
+
+def test_a_long_log_gives_its_sums_on_any_number_of_cores(stackmill, tmp_path):
+    rng = random.Random(1)
+    micros = [int(rng.lognormvariate(8, 1.5)) + 1 for _ in range(30000)]
+    lines = (
+        f"[{100 * n + 100}.{n % 1000:03}s][info][gc] GC({n}) Pause Young (Normal)"
+        f" (G1 Evacuation Pause) {n % 900 + 9}M->8M(999M) {pause / 1000:.3f}ms\n"
+        for n, pause in enumerate(micros)
+    )
+    (tmp_path / "gc.log").write_text("".join(lines))
+    command, one_core = ["summary", "--json", tmp_path / "gc.log"], {min(os.sched_getaffinity(0))}
+    alone = stackmill(*command, preexec_fn=lambda: os.sched_setaffinity(0, one_core))
+    assert alone.stdout == stackmill(*command).stdout
+    summary = stackmill.summary(tmp_path / "gc.log")
+    assert summary["metrics"]["gc_pause"]["total"] == sum(micros) * 1000
+    assert summary["gc"]["pause_p99_ms"] == sorted(micros)[29699] / 1000
