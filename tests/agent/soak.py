@@ -9,10 +9,12 @@ from pathlib import Path
 
 import agent_log
 import jvms
+import trend
 
 # A fixed, touched heap and a small code cache keep the JVM's own growth out of the figures.
 FLAGS = ["-Xms64m", "-Xmx64m", "-XX:+AlwaysPreTouch", "-XX:ReservedCodeCacheSize=16m"]
-MOST_GROWTH_KIB = 32 * 1024
+MOST_GROWTH = {"resident_kib": 32 * 1024, "descriptors": 8, "timers": 64}
+READINGS = 240
 
 
 def start(jdk: jvms.Jdk, jar: Path, args: argparse.Namespace) -> subprocess.Popen:
@@ -23,22 +25,31 @@ def start(jdk: jvms.Jdk, jar: Path, args: argparse.Namespace) -> subprocess.Pope
         return subprocess.Popen(command, cwd=jar.parent, stdout=output, stderr=output)
 
 
-def measure(processes: list[subprocess.Popen]) -> list[dict[str, int] | None]:
-    return [jvms.resources(p.pid) if p.poll() is None else None for p in processes]
+def watch(processes: list[subprocess.Popen], seconds: float) -> list[list[dict[str, int]]]:
+    """Each JVM's readings, from when it is warm until just before its end, or until it fails."""
+    begin = time.monotonic()
+    readings: list[list[dict[str, int]]] = [[] for _ in processes]
+    for i in range(READINGS):
+        time.sleep(max(begin + seconds * (0.3 + 0.68 * i / READINGS) - time.monotonic(), 0))
+        for process, own in zip(processes, readings):
+            if process.poll() is None:
+                own.append(jvms.resources(process.pid))
+    return readings
 
 
-def judge(jdk: jvms.Jdk, process: subprocess.Popen, early: dict, late: dict, folder: Path) -> bool:
+def judge(jdk: jvms.Jdk, process: subprocess.Popen, readings: list[dict], folder: Path) -> bool:
+    status = process.wait(timeout=120)
     output = (folder / f"{jdk}.out").read_text()
-    if process.wait(timeout=120) != 0 or not late:
-        print(f"{jdk}: FAILED with status {process.returncode}\n{output}")
+    if status != 0 or len(readings) < READINGS:
+        print(f"{jdk}: FAILED with status {status}\n{output}")
         return False
     log = agent_log.read(folder / f"{jdk}.hpl")
-    changes = ", ".join(f"{name} {early[name]} -> {late[name]}" for name in late)
-    steady = late["resident_kib"] - early["resident_kib"] < MOST_GROWTH_KIB
-    steady &= late["descriptors"] < early["descriptors"] + 8 and late["timers"] < 200
-    summary = (folder / f"{jdk}.out").read_text().splitlines()[-1]
+    series = {name: [reading[name] for reading in readings] for name in readings[0]}
+    steady = all(trend.growth(series[name]) < most for name, most in MOST_GROWTH.items())
     print(f"{jdk}: {'ok' if steady else 'LEAK'}, {len(log.samples)} samples, ", end="")
-    print(f"{log.dropped} dropped, {summary}; {changes}")
+    print(f"{log.dropped} dropped, {output.splitlines()[-1]}")
+    for name, values in series.items():
+        print(f"  {name}: {min(values)} to {max(values)}, trend {trend.growth(values):+.0f}")
     return steady
 
 
@@ -56,11 +67,8 @@ def main() -> int:
         jar = jvms.build_programs(jdks[0], folder)
         processes = [start(jdk, jar, args) for jdk in jdks]
         try:
-            time.sleep(args.seconds * 0.3)
-            early = measure(processes)
-            time.sleep(args.seconds * 0.68)
-            late = measure(processes)
-            results = [judge(*row, folder) for row in zip(jdks, processes, early, late)]
+            readings = watch(processes, args.seconds)
+            results = [judge(*row, folder) for row in zip(jdks, processes, readings)]
         finally:
             for process in processes:
                 process.kill()
