@@ -3,19 +3,22 @@
 # root, as a user who is not root. It needs root itself, and leaves no mount behind.
 set -euo pipefail
 deb=$(readlink -f "$1")
-checkout=$(git rev-parse --show-toplevel)
-# shellcheck source=tools/packages.sh
-source "$checkout/tools/packages.sh"
 
-if [ -z "${IN_NAMESPACE:-}" ]; then
+# The mounts end with their namespace, before the root is removed.
+if [ $# -eq 1 ]; then
+    checkout=$(git rev-parse --show-toplevel)
+    # shellcheck source=tools/packages.sh
+    source "$checkout/tools/packages.sh"
     install_packages debootstrap
-    as_root env IN_NAMESPACE=1 unshare --mount --pid --fork "$0" "$deb"
+    work=$(mktemp -d /var/tmp/stackmill-root-XXXXXX)
+    trap 'as_root rm -rf --one-file-system "$work"' EXIT
+    git clone -q --bare --no-hardlinks "$checkout" "$work/stackmill.git"
+    as_root unshare --mount --pid --fork "$0" "$deb" "$work"
     exit
 fi
 
-root=$(mktemp -d /var/tmp/stackmill-root-XXXXXX)
-trap 'umount -q "$root/proc" || true; rm -rf --one-file-system "$root"' EXIT
-chmod 755 "$root"
+root=$2/root
+mkdir -m 755 "$root"
 
 # The new root gets its packages from where this machine does.
 # shellcheck disable=SC2016
@@ -25,10 +28,15 @@ debootstrap --variant=minbase --include=sudo "$suite" "$root" "$mirror" >/dev/nu
 cp /etc/hosts /etc/resolv.conf "$root/etc/"
 apt-config dump | grep -i '^Acquire::.*proxy' >"$root/etc/apt/apt.conf.d/proxy" || true
 mount -t proc proc "$root/proc"
+mount -t sysfs -o ro sysfs "$root/sys"
+# The tests use terminals, and Chromium shared memory.
+mount -t devpts -o newinstance,ptmxmode=666 devpts "$root/dev/pts"
+ln -sf pts/ptmx "$root/dev/ptmx"
+mount -t tmpfs tmpfs "$root/dev/shm"
 chroot "$root" useradd --create-home --shell /bin/bash newcomer
 echo 'newcomer ALL=(ALL) NOPASSWD: ALL' >"$root/etc/sudoers.d/newcomer"
 cp "$deb" "$root/tmp/stackmill.deb"
-git clone -q --bare "$checkout" "$root/srv/stackmill.git"
+mv "$2/stackmill.git" "$root/srv/"
 chroot "$root" chown -R newcomer /srv/stackmill.git
 
 as_newcomer() {

@@ -1,4 +1,4 @@
-# The Debian and Ubuntu packages that ./dev needs, and how it installs them.
+# The packages that ./dev needs, and how it installs them.
 # shellcheck shell=bash disable=SC2034
 
 BUILD_PACKAGES=(
@@ -12,14 +12,17 @@ TEST_PACKAGES=(
 )
 # Other people's programs that the tests compare with. A test that lacks one reports a skip.
 ORACLE_PACKAGES=(
-    libpapi-dev
-    golang-go chromium chromium-driver python3-selenium poppler-utils libdevel-nytprof-perl parallel
+    libpapi-dev chromium chromium-driver chromium-sandbox python3-selenium
+    golang-go poppler-utils libdevel-nytprof-perl parallel
 )
 LINT_PACKAGES=(git clang-format clang-tidy black flake8 shellcheck)
 BENCH_PACKAGES=(python3 time libdevel-nytprof-perl)
 ARM64_PACKAGES=(gcc-aarch64-linux-gnu qemu-user)
 FUZZ_PACKAGES=(clang libclang-rt-dev llvm)
 PACKAGE_PACKAGES=(dpkg-dev file)
+
+# For what does not come from apt.
+CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/stackmill
 
 missing_packages() {
     local package
@@ -67,4 +70,23 @@ install_optional_packages() {
     done
     [ ${#available[@]} -eq 0 ] || apt_install "${available[@]}" ||
         echo "dev: the tests that need those packages will be skipped" >&2
+}
+
+# conda_install FOLDER [OPTION]... PACKAGE   Puts a package of conda-forge's into $CACHE/FOLDER.
+conda_install() {
+    local folder=$CACHE/$1
+    shift
+    if ! command -v micromamba >/dev/null; then
+        echo "dev: ${*: -1} comes from conda-forge, and there is no micromamba to get it" >&2
+        return 1
+    fi
+    echo "dev: installing ${*: -1}" >&2
+    micromamba create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "$@"
+}
+
+# Debian has no actionlint.
+add_actionlint_to_path() {
+    PATH=$PATH:$CACHE/actionlint/bin
+    command -v actionlint >/dev/null || conda_install actionlint --no-deps actionlint ||
+        echo "dev: the test that needs actionlint will be skipped" >&2
 }

@@ -1,28 +1,29 @@
 #!/usr/bin/env bash
-# Compiles every source file against musl, and builds and tests with cairo 1.18.
+# Compiles every source file with clang and against musl, and builds and tests with cairo 1.18.
 # It needs a finished build/release, and micromamba to get that cairo from conda-forge.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-cache=${XDG_CACHE_HOME:-$HOME/.cache}/stackmill
+# shellcheck source=tools/packages.sh
+source tools/packages.sh
 
-# Debian's libraries are built for glibc, so only their headers can be used.
-compile_for_musl() {
-    /usr/bin/python3 - <<'PYTHON'
-import json, shlex, subprocess, sysconfig
+# Debian's libraries are built for glibc, so musl can use only their headers.
+compile_with() {
+    /usr/bin/python3 - "$1" <<'PYTHON'
+import json, shlex, subprocess, sys, sysconfig
 
 headers = ["/usr/include", "/usr/include/" + sysconfig.get_config_var("MULTIARCH")]
 entries = json.load(open("build/release/compile_commands.json"))
 sources = [entry for entry in entries if "/tests/" not in entry["file"]]
 for entry in sources:
     flags = shlex.split(entry["command"])[1:] + [f"-idirafter{folder}" for folder in headers]
-    subprocess.run(["musl-gcc", *flags, "-Werror", "-fsyntax-only"], cwd=entry["directory"], check=True)
-print(f"musl: {len(sources)} files compile")
+    subprocess.run([sys.argv[1], *flags, "-Werror", "-fsyntax-only"], cwd=entry["directory"], check=True)
+print(f"{sys.argv[1]}: {len(sources)} files compile")
 PYTHON
 }
 
 test_with_newer_cairo() {
-    local prefix=$cache/cairo
-    [ -d "$prefix" ] || micromamba create -q -y -p "$prefix" -c conda-forge 'cairo=1.18'
+    local prefix=$CACHE/cairo
+    [ -d "$prefix" ] || conda_install cairo 'cairo=1.18'
     # Only cairo itself comes from there; its own dependencies are found beside it.
     mkdir -p "$prefix/only"
     printf 'Name: cairo\nDescription: cairo\nVersion: 1.18\nCflags: -I%s\nLibs: %s\n' \
@@ -35,5 +36,6 @@ test_with_newer_cairo() {
         tests/e2e/test_report*.py
 }
 
-compile_for_musl
+compile_with clang
+compile_with musl-gcc
 test_with_newer_cairo "$@"

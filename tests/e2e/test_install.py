@@ -75,6 +75,14 @@ def test_the_packages(build_dir, tmp_path):
     depends = output_of("dpkg-deb", "--field", deb, "Depends")
     assert all(name in depends for name in ("libcairo2", "libarchive", "libprotobuf-c", "libxml2"))
     assert "-dev" not in depends
-    assert "./usr/bin/stackmill" in output_of("dpkg-deb", "--contents", deb)
     (tarball,) = tmp_path.glob("stackmill-*.tar.gz")
-    assert "/bin/stackmill\n" in output_of("tar", "tzf", tarball)
+    parts = [
+        "bin/stackmill",
+        "man1/stackmill.1",
+        "completions/stackmill",
+        "_stackmill",
+        "copyright",
+    ]
+    parts += [path.name for path in build_dir.glob("lib/stackmill/*.so")]
+    for listing in (output_of("dpkg-deb", "--contents", deb), output_of("tar", "tzf", tarball)):
+        assert [part for part in parts if f"/{part}\n" not in listing] == []
