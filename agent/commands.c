@@ -181,7 +181,7 @@ static bool change_setting(const sm_control_line *line, sm_agent_error *err)
 {
     sm_agent_options changed = settings;
     if (sm_session_is_running())
-        return sm_agent_fail(err, SM_AGENT_ALREADY_RECORDING, "stop the recording before `set`");
+        return sm_agent_fail(err, SM_AGENT_ALREADY_RECORDING, "stop the recording before 'set'");
     if (!sm_control_set(&changed, line, err))
         return false;
     if (strcmp(changed.log_path, settings.log_path) != 0) {

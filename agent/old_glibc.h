@@ -13,17 +13,12 @@
 #define SM_UNVERSIONED(name) __asm__(".symver " #name "," #name "@")
 
 SM_UNVERSIONED(dladdr);
-SM_UNVERSIONED(dlclose);
-SM_UNVERSIONED(dlerror);
 SM_UNVERSIONED(dlopen);
 SM_UNVERSIONED(dlsym);
 SM_UNVERSIONED(pthread_attr_setstacksize);
 SM_UNVERSIONED(pthread_condattr_setclock);
 SM_UNVERSIONED(pthread_create);
-SM_UNVERSIONED(pthread_detach);
 SM_UNVERSIONED(pthread_getspecific);
-SM_UNVERSIONED(pthread_join);
-SM_UNVERSIONED(pthread_sigmask);
 
 /* From 2.38, _GNU_SOURCE redirects strtol and scanf to C23 variants, which old systems lack. */
 #undef __GLIBC_USE_C2X_STRTOL

@@ -236,7 +236,7 @@ static bool claim_signal(sm_agent_error *err)
 bool sm_sampler_keep_signal(sm_agent_error *err)
 {
     if (timer_error > 0) {
-        sm_agent_say("some threads are not sampled: no timer: %s; raise `ulimit -i`",
+        sm_agent_say("some threads are not sampled: no timer: %s; raise 'ulimit -i'",
                      strerror(timer_error));
         timer_error = -1;
     }

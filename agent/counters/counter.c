@@ -133,7 +133,7 @@ static const char *open_source(sm_counter *counter)
         return open_papi(counter);
     const sm_counter_type *type = sm_find_counter_type(counter->name);
     if (!type)
-        return "there is no such counter; `stackmill counters` lists them";
+        return "there is no such counter; 'stackmill counters' lists them";
     counter->type = *type;
     if (type->jvm_name)
         return open_jvm(counter);

@@ -109,7 +109,7 @@ const char *sm_meter_explain(int cause)
     case ENOSYS:
         return "this kernel, or this sandbox, has no perf_event_open";
     case EMFILE:
-        return "it needs too many descriptors; raise `ulimit -n`, or ask for fewer counters";
+        return "it needs too many descriptors; raise 'ulimit -n', or ask for fewer counters";
     default:
         return cause < 0 ? sm_papi_explain(cause) : strerror(cause);
     }
