@@ -224,6 +224,7 @@ static sm_status stop_other(attachment *a, int pid, sm_error *err)
 static sm_status list(sm_error *err)
 {
     sm_output out;
+    sm_files_guard_signals();
     SM_TRY(sm_file_open("-", &out, err));
     if (sm_list_jvms(&out) == 0)
         sm_note("no JVM is running");

@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/files.h"
 #include "cli/messages.h"
 #include "cli/pipeline.h"
 #include "writers/verdicts.h"
@@ -21,8 +22,7 @@ static sm_status print_verdicts(sm_pipeline *pipeline, sm_error *err)
 {
     sm_output out = {.fd = STDOUT_FILENO};
     for (size_t i = 0; i < pipeline->targets.count; i++) {
-        const char *path = pipeline->targets.items[i].path;
-        if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
+        if (sm_descriptor_named(pipeline->targets.items[i].path) == STDOUT_FILENO)
             out.fd = STDERR_FILENO;
     }
     SM_TRY(sm_writer_verdicts.write(&pipeline->job, &out, err));

@@ -9,7 +9,7 @@
 
 enum { READ_STEP = 65536, READ_LIMIT = 64 << 20 };
 
-int sm_make_folders(const char *name)
+int sm_make_folders(const char *name, bool (*make)(const char *path))
 {
     char *path = sm_copy(sm_bytes_of(name));
     int cause = 0;
@@ -17,7 +17,7 @@ int sm_make_folders(const char *name)
         if (name[end] != '/' && name[end] != '\0')
             continue;
         path[end] = '\0';
-        if (mkdir(path, 0777) != 0 && errno != EEXIST && cause == 0)
+        if (!make(path) && errno != EEXIST && cause == 0)
             cause = errno;
         path[end] = name[end];
     }

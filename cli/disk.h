@@ -4,8 +4,9 @@
 
 #include "base/buffer.h"
 
-/* Makes a folder and those above it. Returns 0, or the first errno that is not "it exists". */
-int sm_make_folders(const char *name);
+/* Calls `make`, which sets errno if it fails, for each folder down to `name`. Returns 0, or the
+ * first errno that is not "it exists". */
+int sm_make_folders(const char *name, bool (*make)(const char *path));
 
 /* Replaces `text` by the first megabytes of an open file, which it closes. `fd` may be -1.
  * Returns false with errno set. */

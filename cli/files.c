@@ -1,6 +1,7 @@
 #include "cli/files.h"
 
 #include "cli/command.h"
+#include "cli/disk.h"
 #include "cli/messages.h"
 
 #include <errno.h>
@@ -16,17 +17,24 @@ enum { LINKS_FOLLOWED = 40 };
 typedef struct unfinished {
     struct unfinished *next;
     char *temporary;
-    char *target;
+    char *target; /* NULL if `temporary` is a new folder, which keeps its name */
 } unfinished;
 
 /* Changed only while the signals that read it are blocked. */
 static unfinished *volatile unfinished_files;
 static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP};
 
+static bool is_writing;
+
+static void discard(const unfinished *file)
+{
+    unlinkat(AT_FDCWD, file->temporary, file->target ? 0 : AT_REMOVEDIR);
+}
+
 static _Noreturn void give_up(sm_bytes message)
 {
     for (const unfinished *file = unfinished_files; file; file = file->next)
-        unlink(file->temporary);
+        discard(file);
     sm_clear_progress();
     const ssize_t written = write(STDERR_FILENO, message.data, message.size);
     (void)written;
@@ -79,6 +87,13 @@ void sm_files_guard_memory(void)
     sm_on_out_of_memory(on_out_of_memory);
 }
 
+/* A reader may ask for an absurd amount on an input's word, and has a better message for that. */
+void sm_files_allocation_failed(void)
+{
+    if (is_writing)
+        on_out_of_memory();
+}
+
 void sm_files_guard_signals(void)
 {
     const struct sigaction action = {.sa_handler = on_signal, .sa_mask = ending_set()};
@@ -127,6 +142,21 @@ static void free_file(unfinished *file)
     free(file);
 }
 
+/* Ends a step for which the signals were blocked, and keeps errno. */
+static bool keep_if(bool is_made, unfinished *file)
+{
+    const int cause = errno;
+    if (is_made) {
+        file->next = unfinished_files;
+        unfinished_files = file;
+    } else {
+        free_file(file);
+    }
+    mask_ending_signals(SIG_UNBLOCK);
+    errno = cause;
+    return is_made;
+}
+
 /* Returns a descriptor, or -1 with errno set. */
 static int open_beside(const char *path, mode_t mode)
 {
@@ -138,16 +168,8 @@ static int open_beside(const char *path, mode_t mode)
     file->temporary = temporary.data;
     mask_ending_signals(SIG_BLOCK);
     const int fd = mkostemp(file->temporary, O_CLOEXEC);
-    const int cause = errno;
-    if (fd >= 0) {
+    if (keep_if(fd >= 0, file))
         fchmod(fd, mode); /* some file systems have no modes, which is no reason to fail */
-        file->next = unfinished_files;
-        unfinished_files = file;
-    } else {
-        free_file(file);
-    }
-    mask_ending_signals(SIG_UNBLOCK);
-    errno = cause;
     return fd;
 }
 
@@ -184,8 +206,28 @@ static int open_target(const char *path)
     return open_beside(path, 0666 & ~mask);
 }
 
+static bool make_unfinished_folder(const char *path)
+{
+    unfinished *folder = SM_NEW(unfinished, 1);
+    folder->temporary = sm_copy(sm_bytes_of(path));
+    mask_ending_signals(SIG_BLOCK);
+    return keep_if(mkdir(path, 0777) == 0, folder);
+}
+
+sm_status sm_files_make_folder(const char *path, sm_error *err)
+{
+    const int cause = sm_make_folders(path, make_unfinished_folder);
+    struct stat about;
+    if (stat(path, &about) == 0 && S_ISDIR(about.st_mode))
+        return SM_OK;
+    sm_error_set(err, SM_SYSTEM, SM_IN_FILE(path), "cannot make the folder: %s",
+                 cause == 0 ? "a file has its name" : strerror(cause));
+    return sm_files_finish(SM_SYSTEM, err);
+}
+
 sm_status sm_file_open(const char *path, sm_output *out, sm_error *err)
 {
+    is_writing = true;
     *out = (sm_output){.fd = open_target(path)};
     return out->fd >= 0 ? SM_OK : fail_to_write(path, errno, err);
 }
@@ -193,6 +235,7 @@ sm_status sm_file_open(const char *path, sm_output *out, sm_error *err)
 sm_status sm_file_close(const char *path, sm_output *out, sm_error *err)
 {
     int failure = sm_output_finish(out);
+    is_writing = false;
     if (close(out->fd) != 0 && failure == 0)
         failure = errno;
     return failure == 0 ? SM_OK : fail_to_write(path, failure, err);
@@ -205,10 +248,10 @@ sm_status sm_files_finish(sm_status status, sm_error *err)
     while (unfinished_files) {
         unfinished *file = unfinished_files;
         unfinished_files = file->next;
-        if (status == SM_OK && rename(file->temporary, file->target) != 0)
+        if (status == SM_OK && file->target && rename(file->temporary, file->target) != 0)
             status = fail_to_write(file->target, errno, err);
         if (status != SM_OK)
-            unlink(file->temporary);
+            discard(file);
         free_file(file);
     }
     return status;

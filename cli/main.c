@@ -27,6 +27,7 @@ static int inform(const char *path, const sm_command *command, void (*write)(sm_
 {
     sm_error err;
     sm_output out;
+    sm_files_guard_signals();
     if (sm_file_open(path, &out, &err) != SM_OK)
         return sm_report_error(&err);
     if (command)

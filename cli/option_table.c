@@ -61,7 +61,8 @@ const sm_option sm_option_table[] = {
      "output keep the measured weights", sm_set_basis, AT(job.baseline.basis)},
 
     {"table", 0, "NAME", SM_OPTIONS_TABLES,
-     "The table that CSV holds: methods, gc, counters or, with --baseline, changes", sm_set_table, AT(job.table)},
+     "The table that CSV holds: methods, gc, counters or, with --baseline, changes",
+     sm_set_table, AT(job.table)},
     {"top", 0, "N", SM_OPTIONS_TABLES,
      "Rows in each ranked table, or 'all'", sm_set_rows, AT(job.top)},
 

@@ -33,12 +33,12 @@ typedef enum sm_option_group {
     SM_OPTIONS_NAMING = 1 << 4,
     SM_OPTIONS_FILTER = 1 << 5,
     SM_OPTIONS_PICTURE = 1 << 6,
-    SM_OPTIONS_REPORT = 1 << 12,
-    SM_OPTIONS_COMPARING = 1 << 13,
-    SM_OPTIONS_RULES = 1 << 14,
-    SM_OPTIONS_RECORDING = 1 << 20,
-    SM_OPTIONS_ATTACH = 1 << 21,
-    SM_OPTIONS_GENERAL = 1 << 15
+    SM_OPTIONS_REPORT = 1 << 7,
+    SM_OPTIONS_COMPARING = 1 << 8,
+    SM_OPTIONS_RULES = 1 << 9,
+    SM_OPTIONS_RECORDING = 1 << 10,
+    SM_OPTIONS_ATTACH = 1 << 11,
+    SM_OPTIONS_GENERAL = 1 << 12
 } sm_option_group;
 
 /* Those of every command that reads inputs. */

@@ -13,14 +13,14 @@ enum { CELL_BUDGET = 1 << 20 };
 
 static bool is_stdout(const char *path)
 {
-    return strcmp(path, "-") == 0;
+    return sm_descriptor_named(path) == STDOUT_FILENO;
 }
 
 static sm_status refuse_ending(const char *path, sm_error *err)
 {
     if (is_stdout(path))
         return sm_fail(err, SM_USAGE, SM_NOWHERE,
-                       "-o - needs --format, such as --format collapsed");
+                       "-o %s needs --format, such as --format collapsed", path);
     sm_error_set(err, SM_USAGE, SM_IN_FILE(path),
                  "its ending names no format; give --format, or end it in one of");
     for (const sm_writer *const *writer = sm_writers; *writer; writer++) {

@@ -1,13 +1,12 @@
 #include "schema/report.h"
 #include "cli/command.h"
-#include "cli/disk.h"
+#include "cli/files.h"
 #include "cli/messages.h"
 #include "cli/pipeline.h"
 #include "readers/report_folder.h"
 #include "writers/report/report.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* The page comes first: it alone is needed to choose how the inputs are read. */
@@ -30,22 +29,11 @@ static sm_status check_output(const sm_options *options, sm_error *err)
     if (options->outputs.count != 1)
         return sm_fail(err, SM_USAGE, SM_NOWHERE, "give one folder to write, such as -o report");
     const char *folder = options->outputs.items[0];
-    const size_t size = strlen(folder);
-    if (size == 0 || strcmp(folder, "-") == 0 || sm_bytes_ends_nocase(sm_bytes_of(folder), ".html"))
+    if (strcmp(folder, "-") == 0 || sm_bytes_ends_nocase(sm_bytes_of(folder), ".html"))
         return sm_fail(err, SM_USAGE, SM_NOWHERE,
                        "report writes a folder; for one file, use 'stackmill convert INPUT... -o "
                        "report.html'");
     return SM_OK;
-}
-
-static sm_status make_folder(const char *path, sm_error *err)
-{
-    const int cause = sm_make_folders(path);
-    struct stat about;
-    if (stat(path, &about) == 0 && S_ISDIR(about.st_mode))
-        return SM_OK;
-    return sm_fail(err, SM_SYSTEM, SM_IN_FILE(path), "cannot make the folder: %s",
-                   cause == 0 ? "a file has its name" : strerror(cause));
 }
 
 static void add_target(sm_pipeline *pipeline, const char *path, size_t file)
@@ -72,7 +60,7 @@ static sm_status write_folder(sm_pipeline *pipeline, const char *const *paths, s
             add_target(pipeline, paths[i], i);
     }
     const bool was_report = sm_is_report_folder(folder);
-    SM_TRY(make_folder(folder, err));
+    SM_TRY(sm_files_make_folder(folder, err));
     SM_TRY(sm_pipeline_write(pipeline, err));
     /* An earlier report's stacks would pass for this one's. */
     for (size_t i = 0; i < SM_COUNT_OF(files) && was_report && !has_stacks; i++) {

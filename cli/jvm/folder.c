@@ -30,12 +30,17 @@ uint32_t sm_jvm_of_profile(const char *name)
     return strcmp(name, sm_part_name(SM_PART_PROFILE, (uint32_t)jvm).text) == 0 ? (uint32_t)jvm : 0;
 }
 
+static bool make_folder(const char *path)
+{
+    return mkdir(path, 0777) == 0;
+}
+
 sm_status sm_folder_open(sm_folder *folder, const char *name, sm_error *err)
 {
     if (*name == '\0' || strcmp(name, "-") == 0)
         return sm_fail(err, SM_USAGE, SM_NOWHERE, "-o '%s': expected a folder", name);
     folder->name = name;
-    const int cause = sm_make_folders(name);
+    const int cause = sm_make_folders(name, make_folder);
     folder->fd = open(name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder->fd < 0 || !realpath(name, folder->path) || access(name, W_OK | X_OK) != 0)
         return sm_fail(err, SM_SYSTEM, SM_IN_FILE(name),

@@ -20,6 +20,11 @@ void sm_hold_interrupts(void)
     signal(SIGXFSZ, SIG_IGN);
 }
 
+void sm_release_interrupts(void)
+{
+    sigprocmask(SIG_UNBLOCK, &held, NULL);
+}
+
 bool sm_nap(int64_t nanos)
 {
     const struct timespec time = {.tv_sec = nanos / SM_SECOND, .tv_nsec = nanos % SM_SECOND};

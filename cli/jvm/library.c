@@ -114,10 +114,11 @@ sm_status sm_add_agent_settings(sm_buffer *options, const sm_recording_settings 
                                 const sm_library *library, sm_error *err)
 {
     SM_TRY(check_settings(settings, err));
+    /* Not last: an unknown word after it would be taken for one more counter. */
+    sm_add_agent_option(options, "counters", settings->counters ? settings->counters : "default");
     sm_add_agent_option(options, "gcLog", sm_gc_log_is(settings, "off") ? "0" : "1");
     sm_add_agent_option(options, "event", settings->event);
     add_time(options, "interval", settings->interval);
-    sm_add_agent_option(options, "counters", settings->counters ? settings->counters : "default");
     add_time(options, "countersInterval", settings->counters_interval);
     add_time(options, "duration", settings->duration);
     add_time(options, "watchdog", settings->watchdog);

@@ -164,3 +164,20 @@ def test_the_list_agrees_with_perf(stackmill, agent):
         if perf.returncode != 0 or b":u" in perf.stderr:
             pytest.skip("perf is restricted here")
         assert is_supported(stackmill, name) == (b"<not supported>" not in perf.stderr)
+
+
+def test_an_interrupted_list_leaves_no_folder_and_no_jvm(stackmill, agent, tmp_path):
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/java").write_text("#!/bin/sh\necho $$ >pid; exec sleep 60\n")
+    (tmp_path / "bin/java").chmod(0o755)
+    environment = {**os.environ, "JAVA_HOME": str(tmp_path), "TMPDIR": str(tmp_path)}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    pid = tmp_path / "pid"
+    with subprocess.Popen(
+        [stackmill, "counters"], cwd=tmp_path, env=environment, **pipes
+    ) as lister:
+        jvms.wait_for(lambda: pid.exists() and pid.read_text())
+        lister.terminate()
+        assert lister.communicate() == ("", "stackmill: error: interrupted\n")
+    assert lister.returncode == 2 and not list(tmp_path.glob("stackmill-*"))
+    assert not os.path.exists(f"/proc/{int(pid.read_text())}")

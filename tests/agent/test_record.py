@@ -155,6 +155,7 @@ def test_status_and_input_pass_through(stackmill, agent, tmp_path, script, statu
         ("-o run --event heat true", "expected cpu or wall"),
         ("-o run --watch-threads a true", "need --watchdog"),
         ("-o run --agent-option colour=1 true", "unknown agent option 'colour'"),
+        ("-o run --agent-option colour true", "unknown agent option 'colour'"),
         ("-o run --agent-option logPath=x true", "named by -o"),
     ],
 )

@@ -53,10 +53,21 @@ def test_a_full_disk(stackmill, log, target):
     assert_untouched(target)
 
 
-def test_a_closed_pipe(stackmill, log):
+def test_a_report_that_fails_leaves_no_new_folder(stackmill, log, target):
+    limit = limited(resource.RLIMIT_FSIZE, 4096)
+    stackmill("report", log, "-o", target.parent / "new/report", status=2, preexec_fn=limit)
+    stackmill("report", log, "-o", target.parent / "new" / ("x" * 300), status=2)
+    assert_untouched(target)
+    (target.parent / "empty").mkdir()
+    stackmill("report", log, "-o", target.parent / "empty", status=2, preexec_fn=limit)
+    assert list((target.parent / "empty").iterdir()) == []
+
+
+@pytest.mark.parametrize("words", [["summary", "profile.hpl"], ["--man-page"]])
+def test_a_closed_pipe(stackmill, log, words):
     reader, writer = os.pipe()
     os.close(reader)
-    result = stackmill("summary", log, stdout=writer, status=2)
+    result = stackmill(*words, cwd=log.parent, stdout=writer, status=2)
     os.close(writer)
     assert "standard output: cannot write: Broken pipe" in result.stderr
 
@@ -155,6 +166,12 @@ def test_dev_stdout_is_appended_to(stackmill, target, tmp_path):
     assert target.read_bytes() == OLD + b"a.B.m 1\n"
 
 
+@pytest.mark.parametrize("name", ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"])
+def test_verdicts_give_way_to_an_output_on_standard_output(stackmill, log, name):
+    result = stackmill("check", log, "--max-share=.=100%", "--format=junit", "-o", name)
+    assert "PASS" in result.stderr and "PASS" not in result.stdout
+
+
 def test_a_missing_folder(stackmill, log, target):
     result = stackmill("convert", log, "-o", target, "-o", target.parent / "no/a.json", status=2)
     assert "no/a.json: cannot write: No such file or directory" in result.stderr
@@ -162,9 +179,18 @@ def test_a_missing_folder(stackmill, log, target):
 
 
 @pytest.mark.release_only
-@pytest.mark.parametrize("ending", ["pb.gz", "collapsed", "svg", "json", "md", "html"])
-def test_an_allocation_that_fails_at_any_point(stackmill, build_dir, data, tmp_path, ending):
-    inputs = [path for path in sorted(data.iterdir()) if path.name in ("hpl", "gc", "counters")]
+@pytest.mark.parametrize(
+    "folders, ending",
+    [
+        *(("counters gc hpl", ending) for ending in "pb.gz collapsed svg json md html".split()),
+        *(("hpl", ending) for ending in ("png", "pdf")),
+        ("collapsed dumps jfr perf-script pprof spark", "json"),
+    ],
+)
+def test_an_allocation_that_fails_at_any_point(
+    stackmill, build_dir, data, tmp_path, folders, ending
+):
+    inputs = [data / name for name in folders.split()]
     output = tmp_path / f"out.{ending}"
 
     def run(first_failure):

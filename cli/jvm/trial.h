@@ -1,0 +1,15 @@
+/* Recording `java -version`, to learn which of the JVM's own counters it gives. */
+#ifndef SM_CLI_JVM_TRIAL_H
+#define SM_CLI_JVM_TRIAL_H
+
+#include "cli/jvm/library.h"
+
+typedef struct sm_trial {
+    const char *problem; /* why no JVM was tried, or NULL */
+    sm_buffer table;     /* its counters.tsv; the caller frees it */
+} sm_trial;
+
+/* Fails only if it is interrupted. Either way it leaves no file and no JVM. */
+sm_status sm_trial_run(sm_trial *trial, const sm_library *library, sm_error *err);
+
+#endif
