@@ -47,6 +47,23 @@ bool sm_bytes_contains(sm_bytes text, const char *needle)
     return sm_bytes_find(text, needle) != SM_NOT_FOUND;
 }
 
+bool sm_bytes_contains_any(sm_bytes text, const char *const *needles)
+{
+    while (*needles && !sm_bytes_contains(text, *needles))
+        needles++;
+    return *needles != NULL;
+}
+
+sm_bytes sm_path_folder(sm_bytes path)
+{
+    return sm_bytes_head(path, sm_bytes_find_last(path, '/') + 1);
+}
+
+sm_bytes sm_path_name(sm_bytes path)
+{
+    return sm_bytes_from(path, sm_path_folder(path).size);
+}
+
 sm_bytes sm_bytes_trim_start(sm_bytes text)
 {
     size_t blanks = 0;
@@ -84,13 +101,25 @@ sm_bytes sm_bytes_take_word(sm_bytes *text)
     return sm_bytes_head(rest, size);
 }
 
+/* It looks a stretch at a time, lest a text with only CRs be searched to its end for each line. */
+static size_t line_length(sm_bytes text)
+{
+    enum { STRETCH = 512 };
+    for (size_t at = 0; at < text.size; at += STRETCH) {
+        const sm_bytes stretch = sm_bytes_head(sm_bytes_from(text, at), STRETCH);
+        const size_t lf = sm_bytes_find_char(stretch, '\n');
+        const size_t cr = sm_bytes_find_char(sm_bytes_head(stretch, lf), '\r');
+        if (lf != SM_NOT_FOUND || cr != SM_NOT_FOUND)
+            return at + (cr < lf ? cr : lf);
+    }
+    return text.size;
+}
+
 bool sm_bytes_take_line(sm_bytes *text, sm_bytes *line)
 {
     if (text->size == 0)
         return false;
-    size_t size = 0;
-    while (size < text->size && text->data[size] != '\n' && text->data[size] != '\r')
-        size++;
+    const size_t size = line_length(*text);
     *line = sm_bytes_head(*text, size);
     *text = sm_bytes_from(*text, size);
     sm_bytes_skip(text, "\r");

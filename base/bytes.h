@@ -115,6 +115,12 @@ size_t sm_bytes_find(sm_bytes text, const char *needle);
 size_t sm_bytes_find_char(sm_bytes text, char c);
 size_t sm_bytes_find_last(sm_bytes text, char c);
 bool sm_bytes_contains(sm_bytes text, const char *needle);
+/* Whether `text` holds any of `needles`, which end with NULL. */
+bool sm_bytes_contains_any(sm_bytes text, const char *const *needles);
+
+/* A path up to and with its last slash, and what follows that. */
+sm_bytes sm_path_folder(sm_bytes path);
+sm_bytes sm_path_name(sm_bytes path);
 
 sm_bytes sm_bytes_trim(sm_bytes text);
 sm_bytes sm_bytes_trim_start(sm_bytes text);

@@ -14,6 +14,12 @@ typedef enum sm_status {
     SM_USAGE      /* the request cannot be met as it is written */
 } sm_status;
 
+/* Whether a failure keeps what came before it. */
+static inline bool sm_is_recoverable(sm_status status)
+{
+    return status == SM_TRUNCATED || status == SM_DAMAGED;
+}
+
 /* Where something was found. Offsets count decompressed bytes. */
 typedef struct sm_position {
     const char *file; /* NULL if no file is concerned */

@@ -119,10 +119,11 @@ void sm_utf8_add_printable(sm_buffer *out, sm_bytes text)
 
 sm_bytes sm_utf8_as_seen(sm_buffer *room, sm_bytes line)
 {
-    bool is_odd = false;
-    for (size_t i = 0; i < line.size; i++)
-        is_odd |= (line.data[i] == '\x1B') | (line.data[i] == '\xC2') | (line.data[i] == '\0');
-    if (!is_odd)
+    if (!sm_bytes_skip(&line, SM_UTF8_MARK) && !sm_bytes_skip(&line, "\xFF\xFE"))
+        sm_bytes_skip(&line, "\xFE\xFF");
+    if (sm_bytes_find_char(line, '\x1B') == SM_NOT_FOUND &&
+        sm_bytes_find_char(line, '\xC2') == SM_NOT_FOUND &&
+        sm_bytes_find_char(line, '\0') == SM_NOT_FOUND)
         return line;
     room->size = 0;
     while (line.size > 0) {

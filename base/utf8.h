@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 
 #define SM_REPLACEMENT_CHARACTER 0xFFFDu
+#define SM_UTF8_MARK "\xEF\xBB\xBF" /* the byte order mark */
 
 /* Takes one character off `text`, which must not be empty. A byte that starts no valid
  * character is taken alone, as SM_REPLACEMENT_CHARACTER. */
@@ -34,9 +35,9 @@ void sm_utf8_add_valid(sm_buffer *out, sm_bytes text);
  * become their Unicode pictures, and those without one U+FFFD. */
 void sm_utf8_add_printable(sm_buffer *out, sm_bytes text);
 
-/* A line as a person saw it in a terminal or on a web page: colour codes and NULs are dropped, and
- * no-break spaces become spaces. The result is `line` itself, or lasts until `room` next changes.
- */
+/* A line as a person saw it in a terminal or on a web page: colour codes, NULs and a leading byte
+ * order mark are dropped, and no-break spaces become spaces. So ASCII that was appended as UTF-16
+ * reads too. The result is part of `line`, or lasts until `room` next changes. */
 sm_bytes sm_utf8_as_seen(sm_buffer *room, sm_bytes line);
 
 #endif

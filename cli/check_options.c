@@ -2,7 +2,7 @@
 
 #include "cli/options.h"
 #include "cli/suggest.h"
-#include "readers/layers.h"
+#include "readers/layers/layer.h"
 
 #include <errno.h>
 #include <stdio.h>

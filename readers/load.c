@@ -141,7 +141,7 @@ static sm_status load_folder(sm_profile *profile, const sm_load_options *options
             status = load_entry(profile, options, entry, &origin, &waiting, &held, err);
         free(entry);
     }
-    sm_held_sift(&held, profile, first_source, path, options->output_folder);
+    sm_sift_reports(&held, profile, first_source, path, options->output_folder);
     for (size_t i = 0; i < held.files.count && status == SM_OK; i++) {
         const sm_held_file *file = &held.files.items[i];
         origin.reader = file->reader ? file->reader : options->reader;

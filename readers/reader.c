@@ -1,5 +1,6 @@
 #include "readers/reader.h"
 
+#include "readers/gc/dialects.h"
 #include "readers/table.h"
 
 #define DECLARE(name) extern const sm_reader sm_reader_##name;
@@ -27,38 +28,73 @@ bool sm_may_be_log(sm_bytes head)
            !sm_bytes_contains(head, "\n```");
 }
 
+bool sm_is_gc_format(const char *name)
+{
+    return sm_bytes_starts(sm_bytes_of(name), "gc-");
+}
+
+typedef struct offer {
+    sm_bid bid;
+    const sm_reader *reader;
+} offer;
+
 typedef struct auction {
-    sm_bid highest;
-    const sm_reader *winner;
-    const sm_reader *rival; /* bid as high */
+    offer first, second;
 } auction;
 
 static auction hold_auction(sm_bytes head)
 {
-    auction result = {SM_BID_NO, NULL, NULL};
+    /* Each dialect's bid is the same search of all the text, so a vain one is made only once. */
+    const bool is_gc_log = sm_gc_is_log(head);
+    auction result = {{SM_BID_NO, NULL}, {SM_BID_NO, NULL}};
     for (const sm_reader *const *reader = sm_readers; *reader; reader++) {
-        const sm_bid bid = (*reader)->bid(head);
-        if (bid > result.highest)
-            result = (auction){bid, *reader, NULL};
-        else if (bid == result.highest && bid != SM_BID_NO)
-            result.rival = *reader;
+        if (!is_gc_log && sm_is_gc_format((*reader)->name))
+            continue;
+        const offer made = {(*reader)->bid(head), *reader};
+        if (made.bid > result.first.bid)
+            result = (auction){made, result.first};
+        else if (made.bid > result.second.bid)
+            result.second = made;
     }
     return result;
 }
 
-sm_status sm_reader_for(sm_input *in, const sm_reader **reader, sm_error *err)
+sm_status sm_choose_reader(sm_input *in, sm_choice *choice, sm_error *err)
 {
-    auction result = {SM_BID_NO, NULL, NULL};
-    for (size_t i = 0; i < SM_COUNT_OF(head_sizes) && result.highest < SM_BID_LIKELY; i++) {
+    auction result = {{SM_BID_NO, NULL}, {SM_BID_NO, NULL}};
+    for (size_t i = 0; i < SM_COUNT_OF(head_sizes) && result.first.bid < SM_BID_LIKELY; i++) {
         const sm_bytes head = sm_bytes_head(sm_input_peek(in, head_sizes[i]), head_sizes[i]);
         result = hold_auction(head);
         if (head.size < head_sizes[i])
             break;
     }
-    *reader = result.winner;
-    if (result.winner && result.rival)
+    *choice = (sm_choice){result.first.reader,
+                          result.second.bid >= SM_BID_LIKELY ? result.second.reader : NULL};
+    if (result.second.reader && result.second.bid == result.first.bid)
         return sm_fail(err, SM_MALFORMED, SM_IN_FILE(in->path),
                        "it looks like both %s and %s; say which with --input-format",
-                       result.winner->name, result.rival->name);
+                       result.first.reader->name, result.second.reader->name);
     return SM_OK;
+}
+
+const sm_reader *sm_gc_reader_for(sm_bytes line)
+{
+    static const char *const signs[] = {"GC", "[gc", "Pause ", "<exclusive-", NULL};
+    if (!sm_bytes_contains_any(line, signs) || !sm_gc_is_log(line))
+        return NULL;
+    const offer best = hold_auction(line).first;
+    return best.bid >= SM_BID_LIKELY && sm_is_gc_format(best.reader->name) ? best.reader : NULL;
+}
+
+void sm_warn_of_other_format(sm_sink *out, sm_position where, const sm_reader *other)
+{
+    sm_buffer remedy = {0};
+    sm_buffer_printf(&remedy, "which --input-format %s reads", other->name);
+    const sm_texts *warnings = &out->profile->sources.items[out->source].warnings;
+    bool is_said = false;
+    for (size_t i = 0; i < warnings->count; i++)
+        is_said |= sm_bytes_ends(sm_bytes_of(warnings->items[i]), sm_buffer_text(&remedy));
+    if (!is_said)
+        sm_sink_warn(out, where, "it also holds another format, %s", sm_buffer_text(&remedy));
+    sm_buffer_free(&remedy);
 }

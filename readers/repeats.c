@@ -1,6 +1,7 @@
 #include "readers/repeats.h"
 
 #include "base/intern.h"
+#include "readers/reader.h"
 
 /* For each key, the first source that had it. Empty when zeroed. */
 typedef struct catalogue {
@@ -19,7 +20,7 @@ static const sm_source **first_with_key(catalogue *all)
 
 static size_t name_start(const sm_source *source)
 {
-    return sm_bytes_find_last(sm_bytes_of(source->path), '/') + 1;
+    return sm_path_folder(sm_bytes_of(source->path)).size;
 }
 
 /* The members of an archive share its inode, so their names tell them apart. */
@@ -47,12 +48,6 @@ static bool is_conversion(const sm_source *source)
     return strcmp(source->format, "pprof") == 0 || strcmp(source->format, "collapsed") == 0;
 }
 
-/* GC logs are compared by their events, which finds copies too. */
-static bool has_own_check(const sm_source *source)
-{
-    return sm_bytes_starts(sm_bytes_of(source->format), "gc-");
-}
-
 void sm_warn_of_repeats(sm_profile *profile)
 {
     catalogue all = {0};
@@ -65,7 +60,8 @@ void sm_warn_of_repeats(sm_profile *profile)
     }
     for (uint32_t i = 0; i < profile->sources.count; i++) {
         const sm_source *source = &sources[i];
-        if (!source->format || has_own_check(source))
+        /* GC logs are compared by their events, which finds copies too. */
+        if (!source->format || sm_is_gc_format(source->format))
             continue;
         const sm_source **first = first_of_file(&all, source);
         *first = *first ? *first : source;

@@ -2,23 +2,19 @@
 
 #include "schema/report.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <jansson.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum { LONGEST_SUMMARY = 64 << 20 };
 
 static sm_bytes folder_of(const char *path)
 {
-    const sm_bytes whole = sm_bytes_of(path);
-    return sm_bytes_head(whole, sm_bytes_find_last(whole, '/') + 1);
+    return sm_path_folder(sm_bytes_of(path));
 }
 
 static const char *name_of(const char *path)
 {
-    return path + folder_of(path).size;
+    return sm_path_name(sm_bytes_of(path)).data;
 }
 
 bool sm_has_report_name(const char *path)
@@ -33,75 +29,10 @@ bool sm_has_report_name(const char *path)
     return false;
 }
 
-void sm_held_add_path(sm_held_files *held, const char *path)
-{
-    SM_PUSH(&held->files, (sm_held_file){sm_copy(sm_bytes_of(path)), -1, INT64_MAX, true, NULL});
-}
-
-sm_status sm_held_add_copy(sm_held_files *held, sm_input *in, sm_error *err)
-{
-    held->copies = held->copies ? held->copies : tmpfile();
-    const int64_t start = held->copies ? ftello(held->copies) : 0;
-    for (sm_bytes block; held->copies && (block = sm_input_peek(in, 1)).size > 0;) {
-        fwrite(block.data, 1, block.size, held->copies);
-        sm_input_consume(in, block.size);
-    }
-    if (!held->copies || fflush(held->copies) != 0 || ferror(held->copies))
-        return sm_fail(err, SM_SYSTEM, SM_IN_FILE(in->path), "cannot keep a temporary copy: %s",
-                       strerror(errno));
-    SM_PUSH(&held->files,
-            (sm_held_file){sm_copy(sm_bytes_of(in->path)), start, in->offset, true, NULL});
-    *err = in->failure;
-    return in->failure.status;
-}
-
-static size_t read_copy(void *context, char *into, size_t room, sm_error *err)
-{
-    sm_held_files *held = context;
-    sm_held_file *rest = &held->reading;
-    const ssize_t given =
-        pread(fileno(held->copies), into, (int64_t)room < rest->size ? room : (size_t)rest->size,
-              rest->start);
-    if (given < 0) {
-        sm_error_set(err, SM_SYSTEM, SM_IN_FILE(rest->path), "cannot read its temporary copy: %s",
-                     strerror(errno));
-        return 0;
-    }
-    rest->start += given;
-    rest->size -= given;
-    return (size_t)given;
-}
-
-sm_feed sm_held_feed(sm_held_files *held, const sm_held_file *file)
-{
-    held->reading = *file;
-    return (sm_feed){read_copy, held};
-}
-
-/* At most `wanted` of a file's first bytes. One that cannot be read is then no report's, and its
- * error comes when it is loaded. */
-static sm_buffer read_head(const sm_held_files *held, const sm_held_file *file, int64_t wanted)
-{
-    enum { BLOCK = 1 << 16 };
-    const bool is_copy = file->start >= 0;
-    const int fd =
-        is_copy ? fileno(held->copies) : open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    const int64_t start = is_copy ? file->start : 0;
-    const size_t size = (size_t)(wanted < file->size ? wanted : file->size);
-    sm_buffer head = {0};
-    for (ssize_t given = 1; fd >= 0 && given > 0 && head.size < size;) {
-        const size_t room = size - head.size < BLOCK ? size - head.size : BLOCK;
-        given = pread(fd, sm_buffer_room(&head, room), room, start + (int64_t)head.size);
-        head.size += given > 0 ? (size_t)given : 0;
-    }
-    if (fd >= 0 && !is_copy)
-        close(fd);
-    return head;
-}
-
+/* One that cannot be read is no report's, and its error comes when it is loaded. */
 static bool is_our_page(const sm_held_files *held, const sm_held_file *page)
 {
-    sm_buffer head = read_head(held, page, SM_REPORT_HEAD);
+    sm_buffer head = sm_held_head(held, page, SM_REPORT_HEAD);
     const bool is_ours =
         sm_bytes_contains(sm_buffer_bytes(&head), "content=\"" SM_REPORT_GENERATOR "\"");
     sm_buffer_free(&head);
@@ -120,7 +51,7 @@ bool sm_is_report_folder(const char *folder)
 /* NULL unless it is a summary of ours. */
 static json_t *read_summary(const sm_held_files *held, const sm_held_file *file)
 {
-    sm_buffer text = read_head(held, file, LONGEST_SUMMARY);
+    sm_buffer text = sm_held_head(held, file, LONGEST_SUMMARY);
     json_t *summary = json_loadb(sm_buffer_text(&text), text.size, JSON_ALLOW_NUL, NULL);
     sm_buffer_free(&text);
     if (json_is_integer(json_object_get(summary, "schema")) &&
@@ -184,45 +115,56 @@ static int compare_files(const void *left, const void *right, void *unused)
     return order ? order : SM_ORDER(a->start, b->start);
 }
 
-void sm_held_sift(sm_held_files *held, const sm_profile *profile, size_t first_source,
-                  const char *root, const char *output)
+/* What is known of the folder or archive whose held files are sifted. */
+typedef struct sieve {
+    const sm_held_files *held;
+    const sm_source *sources;
+    size_t count;
+    const char *root, *output;
+    bool reads_summary;
+} sieve;
+
+/* The files from `first` to `end` are those of one folder. */
+static void sift_folder(const sieve *s, sm_held_file *first, const sm_held_file *end)
 {
-    sm_sort(held->files.items, held->files.count, sizeof(sm_held_file), compare_files, NULL);
-    const size_t count = profile->sources.count - first_source;
-    const sm_source *sources = count > 0 ? &profile->sources.items[first_source] : NULL;
-    for (size_t next = 0; next < held->files.count;) {
-        sm_held_file *first = &held->files.items[next];
-        const sm_bytes folder = folder_of(first->path);
-        while (next < held->files.count &&
-               sm_bytes_equal(folder_of(held->files.items[next].path), folder))
-            next++;
-        const sm_held_file *end = held->files.items + next;
-        const sm_held_file *page = find(first, end, SM_REPORT_PAGE);
-        sm_held_file *json = find(first, end, SM_REPORT_JSON);
-        json_t *summary = json ? read_summary(held, json) : NULL;
-        if (!summary && !(page && is_our_page(held, page)))
-            continue;
-        const sm_held_file *stacks = find(first, end, SM_REPORT_PPROF);
-        stacks = stacks ? stacks : find(first, end, SM_REPORT_COLLAPSED);
-        /* A report without stacks is listed as skipped, not passed over in silence. */
-        stacks = stacks ? stacks : json;
-        const bool is_old_output = is_same_folder(folder, output) && !is_same_folder(folder, root);
-        const bool adds_nothing = is_old_output || repeats(summary, sources, count, folder);
-        for (sm_held_file *file = first; file < end; file++)
-            file->is_wanted = file == stacks && !adds_nothing;
-        if (json && !adds_nothing && profile->options.reads_reported) {
-            json->is_wanted = true;
-            json->reader = &sm_reader_report_summary;
-        }
-        json_decref(summary);
+    const sm_bytes folder = folder_of(first->path);
+    const sm_held_file *page = find(first, end, SM_REPORT_PAGE);
+    sm_held_file *json = find(first, end, SM_REPORT_JSON);
+    json_t *summary = json ? read_summary(s->held, json) : NULL;
+    if (!summary && !(page && is_our_page(s->held, page)))
+        return;
+    const sm_held_file *stacks = find(first, end, SM_REPORT_PPROF);
+    stacks = stacks ? stacks : find(first, end, SM_REPORT_COLLAPSED);
+    /* A report without stacks is listed as skipped, not passed over in silence. */
+    stacks = stacks ? stacks : json;
+    const bool is_old_output =
+        is_same_folder(folder, s->output) && !is_same_folder(folder, s->root);
+    const bool adds_nothing = is_old_output || repeats(summary, s->sources, s->count, folder);
+    for (sm_held_file *file = first; file < end; file++)
+        file->is_wanted = file == stacks && !adds_nothing;
+    if (json && !adds_nothing && s->reads_summary) {
+        json->is_wanted = true;
+        json->reader = &sm_reader_report_summary;
     }
+    json_decref(summary);
 }
 
-void sm_held_free(sm_held_files *held)
+void sm_sift_reports(sm_held_files *held, const sm_profile *profile, size_t first_source,
+                     const char *root, const char *output)
 {
-    for (size_t i = 0; i < held->files.count; i++)
-        free(held->files.items[i].path);
-    SM_RELEASE(&held->files);
-    if (held->copies)
-        fclose(held->copies);
+    sm_held_file *files = held->files.items;
+    sm_sort(files, held->files.count, sizeof *files, compare_files, NULL);
+    const size_t count = profile->sources.count - first_source;
+    const sieve s = {.held = held,
+                     .sources = count > 0 ? &profile->sources.items[first_source] : NULL,
+                     .count = count,
+                     .root = root,
+                     .output = output,
+                     .reads_summary = profile->options.reads_reported};
+    for (size_t first = 0, end = 0; first < held->files.count; first = end) {
+        while (end < held->files.count &&
+               sm_bytes_equal(folder_of(files[end].path), folder_of(files[first].path)))
+            end++;
+        sift_folder(&s, files + first, files + end);
+    }
 }

@@ -35,7 +35,7 @@ static void read_counters(sm_profile *profile, json_t *counters)
     }
 }
 
-static sm_status read_summary(sm_input *in, sm_sink *out, sm_error *err)
+static sm_status summary_read(sm_input *in, sm_sink *out, sm_error *err)
 {
     sm_bytes text;
     SM_TRY(sm_input_take_rest(in, &text, err));
@@ -52,4 +52,4 @@ static sm_status read_summary(sm_input *in, sm_sink *out, sm_error *err)
     return SM_OK;
 }
 
-const sm_reader sm_reader_report_summary = {.name = "summary", .read = read_summary};
+const sm_reader sm_reader_report_summary = {.name = "summary", .read = summary_read};

@@ -4,10 +4,10 @@
 BUILD_PACKAGES=(
     gcc libc6-dev cmake ninja-build pkg-config protobuf-c-compiler libprotobuf-c-dev libcairo2-dev
     libxml2-dev libarchive-dev zlib1g-dev libdeflate-dev libpcre2-dev libjansson-dev libxxhash-dev
-    fonts-dejavu-core default-jdk-headless
+    libzstd-dev liblzma-dev libbz2-dev liblz4-dev fonts-dejavu-core default-jdk-headless
 )
 TEST_PACKAGES=(
-    libcmocka-dev python3-pytest python3-pytest-xdist python3-jsonschema xz-utils zstd
+    libcmocka-dev python3-pytest python3-pytest-xdist python3-jsonschema xz-utils zstd lz4
     dpkg-dev file zsh groff-base
 )
 # Other people's programs that the tests compare with. A test that lacks one reports a skip.

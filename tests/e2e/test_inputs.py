@@ -34,17 +34,25 @@ def tarred(files):
     return out.getvalue()
 
 
-def zstd(content):
-    return subprocess.run(["zstd", "-c"], input=content, capture_output=True, check=True).stdout
+def through(*command):
+    return lambda content: subprocess.run(
+        command, input=content, capture_output=True, check=True
+    ).stdout
 
 
-PACKINGS = {
-    "plain": lambda content: content,
+CODECS = {
     "gzip": gzip.compress,
-    "gzip in two members": lambda content: gzip.compress(content[:9]) + gzip.compress(content[9:]),
-    "zstd": zstd,
+    "zstd": through("zstd", "-c"),
     "xz": lzma.compress,
     "bzip2": bz2.compress,
+    "lz4": through("lz4", "-c"),
+}
+PACKINGS = {
+    "plain": lambda content: content,
+    **CODECS,
+    "gzip in two members": lambda content: gzip.compress(content[:9]) + gzip.compress(content[9:]),
+    "zstd with a window of 1 GiB": through("zstd", "-c", "--long=30"),
+    "zstd after a skippable frame": lambda content: b"P*M\x18\1\0\0\0x" + CODECS["zstd"](content),
     "zip": lambda content: zipped({"run/": b"", "run/prøfile": content}),
     "stored zip": lambda content: zipped({"a": content}, zipfile.ZIP_STORED),
     "tar": lambda content: tarred({"./prøfile": content}),
@@ -127,6 +135,88 @@ def test_a_cut_packed_log_keeps_samples_and_warns(stackmill, tmp_path, packing):
     assert 5000 < summary["metrics"]["cpu"]["total"] < 12000
     assert summary["inputs"][0]["warnings"]
     stackmill("summary", tmp_path / "cut", "--strict", status=2)
+
+
+@pytest.mark.parametrize("codec", CODECS)
+def test_a_cut_after_the_last_block_loses_nothing(stackmill, tmp_path, codec):
+    log = bytes(Log().add(STACK, count=9000))
+    (tmp_path / "cut").write_bytes(CODECS[codec](log)[:-2])
+    summary = stackmill.summary(tmp_path / "cut")
+    assert summary["metrics"]["cpu"]["total"] == 9000
+    assert summary["inputs"][0]["warnings"] == [f"byte {len(log)}: the {codec} data is cut off"]
+
+
+def test_a_window_past_the_limit_says_how_to_raise_it(stackmill, tmp_path):
+    (tmp_path / "long.zst").write_bytes(through("zstd", "-c", "--long=31")(LOG))
+    assert "--limit block=" in stackmill("summary", tmp_path / "long.zst", status=2).stderr
+    assert stackmill.collapsed(tmp_path / "long.zst", "--limit", "block=2G") == {STACK: 3}
+
+
+@pytest.mark.parametrize("padding", [0, 700])
+@pytest.mark.parametrize(
+    "packings",
+    [[*CODECS, *CODECS], ["zip", "zip"], ["tar", "tar"], ["zip", "tar", "stored zip", "tar"]],
+    ids=" ".join,
+)
+def test_files_joined_end_to_end_are_all_read(stackmill, tmp_path, packings, padding):
+    log = bytes(random_log(3, samples=3000))
+    joined = b"".join(PACKINGS[packing](log) + bytes(padding) for packing in packings)
+    found = stackmill.collapsed("-", "--strict", input=joined, text=False)
+    assert sum(found.values()) == 3000 * len(packings)
+
+
+@pytest.mark.parametrize("size", [1, 2000])
+@pytest.mark.parametrize("packing", [*CODECS, "zip", "tar"])
+def test_what_follows_packed_data_is_not_lost_in_silence(stackmill, tmp_path, packing, size):
+    (tmp_path / "more").write_bytes(PACKINGS[packing](LOG) + b"x" * size)
+    summary = stackmill.summary(tmp_path / "more")
+    assert summary["metrics"]["cpu"]["total"] == 3
+    assert f"what follows it ({size:,} byte" in summary["inputs"][0]["warnings"][0]
+    stackmill("summary", tmp_path / "more", "--strict", status=2)
+
+
+@pytest.mark.parametrize(
+    "content, cause",
+    [
+        (
+            zipped({"a": LOG, "b": LOG}).replace(b"PK\3\4", b"pk\3\4").replace(b"pk", b"PK", 1),
+            "lists 2 members",
+        ),
+        (zipped({"a": LOG})[:-30], "index after the zip archive's last member is cut off"),
+        (tarred({"a": LOG, "b": LOG})[:1024], "byte 1024: the tar archive has no end mark"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_members_that_may_be_missing_are_damage(stackmill, tmp_path, content, cause):
+    (tmp_path / "in").write_bytes(content)
+    assert stackmill.collapsed(tmp_path / "in") == {STACK: 3}
+    assert cause in stackmill("summary", tmp_path / "in", "--strict", status=2).stderr
+
+
+def test_a_damaged_archive_does_not_hide_the_files_after_it(stackmill, tmp_path):
+    (tmp_path / "all.tar").write_bytes(tarred({"a.zip": zipped({"x": b""})[:20], "b": LOG}))
+    assert stackmill.collapsed(tmp_path) == {STACK: 3}
+    assert "all.tar/a.zip: " in stackmill("summary", tmp_path, "--strict", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "command", ["tar --format=v7 -cf all run", "tar --format=posix -cf all run"]
+)
+def test_kinds_of_tar(stackmill, tmp_path, command):
+    (tmp_path / "run").mkdir()
+    (tmp_path / "run/a.hpl").write_bytes(LOG)
+    subprocess.run(command.split(), cwd=tmp_path, check=True)
+    assert stackmill.collapsed(tmp_path / "all", "--strict") == {STACK: 3}
+
+
+def test_an_archive_of_unknown_files_is_one_warning(stackmill, tmp_path):
+    jar = zipped({f"a/C{i}.class": b"\xca\xfe\xba\xbe" for i in range(50)})
+    (tmp_path / "a.jar").write_bytes(jar)
+    (tmp_path / "fat.jar").write_bytes(zipped({"lib/a.jar": jar, "empty": b"", "a.hpl": LOG}))
+    assert stackmill("summary", tmp_path, "--strict").stderr.count("\n") == 2
+    skipped = {entry["path"]: entry["reason"] for entry in stackmill.summary(tmp_path)["skipped"]}
+    assert skipped["a.jar"].startswith("50 members") and "C0.class" in skipped["a.jar"]
+    assert skipped["fat.jar"].startswith("51 members")
 
 
 def test_a_wrong_checksum_is_damage(stackmill, tmp_path):

@@ -1,6 +1,8 @@
 /* libFuzzer's entry points. STACKMILL_FUZZ_TARGET names the target; without it they are listed. */
 #include "tests/fuzz/targets.h"
 
+#include "base/limit.h"
+
 #include <stdio.h>
 
 int LLVMFuzzerInitialize(int *count, char ***arguments);
@@ -11,6 +13,8 @@ static const char *target;
 int LLVMFuzzerInitialize(int *count, char ***arguments)
 {
     (void)count, (void)arguments;
+    /* A few bytes of zstd or xz may claim a window this large, and libFuzzer caps allocations. */
+    sm_limits[SM_LIMIT_BLOCK].value = 128 << 20;
     target = getenv("STACKMILL_FUZZ_TARGET");
     if (target)
         return 0;
