@@ -60,6 +60,14 @@ bool sm_take_block(sm_bytes *message, uint32_t number, sm_bytes *content)
     return false;
 }
 
+sm_status sm_place_failure(sm_status status, sm_position where, sm_error *err)
+{
+    if (status == SM_OK)
+        return SM_OK;
+    const sm_error unplaced = *err;
+    return sm_fail(err, status, where, "%s", unplaced.message + unplaced.cause_at);
+}
+
 static void *allocate(void *context, size_t size)
 {
     sm_decoder *decoder = context;

@@ -33,7 +33,7 @@ static bool is_version_line(sm_bytes line)
     return sm_bytes_starts(line, SM_COUNTERS_MAGIC);
 }
 
-static sm_bid bid_tsv(sm_bytes head)
+static sm_bid tsv_bid(sm_bytes head)
 {
     head = sm_bytes_head(head, 4096);
     if (!sm_may_be_log(head))
@@ -80,7 +80,6 @@ static sm_status start_head(tsv *t, sm_bytes line, sm_error *err)
     t->jvm_start = SM_UNKNOWN;
     t->counters.count = 0;
     sm_map_free(&t->series);
-    t->series = (sm_map){0};
     return SM_OK;
 }
 
@@ -142,15 +141,18 @@ static sm_status read_columns(tsv *t, sm_error *err)
     return SM_OK;
 }
 
+/* 0 for the whole process. SM_NONE if the row is neither that nor a thread's. */
 static uint32_t thread_of(tsv *t)
 {
-    if (sm_bytes_is(cell_at(t, t->fixed[ROLE]), SM_COUNTERS_PROCESS))
+    const sm_bytes role = cell_at(t, t->fixed[ROLE]);
+    const sm_bytes name = cell_at(t, t->fixed[THREAD]);
+    if (sm_bytes_is_nocase(role, SM_COUNTERS_PROCESS))
         return 0;
     int64_t id;
-    if (!sm_parse_time_cell(cell_at(t, t->fixed[TID]), SM_MARK_GROUPS, 1, &id))
-        id = 0;
-    return sm_labels_thread(&t->table.out->profile->labels, id,
-                            decode(t, cell_at(t, t->fixed[THREAD])));
+    const bool has_id = sm_parse_time_cell(cell_at(t, t->fixed[TID]), SM_MARK_GROUPS, 1, &id);
+    if (role.size == 0 || (!has_id && name.size == 0))
+        return SM_NONE;
+    return sm_labels_thread(&t->table.out->profile->labels, has_id ? id : 0, decode(t, name));
 }
 
 static sm_status find_series(tsv *t, uint32_t thread, uint32_t index, int64_t start,
@@ -175,18 +177,15 @@ static sm_status find_series(tsv *t, uint32_t thread, uint32_t index, int64_t st
 
 static sm_status read_row(tsv *t, sm_bytes line, sm_error *err)
 {
-    const sm_bytes role = cell_at(t, t->fixed[ROLE]);
-    const bool is_cut = t->table.in->line_is_cut && !sm_bytes_is(role, SM_COUNTERS_PROCESS) &&
-                        cell_at(t, t->fixed[TID]).size == 0;
+    const uint32_t thread = thread_of(t);
     int64_t time, span;
-    if (role.size == 0 || is_cut ||
+    if (thread == SM_NONE ||
         !sm_parse_time_cell(cell_at(t, t->fixed[UPTIME]), SM_MARK_GROUPS, SM_MILLISECOND, &time)) {
         sm_table_unparsed(&t->table, line);
         return SM_OK;
     }
     const bool has_span =
         sm_parse_time_cell(cell_at(t, t->fixed[SPAN]), SM_MARK_GROUPS, SM_MILLISECOND, &span);
-    const uint32_t thread = thread_of(t);
     for (uint32_t i = 0; i < t->counters.count; i++) {
         const sm_bytes cell = cell_at(t, t->counters.items[i].column);
         /* A thread without a point counted zero, just as one without a row. */
@@ -204,19 +203,21 @@ static sm_status read_line(tsv *t, sm_bytes line, sm_error *err)
 {
     if (is_version_line(line))
         return start_head(t, line, err);
-    if (!t->has_version || sm_is_empty_row(line))
+    if (!t->has_version)
         return SM_OK;
+    if (!t->has_columns)
+        t->separator = sm_usual_separator(line);
     sm_row_split(&t->row, line, t->separator);
     if (sm_bytes_starts(cell_at(t, 0), "#"))
         return t->has_columns ? SM_OK : read_fact(t, line, err);
     return t->has_columns ? read_row(t, line, err) : read_columns(t, err);
 }
 
-static sm_status read_tsv(sm_input *in, sm_sink *out, sm_error *err)
+static sm_status tsv_read(sm_input *in, sm_sink *out, sm_error *err)
 {
     tsv t = {.table = {.in = in, .out = out}};
     sm_status status = SM_OK;
-    for (sm_bytes line; status == SM_OK && sm_input_take_line(in, &line);)
+    for (sm_bytes line; status == SM_OK && sm_table_take_line(&t.table, &line);)
         status = read_line(&t, line, err);
     if (status == SM_OK && t.has_version && !t.has_columns)
         status = sm_fail(err, SM_TRUNCATED, sm_input_line_position(in), "it ends within its head");
@@ -230,5 +231,5 @@ static sm_status read_tsv(sm_input *in, sm_sink *out, sm_error *err)
 
 const sm_reader sm_reader_counters = {.name = "counters",
                                       .description = "counters.tsv of our agent",
-                                      .bid = bid_tsv,
-                                      .read = read_tsv};
+                                      .bid = tsv_bid,
+                                      .read = tsv_read};

@@ -1,9 +1,20 @@
 #include "readers/counters/columns.h"
 
+#include "base/utf8.h"
+
+bool sm_table_take_line(sm_counter_table *table, sm_bytes *line)
+{
+    while (sm_input_take_line(table->in, line)) {
+        *line = sm_utf8_as_seen(&table->cleaned, *line);
+        if (!sm_is_empty_row(*line))
+            return true;
+    }
+    return false;
+}
+
 void sm_table_forget_names(sm_counter_table *table)
 {
     sm_strings_free(&table->names);
-    table->names = (sm_strings){0};
     table->uses.count = 0;
 }
 
@@ -42,6 +53,22 @@ sm_status sm_table_add_cell(sm_counter_table *table, uint32_t series, sm_bytes c
     return sm_series_add_point(table->out, series, point, value, err);
 }
 
+bool sm_table_drops_totals(sm_counter_table *table, const sm_row *row)
+{
+    static const char *const labels[] = {"Total", "Totals",  "Grand total",
+                                         "Sum",   "Average", "Mean"};
+    sm_bytes first = row->count > 0 ? row->items[0] : SM_BYTES("");
+    sm_bytes_drop(&first, ":");
+    for (size_t i = 0; i < SM_COUNT_OF(labels); i++) {
+        if (sm_bytes_is_nocase(first, labels[i])) {
+            sm_sink_warn(table->out, sm_input_line_position(table->in),
+                         "the row \"%s\" sums up the others, and is left out", labels[i]);
+            return true;
+        }
+    }
+    return false;
+}
+
 void sm_table_unparsed(sm_counter_table *table, sm_bytes line)
 {
     sm_sink_unparsed(table->out, sm_input_line_position(table->in), line);
@@ -53,6 +80,7 @@ sm_status sm_table_close(sm_counter_table *table, sm_status status, const char *
     sm_strings_free(&table->names);
     SM_RELEASE(&table->uses);
     sm_buffer_free(&table->name);
+    sm_buffer_free(&table->cleaned);
     const sm_counters *counters = &table->out->profile->counters;
     if (status == SM_OK && wanted &&
         (counters->series.count == 0 || SM_LAST(&counters->series).source != table->out->source))

@@ -83,18 +83,18 @@ static sm_status read_entries(file *f, sm_error *err)
     return SM_OK;
 }
 
-static sm_status read_hsperfdata(sm_input *in, sm_sink *out, sm_error *err)
+static sm_status hsperfdata_read(sm_input *in, sm_sink *out, sm_error *err)
 {
     file f = {.in = in, .snapshot = {.out = out}};
     return sm_jvm_snapshot_close(&f.snapshot, read_entries(&f, err), err);
 }
 
-static sm_bid bid_hsperfdata(sm_bytes head)
+static sm_bid hsperfdata_bid(sm_bytes head)
 {
     return sm_bytes_starts(head, magic) ? SM_BID_CERTAIN : SM_BID_NO;
 }
 
 const sm_reader sm_reader_hsperfdata = {.name = "hsperfdata",
                                         .description = "the JVM's counters in their binary file",
-                                        .bid = bid_hsperfdata,
-                                        .read = read_hsperfdata};
+                                        .bid = hsperfdata_bid,
+                                        .read = hsperfdata_read};

@@ -34,6 +34,7 @@ typedef struct jstat {
     sm_bytes separator;
     sm_row row;
     SM_ARRAY(column) columns;
+    size_t width;       /* of the header; 0 before the first */
     size_t numbers;     /* the columns up to the last counter; any after it hold text */
     size_t time_column; /* SM_NOT_FOUND if there is none */
     bool is_open;       /* the header's series exist */
@@ -55,13 +56,9 @@ static const struct meaning *meaning_of(sm_bytes name)
 /* Every header has one of these. Words such as Time and Size prove nothing. */
 static bool has_telling_name(sm_bytes text)
 {
-    static const char *const names[] = {"YGC",      "ygc",      "Unloaded",
-                                        "unloaded", "Compiled", "compiled"};
-    for (size_t i = 0; i < SM_COUNT_OF(names); i++) {
-        if (sm_bytes_contains(text, names[i]))
-            return true;
-    }
-    return false;
+    static const char *const names[] = {"YGC",      "ygc",      "Unloaded", "unloaded",
+                                        "Compiled", "compiled", NULL};
+    return sm_bytes_contains_any(text, names);
 }
 
 /* Splits the line into `row` if it is a header. */
@@ -84,7 +81,7 @@ static bool starts_like_row(sm_bytes line)
     return line.size > 0 && (sm_is_digit(line.data[0]) || line.data[0] == '-');
 }
 
-static sm_bid bid_jstat(sm_bytes head)
+static sm_bid jstat_bid(sm_bytes head)
 {
     sm_row row = {0};
     sm_buffer cleaned = {0};
@@ -134,6 +131,7 @@ static void take_header(jstat *j, sm_bytes line, sm_bytes separator)
     j->header.size = 0;
     sm_buffer_add(&j->header, line);
     j->separator = separator;
+    j->width = j->row.count;
     j->time_column = SM_NOT_FOUND;
     j->is_open = false;
     j->numbers = 0;
@@ -173,12 +171,14 @@ static bool is_row(const jstat *j)
     return texts * 4 < j->numbers;
 }
 
-static sm_status read_row(jstat *j, sm_bytes line, size_t width, sm_error *err)
+static sm_status read_row(jstat *j, sm_bytes line, sm_error *err)
 {
     sm_row_split(&j->row, line, j->separator);
+    if (is_row(j) && sm_table_drops_totals(&j->table, &j->row))
+        return SM_OK;
     const int64_t interval = j->table.out->profile->options.interval;
     int64_t time = SM_UNKNOWN;
-    if (!is_row(j) || (j->row.count > width && width == j->numbers) ||
+    if (!is_row(j) || (j->row.count > j->width && j->width == j->numbers) ||
         (j->time_column != SM_NOT_FOUND &&
          !sm_parse_time_cell(j->row.items[j->time_column], SM_MARK_GROUPS, SM_SECOND, &time))) {
         if (starts_like_row(line))
@@ -199,25 +199,35 @@ static sm_status read_row(jstat *j, sm_bytes line, size_t width, sm_error *err)
     return SM_OK;
 }
 
-static sm_status read_jstat(sm_input *in, sm_sink *out, sm_error *err)
+/* As the end of a long listing has them. Their columns cannot be told. */
+static bool is_headless_row(jstat *j, sm_bytes line)
+{
+    enum { FEWEST_NUMBERS = 4 };
+    sm_row_split(&j->row, line, SM_BYTES(""));
+    size_t numbers = 0;
+    while (numbers < j->row.count && sm_cell_kind_of(j->row.items[numbers]) != SM_CELL_TEXT)
+        numbers++;
+    return numbers >= FEWEST_NUMBERS && sm_is_digit(j->row.items[0].data[0]);
+}
+
+static sm_status jstat_read(sm_input *in, sm_sink *out, sm_error *err)
 {
     jstat j = {.table = {.in = in, .out = out}, .time = SM_UNKNOWN};
     sm_status status = SM_OK;
-    sm_buffer cleaned = {0};
-    size_t width = 0;
-    for (sm_bytes line, separator; status == SM_OK && sm_input_take_line(in, &line);) {
-        line = sm_utf8_as_seen(&cleaned, line);
-        if (!starts_like_row(line) && parse_header(line, &j.row, &separator)) {
+    int64_t headless = 0;
+    for (sm_bytes line, separator; status == SM_OK && sm_table_take_line(&j.table, &line);) {
+        if (!starts_like_row(line) && parse_header(line, &j.row, &separator))
             take_header(&j, line, separator);
-            width = j.row.count;
-        } else if (width > 0) {
-            status = read_row(&j, line, width, err);
-        }
+        else if (j.width > 0)
+            status = read_row(&j, line, err);
+        else if (is_headless_row(&j, line) && headless++ == 0)
+            sm_sink_warn(
+                out, sm_input_line_position(in),
+                "the rows before the first header are not read; copy the header above them");
     }
-    if (status == SM_OK && width > 0 && j.columns.count == 0)
+    if (status == SM_OK && j.width > 0 && j.columns.count == 0)
         status =
             sm_fail(err, SM_TRUNCATED, sm_input_line_position(in), "no row follows the header");
-    sm_buffer_free(&cleaned);
     sm_buffer_free(&j.header);
     SM_RELEASE(&j.row);
     SM_RELEASE(&j.columns);
@@ -225,4 +235,4 @@ static sm_status read_jstat(sm_input *in, sm_sink *out, sm_error *err)
 }
 
 const sm_reader sm_reader_jstat = {
-    .name = "jstat", .description = "jstat's tables", .bid = bid_jstat, .read = read_jstat};
+    .name = "jstat", .description = "jstat's tables", .bid = jstat_bid, .read = jstat_read};

@@ -89,7 +89,6 @@ static sm_status end_snapshot(sm_jvm_snapshot *snapshot, sm_error *err)
     snapshot->count += count > 0;
     snapshot->counters.count = 0;
     sm_strings_free(&snapshot->names);
-    snapshot->names = (sm_strings){0};
     return SM_OK;
 }
 
@@ -115,7 +114,7 @@ void sm_jvm_snapshot_add_text(sm_jvm_snapshot *snapshot, sm_bytes name, sm_bytes
 
 sm_status sm_jvm_snapshot_close(sm_jvm_snapshot *snapshot, sm_status status, sm_error *err)
 {
-    const bool keeps = status == SM_OK || status == SM_TRUNCATED || status == SM_DAMAGED;
+    const bool keeps = status == SM_OK || sm_is_recoverable(status);
     if (keeps && end_snapshot(snapshot, err) != SM_OK)
         status = err->status;
     else if (status == SM_OK && snapshot->count == 0)

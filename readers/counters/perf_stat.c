@@ -1,6 +1,6 @@
 /* perf stat: plain, CSV and JSON, with or without intervals, alone or amid a program's output. */
 #include "readers/counters/columns.h"
-#include "readers/counters/perf_lines.h"
+#include "readers/counters/perf_stat_lines.h"
 
 static const char title[] = "Performance counter stats for";
 
@@ -19,10 +19,11 @@ typedef struct perf {
     bool has_records;
 } perf;
 
-static bool parse_record(sm_bytes line, bool is_in_block, sm_row *cells, sm_perf_line *parsed)
+static bool parse_record(sm_bytes line, bool is_in_block, sm_row *cells, sm_perf_stat_line *parsed)
 {
-    return sm_perf_parse_json(line, parsed) || sm_perf_parse_csv(line, cells, parsed) ||
-           ((is_in_block || sm_perf_has_stamp(line)) && sm_perf_parse_plain(line, cells, parsed));
+    return sm_perf_stat_parse_json(line, parsed) || sm_perf_stat_parse_csv(line, cells, parsed) ||
+           ((is_in_block || sm_perf_stat_has_stamp(line)) &&
+            sm_perf_stat_parse_plain(line, cells, parsed));
 }
 
 /* A cheap test, so that long logs of other kinds are passed over quickly. */
@@ -39,21 +40,18 @@ static bool is_interval_header(sm_bytes line)
            sm_bytes_contains(line, " events");
 }
 
-static bool has_known_event(const sm_perf_line *parsed)
+static bool has_known_event(const sm_perf_stat_line *parsed)
 {
     static const char *const words[] = {"clock",  "cycles", "instructions", "faults", "switches",
-                                        "branch", "cache",  "migrations",   "_time",  "miss"};
-    for (size_t i = 0; i < SM_COUNT_OF(words); i++) {
-        if (sm_bytes_contains(parsed->event, words[i]))
-            return true;
-    }
-    return sm_bytes_starts(parsed->value, "<not ");
+                                        "branch", "cache",  "migrations",   "_time",  "miss",
+                                        NULL};
+    return sm_bytes_contains_any(parsed->event, words) || sm_bytes_starts(parsed->value, "<not ");
 }
 
 /* Other tables can have the shape of perf's CSV, but hardly with its events or its "100.00". */
 static bool is_convincing(sm_bytes line, sm_row *cells)
 {
-    sm_perf_line parsed;
+    sm_perf_stat_line parsed;
     if (is_interval_header(line) || sm_bytes_starts(sm_bytes_trim_start(line), title))
         return true;
     return (may_be_record(line) || sm_bytes_contains(line, "100.00")) &&
@@ -62,7 +60,7 @@ static bool is_convincing(sm_bytes line, sm_row *cells)
             sm_bytes_contains(line, "100.00") || sm_bytes_contains(line, "100,00"));
 }
 
-static sm_bid bid_perf(sm_bytes head)
+static sm_bid perf_stat_bid(sm_bytes head)
 {
     if (!sm_may_be_log(head))
         return SM_BID_NO;
@@ -130,7 +128,7 @@ static const char *unit_of(sm_stacks *stacks, sm_bytes unit)
 }
 
 /* The key is the part, a line break, and the event's name. */
-static void make_key(sm_buffer *key, const sm_perf_line *parsed)
+static void make_key(sm_buffer *key, const sm_perf_stat_line *parsed)
 {
     key->size = 0;
     int64_t processor;
@@ -140,8 +138,7 @@ static void make_key(sm_buffer *key, const sm_perf_line *parsed)
     /* Only a cgroup's own name: the rest is a path of the machine. */
     if (parsed->cgroup.size > 0) {
         sm_buffer_add_text(key, key->size > 0 ? " cgroup " : "cgroup ");
-        sm_buffer_add(key,
-                      sm_bytes_from(parsed->cgroup, sm_bytes_find_last(parsed->cgroup, '/') + 1));
+        sm_buffer_add(key, sm_path_name(parsed->cgroup));
     }
     sm_buffer_add_char(key, '\n');
     sm_buffer_add(key, parsed->event);
@@ -165,7 +162,7 @@ static sm_status find_series(perf *p, sm_bytes unit, uint32_t *series, sm_error 
     return SM_OK;
 }
 
-static sm_status add_record(perf *p, const sm_perf_line *parsed, sm_error *err)
+static sm_status add_record(perf *p, const sm_perf_stat_line *parsed, sm_error *err)
 {
     p->has_records = true;
     if (parsed->time == SM_UNKNOWN && p->has_intervals)
@@ -187,11 +184,11 @@ static bool is_broken_record(const perf *p, sm_bytes line)
 {
     if (sm_bytes_starts(line, "{"))
         return sm_bytes_contains(line, "counter-value");
-    if (sm_bytes_contains(line, ",,,") || sm_bytes_contains(line, ";;;") ||
-        sm_bytes_contains(line, "\t\t\t"))
+    static const char *const empty_cells[] = {",,,", ";;;", "\t\t\t", NULL};
+    if (sm_bytes_contains_any(line, empty_cells))
         return false;
     sm_bytes rest = line;
-    if (sm_perf_has_stamp(line))
+    if (sm_perf_stat_has_stamp(line))
         return sm_bytes_take_word(&rest).size == line.size ||
                !sm_bytes_starts(sm_bytes_trim_start(rest), "#");
     size_t separators = 0;
@@ -205,7 +202,7 @@ static bool is_broken_record(const perf *p, sm_bytes line)
 static sm_status read_line(perf *p, sm_bytes line, sm_error *err)
 {
     sm_bytes text = sm_bytes_trim(line);
-    sm_perf_line parsed;
+    sm_perf_stat_line parsed;
     if (sm_bytes_starts(text, title) || sm_bytes_starts(text, "# started on")) {
         end_round(p);
         p->is_in_block = text.data[0] != '#';
@@ -227,14 +224,12 @@ static sm_status read_line(perf *p, sm_bytes line, sm_error *err)
     return SM_OK;
 }
 
-static sm_status read_perf(sm_input *in, sm_sink *out, sm_error *err)
+static sm_status perf_stat_read(sm_input *in, sm_sink *out, sm_error *err)
 {
     perf p = {.table = {.in = in, .out = out}, .time = SM_UNKNOWN, .elapsed = SM_UNKNOWN};
     sm_status status = SM_OK;
-    for (sm_bytes line; status == SM_OK && sm_input_take_line(in, &line);) {
-        if (!sm_is_empty_row(line))
-            status = read_line(&p, line, err);
-    }
+    for (sm_bytes line; status == SM_OK && sm_table_take_line(&p.table, &line);)
+        status = read_line(&p, line, err);
     end_round(&p);
     if (p.is_in_block)
         sm_sink_damage(out, sm_input_line_position(in), "it ends before perf's elapsed time");
@@ -249,5 +244,5 @@ static sm_status read_perf(sm_input *in, sm_sink *out, sm_error *err)
 
 const sm_reader sm_reader_perf_stat = {.name = "perf-stat",
                                        .description = "perf stat: plain, CSV or JSON",
-                                       .bid = bid_perf,
-                                       .read = read_perf};
+                                       .bid = perf_stat_bid,
+                                       .read = perf_stat_read};

@@ -1,4 +1,5 @@
 /* jcmd PerfCounter.print and jstat -snap: lines of name=value, with no units or kinds. */
+#include "base/utf8.h"
 #include "readers/counters/columns.h"
 #include "readers/counters/jvm_snapshot.h"
 
@@ -81,7 +82,7 @@ static sm_bytes take_name(sm_bytes *line)
     return name;
 }
 
-static sm_bid bid_perfcounter(sm_bytes head)
+static sm_bid perfcounter_bid(sm_bytes head)
 {
     if (!sm_may_be_log(head))
         return SM_BID_NO;
@@ -97,11 +98,12 @@ static sm_bid bid_perfcounter(sm_bytes head)
     return known == LINES_TO_CONVINCE ? sm_table_bid(first) : SM_BID_NO;
 }
 
-static sm_status read_lines(sm_input *in, sm_jvm_snapshot *snapshot, sm_error *err)
+static sm_status read_lines(sm_input *in, sm_jvm_snapshot *snapshot, sm_buffer *cleaned,
+                            sm_error *err)
 {
     bool is_in_text = false; /* a command line may hold line breaks */
     for (sm_bytes line; sm_input_take_line(in, &line);) {
-        line = sm_bytes_trim(line);
+        line = sm_bytes_trim(sm_utf8_as_seen(cleaned, line));
         if (is_in_text) {
             is_in_text = !sm_bytes_ends(line, "\"");
             continue;
@@ -125,13 +127,16 @@ static sm_status read_lines(sm_input *in, sm_jvm_snapshot *snapshot, sm_error *e
                : SM_OK;
 }
 
-static sm_status read_perfcounter(sm_input *in, sm_sink *out, sm_error *err)
+static sm_status perfcounter_read(sm_input *in, sm_sink *out, sm_error *err)
 {
     sm_jvm_snapshot snapshot = {.out = out};
-    return sm_jvm_snapshot_close(&snapshot, read_lines(in, &snapshot, err), err);
+    sm_buffer cleaned = {0};
+    const sm_status status = read_lines(in, &snapshot, &cleaned, err);
+    sm_buffer_free(&cleaned);
+    return sm_jvm_snapshot_close(&snapshot, status, err);
 }
 
 const sm_reader sm_reader_perfcounter = {.name = "perfcounter",
                                          .description = "jcmd PerfCounter.print",
-                                         .bid = bid_perfcounter,
-                                         .read = read_perfcounter};
+                                         .bid = perfcounter_bid,
+                                         .read = perfcounter_read};

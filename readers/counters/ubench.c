@@ -111,7 +111,7 @@ static bool is_bare_table(sm_bytes head)
     return fits && rows >= 2;
 }
 
-static sm_bid bid_ubench(sm_bytes head)
+static sm_bid ubench_bid(sm_bytes head)
 {
     /* Our own counters.tsv may have the same events. */
     if (!sm_may_be_log(head) || sm_bytes_contains(sm_bytes_head(head, 4096), SM_COUNTERS_MAGIC))
@@ -303,22 +303,20 @@ static sm_status read_line(ubench *u, sm_bytes line, sm_error *err)
     if (u->columns.count == 0 && !u->needs_events)
         keep_header(u, line);
     else if (u->columns.count > 0 && sm_ubench_split(&u->layout, line, &u->row))
-        return add_row(u, err);
+        return sm_table_drops_totals(&u->table, &u->row) ? SM_OK : add_row(u, err);
     else if (u->columns.count > 0 && is_broken_row(u, line))
         sm_table_unparsed(&u->table, line);
     return SM_OK;
 }
 
-static sm_status read_ubench(sm_input *in, sm_sink *out, sm_error *err)
+static sm_status ubench_read(sm_input *in, sm_sink *out, sm_error *err)
 {
     ubench u = {.table = {.in = in, .out = out},
                 .needs_events =
                     find_header(sm_bytes_head(sm_input_peek(in, HEAD_SIZE), HEAD_SIZE)) >= 0};
     sm_status status = SM_OK;
-    for (sm_bytes line; status == SM_OK && sm_input_take_line(in, &line);) {
-        if (!sm_is_empty_row(line))
-            status = read_line(&u, line, err);
-    }
+    for (sm_bytes line; status == SM_OK && sm_table_take_line(&u.table, &line);)
+        status = read_line(&u, line, err);
     sm_buffer_free(&u.header);
     SM_RELEASE(&u.layout.ends);
     SM_RELEASE(&u.candidate.ends);
@@ -329,5 +327,5 @@ static sm_status read_ubench(sm_input *in, sm_sink *out, sm_error *err)
 
 const sm_reader sm_reader_ubench = {.name = "ubench",
                                     .description = "java-ubench-agent's tables",
-                                    .bid = bid_ubench,
-                                    .read = read_ubench};
+                                    .bid = ubench_bid,
+                                    .read = ubench_read};

@@ -2,19 +2,27 @@
 
 #include <strings.h>
 
+/* Every byte of a long log comes here, so four letters are compared at once, in lower case. */
+static bool may_start_event(const char *at)
+{
+    const uint32_t four = sm_load_be32(at) | 0x20202020;
+    const uint32_t three = four >> 8;
+    return (three == sm_load_be32("\0sys")) | (three == sm_load_be32("\0jvm")) |
+           (four == sm_load_be32("papi")) | (four == sm_load_be32("perf")) |
+           (four == sm_load_be32("forc"));
+}
+
 size_t sm_ubench_event_at(sm_bytes name)
 {
-    /* Short, because a fixed width cuts names. */
+    /* Short, because a fixed width cuts names. may_start_event knows their first letters. */
     static const char *const starts[] = {"SYS:wall", "SYS:thr",  "SYS:for",   "SYS_WALL",
                                          "JVM:comp", "JVM_COMP", "PAPI:",     "PAPI_",
                                          "PAPI/",    "perf::",   "forced-con"};
     for (size_t at = 0; at + 5 <= name.size; at++) {
-        const char first = (char)(name.data[at] | ' ');
-        if (first != 's' && first != 'j' && first != 'p' && first != 'f')
+        if (!may_start_event(name.data + at))
             continue;
         for (size_t i = 0; i < SM_COUNT_OF(starts); i++) {
-            if ((starts[i][1] | ' ') == (name.data[at + 1] | ' ') &&
-                strlen(starts[i]) <= name.size - at &&
+            if (strlen(starts[i]) <= name.size - at &&
                 strncasecmp(name.data + at, starts[i], strlen(starts[i])) == 0)
                 return at;
         }

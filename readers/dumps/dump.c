@@ -3,7 +3,9 @@
 #include "base/limit.h"
 #include "readers/dumps/locks.h"
 
-static const char process_fact[] = "jvm_version";
+enum { LONGEST_VERSION = 64 };
+
+static const char version_fact[] = "jvm_version";
 
 void sm_dump_init(sm_dump *dump, sm_sink *out)
 {
@@ -20,8 +22,6 @@ static void empty(sm_dump *dump)
     sm_map_free(&dump->thread_ids);
     sm_map_free(&dump->holders);
     sm_strings_free(&dump->locks);
-    dump->thread_ids = dump->holders = (sm_map){0};
-    dump->locks = (sm_strings){0};
 }
 
 void sm_dump_close(sm_dump *dump)
@@ -31,6 +31,12 @@ void sm_dump_close(sm_dump *dump)
     empty(dump);
     SM_RELEASE(&dump->threads);
     sm_frame_parser_free(&dump->frames);
+}
+
+void sm_dump_note_version(sm_dump *dump, sm_bytes version)
+{
+    if (version.size > 0)
+        sm_sink_fact(dump->out, version_fact, sm_bytes_head(version, LONGEST_VERSION));
 }
 
 sm_status sm_dump_start_thread(sm_dump *dump, sm_bytes name, int64_t id, sm_bytes address,
@@ -85,7 +91,7 @@ void sm_dump_end_thread(sm_dump *dump, bool is_cut)
 static const char *jvm_of(const sm_source *source)
 {
     for (size_t i = 0; i < source->facts.count; i++) {
-        if (strcmp(source->facts.items[i].name, process_fact) == 0)
+        if (strcmp(source->facts.items[i].name, version_fact) == 0)
             return source->facts.items[i].value;
     }
     return "";

@@ -37,6 +37,8 @@ typedef struct sm_dump {
 void sm_dump_init(sm_dump *dump, sm_sink *out);
 /* Notes the number of dumps in the source's facts, and frees it. */
 void sm_dump_close(sm_dump *dump);
+/* Notes the JVM's version in the source's facts, unless it is empty. */
+void sm_dump_note_version(sm_dump *dump, sm_bytes version);
 
 /* `address` is whatever else tells the thread from those of other JVMs, or empty. A thread that
  * the dump already has starts the next dump. */

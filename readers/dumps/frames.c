@@ -27,8 +27,7 @@ static uint32_t parse_frame(sm_stacks *stacks, sm_bytes text)
     const sm_bytes owner = without_module(sm_bytes_head(name, dot));
     if (sm_bytes_find_char(owner, ' ') < sm_bytes_find_char(owner, '$'))
         return SM_NONE;
-    sm_bytes file = sm_bytes_from(text, open + 1);
-    file = sm_bytes_from(file, sm_bytes_find_last(file, '/') + 1);
+    sm_bytes file = sm_path_name(sm_bytes_from(text, open + 1));
     const bool is_native = sm_bytes_is(file, "Native Method");
     const size_t colon = sm_bytes_find_last(file, ':');
     int64_t line = 0;

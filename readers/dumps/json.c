@@ -136,7 +136,7 @@ static void note_fact(scanner *s, sm_bytes value)
     if (sm_bytes_is(key, "time") && !sm_parse_zoned_date(value, &s->dump.time))
         s->dump.time = SM_UNKNOWN;
     else if (sm_bytes_is(key, "runtimeVersion"))
-        sm_sink_fact(s->dump.out, "jvm_version", sm_bytes_head(value, 64));
+        sm_dump_note_version(&s->dump, value);
     else if (sm_bytes_is(key, "processId"))
         s->dump.process = sm_stacks_string(s->dump.frames.stacks, sm_bytes_head(value, 64));
 }
@@ -175,6 +175,10 @@ static sm_status scan(scanner *s, sm_error *err)
 {
     for (sm_bytes held; (held = sm_input_peek(s->in, 1)).size > 0;) {
         const char next = held.data[0];
+        if (next == '\0' && s->depth > 0)
+            return sm_fail(err, SM_DAMAGED, sm_input_position(s->in),
+                           "a zero byte stands in the dump; if it was appended as UTF-16, give it "
+                           "as a file of its own");
         if (next == '"' && s->depth > 0)
             SM_TRY(read_string(s, err));
         else if (next == '{' && s->is_in_threads)
@@ -187,15 +191,15 @@ static sm_status scan(scanner *s, sm_error *err)
                : SM_OK;
 }
 
-static sm_status read_json(sm_input *in, sm_sink *out, sm_error *err)
+static sm_status json_read(sm_input *in, sm_sink *out, sm_error *err)
 {
     scanner s = {.in = in};
     sm_dump_init(&s.dump, out);
     s.dump.is_zoned = true;
     sm_status status = scan(&s, err);
-    if (status == SM_TRUNCATED && sm_dump_end(&s.dump, err) != SM_OK)
+    if (sm_is_recoverable(status) && sm_dump_end(&s.dump, err) != SM_OK)
         status = err->status;
-    if ((status == SM_OK || status == SM_TRUNCATED) && s.dump.count == 0)
+    if ((status == SM_OK || sm_is_recoverable(status)) && s.dump.count == 0)
         status = sm_fail(err, SM_MALFORMED, SM_IN_FILE(in->path), "it holds no whole thread");
     sm_dump_close(&s.dump);
     sm_buffer_free(&s.key);
@@ -203,7 +207,7 @@ static sm_status read_json(sm_input *in, sm_sink *out, sm_error *err)
 }
 
 /* A prompt or jcmd's own lines may come first. */
-static sm_bid bid_json(sm_bytes head)
+static sm_bid json_bid(sm_bytes head)
 {
     head = sm_bytes_head(head, 1024);
     const size_t brace = sm_bytes_find_char(head, '{');
@@ -216,5 +220,5 @@ static sm_bid bid_json(sm_bytes head)
 
 const sm_reader sm_reader_thread_dump_json = {.name = "thread-dump-json",
                                               .description = "Thread.dump_to_file -format=json",
-                                              .bid = bid_json,
-                                              .read = read_json};
+                                              .bid = json_bid,
+                                              .read = json_read};

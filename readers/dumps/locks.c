@@ -94,7 +94,6 @@ static uint32_t stack_of(sm_deadlock_report *report, const sm_dump *dump, sm_byt
     if (report->stacks_dump != dump->count + 1) {
         report->stacks_dump = dump->count + 1;
         sm_map_free(&report->stacks);
-        report->stacks = (sm_map){0};
         /* Of threads with one name, one that waits for a lock is the likeliest to be meant. */
         for (size_t i = 0; i < dump->threads.count; i++) {
             uint32_t *stack = sm_map_at(&report->stacks, dump->threads.items[i].name);
@@ -159,7 +158,6 @@ void sm_deadlock_report_end(sm_deadlock_report *report, sm_dump *dump)
         sm_deadlock_add(dump->out->profile, dump->out->source, report->waits.items + first,
                         count - first);
     sm_arena_free(&report->texts);
-    report->texts = (sm_arena){0};
     report->waits.count = 0;
     report->last_holder = NULL;
     report->is_open = false;

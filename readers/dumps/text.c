@@ -22,6 +22,7 @@ typedef struct text {
     size_t prefix;     /* words that a log collector puts before each line */
     int64_t banner_at; /* the line of a banner whose dump has not reached its last line; else 0 */
     bool is_after_blank;
+    bool has_gc_lines;
     /* What may turn out to be the head of a dump. Ages count lines that are not blank. */
     int64_t lines, date_at, zoned_at;
     int64_t date, zoned_date;
@@ -68,8 +69,7 @@ static sm_status start_jstack(text *t, sm_bytes prefix, sm_bytes version, sm_err
     t->dump.is_zoned = false;
     t->dump.process = 0;
     t->dump.out->profile->stalls.can_show_deadlocks = true;
-    if (version.size > 0)
-        sm_sink_fact(t->dump.out, "jvm_version", sm_bytes_head(version, 64));
+    sm_dump_note_version(&t->dump, version);
     return SM_OK;
 }
 
@@ -80,7 +80,7 @@ static sm_status start_plain(text *t, sm_error *err)
     t->dump.time = t->zoned_date;
     t->dump.is_zoned = true;
     t->dump.process = sm_stacks_string(t->dump.frames.stacks, sm_buffer_bytes(&t->before_zoned));
-    sm_sink_fact(t->dump.out, "jvm_version", sm_buffer_bytes(&t->after_zoned));
+    sm_dump_note_version(&t->dump, sm_buffer_bytes(&t->after_zoned));
     return SM_OK;
 }
 
@@ -205,6 +205,14 @@ static sm_status read_header(text *t, sm_bytes line, bool *is_taken, sm_error *e
     return start_thread(t, &header, err);
 }
 
+static void look_for_gc_log(text *t, sm_bytes line)
+{
+    const sm_reader *reader = t->has_gc_lines ? NULL : sm_gc_reader_for(line);
+    if (reader)
+        sm_warn_of_other_format(t->dump.out, sm_input_line_position(t->in), reader);
+    t->has_gc_lines |= reader != NULL;
+}
+
 static sm_status read_landmark(text *t, sm_bytes whole, sm_bytes line, sm_error *err)
 {
     sm_bytes prefix, version;
@@ -217,6 +225,7 @@ static sm_status read_landmark(text *t, sm_bytes whole, sm_bytes line, sm_error 
         return SM_OK;
     }
     note_dates(t, whole);
+    look_for_gc_log(t, whole);
     if (t->place == IN_JSTACK && (sm_bytes_starts(line, "JNI global ref") ||
                                   sm_bytes_starts(line, "Found one Java-level deadlock"))) {
         sm_dump_end_thread(&t->dump, false);
@@ -272,7 +281,7 @@ static sm_status read_lines(text *t, sm_error *err)
     return SM_OK;
 }
 
-static sm_status read_text(sm_input *in, sm_sink *out, sm_error *err)
+static sm_status text_read(sm_input *in, sm_sink *out, sm_error *err)
 {
     text t = {.in = in, .date_at = INT64_MIN, .zoned_at = INT64_MIN};
     sm_dump_init(&t.dump, out);
@@ -291,4 +300,4 @@ const sm_reader sm_reader_thread_dump = {
     .name = "thread-dump",
     .description = "jstack, Thread.print, kill -3, Thread.dump_to_file, watchdog reports",
     .bid = sm_dump_text_bid,
-    .read = read_text};
+    .read = text_read};

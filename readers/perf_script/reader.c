@@ -2,6 +2,7 @@
 #include "readers/reader.h"
 
 #include "base/limit.h"
+#include "base/utf8.h"
 #include "readers/perf_script/lines.h"
 #include "readers/perf_script/symbols.h"
 
@@ -28,6 +29,7 @@ typedef struct script {
     int64_t period;
     sm_sample sample;
     sm_ids frames;
+    sm_buffer cleaned;
 } script;
 
 typedef enum line_kind { LINE_BLANK, LINE_IGNORED, LINE_HEADER, LINE_FRAME, LINE_OTHER } line_kind;
@@ -104,6 +106,7 @@ static sm_status find_event(script *file, sm_bytes name, sm_error *err)
     sm_profile *profile = file->out->profile;
     const uint32_t text =
         sm_stacks_string(&profile->stacks, sm_bytes_head(name, SM_METRIC_NAME_MAX));
+    const char *own = text != 0 ? sm_stacks_text(&profile->stacks, text).data : "samples";
     uint32_t *index = sm_map_at(&file->event_of_name, text);
     if (*index == SM_NONE) {
         if (file->events.count == SM_METRICS_MAX / 2)
@@ -113,7 +116,6 @@ static sm_status find_event(script *file, sm_bytes name, sm_error *err)
         const bool is_cycles = sm_bytes_is(name, "cycles") || sm_bytes_is(name, "cpu-cycles");
         const bool is_cpu =
             !file->has_cpu && (is_clock || (is_cycles && !file->has_several_events));
-        const char *own = text != 0 ? sm_stacks_text(&profile->stacks, text).data : "samples";
         file->has_cpu |= is_cpu;
         *index = (uint32_t)file->events.count;
         SM_PUSH(&file->events,
@@ -123,9 +125,7 @@ static sm_status find_event(script *file, sm_bytes name, sm_error *err)
     file->event = *index;
     event *found = &file->events.items[*index];
     if (!found->is_clock && file->period != SM_UNKNOWN && found->period_metric == SM_NONE) {
-        const char *sum =
-            sm_arena_printf(&profile->arena, "%s_period",
-                            text != 0 ? sm_stacks_text(&profile->stacks, text).data : "samples");
+        const char *sum = sm_arena_printf(&profile->arena, "%s_period", own);
         found->period_metric = sm_profile_metric(profile, sum, "count");
     }
     return SM_OK;
@@ -219,10 +219,10 @@ static sm_status read_line(script *file, sm_bytes line, sm_error *err)
 static sm_status read_lines(script *file, sm_error *err)
 {
     for (sm_bytes line; sm_input_take_line(file->in, &line);)
-        SM_TRY(read_line(file, line, err));
+        SM_TRY(read_line(file, sm_utf8_as_seen(&file->cleaned, line), err));
     if (file->events.count == 0)
         return sm_fail(err, SM_MALFORMED, SM_IN_FILE(file->in->path),
-                       "no line is the header of a perf sample");
+                       "it holds no sample of perf script's");
     return end_sample(file, err);
 }
 
@@ -237,6 +237,7 @@ static sm_status perf_script_read(sm_input *in, sm_sink *out, sm_error *err)
     sm_map_free(&file.event_of_name);
     SM_RELEASE(&file.events);
     SM_RELEASE(&file.frames);
+    sm_buffer_free(&file.cleaned);
     return status;
 }
 

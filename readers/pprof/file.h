@@ -28,6 +28,9 @@ enum {
     SM_PPROF_DOC_URL
 };
 
+/* Ends the message of a fault that `cat a.pb b.pb` would cause. */
+#define SM_PPROF_JOINED "; if two profiles were joined, give each as an input of its own"
+
 /* The sample types that make up one metric. */
 typedef struct sm_pprof_metric {
     uint32_t id;

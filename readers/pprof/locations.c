@@ -36,7 +36,8 @@ static sm_status enter_id(tables *t, sm_map *ids, const char *what, uint64_t id,
     uint32_t *at = sm_map_at(ids, id);
     if (id == 0 || *at != SM_NONE)
         return sm_fail(err, SM_MALFORMED, t->file->where, "%s id %llu %s", what,
-                       (unsigned long long)id, id == 0 ? "is not allowed" : "is used twice");
+                       (unsigned long long)id,
+                       id == 0 ? "is not allowed" : "is used twice" SM_PPROF_JOINED);
     *at = (uint32_t)index;
     return SM_OK;
 }

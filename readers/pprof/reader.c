@@ -102,6 +102,35 @@ static sm_status survey_fields(sm_pprof *file, sm_buffer *run, sm_error *err)
     return SM_OK;
 }
 
+static sm_status check_type(void *file, const void *entry, sm_error *err)
+{
+    const Pprof__ValueType *type = entry;
+    uint32_t unused;
+    SM_TRY(sm_pprof_string(file, type->type, &unused, err));
+    return sm_pprof_string(file, type->unit, &unused, err);
+}
+
+/* Once they are gathered in `run`, a fault in these fields could no longer be placed. */
+static sm_status check_small_fields(sm_pprof *file, sm_error *err)
+{
+    SM_TRY(sm_pprof_each(file, SM_PPROF_SAMPLE_TYPE, check_type, file, err));
+    SM_TRY(sm_pprof_each(file, SM_PPROF_PERIOD_TYPE, check_type, file, err));
+    sm_field field;
+    for (sm_bytes from = file->decoder.file, rest = from; sm_take_field(&rest, &field) == SM_OK;
+         from = rest) {
+        const bool names_string =
+            field.number == SM_PPROF_DROP_FRAMES || field.number == SM_PPROF_KEEP_FRAMES ||
+            field.number == SM_PPROF_COMMENT || field.number == SM_PPROF_DEFAULT_TYPE;
+        if (!names_string || field.type != PROTOBUF_C_WIRE_TYPE_VARINT)
+            continue;
+        uint32_t unused;
+        file->where = sm_decoder_position(&file->decoder, from);
+        SM_TRY(sm_pprof_string(file, (int64_t)field.value, &unused, err));
+    }
+    file->where = SM_IN_FILE(file->decoder.path);
+    return SM_OK;
+}
+
 /* The samples have no times, so a window cannot choose among them. Without a clock, the user is
  * told so. */
 static void note_time(const sm_pprof *file)
@@ -120,6 +149,7 @@ static void note_time(const sm_pprof *file)
 static sm_status read_file(sm_pprof *file, sm_buffer *run, sm_error *err)
 {
     SM_TRY(survey_fields(file, run, err));
+    SM_TRY(check_small_fields(file, err));
     const sm_bytes whole = file->decoder.file;
     file->decoder.file = sm_buffer_bytes(run);
     ProtobufCMessage *message;

@@ -118,9 +118,10 @@ static sm_status add_sample(void *context, const void *entry, sm_error *err)
     const sm_pprof *file = s->file;
     const Pprof__Sample *read = entry;
     if (read->n_value != file->run->n_sample_type || read->n_value == 0)
-        return sm_fail(err, SM_MALFORMED, file->where, "a sample has %s for %s",
+        return sm_fail(err, SM_MALFORMED, file->where, "a sample has %s for %s%s",
                        sm_format_counted((int64_t)read->n_value, "value").text,
-                       sm_format_counted((int64_t)file->run->n_sample_type, "sample type").text);
+                       sm_format_counted((int64_t)file->run->n_sample_type, "sample type").text,
+                       read->n_value < file->run->n_sample_type ? SM_PPROF_JOINED : "");
     sm_sample sample = {.time = SM_UNKNOWN};
     SM_TRY(stack_of(s, read, &sample.stack, err));
     SM_TRY(labels_of(s, read, &sample.labels, err));
@@ -137,7 +138,8 @@ static sm_status add_sample(void *context, const void *entry, sm_error *err)
                            : sm_sample_nanos(sample.value, metric->decimals, metric->interval);
         s->has_negative |= sample.value < 0;
         if (sample.value != 0 || sample.events > 0)
-            SM_TRY(sm_sink_add_fraction(file->out, &sample, metric->decimals, err));
+            SM_TRY(sm_place_failure(sm_sink_add_fraction(file->out, &sample, metric->decimals, err),
+                                    file->where, err));
     }
     return SM_OK;
 }

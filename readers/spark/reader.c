@@ -67,9 +67,22 @@ static sm_status choose_metric(sm_spark *file, sm_error *err)
     return SM_OK;
 }
 
+/* Protobuf would merge the two, and give the second's threads the first's windows. */
+static sm_status refuse_joined(const sm_spark *file, sm_error *err)
+{
+    sm_bytes rest = file->decoder.file;
+    sm_bytes metadata;
+    sm_take_block(&rest, SM_SPARK_METADATA, &metadata);
+    if (!sm_take_block(&rest, SM_SPARK_METADATA, &metadata))
+        return SM_OK;
+    return sm_fail(err, SM_MALFORMED, sm_decoder_position(&file->decoder, metadata),
+                   "a second profile is joined on; give each as an input of its own");
+}
+
 static sm_status read_file(sm_spark *file, sm_error *err)
 {
     static const Spark__Metadata no_metadata = SPARK__METADATA__INIT;
+    SM_TRY(refuse_joined(file, err));
     ProtobufCMessage *message;
     SM_TRY(
         sm_decode(&file->decoder, &spark__profile__descriptor, file->decoder.file, &message, err));

@@ -13,13 +13,15 @@ typedef struct visit {
     uint32_t stack;
     size_t first_value, value_count; /* of `values`: its own, less those of its children so far */
     size_t first_child;              /* of `waiting` */
+    int64_t offset;                  /* in the file */
 } visit;
 
 typedef struct walker {
     sm_spark *file;
     sm_decoder decoder;
     uint32_t labels;
-    bool has_excess;          /* some node's children weigh more than it does */
+    int64_t excess_at;  /* a node whose children weigh more than it does; 0 if there is none */
+    bool needs_windows; /* some node has a value for each */
     SM_ARRAY(sm_bytes) nodes; /* of a flat thread; one that has been named has no `data` */
     SM_ARRAY(sm_bytes) waiting;
     SM_ARRAY(visit) path;
@@ -62,7 +64,7 @@ static sm_status enter(walker *w, uint32_t stack, const double *values, size_t c
                        sm_format_counted((int64_t)windows, "time window").text);
     SM_TRY(sm_limit_check(SM_LIMIT_DEPTH, w->path.count, where, err));
     const visit parent = w->path.count > 0 ? SM_LAST(&w->path) : (visit){0};
-    SM_PUSH(&w->path, (visit){stack, w->values.count, count, w->waiting.count});
+    SM_PUSH(&w->path, (visit){stack, w->values.count, count, w->waiting.count, where.offset});
     for (size_t i = 0; i < count; i++) {
         const double scaled = values[i] * w->file->unit;
         if (!(scaled >= 0 && scaled < 9e18))
@@ -72,6 +74,8 @@ static sm_status enter(walker *w, uint32_t stack, const double *values, size_t c
         if (i < parent.value_count) {
             int64_t *left = &w->values.items[parent.first_value + i];
             *left = sm_add_clamped(*left, -SM_LAST(&w->values));
+        } else if (parent.value_count > 0 && SM_LAST(&w->values) > 0) {
+            w->excess_at = parent.offset;
         }
     }
     return SM_OK;
@@ -81,6 +85,7 @@ static sm_status leave(walker *w, sm_error *err)
 {
     const sm_spark *file = w->file;
     const visit left = w->path.items[--w->path.count];
+    const sm_position where = {w->decoder.path, left.offset, 0};
     w->values.count = left.first_value;
     for (size_t i = 0; i < left.value_count; i++) {
         const sm_sample sample = {.stack = left.stack,
@@ -91,9 +96,10 @@ static sm_status leave(walker *w, sm_error *err)
                                   .nanos = SM_UNKNOWN,
                                   .time = i < file->windows.count ? file->windows.items[i].start
                                                                   : SM_UNKNOWN};
-        w->has_excess |= (double)sample.value < -file->unit / 1000; /* more than rounding */
+        if ((double)sample.value < -file->unit / 1000) /* more than rounding */
+            w->excess_at = left.offset;
         if (sample.value > 0)
-            SM_TRY(sm_sink_add(file->out, &sample, err));
+            SM_TRY(sm_place_failure(sm_sink_add(file->out, &sample, err), where, err));
     }
     return SM_OK;
 }
@@ -130,6 +136,7 @@ static sm_status visit_node(walker *w, sm_bytes bytes, sm_error *err)
                           node->class_name.len + node->method_name.len + node->signature.len, where,
                           err));
     const uint32_t stack = sm_stacks_child(stacks, SM_LAST(&w->path).stack, frame_of(stacks, node));
+    w->needs_windows |= node->n_values > 0;
     SM_TRY(node->n_values > 0 ? enter(w, stack, node->values, node->n_values, where, err)
                               : enter(w, stack, &node->value, 1, where, err));
     for (sm_bytes child; sm_take_block(&bytes, NODE_CHILDREN, &child);)
@@ -189,9 +196,13 @@ sm_status sm_spark_read_threads(sm_spark *file, sm_error *err)
     sm_bytes rest = file->decoder.file;
     for (sm_bytes thread; status == SM_OK && sm_take_block(&rest, SM_SPARK_THREADS, &thread);)
         status = walk_thread(&w, thread, err);
-    if (w.has_excess)
-        sm_sink_damage(file->out, SM_NOWHERE,
+    if (w.excess_at > 0)
+        sm_sink_damage(file->out, (sm_position){NULL, w.excess_at, 0},
                        "some frames weigh less than their callees, whose weight is kept");
+    /* The windows follow the threads, and protobuf has no mark at its end. */
+    if (w.needs_windows && file->windows.count == 0)
+        sm_sink_damage(file->out, (sm_position){NULL, (int64_t)file->decoder.file.size, 0},
+                       "it ends before its time windows, so threads may be cut off too");
     sm_decoder_free(&w.decoder);
     SM_RELEASE(&w.nodes);
     SM_RELEASE(&w.waiting);

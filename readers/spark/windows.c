@@ -62,6 +62,7 @@ static sm_spark_window window_of(const sm_spark *file, int32_t id, const Spark__
     return window;
 }
 
+/* A window that is listed again must not have its statistics counted twice. */
 static void list_windows(sm_spark *file)
 {
     const Spark__Profile *profile = file->profile;
@@ -69,10 +70,16 @@ static void list_windows(sm_spark *file)
     for (uint32_t i = 0; i < profile->n_statistics; i++)
         *sm_map_at(&told, (uint32_t)profile->statistics[i]->window) = i;
     for (size_t i = 0; i < profile->n_windows; i++) {
-        const uint32_t at = sm_map_get(&told, (uint32_t)profile->windows[i]);
-        SM_PUSH(&file->windows,
-                window_of(file, profile->windows[i],
-                          at != SM_NONE ? profile->statistics[at]->statistics : NULL));
+        enum { LISTED = INT32_MAX };
+        uint32_t *at = sm_map_at(&told, (uint32_t)profile->windows[i]);
+        if (*at == LISTED)
+            sm_sink_damage(file->out, SM_NOWHERE, "time window %d is listed twice",
+                           (int)profile->windows[i]);
+        SM_PUSH(
+            &file->windows,
+            window_of(file, profile->windows[i],
+                      *at < profile->n_statistics ? profile->statistics[*at]->statistics : NULL));
+        *at = LISTED;
     }
     sm_map_free(&told);
 }

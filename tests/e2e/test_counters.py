@@ -258,3 +258,23 @@ def test_limits(stackmill, limit, text):
     stackmill("summary", "-", input=text)
     result = stackmill("summary", "-", "--limit", limit, input=text, status=2)
     assert f"--limit {limit.split('=')[0]}=N" in result.stderr
+
+
+def test_a_row_of_totals_is_not_counted_again(read):
+    summary = read("SYS:wallclock-time\tPAPI:A\tPAPI:B\n1\t2\t3\n1\t4\t5\nTotal\t6\t8\n")
+    assert figures(summary, "PAPI:A", "total") == (6,)
+    assert 'line 4: the row "Total"' in warnings(summary)
+
+
+def test_rows_before_jstats_first_header_are_pointed_out(read, files):
+    summary = read((files / "jstat.txt").read_text().split("\n", 1)[1])
+    assert warnings(summary).startswith("line 1: the rows before the first header")
+
+
+def test_a_row_of_no_thread_is_not_taken_for_one(read, files):
+    text = (files / "counters.tsv").read_text()
+    clean = read(text)["counters"]
+    assert read(text.replace("608\tprocess", "608\tProcess"))["counters"] == clean
+    head, names, rows = text.partition("uptime_ms")
+    assert read(head + names + rows.replace("\t", ";"))["counters"] == clean
+    assert "line 7: not understood" in warnings(read(text.replace("608\tprocess", "608\tproc")))

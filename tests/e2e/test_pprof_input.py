@@ -92,6 +92,9 @@ def good():
         (good().set(4, message(1, 5, 4, message(1, 99))), "function 99, which does not exist"),
         (good().set(5, message(1, 5, 2, 2**40)), "string index 1099511627776 is out of range"),
         (good().set(5, message(1, 5, 2, -1)), "string index -1 is out of range"),
+        (good().set(1, message(1, 99)), "string index 99 is out of range"),
+        (good().set(14, 98), "string index 98 is out of range"),
+        (bytes(good()) * 2, "if two profiles were joined"),
         (good().set(5, message(1, 7)), "function id 7 is used twice"),
         (good().set(4, message(2, 1)), "location id 0"),
         (good().add("a", 1, 2), "2 values for 1 sample type"),
@@ -105,7 +108,8 @@ def good():
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_untrusted_numbers(stackmill, saved, content, cause):
-    assert cause in stackmill("summary", saved(content), status=2, timeout=20).stderr
+    error = stackmill("summary", saved(content), status=2, timeout=20).stderr
+    assert cause in error and ("in.pb: byte " in error or "sample types" in cause)
 
 
 def test_a_long_inlined_chain_is_not_followed_for_every_sample(stackmill, saved):

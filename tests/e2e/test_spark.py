@@ -73,6 +73,7 @@ def test_the_player_and_the_settings_reach_no_output(stackmill, saved, tmp_path)
         ([node("a.B.c", [1.0])], [-1], "index -1 is out of range"),
         ([node("a.B.c", [1.0] * 3)], [0], "3 values for 2 time windows"),
         ([node("a.B.c", [float("nan")])], [0], "impossible"),
+        ([node("a.B.c", [8e12, 8e12])], [0], "byte 31: the total of wall does not fit"),
         ([node("a.B.c", [1e300])], [0], "impossible"),
         ([node("a.B.c", [1.0]) + b"\x12\xff\xff\xff\xff\x0f"], [0], "runs past its end"),
     ],
@@ -81,6 +82,29 @@ def test_the_player_and_the_settings_reach_no_output(stackmill, saved, tmp_path)
 def test_untrusted_numbers(stackmill, saved, nodes, roots, cause):
     path = saved([thread("Server", nodes, roots)], WINDOWS)
     assert cause in stackmill("summary", path, status=2, timeout=20).stderr
+
+
+def test_joined_profiles_are_refused(stackmill):
+    twice = profile([thread("Server", FLAT, [2])], WINDOWS) * 2
+    assert (
+        b"a second profile" in stackmill("summary", "-", input=twice, text=False, status=2).stderr
+    )
+
+
+@pytest.mark.parametrize(
+    "nodes, tail, cause",
+    [
+        (FLAT, b"", "ends before its time windows"),
+        (FLAT, message(6, [5, 5], 7, message(1, 5, 2, WINDOWS[0])), "window 5 is listed twice"),
+        (FLAT[:2] + [node("a.B.run", [4.0], [1])], field(6, [5, 6]), "less than their callees"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_parts_that_disagree_are_damage(stackmill, nodes, tail, cause):
+    content = profile([thread("Server", nodes, [2])]) + tail
+    summary = stackmill.summary("-", input=content, text=False)
+    assert cause in summary["inputs"][0]["warnings"][0]
+    assert summary.get("counters", {}).get("ticks", {}).get("total") in (None, 1200)
 
 
 def test_deep_nesting_does_not_recurse(stackmill, saved):

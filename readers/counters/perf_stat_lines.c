@@ -1,13 +1,13 @@
-#include "readers/counters/perf_lines.h"
+#include "readers/counters/perf_stat_lines.h"
 
 #include "base/times.h"
 
-enum { LONGEST_LINE = 4096, STAMP_DECIMALS = 9 };
+enum { LONGEST_LINE = 4096, STAMP_DECIMALS = 9, FEWEST_CELLS = 5 };
 
-static sm_perf_line empty_line(void)
+static sm_perf_stat_line empty_line(void)
 {
     const sm_bytes none = SM_BYTES("");
-    return (sm_perf_line){SM_UNKNOWN, none, none, none, none, none};
+    return (sm_perf_stat_line){SM_UNKNOWN, none, none, none, none, none};
 }
 
 /* From the start of `first` to the end of `last`. */
@@ -44,7 +44,7 @@ static bool parse_stamp(sm_bytes cell, int64_t *time)
     return sm_parse_time_cell(cell, SM_MARK_IS_DECIMAL, SM_SECOND, time);
 }
 
-bool sm_perf_has_stamp(sm_bytes line)
+bool sm_perf_stat_has_stamp(sm_bytes line)
 {
     line = sm_bytes_trim_start(line);
     const size_t whole = count_digits(line);
@@ -90,7 +90,7 @@ static size_t start_of_value(const sm_bytes *words, size_t first, size_t last)
 }
 
 /* A core, socket or node is followed by its number of processors. */
-static void take_part(const sm_bytes *cells, size_t first, size_t end, sm_perf_line *parsed)
+static void take_part(const sm_bytes *cells, size_t first, size_t end, sm_perf_stat_line *parsed)
 {
     if (end - first > 1 && is_digits(cells[end - 1], 1, 5))
         end--;
@@ -98,7 +98,7 @@ static void take_part(const sm_bytes *cells, size_t first, size_t end, sm_perf_l
         parsed->part = spanning(cells[first], cells[end - 1]);
 }
 
-bool sm_perf_parse_plain(sm_bytes line, sm_row *cells, sm_perf_line *parsed)
+bool sm_perf_stat_parse_plain(sm_bytes line, sm_row *cells, sm_perf_stat_line *parsed)
 {
     *parsed = empty_line();
     if (line.size > LONGEST_LINE)
@@ -106,7 +106,7 @@ bool sm_perf_parse_plain(sm_bytes line, sm_row *cells, sm_perf_line *parsed)
     sm_row_split(cells, without_remarks(line), SM_BYTES(""));
     const sm_bytes *words = cells->items;
     const size_t first =
-        cells->count > 0 && sm_perf_has_stamp(line) && parse_stamp(words[0], &parsed->time);
+        cells->count > 0 && sm_perf_stat_has_stamp(line) && parse_stamp(words[0], &parsed->time);
     size_t after = cells->count;
     while (after > first && !is_number(words[after - 1]) &&
            !sm_bytes_is(words[after - 1], "supported>") &&
@@ -128,7 +128,7 @@ bool sm_perf_parse_plain(sm_bytes line, sm_row *cells, sm_perf_line *parsed)
 /* The cells before the unit: [time] [part [processors]] value. With a decimal comma as well as
  * "-x,", a value in a unit is two cells. */
 static bool take_leading_cells(const sm_bytes *cells, size_t unit, bool splits_at_comma,
-                               sm_perf_line *parsed)
+                               sm_perf_stat_line *parsed)
 {
     size_t start = unit - 1;
     if (splits_at_comma && start > 0 && cells[unit].size > 0 && is_digits(cells[start], 2, 2) &&
@@ -144,7 +144,7 @@ static bool take_leading_cells(const sm_bytes *cells, size_t unit, bool splits_a
 
 /* The cells after the unit: event [cgroup] [variance%] run-time percent-running ...
  * An event's terms, between two slashes, may hold the separator. */
-static bool take_trailing_cells(const sm_row *row, size_t at, sm_perf_line *parsed)
+static bool take_trailing_cells(const sm_row *row, size_t at, sm_perf_stat_line *parsed)
 {
     const sm_bytes *cells = row->items;
     const size_t first = at;
@@ -171,7 +171,7 @@ static bool take_trailing_cells(const sm_row *row, size_t at, sm_perf_line *pars
            share.digits <= 100 * sm_power_of_ten(share.decimals);
 }
 
-static bool parse_cells(const sm_row *row, bool splits_at_comma, sm_perf_line *parsed)
+static bool parse_cells(const sm_row *row, bool splits_at_comma, sm_perf_stat_line *parsed)
 {
     const sm_bytes *cells = row->items;
     for (size_t unit = 1; unit <= 5 && unit + 3 < row->count; unit++) {
@@ -186,11 +186,18 @@ static bool parse_cells(const sm_row *row, bool splits_at_comma, sm_perf_line *p
     return false;
 }
 
-bool sm_perf_parse_csv(sm_bytes line, sm_row *cells, sm_perf_line *parsed)
+static bool has_enough_cells(sm_bytes line, char separator)
+{
+    for (int cells = 1; cells < FEWEST_CELLS && line.size > 0; cells++)
+        sm_bytes_take_until(&line, separator);
+    return line.size > 0;
+}
+
+bool sm_perf_stat_parse_csv(sm_bytes line, sm_row *cells, sm_perf_stat_line *parsed)
 {
     static const char separators[] = "\t;|,:#@!~^&";
     for (size_t i = 0; line.size <= LONGEST_LINE && i < sizeof separators - 1; i++) {
-        if (sm_bytes_find_char(line, separators[i]) == SM_NOT_FOUND)
+        if (!has_enough_cells(line, separators[i]))
             continue;
         sm_row_split(cells, line, (sm_bytes){separators + i, 1});
         if (parse_cells(cells, separators[i] == ',', parsed))
@@ -216,7 +223,7 @@ static sm_bytes json_field(sm_bytes line, const char *key)
     return SM_BYTES("");
 }
 
-bool sm_perf_parse_json(sm_bytes line, sm_perf_line *parsed)
+bool sm_perf_stat_parse_json(sm_bytes line, sm_perf_stat_line *parsed)
 {
     static const char *const parts[] = {"cpu",     "thread", "core",   "cache",
                                         "cluster", "die",    "socket", "node"};
