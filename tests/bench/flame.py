@@ -5,30 +5,39 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from measure import ROOT, STACKMILL, WORK, generated, race, report
+from measure import ROOT, STACKMILL, WORK, generated, race, report, tenfold
 
 DEBIAN_SCRIPT = Path("/usr/share/perl5/Devel/NYTProf/flamegraph.pl")
 TARGET = 15
 
 
-def write_stacks(path):
-    """12 MB of deep stacks, each of which leaves an earlier one, as calls in a program do."""
-    rng = random.Random(1)
-    names = [f"com.example.bench.p{n % 40}.Class{n // 8}.method{n}" for n in range(3000)]
-    stacks, size = [names[:1]], 0
-    while size < 12 * 10**6:
+def random_stacks(rng, methods=5000):
+    """Without end. Each stack leaves an earlier one, as calls in a program do."""
+    names = [f"org/bench/part{n % 60}/Component{n // 6}.operation{n}" for n in range(methods)]
+    stacks = [names[:1]]
+    while True:
         callers = rng.choice(stacks)
-        callers = callers[: rng.randint(len(callers) // 2 + 1, len(callers))][:110]
-        stacks.append(callers + rng.choices(names, k=rng.randint(1, 24)))
-        size += sum(len(name) + 1 for name in stacks[-1])
-    lines = (f"{';'.join(stack)} {int(rng.paretovariate(1.5))}\n" for stack in stacks)
-    path.write_text("".join(sorted(lines)))
+        kept = callers[: rng.randint(max(1, len(callers) * 3 // 4), len(callers))][:90]
+        stacks.append(kept + rng.choices(names, k=rng.randint(1, 12)))
+        yield ";".join(stacks[-1])
+
+
+def write_stacks(path, megabytes, order=list):
+    """async-profiler writes them in no order, and stackcollapse sorts them."""
+    rng = random.Random(1)
+    stacks, lines, size = random_stacks(rng), [], 0
+    while size < megabytes * 10**6:
+        lines.append(f"{next(stacks)} {int(rng.paretovariate(1.2))}\n")
+        size += len(lines[-1])
+    path.write_text("".join(order(lines)))
+
+
+def to_svg(path):
+    return ["convert", path, "-o", WORK / "out.svg"]
 
 
 def measure(work, script, path):
-    theirs, ours = race(
-        ["perl", script, path], [STACKMILL, "convert", path, "-o", WORK / "out.svg"]
-    )
+    theirs, ours = race(["perl", script, path], [STACKMILL, *to_svg(path)])
     ratio = theirs.seconds / ours.seconds
     measured = (
         f"{ratio:.1f} x as fast as flamegraph.pl ({ours.seconds:.3f} s / {theirs.seconds:.2f} s)"
@@ -37,14 +46,18 @@ def measure(work, script, path):
 
 
 def run():
-    work = "12 MB of collapsed stacks to SVG"
     script = shutil.which("flamegraph.pl") or DEBIAN_SCRIPT
     if not Path(script).exists():
-        return report(work, "skipped: there is no flamegraph.pl")
-    met = measure(work, script, generated("own.collapsed", write_stacks))
-    javac = ROOT.parent / "shared/corpus/hpl/javac.hpl"
-    if not javac.exists():
-        return met
-    command = [STACKMILL, "convert", "-q", javac, "--format=collapsed", "-o"]
-    path = generated("javac.collapsed", lambda to: subprocess.run([*command, to], check=True))
-    return measure("javac's 12 MB of collapsed stacks to SVG", script, path) and met
+        return report("Collapsed stacks to SVG", "skipped: there is no flamegraph.pl")
+    inputs = {
+        "unsorted": generated("unsorted-12.collapsed", lambda to: write_stacks(to, 12)),
+        "sorted": generated("sorted-12.collapsed", lambda to: write_stacks(to, 12, sorted)),
+    }
+    if (javac := ROOT.parent / "shared/corpus/hpl/javac.hpl").exists():
+        command = [STACKMILL, "convert", "-q", javac, "--format=collapsed", "-o"]
+        inputs["javac's"] = generated(
+            "javac.collapsed", lambda to: subprocess.run([*command, to], check=True)
+        )
+    met = [measure(f"12 MB of {name} stacks to SVG", script, inputs[name]) for name in inputs]
+    large = generated("unsorted-120.collapsed", lambda to: write_stacks(to, 120))
+    return all([*met, tenfold("Collapsed stacks", to_svg(inputs["unsorted"]), to_svg(large))])

@@ -1,4 +1,4 @@
-"""Collapsed stacks to SVG beside flamegraph.pl, and JFR to pprof beside cat and `jfr view`."""
+"""JFR to pprof, beside cat and `jfr view`."""
 
 import random
 import subprocess
@@ -6,32 +6,11 @@ import tempfile
 from pathlib import Path
 
 from agent import jvms
+from flame import random_stacks
 from jfr_file import Chunk, record, varint
-from measure import STACKMILL, WORK, against_cat, generated, race, report
+from measure import STACKMILL, against_cat, generated, race, report, to_pprof
 
-FLAMEGRAPH = Path("/usr/share/perl5/Devel/NYTProf/flamegraph.pl")
 JFR_SIZE = 105 * 10**6
-
-
-def random_stacks(rng, methods=5000):
-    """Without end. Each stack leaves an earlier one, as calls in a program do."""
-    names = [f"org/bench/part{n % 60}/Component{n // 6}.operation{n}" for n in range(methods)]
-    stacks = [names[:1]]
-    while True:
-        callers = rng.choice(stacks)
-        kept = callers[: rng.randint(max(1, len(callers) * 3 // 4), len(callers))][:90]
-        stacks.append(kept + rng.choices(names, k=rng.randint(1, 12)))
-        yield ";".join(stacks[-1])
-
-
-def write_collapsed(path):
-    """In no order, as async-profiler writes them."""
-    rng = random.Random(1)
-    with open(path, "w") as out:
-        for stack in random_stacks(rng):
-            out.write(f"{stack} {int(rng.paretovariate(1.2))}\n")
-            if out.tell() > 12 * 10**6:
-                return
 
 
 def write_dense_jfr(path):
@@ -72,25 +51,6 @@ def write_recorded_jfr(path, jdk, jdks):
     path.write_bytes(recording * -(-JFR_SIZE // len(recording)))
 
 
-def collapsed_to_svg():
-    work = "collapsed, 12 MB to SVG"
-    if not FLAMEGRAPH.exists():
-        return report(work, "skipped: flamegraph.pl is not installed")
-    path = generated("own-12.collapsed", write_collapsed)
-    peer, ours = race(
-        ["perl", FLAMEGRAPH, path], [STACKMILL, "convert", path, "-o", WORK / "out.svg"]
-    )
-    ratio = peer.seconds / ours.seconds
-    measured = (
-        f"{ratio:.1f} x as fast as flamegraph.pl ({ours.seconds:.3f} s / {peer.seconds:.2f} s)"
-    )
-    return report(work, measured, "15 x", ratio >= 15)
-
-
-def to_pprof(path):
-    return ["convert", path, "-o", WORK / "out.pb.gz"]
-
-
 def recorded_jfr_to_pprof():
     work = "JFR of javac, 105 MB to pprof"
     jdks = jvms.find_jdks()
@@ -110,7 +70,6 @@ def run():
     dense = generated("dense.jfr", write_dense_jfr)
     return all(
         [
-            collapsed_to_svg(),
             recorded_jfr_to_pprof(),
             against_cat("JFR of small events, 105 MB to pprof", dense, to_pprof(dense), 30),
         ]

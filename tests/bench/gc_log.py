@@ -3,7 +3,7 @@
 import random
 from datetime import datetime, timedelta
 
-from measure import STACKMILL, against_cat, generated, race, report
+from measure import against_cat, generated, tenfold
 
 START = datetime(2026, 1, 31)
 PHASES = {
@@ -94,6 +94,4 @@ def write_log(path, megabytes):
 def run():
     small, large = (generated(f"g1-{n}.log", lambda path: write_log(path, n)) for n in (20, 200))
     met = against_cat("200 MB G1 log to summary", large, ["summary", large], 10, 100)
-    tenth, whole = race(*([STACKMILL, "summary", path] for path in (small, large)))
-    growth = whole.seconds / tenth.seconds
-    return report("Ten times the GC log", f"{growth:.1f} x the time", "11 x", growth <= 11) and met
+    return tenfold("G1 log", ["summary", small], ["summary", large]) and met

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 from hpl_log import START, frame, head, method, thread
-from measure import ROOT, STACKMILL, WORK, against_cat, generated, race, report
+from measure import ROOT, against_cat, generated, report, tenfold, to_pprof
 
 METHODS = 4000
 STACKS = 6000
@@ -54,18 +54,11 @@ def grown(name, megabytes, *options):
     )
 
 
-def to_pprof(path):
-    return ["convert", path, "-o", WORK / "out.pb.gz"]
-
-
 def measure(work, small, large, times, megabytes):
     if not large:
         return report(work, "skipped: there is no ../shared")
     met = against_cat(f"{work}, 1 GB to pprof", large, to_pprof(large), times, megabytes)
-    tenth, whole = race([STACKMILL, *to_pprof(small)], [STACKMILL, *to_pprof(large)], rounds=3)
-    ratio = whole.seconds / tenth.seconds
-    measured = f"{ratio:.1f} x the time, {tenth.megabytes:.0f} to {whole.megabytes:.0f} MB"
-    return report(f"{work}, ten times the input", measured, "11 x", ratio <= 11) and met
+    return tenfold(work, to_pprof(small), to_pprof(large)) and met
 
 
 def run():

@@ -64,3 +64,15 @@ def against_cat(work, path, arguments, times, megabytes=None):
     target = f"{times} x" + (f", {megabytes} MB" if megabytes else "")
     met = ratio <= times and ours.megabytes <= (megabytes or ours.megabytes)
     return report(work, f"{measured}, {ours.megabytes:.0f} MB", target, met)
+
+
+def tenfold(work, small, large):
+    """Times stackmill with the arguments for an input, and for one ten times its size."""
+    tenth, whole = race([STACKMILL, *small], [STACKMILL, *large], rounds=3)
+    ratio = whole.seconds / tenth.seconds
+    measured = f"{ratio:.1f} x the time, {tenth.megabytes:.0f} to {whole.megabytes:.0f} MB"
+    return report(f"{work}, ten times the input", measured, "11 x", ratio <= 11)
+
+
+def to_pprof(path):
+    return ["convert", path, "-o", WORK / "out.pb.gz"]
