@@ -27,9 +27,20 @@ static size_t index_of(sm_bytes text, const char *found)
 
 size_t sm_bytes_find(sm_bytes text, const char *needle)
 {
+    enum { SHORT = 256 };
     if (text.size == 0)
         return SM_NOT_FOUND;
-    return index_of(text, memmem(text.data, text.size, needle, strlen(needle)));
+    const size_t size = strlen(needle);
+    const char *at = text.data, *end = text.data + text.size;
+    /* memmem first builds a table, which takes longer than searching a name or a line. */
+    if (text.size > SHORT || size == 0) {
+        at = memmem(at, text.size, needle, size);
+    } else {
+        while ((at = memchr(at, needle[0], (size_t)(end - at))) != NULL &&
+               ((size_t)(end - at) < size || memcmp(at, needle, size) != 0))
+            at++;
+    }
+    return index_of(text, at);
 }
 
 size_t sm_bytes_find_char(sm_bytes text, char c)

@@ -166,11 +166,23 @@ void sm_markup_code(sm_markup *markup, const char *code)
 }
 
 /* In JSON these can stand only inside strings, where an escape means the same. */
+static inline bool is_special(char c)
+{
+    return ((unsigned char)c >= 0x80) | (c == '<') | (c == '>') | (c == '&');
+}
+
 static size_t plain_length(sm_bytes json)
 {
-    static const bool is_special[128] = {['<'] = true, ['>'] = true, ['&'] = true};
+    enum { STEP = 64 };
     size_t size = 0;
-    while (size < json.size && !(json.data[size] & 0x80) && !is_special[json.data[size] & 0x7F])
+    /* Without a branch for each byte, the compiler can take many at once. */
+    for (unsigned char met = 0; json.size - size >= STEP; size += STEP) {
+        for (size_t i = 0; i < STEP; i++)
+            met |= is_special(json.data[size + i]);
+        if (met)
+            break;
+    }
+    while (size < json.size && !is_special(json.data[size]))
         size++;
     return size;
 }

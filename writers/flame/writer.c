@@ -1,4 +1,5 @@
 /* The flame graph as a file: SVG, PNG or PDF. */
+#include "base/threads.h"
 #include "render/surfaces.h"
 #include "writers/flame/embed.h"
 #include "writers/flame/flame.h"
@@ -7,37 +8,52 @@ enum {
     SVG_ROWS = 25000,
     HEADING_ROWS = 40,
     PAGE_ROWS = SM_PAGE_LIMIT / SM_FLAME_ROW - HEADING_ROWS,
-    IMAGE_PIXELS = 64 << 20
+    IMAGE_PIXELS = 64 << 20,
+    MANY_NODES = 10000
 };
 
 extern const char sm_flame_standalone_js[];
 
 typedef sm_status flame_format(sm_flame *flame, sm_output *out, sm_error *err);
 
-static void write_script(sm_markup *markup, const sm_flame *flame)
+typedef struct table {
+    const sm_flame_tree *tree;
+    sm_buffer json;
+} table;
+
+static void *make_table(void *context)
 {
-    sm_buffer text = {0};
-    sm_flame_add_table(&text, &flame->tree);
+    table *made = context;
+    sm_flame_add_table(&made->json, made->tree);
+    return NULL;
+}
+
+static void write_script(sm_markup *markup, sm_bytes table_json)
+{
     sm_markup_open(markup, "metadata");
     sm_markup_set(markup, "id", "flame-table");
-    sm_markup_json(markup, sm_buffer_bytes(&text));
+    sm_markup_json(markup, table_json);
     sm_markup_close(markup);
-    text.size = 0;
-    sm_flame_add_script(&text);
-    sm_buffer_add_text(&text, sm_flame_standalone_js);
+    sm_buffer code = {0};
+    sm_flame_add_script(&code);
+    sm_buffer_add_text(&code, sm_flame_standalone_js);
     sm_markup_open(markup, "script");
-    sm_markup_code(markup, sm_buffer_text(&text));
+    sm_markup_code(markup, sm_buffer_text(&code));
     sm_markup_close(markup);
-    sm_buffer_free(&text);
+    sm_buffer_free(&code);
 }
 
 static sm_status as_svg(sm_flame *flame, sm_output *out, sm_error *err)
 {
+    table made = {.tree = &flame->tree};
+    sm_task task = sm_task_start(make_table, &made, flame->tree.nodes.count > MANY_NODES);
     sm_markup *markup = sm_markup_xml(out);
     const sm_status status = sm_flame_open_svg(markup, flame, err);
+    sm_task_wait(&task);
     if (status == SM_OK)
-        write_script(markup, flame);
+        write_script(markup, sm_buffer_bytes(&made.json));
     sm_markup_finish(markup);
+    sm_buffer_free(&made.json);
     return status;
 }
 
