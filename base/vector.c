@@ -1,14 +1,16 @@
-/* Each loop takes SM_VECTOR_SIZE bytes a step, and its last step overlaps the one before.
+/* Hashes and shapes take SM_VECTOR_SIZE bytes a step, and the last step overlaps the one before.
  *
  * The hash keeps two running sums in each of four lanes. The second adds up the first and is
  * rotated at each step, so that order counts. */
 #include "base/vector.h"
 
+#include "base/words.h"
+
 #ifdef __x86_64__
 #include <immintrin.h>
 #endif
 
-enum { LANES = SM_VECTOR_SIZE / sizeof(uint64_t), ROTATION = 24 };
+enum { LANES = SM_VECTOR_SIZE / sizeof(uint64_t), ROTATION = 24, WINDOW = 64 };
 
 static inline uint32_t conclude(const uint64_t lanes[LANES], size_t size)
 {
@@ -21,9 +23,7 @@ static inline uint32_t conclude(const uint64_t lanes[LANES], size_t size)
 static inline void add_words(uint64_t first[LANES], uint64_t second[LANES], const char *at)
 {
     for (size_t i = 0; i < LANES; i++) {
-        uint64_t word;
-        memcpy(&word, at + i * sizeof word, sizeof word);
-        first[i] += word;
+        first[i] += sm_load_word(at + i * SM_WORD_SIZE);
         second[i] = (second[i] << ROTATION | second[i] >> (64 - ROTATION)) + first[i];
     }
 }
@@ -56,10 +56,46 @@ static bool has_shape_portably(sm_bytes text, const char *shape)
     return differences == 0;
 }
 
-const sm_vector_loops sm_portable_loops = {hash_portably, has_shape_portably};
+/* `top_bits` gives those of a window. */
+__attribute__((always_inline)) static inline size_t
+skip_varints(sm_bytes bytes, uint64_t *count, uint64_t (*top_bits)(const char *at))
+{
+    size_t at = 0;
+    uint64_t left = *count, ends;
+    while (left > 0 && bytes.size - at >= WINDOW &&
+           (ends = sm_varint_ends(top_bits(bytes.data + at))) != 0) {
+        const uint64_t found = (uint64_t)__builtin_popcountll(ends);
+        if (found <= left) {
+            at += WINDOW - (size_t)__builtin_clzll(ends);
+            left -= found;
+            continue;
+        }
+        while (--left > 0)
+            ends &= ends - 1;
+        at += (size_t)__builtin_ctzll(ends) + 1;
+    }
+    *count = left;
+    return at;
+}
+
+static inline uint64_t top_bits_portably(const char *at)
+{
+    uint64_t bits = 0;
+    for (int i = 0; i < WINDOW; i += SM_WORD_SIZE)
+        bits |= (uint64_t)sm_top_bits(sm_load_word(at + i)) << i;
+    return bits;
+}
+
+static size_t skip_varints_portably(sm_bytes bytes, uint64_t *count)
+{
+    return skip_varints(bytes, count, top_bits_portably);
+}
+
+const sm_vector_loops sm_portable_loops = {hash_portably, has_shape_portably,
+                                           skip_varints_portably};
 
 #ifdef __x86_64__
-#define AVX2 __attribute__((target("avx2")))
+#define AVX2 __attribute__((target("avx2,popcnt")))
 
 AVX2 static inline __m256i load(const char *at)
 {
@@ -103,13 +139,25 @@ AVX2 static bool has_shape_with_avx2(sm_bytes text, const char *shape)
         differences = _mm256_or_si256(differences, compare_vector(text.data + at, shape + at));
     return _mm256_testz_si256(differences, differences);
 }
+
+AVX2 static inline uint64_t top_bits_with_avx2(const char *at)
+{
+    return (uint32_t)_mm256_movemask_epi8(load(at)) |
+           (uint64_t)_mm256_movemask_epi8(load(at + SM_VECTOR_SIZE)) << 32;
+}
+
+AVX2 static size_t skip_varints_with_avx2(sm_bytes bytes, uint64_t *count)
+{
+    return skip_varints(bytes, count, top_bits_with_avx2);
+}
 #endif
 
 const sm_vector_loops *sm_fastest_loops(void)
 {
 #ifdef __x86_64__
-    static const sm_vector_loops with_avx2 = {hash_with_avx2, has_shape_with_avx2};
-    if (__builtin_cpu_supports("avx2"))
+    static const sm_vector_loops with_avx2 = {hash_with_avx2, has_shape_with_avx2,
+                                              skip_varints_with_avx2};
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("popcnt"))
         return &with_avx2;
 #endif
     return &sm_portable_loops;

@@ -5,7 +5,7 @@
 
 #include "base/bytes.h"
 
-/* The loops take no text that is shorter. */
+/* `hash` and `has_shape` take no text that is shorter. */
 enum { SM_VECTOR_SIZE = 32 };
 
 /* A text's shape has a 0 for every digit. */
@@ -19,6 +19,9 @@ typedef struct sm_vector_loops {
     uint32_t (*hash)(sm_bytes text);
     /* Whether `shape`, which is as long as `text`, is its shape. */
     bool (*has_shape)(sm_bytes text, const char *shape);
+    /* Passes over up to `*count` varints, taking them off it, and gives their size. It stops short
+     * near the end of `bytes`, and before any that has more than eight bytes. */
+    size_t (*skip_varints)(sm_bytes bytes, uint64_t *count);
 } sm_vector_loops;
 
 extern const sm_vector_loops sm_portable_loops;

@@ -1,7 +1,7 @@
 #include "readers/gc/decorators.h"
 
+#include "base/words.h"
 #include "readers/gc/fields.h"
-#include "readers/gc/words.h"
 
 enum {
     USUAL_STAMP = 48,

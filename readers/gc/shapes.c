@@ -1,6 +1,6 @@
 #include "readers/gc/shapes.h"
 
-#include "readers/gc/words.h"
+#include "base/words.h"
 
 enum {
     LONGEST = UINT8_MAX,

@@ -64,7 +64,7 @@ sm_jfr_take_record(sm_jfr_cursor *records, uint64_t *type, sm_jfr_cursor *fields
     *fields = *records;
     /* Each record waits for the size of the last, so the usual forms of a small one come first: a
      * byte, or that padded to four. */
-    const uint64_t head = sm_jfr_left(fields) >= 8 ? sm_jfr_word(fields->at) : SM_JFR_MORE_BITS;
+    const uint64_t head = sm_jfr_left(fields) >= 8 ? sm_load_word(fields->at) : SM_JFR_MORE_BITS;
     uint64_t size = head & 0x7F;
     if ((head & 0x8080) == 0) {
         *type = head >> 8 & 0x7F;

@@ -1,45 +1,19 @@
 #include "readers/jfr/cursor.h"
 
 #include "base/utf8.h"
+#include "base/vector.h"
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
-enum { WINDOW = 64 };
 enum { STRING_NULL, STRING_EMPTY, STRING_POOLED, STRING_UTF8, STRING_UTF16, STRING_LATIN1 };
-
-/* Bit n is the top bit of byte n of a window. */
-static uint64_t top_bits(const char *at)
-{
-    uint64_t bits = 0;
-#ifdef __SSE2__
-#pragma GCC unroll 4
-    for (int i = 0; i < WINDOW; i += 16)
-        bits |= (uint64_t)_mm_movemask_epi8(_mm_loadu_si128((const void *)(at + i))) << i;
-#else
-    for (int i = 0; i < WINDOW; i += 8)
-        bits |= (uint64_t)sm_jfr_top_bits(sm_jfr_word(at + i)) << i;
-#endif
-    return bits;
-}
 
 /* Most of a JDK's recording is the varints of stack frames, so their ends are counted in bulk. */
 void sm_jfr_skip_varints(sm_jfr_cursor *cursor, uint64_t count)
 {
+    const sm_vector_loops *loops = sm_fastest_loops();
     while (count > 0 && !cursor->has_failed) {
-        uint64_t ends = sm_jfr_left(cursor) >= WINDOW ? sm_jfr_ends(top_bits(cursor->at)) : 0;
-        const uint64_t found = (uint64_t)__builtin_popcountll(ends);
-        if (ends == 0) {
+        cursor->at += loops->skip_varints((sm_bytes){cursor->at, sm_jfr_left(cursor)}, &count);
+        if (count > 0) {
             sm_jfr_varint(cursor);
             count--;
-        } else if (found <= count) {
-            cursor->at += WINDOW - __builtin_clzll(ends);
-            count -= found;
-        } else {
-            while (--count > 0)
-                ends &= ends - 1;
-            cursor->at += __builtin_ctzll(ends) + 1;
         }
     }
 }

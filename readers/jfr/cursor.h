@@ -4,6 +4,7 @@
 #define SM_READERS_JFR_CURSOR_H
 
 #include "base/buffer.h"
+#include "base/words.h"
 
 typedef struct sm_jfr_cursor {
     const char *at, *end;
@@ -30,21 +31,13 @@ static inline uint64_t sm_jfr_fail(sm_jfr_cursor *cursor)
     return 0;
 }
 
-/* The next eight bytes, the first lowest. */
-static inline uint64_t sm_jfr_word(const char *at)
-{
-    uint64_t word;
-    memcpy(&word, at, sizeof word);
-    return __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? word : __builtin_bswap64(word);
-}
-
 /* Seven bits a byte, low bits first; a ninth byte gives all eight. */
 __attribute__((always_inline)) static inline uint64_t sm_jfr_varint(sm_jfr_cursor *cursor)
 {
     const unsigned char *at = (const unsigned char *)cursor->at;
     const size_t left = sm_jfr_left(cursor);
     /* Lengths vary at random, so the usual case has no branch that depends on one. */
-    uint64_t word = left >= 8 ? sm_jfr_word(cursor->at) : SM_JFR_MORE_BITS;
+    uint64_t word = left >= 8 ? sm_load_word(cursor->at) : SM_JFR_MORE_BITS;
     const uint64_t ends = ~word & SM_JFR_MORE_BITS;
     if (ends != 0) {
         cursor->at += (unsigned)__builtin_ctzll(ends) / 8 + 1;
@@ -65,22 +58,6 @@ __attribute__((always_inline)) static inline uint64_t sm_jfr_varint(sm_jfr_curso
     return sm_jfr_fail(cursor);
 }
 
-/* Bit n is the top bit of byte n. */
-static inline unsigned sm_jfr_top_bits(uint64_t word)
-{
-    return (unsigned)((word & SM_JFR_MORE_BITS) * UINT64_C(0x0002040810204081) >> 56);
-}
-
-/* Where varints end, among bytes whose top bits are `more`. One of nine bytes ends otherwise, so
- * the bits stop before it. */
-static inline uint64_t sm_jfr_ends(uint64_t more)
-{
-    uint64_t long_runs = more & more >> 1;
-    long_runs &= long_runs >> 2;
-    long_runs &= long_runs >> 4;
-    return ~more & ~long_runs & (long_runs - 1);
-}
-
 /* The size of the next `count` varints, and their bytes padded with zeros. 0 unless they are short
  * and far enough from the end. */
 static inline size_t sm_jfr_peek_varints(const sm_jfr_cursor *cursor, uint32_t count,
@@ -88,9 +65,9 @@ static inline size_t sm_jfr_peek_varints(const sm_jfr_cursor *cursor, uint32_t c
 {
     if (sm_jfr_left(cursor) < 16 || count > 16)
         return 0;
-    const uint64_t low = sm_jfr_word(cursor->at);
-    const uint64_t high = sm_jfr_word(cursor->at + 8);
-    uint64_t ends = sm_jfr_ends(sm_jfr_top_bits(low) | sm_jfr_top_bits(high) << 8) & 0xFFFF;
+    const uint64_t low = sm_load_word(cursor->at);
+    const uint64_t high = sm_load_word(cursor->at + 8);
+    uint64_t ends = sm_varint_ends(sm_top_bits(low) | sm_top_bits(high) << 8) & 0xFFFF;
     while (count-- > 1)
         ends &= ends - 1;
     if (ends == 0)

@@ -116,26 +116,42 @@ static sm_status use_event(recording *file, const sm_jfr_record *event, sm_error
     return SM_OK;
 }
 
-static sm_status fail_record(const sm_jfr_chunk *chunk, const char *start, sm_error *err)
+/* An event of a type that is read. */
+typedef struct event_bytes {
+    const char *start;
+    const sm_jfr_type *type; /* NULL after the chunk's last */
+    sm_jfr_cursor fields;
+} event_bytes;
+
+static sm_jfr_cursor records_of(const sm_jfr_chunk *chunk)
 {
-    return sm_fail(err, SM_MALFORMED, sm_jfr_position(chunk, start),
-                   "a record's size is too small, or past the end of its chunk");
+    return sm_jfr_cursor_on(sm_bytes_from(chunk->bytes, SM_JFR_HEADER_SIZE));
 }
 
-/* NULL unless it is an event that is read. */
-static inline const sm_jfr_type *event_type(const sm_jfr_chunk *chunk, uint64_t id)
+__attribute__((always_inline)) static inline sm_status
+take_event(const sm_jfr_chunk *chunk, sm_jfr_cursor *records, event_bytes *next, sm_error *err)
 {
-    const sm_jfr_type *type = id > 1 ? sm_jfr_type_of(&chunk->types, id) : NULL;
-    return type && type->role >= SM_JFR_EXECUTION_SAMPLE ? type : NULL;
+    while (sm_jfr_left(records) > 0) {
+        next->start = records->at;
+        uint64_t id;
+        if (!sm_jfr_take_record(records, &id, &next->fields))
+            return sm_fail(err, SM_MALFORMED, sm_jfr_position(chunk, next->start),
+                           "a record's size is too small, or past the end of its chunk");
+        next->type = id > 1 ? sm_jfr_type_of(&chunk->types, id) : NULL;
+        if (next->type && next->type->role >= SM_JFR_EXECUTION_SAMPLE)
+            return SM_OK;
+    }
+    next->type = NULL;
+    return SM_OK;
 }
 
-static sm_status decode_event(const sm_jfr_chunk *chunk, const char *start, const sm_jfr_type *type,
-                              sm_jfr_cursor fields, sm_jfr_record *event, sm_error *err)
+static sm_status decode_event(const sm_jfr_chunk *chunk, event_bytes bytes, sm_jfr_record *event,
+                              sm_error *err)
 {
-    sm_jfr_decode(&chunk->types, type, &fields, event);
-    return fields.has_failed ? sm_fail(err, SM_MALFORMED, sm_jfr_position(chunk, start),
-                                       "an event's fields run past its end")
-                             : SM_OK;
+    sm_jfr_decode(&chunk->types, bytes.type, &bytes.fields, event);
+    return bytes.fields.has_failed ? sm_fail(err, SM_MALFORMED, sm_jfr_position(chunk, bytes.start),
+                                             "an event's fields run past its end")
+                                   : SM_OK;
 }
 
 /* What to count depends on the whole chunk: on its settings, and on which events it has. */
@@ -143,20 +159,15 @@ static sm_status survey_events(recording *file, sm_error *err)
 {
     const sm_jfr_chunk *chunk = &file->chunk;
     bool has_events[SM_JFR_ROLE_COUNT] = {false};
-    sm_jfr_cursor records = sm_jfr_cursor_on(sm_bytes_from(chunk->bytes, SM_JFR_HEADER_SIZE));
-    while (sm_jfr_left(&records) > 0) {
-        const char *start = records.at;
-        uint64_t id;
-        sm_jfr_cursor fields;
-        if (!sm_jfr_take_record(&records, &id, &fields))
-            return fail_record(chunk, start, err);
-        const sm_jfr_type *type = event_type(chunk, id);
-        if (!type)
-            continue;
-        has_events[type->role] = true;
-        if (type->role == SM_JFR_SETTING) {
+    for (sm_jfr_cursor records = records_of(chunk);;) {
+        event_bytes next;
+        SM_TRY(take_event(chunk, &records, &next, err));
+        if (!next.type)
+            break;
+        has_events[next.type->role] = true;
+        if (next.type->role == SM_JFR_SETTING) {
             sm_jfr_record setting;
-            SM_TRY(decode_event(chunk, start, type, fields, &setting, err));
+            SM_TRY(decode_event(chunk, next, &setting, err));
             sm_jfr_read_setting(&file->samples, &setting);
         }
     }
@@ -167,26 +178,22 @@ static sm_status survey_events(recording *file, sm_error *err)
 static sm_status read_events(recording *file, sm_error *err)
 {
     const sm_jfr_chunk *chunk = &file->chunk;
-    sm_jfr_cursor records = sm_jfr_cursor_on(sm_bytes_from(chunk->bytes, SM_JFR_HEADER_SIZE));
-    while (sm_jfr_left(&records) > 0) {
-        const char *start = records.at;
-        uint64_t id;
-        sm_jfr_cursor fields;
-        if (!sm_jfr_take_record(&records, &id, &fields))
-            return fail_record(chunk, start, err);
-        const sm_jfr_type *type = event_type(chunk, id);
-        if (!type || type->role == SM_JFR_SETTING)
+    for (sm_jfr_cursor records = records_of(chunk);;) {
+        event_bytes next;
+        SM_TRY(take_event(chunk, &records, &next, err));
+        if (!next.type)
+            return SM_OK;
+        if (next.type->role == SM_JFR_SETTING)
             continue;
         sm_jfr_record event;
-        SM_TRY(decode_event(chunk, start, type, fields, &event, err));
-        if (!file->samples.streams[type->role].name) {
+        SM_TRY(decode_event(chunk, next, &event, err));
+        if (!file->samples.streams[next.type->role].name) {
             SM_TRY(use_event(file, &event, err));
             continue;
         }
-        SM_TRY(sm_jfr_add_sample(&file->samples, &event, fields, err));
-        sm_jfr_take_repeats(&file->samples, type, &records);
+        SM_TRY(sm_jfr_add_sample(&file->samples, &event, next.fields, err));
+        sm_jfr_take_repeats(&file->samples, next.type, &records);
     }
-    return SM_OK;
 }
 
 static sm_status read_chunk(recording *file, sm_input *in, sm_error *err)

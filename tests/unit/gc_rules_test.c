@@ -1,6 +1,6 @@
+#include "base/words.h"
 #include "model/gc/figures.h"
 #include "readers/gc/unified.h"
-#include "readers/gc/words.h"
 #include "tests/unit/support.h"
 
 static void check_examples(const sm_gc_rule *rows)

@@ -1,6 +1,7 @@
-/* Searching short texts eight bytes at a time, where a call to memchr costs more than it saves. */
-#ifndef SM_READERS_GC_WORDS_H
-#define SM_READERS_GC_WORDS_H
+/* Looking at eight bytes at a time, for texts so short that a call would cost more than it saves.
+ */
+#ifndef SM_BASE_WORDS_H
+#define SM_BASE_WORDS_H
 
 #include "base/bytes.h"
 
@@ -51,6 +52,22 @@ static inline const char *sm_find_byte(const char *at, const char *end, char c)
 static inline const char *sm_find_digit(const char *at, const char *end)
 {
     return sm_find_near(at, end, '0', 10);
+}
+
+/* Bit n is the top bit of byte n. */
+static inline unsigned sm_top_bits(uint64_t word)
+{
+    return (unsigned)((word & SM_EACH_BYTE(0x80)) * UINT64_C(0x0002040810204081) >> 56);
+}
+
+/* Where varints end, among bytes whose top bits are `more`. The bits stop before one that has more
+ * than eight bytes, because formats differ in how that ends. */
+static inline uint64_t sm_varint_ends(uint64_t more)
+{
+    uint64_t long_runs = more & more >> 1;
+    long_runs &= long_runs >> 2;
+    long_runs &= long_runs >> 4;
+    return ~more & ~long_runs & (long_runs - 1);
 }
 
 #endif
