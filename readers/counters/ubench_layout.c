@@ -7,9 +7,9 @@ static bool may_start_event(const char *at)
 {
     const uint32_t four = sm_load_be32(at) | 0x20202020;
     const uint32_t three = four >> 8;
-    return (three == sm_load_be32("\0sys")) | (three == sm_load_be32("\0jvm")) |
-           (four == sm_load_be32("papi")) | (four == sm_load_be32("perf")) |
-           (four == sm_load_be32("forc"));
+    return three == sm_load_be32("\0sys") || three == sm_load_be32("\0jvm") ||
+           four == sm_load_be32("papi") || four == sm_load_be32("perf") ||
+           four == sm_load_be32("forc");
 }
 
 size_t sm_ubench_event_at(sm_bytes name)
