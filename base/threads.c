@@ -1,6 +1,7 @@
 #include "base/threads.h"
 
 #include <sched.h>
+#include <signal.h>
 
 enum { STACK_SIZE = 512 * 1024 };
 
@@ -12,7 +13,12 @@ bool sm_start_worker(pthread_t *thread, void *(*run)(void *), void *context)
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    /* It takes no signal, so that the main thread can hold them off by blocking its own. */
+    sigset_t all, usual;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &usual);
     const int failure = pthread_create(thread, &attributes, run, context);
+    pthread_sigmask(SIG_SETMASK, &usual, NULL);
     pthread_attr_destroy(&attributes);
     return failure == 0;
 }
