@@ -1,6 +1,7 @@
 #include "readers/held.h"
 
-#include <errno.h>
+#include "base/limit.h"
+
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -11,59 +12,46 @@ void sm_held_add_path(sm_held_files *held, const char *path)
 
 sm_status sm_held_add_copy(sm_held_files *held, sm_input *in, sm_error *err)
 {
-    held->copies = held->copies ? held->copies : tmpfile();
-    const int64_t start = held->copies ? ftello(held->copies) : 0;
-    for (sm_bytes block; held->copies && (block = sm_input_peek(in, 1)).size > 0;) {
-        fwrite(block.data, 1, block.size, held->copies);
+    const int64_t start = (int64_t)held->copies.size;
+    for (sm_bytes block; (block = sm_input_peek(in, 1)).size > 0;) {
+        SM_TRY(sm_limit_check(SM_LIMIT_BLOCK, held->copies.size + block.size, SM_IN_FILE(in->path),
+                              err));
+        sm_buffer_add(&held->copies, block);
         sm_input_consume(in, block.size);
     }
-    if (!held->copies || fflush(held->copies) != 0 || ferror(held->copies))
-        return sm_fail(err, SM_SYSTEM, SM_IN_FILE(in->path), "cannot keep a temporary copy: %s",
-                       strerror(errno));
     SM_PUSH(&held->files,
             (sm_held_file){sm_copy(sm_bytes_of(in->path)), start, in->offset, true, NULL});
     *err = in->failure;
     return in->failure.status;
 }
 
-static size_t read_copy(void *context, char *into, size_t room, sm_error *err)
+static sm_bytes copy_of(const sm_held_files *held, const sm_held_file *file)
 {
-    sm_held_files *held = context;
-    sm_held_file *rest = &held->reading;
-    const ssize_t given =
-        pread(fileno(held->copies), into, (int64_t)room < rest->size ? room : (size_t)rest->size,
-              rest->start);
-    if (given < 0) {
-        sm_error_set(err, SM_SYSTEM, SM_IN_FILE(rest->path), "cannot read its temporary copy: %s",
-                     strerror(errno));
-        return 0;
-    }
-    rest->start += given;
-    rest->size -= given;
-    return (size_t)given;
+    return sm_bytes_head(sm_bytes_from(sm_buffer_bytes(&held->copies), (size_t)file->start),
+                         (size_t)file->size);
 }
 
 sm_feed sm_held_feed(sm_held_files *held, const sm_held_file *file)
 {
-    held->reading = *file;
-    return (sm_feed){read_copy, held};
+    held->reading = (sm_memory_feed){copy_of(held, file), SIZE_MAX};
+    return sm_feed_from_memory(&held->reading);
 }
 
-sm_buffer sm_held_head(const sm_held_files *held, const sm_held_file *file, int64_t wanted)
+sm_buffer sm_held_head(const sm_held_files *held, const sm_held_file *file, size_t wanted)
 {
     enum { BLOCK = 1 << 16 };
-    const bool is_copy = file->start >= 0;
-    const int fd =
-        is_copy ? fileno(held->copies) : open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    const int64_t start = is_copy ? file->start : 0;
-    const size_t size = (size_t)(wanted < file->size ? wanted : file->size);
     sm_buffer head = {0};
-    for (ssize_t given = 1; fd >= 0 && given > 0 && head.size < size;) {
-        const size_t room = size - head.size < BLOCK ? size - head.size : BLOCK;
-        given = pread(fd, sm_buffer_room(&head, room), room, start + (int64_t)head.size);
+    if (file->start >= 0) {
+        sm_buffer_add(&head, sm_bytes_head(copy_of(held, file), wanted));
+        return head;
+    }
+    const int fd = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    for (ssize_t given = 1; fd >= 0 && given > 0 && head.size < wanted;) {
+        const size_t room = wanted - head.size < BLOCK ? wanted - head.size : BLOCK;
+        given = pread(fd, sm_buffer_room(&head, room), room, (off_t)head.size);
         head.size += given > 0 ? (size_t)given : 0;
     }
-    if (fd >= 0 && !is_copy)
+    if (fd >= 0)
         close(fd);
     return head;
 }
@@ -73,6 +61,5 @@ void sm_held_free(sm_held_files *held)
     for (size_t i = 0; i < held->files.count; i++)
         free(held->files.items[i].path);
     SM_RELEASE(&held->files);
-    if (held->copies)
-        fclose(held->copies);
+    sm_buffer_free(&held->copies);
 }

@@ -1,11 +1,9 @@
-/* Files whose reading is put off. An archive cannot be read twice, so its members wait in one
- * temporary file that has no name. */
+/* Files whose reading is put off. An archive cannot be read twice, so its members wait in memory,
+ * within SM_LIMIT_BLOCK. */
 #ifndef SM_READERS_HELD_H
 #define SM_READERS_HELD_H
 
 #include "readers/reader.h"
-
-#include <stdio.h>
 
 typedef struct sm_held_file {
     char *path;
@@ -17,15 +15,15 @@ typedef struct sm_held_file {
 /* Empty when zeroed. */
 typedef struct sm_held_files {
     SM_ARRAY(sm_held_file) files;
-    FILE *copies;
-    sm_held_file reading; /* what the feed has yet to give */
+    sm_buffer copies;
+    sm_memory_feed reading;
 } sm_held_files;
 
 void sm_held_add_path(sm_held_files *held, const char *path);
 /* Copies all that is left of `in`. */
 sm_status sm_held_add_copy(sm_held_files *held, sm_input *in, sm_error *err);
 /* At most `wanted` of a file's first bytes; none if it cannot be read. The caller frees them. */
-sm_buffer sm_held_head(const sm_held_files *held, const sm_held_file *file, int64_t wanted);
+sm_buffer sm_held_head(const sm_held_files *held, const sm_held_file *file, size_t wanted);
 /* The bytes of a copied file. One feed works at a time. */
 sm_feed sm_held_feed(sm_held_files *held, const sm_held_file *file);
 void sm_held_free(sm_held_files *held);

@@ -1,7 +1,9 @@
 """Hostile inputs meet a stated limit, under a cap on memory and processor time."""
 
 import gzip
+import io
 import resource
+import zipfile
 
 import pytest
 from hpl_log import Log, frame, head, random_log
@@ -33,6 +35,19 @@ def test_a_decompression_bomb(capped):
     packed = bomb(LOG, b"\0", 20_000)
     assert len(packed) < 200_000
     assert "--limit expansion=" in capped(packed).stderr
+
+
+def test_an_archived_report_waits_in_memory_and_not_on_disk(stackmill, capped, tmp_path):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("report/profile.collapsed", "a;b 1\n" * 100_000)
+    assert "--limit block=" in capped(packed.getvalue(), "--limit", "block=500K").stderr
+
+    def forbid_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+
+    command = ["convert", tmp_path / "input", "--format=collapsed", "-o-"]
+    assert stackmill(*command, preexec_fn=forbid_files).stdout == "a;b 100000\n"
 
 
 def test_a_line_without_end(capped):
