@@ -1,4 +1,5 @@
 #include "readers/gc/dialects.h"
+#include "base/utf8.h"
 
 #include "readers/gc/prefixes.h"
 #include "readers/gc/text.h"
@@ -143,12 +144,13 @@ static evidence weigh(sm_bytes head)
     if (!skip_to_text(&head) || !may_be_gc_log(head))
         return nothing;
     evidence best = nothing;
-    sm_buffer scratch = {0};
+    sm_buffer seen = {0}, scratch = {0};
     for (sm_bytes line; best.bid != SM_BID_CERTAIN && sm_bytes_take_line(&head, &line);) {
-        line = sm_gc_unwrap(sm_bytes_head(line, LINE_SEARCHED), &scratch);
+        line = sm_gc_unwrap(sm_utf8_as_seen(&seen, sm_bytes_head(line, LINE_SEARCHED)), &scratch);
         best = stronger(stronger(stronger(best, weigh_xml(line)), weigh_unified(line)),
                         weigh_legacy(line));
     }
+    sm_buffer_free(&seen);
     sm_buffer_free(&scratch);
     return best;
 }

@@ -89,8 +89,6 @@ static bool skip_syslog(sm_bytes *line)
 
 sm_bytes sm_gc_unwrap(sm_bytes line, sm_buffer *scratch)
 {
-    while (line.size > 0 && line.data[0] == '\0')
-        line = sm_bytes_from(line, 1);
     unwrap_json(&line, scratch);
     for (int i = 0; i < PREFIXES_MAX; i++) {
         const bool has_bar =

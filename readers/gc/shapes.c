@@ -1,5 +1,6 @@
 #include "readers/gc/shapes.h"
 
+#include "base/utf8.h"
 #include "base/words.h"
 
 enum {
@@ -181,7 +182,7 @@ static void learn(sm_gc_shape *shape, const sm_gc_grammar *grammar, sm_bytes byt
     shape->size = (uint8_t)bytes.size;
     memcpy(shape->bytes, bytes.data, bytes.size);
     memcpy(trial.line, bytes.data, bytes.size);
-    if (!sm_gc_take_labels(&trial.labels, true, &bytes))
+    if (!sm_is_printable_ascii(bytes) || !sm_gc_take_labels(&trial.labels, true, &bytes))
         return;
     shape->labels_size = (uint8_t)(shape->size - bytes.size);
     shape->zeros = parse_trial(&trial);

@@ -1,5 +1,6 @@
 #include "readers/gc/text.h"
 
+#include "base/utf8.h"
 #include "readers/gc/dialects.h"
 #include "readers/gc/prefixes.h"
 
@@ -20,6 +21,9 @@ static inline void read_line(sm_gc_text_log *text, sm_bytes line)
     /* The record in hand belongs to its own run, which a unified line would end. */
     if (text->legacy.record.state == SM_GC_RECORD_CLOSED && sm_bytes_starts(line, "[0"))
         sm_gc_legacy_flush(&text->legacy);
+    if (sm_gc_unified_read_known(&text->unified, line))
+        return;
+    line = sm_utf8_as_seen(&text->seen, line);
     if (sm_gc_unified_read(&text->unified, line))
         return;
     line = sm_gc_unwrap(line, &text->scratch);
@@ -40,6 +44,7 @@ sm_status sm_gc_text_close(sm_gc_text_log *text, sm_error *err)
     sm_gc_unified_close(&text->unified);
     sm_gc_titles_free(&text->titles);
     sm_buffer_free(&text->scratch);
+    sm_buffer_free(&text->seen);
     free(text);
     return status;
 }
@@ -55,32 +60,19 @@ static void skip_hole(sm_input *in)
     }
 }
 
-/* PowerShell's ">>" appends UTF-16 to any file. Each line then starts with half of a line end. */
-static bool is_utf16(sm_bytes line)
-{
-    return line.size > 4 && line.data[0] == '\0' && line.data[1] != '\0' && line.data[2] == '\0' &&
-           line.data[3] != '\0' && line.data[4] == '\0';
-}
-
 sm_status sm_gc_read_text(sm_input *in, sm_sink *out, sm_error *err)
 {
     sm_gc_text_log *text = sm_gc_text_open(in, out);
     skip_hole(in);
     const bool is_log =
         sm_gc_is_log(sm_bytes_head(sm_input_peek(in, SHORT_FRAGMENT), SHORT_FRAGMENT));
-    bool has_dump = false, has_utf16 = false;
+    bool has_dump = false;
     for (sm_bytes line; sm_input_take_line(in, &line);) {
         if (!has_dump && sm_bytes_ends(line, "):") &&
             sm_bytes_contains(line, "Full thread dump ")) {
             has_dump = true;
-            sm_sink_warn(out, sm_input_line_position(in),
-                         "it also holds thread dumps, which --input-format thread-dump reads");
-        }
-        if (!has_utf16 && is_utf16(line)) {
-            has_utf16 = true;
-            sm_sink_damage(out, sm_input_line_position(in),
-                           "UTF-16 text was appended here, and is not read; give it as a file "
-                           "of its own");
+            sm_warn_of_other_format(out, sm_input_line_position(in),
+                                    sm_reader_named("thread-dump"));
         }
         read_line(text, line);
     }

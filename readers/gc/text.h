@@ -11,7 +11,7 @@ typedef struct sm_gc_text_log {
     sm_gc_titles titles;
     sm_gc_unified unified;
     sm_gc_legacy legacy;
-    sm_buffer scratch;
+    sm_buffer seen, scratch; /* for a line that is cleaned, and one that is unwrapped */
 } sm_gc_text_log;
 
 sm_gc_text_log *sm_gc_text_open(const sm_input *in, sm_sink *sink);

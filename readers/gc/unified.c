@@ -92,14 +92,24 @@ static bool read_decorated(sm_gc_unified *reader, sm_bytes text)
     return apply_decorated(reader, &message, text);
 }
 
+bool sm_gc_unified_read_known(sm_gc_unified *reader, sm_bytes line)
+{
+    if (!sm_bytes_starts(line, "[") || !sm_gc_take_stamp(&reader->decorators, &line))
+        return false;
+    sm_gc_message message;
+    if (sm_gc_read_by_shape(&reader->shapes, &line, &message))
+        return apply_decorated(reader, &message, line);
+    /* The log has not moved on to this stamp, so it must still be new when it is read again. */
+    if (reader->decorators.is_stamp_new)
+        reader->decorators.stamp_size = 0;
+    return false;
+}
+
 bool sm_gc_unified_read(sm_gc_unified *reader, sm_bytes line)
 {
     if (!sm_bytes_starts(line, "["))
         return false;
     const bool has_stamp = sm_gc_take_stamp(&reader->decorators, &line);
-    sm_gc_message message;
-    if (has_stamp && sm_gc_read_by_shape(&reader->shapes, &line, &message))
-        return apply_decorated(reader, &message, line);
     return sm_gc_take_labels(&reader->decorators, has_stamp, &line) && read_decorated(reader, line);
 }
 

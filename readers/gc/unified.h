@@ -50,6 +50,8 @@ struct sm_gc_unified {
 
 void sm_gc_unified_open(sm_gc_unified *reader, sm_gc_log *log, sm_gc_titles *titles);
 void sm_gc_unified_close(sm_gc_unified *reader);
+/* The quick way, for a line of a known shape. False if it is another. */
+bool sm_gc_unified_read_known(sm_gc_unified *reader, sm_bytes line);
 /* Reads a line that starts with decorators. False if it does not. */
 bool sm_gc_unified_read(sm_gc_unified *reader, sm_bytes line);
 /* Reads a line that has no decorators, or something before them. False if it is not unified. */
