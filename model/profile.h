@@ -56,7 +56,8 @@ typedef struct sm_profile {
     sm_counters counters;
     sm_stalls stalls;
     sm_gc gc;
-    sm_headlines reported; /* from the summary.json of reports among the inputs */
+    sm_headlines reported;    /* from the summary.json of reports among the inputs */
+    bool reports_lack_pauses; /* one of those was made from a GC log that hides its pauses */
     sm_findings findings;
     sm_arena arena; /* for texts that last as long as the profile */
 

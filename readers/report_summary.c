@@ -47,6 +47,8 @@ static sm_status summary_read(sm_input *in, sm_sink *out, sm_error *err)
     const json_t *gc = json_object_get(summary, "gc");
     for (const sm_headline *kind = sm_gc_headlines; kind->key; kind++)
         sm_headlines_add(&out->profile->reported, *kind, number_at(gc, kind->key), runs_of(gc));
+    out->profile->reports_lack_pauses |=
+        json_object_get(json_object_get(gc, "flags_for_unknown"), "pause_count") != NULL;
     read_counters(out->profile, json_object_get(summary, "counters"));
     json_decref(summary);
     return SM_OK;

@@ -27,7 +27,9 @@ static sm_status judge_gc(sm_trial *trial, const sm_headlines *headlines, sm_err
         sm_trial_settle(trial, throughput->least, true);
     else
         sm_trial_settle(trial, pause ? pause->most : 0, false);
-    if (figures && figures->lacks_some_pauses && trial->outcome->verdict == SM_VERDICT_PASS)
+    const bool lacks_some =
+        trial->evidence->profile->reports_lack_pauses || (figures && figures->lacks_some_pauses);
+    if (lacks_some && trial->outcome->verdict == SM_VERDICT_PASS)
         return sm_cannot(
             err,
             "one of the GC logs does not show its pauses; record it with " SM_GC_FLAG_FOR_PAUSES);

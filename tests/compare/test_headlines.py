@@ -103,6 +103,14 @@ def test_limits_on_a_run_and_on_its_report(
         assert f": {measured}, limit" in stackmill("check", run, rule + failing, status=1).stdout
 
 
+def test_a_report_of_a_log_that_hides_its_pauses_passes_no_limit(stackmill, old, tmp_path):
+    stop = 'Safepoint "A", Time since last: 1 ns, Reaching safepoint: 9 ns, Total: 900000000 ns'
+    (old / "other.log").write_text(f"[5000.000s][info][safepoint] {stop}\n")
+    stackmill("report", old, "-o", tmp_path / "report")
+    for run in old, tmp_path / "report":
+        assert "not show its pauses" in stackmill("check", run, "--max-pause=1s", status=2).stderr
+
+
 @pytest.mark.parametrize(
     "peak, limit, line",
     [
