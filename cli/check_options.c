@@ -1,5 +1,6 @@
 #include "cli/check_options.h"
 
+#include "cli/files.h"
 #include "cli/options.h"
 #include "cli/suggest.h"
 #include "readers/layers/layer.h"
@@ -123,6 +124,7 @@ static size_t read_file(void *file, char *into, size_t room, sm_error *err)
 
 sm_status sm_read_rules(void *field, const char *value, sm_error *err)
 {
+    sm_files_guard_signals(); /* it may be a pipe, and keep us waiting */
     FILE *file = fopen(value, "rb");
     if (!file)
         return sm_fail(err, SM_SYSTEM, SM_NOWHERE, "cannot open: %s", strerror(errno));

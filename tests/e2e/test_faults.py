@@ -84,6 +84,16 @@ def test_a_signal_while_writing(stackmill, log, target, number):
     assert_untouched(target)
 
 
+def test_a_signal_while_reading_rules(stackmill, log):
+    os.mkfifo(log.parent / "rules")
+    command = [stackmill, "check", log, "--rules", log.parent / "rules"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        with open(log.parent / "rules", "w"):
+            process.terminate()
+            assert "interrupted" in process.stderr.read()
+    assert process.returncode == 2
+
+
 def test_progress_on_a_terminal_and_a_signal_while_reading(stackmill, log, target):
     terminal, errors = pty.openpty()
     os.set_blocking(terminal, False)
