@@ -7,6 +7,8 @@
 
 /* Offsets in the header. */
 enum {
+    SM_HSPERFDATA_BYTE_ORDER = 4,
+    SM_HSPERFDATA_MAJOR = 5,
     SM_HSPERFDATA_FIRST_ENTRY = 24,
     SM_HSPERFDATA_ENTRY_COUNT = 28,
     SM_HSPERFDATA_HEADER_SIZE = 32
@@ -14,7 +16,10 @@ enum {
 /* Offsets in an entry, which starts with its length. */
 enum {
     SM_HSPERFDATA_NAME = 4,
+    SM_HSPERFDATA_VECTOR = 8,
     SM_HSPERFDATA_TYPE = 12,
+    SM_HSPERFDATA_UNIT = 14,
+    SM_HSPERFDATA_KIND = 15,
     SM_HSPERFDATA_DATA = 16,
     SM_HSPERFDATA_ENTRY_SIZE = 20
 };

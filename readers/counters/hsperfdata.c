@@ -1,20 +1,10 @@
 /* hsperfdata: the JVM's counters as it keeps them in memory, and -XX:+PerfDataSaveToFile saves
  * them. */
+#include "schema/hsperfdata.h"
 #include "readers/counters/jvm_snapshot.h"
 
 static const char magic[] = "\xCA\xFE\xC0\xC0";
 
-/* Offsets in the header, and in an entry. */
-enum { BYTE_ORDER_AT = 4, MAJOR_AT = 5, FIRST_ENTRY_AT = 24, ENTRIES_AT = 28, HEADER_SIZE = 32 };
-enum {
-    NAME_AT = 4,
-    VECTOR_AT = 8,
-    TYPE_AT = 12,
-    UNIT_AT = 14,
-    KIND_AT = 15,
-    DATA_AT = 16,
-    ENTRY_SIZE = 20
-};
 enum { MAJOR_VERSION = 2, KIND_CUMULATIVE = 2 };
 
 typedef struct file {
@@ -41,15 +31,18 @@ static sm_bytes up_to_nul(sm_bytes text)
 static sm_status read_entry(file *f, sm_error *err)
 {
     const sm_position where = sm_input_position(f->in);
-    sm_bytes entry = sm_input_peek(f->in, ENTRY_SIZE);
-    const uint32_t size = entry.size >= ENTRY_SIZE ? load32(f, entry.data) : ENTRY_SIZE;
-    if (size < ENTRY_SIZE)
+    sm_bytes entry = sm_input_peek(f->in, SM_HSPERFDATA_ENTRY_SIZE);
+    const uint32_t size =
+        entry.size >= SM_HSPERFDATA_ENTRY_SIZE ? load32(f, entry.data) : SM_HSPERFDATA_ENTRY_SIZE;
+    if (size < SM_HSPERFDATA_ENTRY_SIZE)
         return sm_fail(err, SM_DAMAGED, where, "an entry is shorter than its own header");
     SM_TRY(sm_input_take(f->in, size, &entry, err));
-    const uint32_t name_at = load32(f, entry.data + NAME_AT),
-                   data_at = load32(f, entry.data + DATA_AT);
-    const bool is_number = entry.data[TYPE_AT] == 'J' && load32(f, entry.data + VECTOR_AT) == 0;
-    if (name_at < ENTRY_SIZE || name_at >= data_at || data_at > size - (is_number ? 8 : 0))
+    const uint32_t name_at = load32(f, entry.data + SM_HSPERFDATA_NAME),
+                   data_at = load32(f, entry.data + SM_HSPERFDATA_DATA);
+    const bool is_number =
+        entry.data[SM_HSPERFDATA_TYPE] == 'J' && load32(f, entry.data + SM_HSPERFDATA_VECTOR) == 0;
+    if (name_at < SM_HSPERFDATA_ENTRY_SIZE || name_at >= data_at ||
+        data_at > size - (is_number ? 8 : 0))
         return sm_fail(err, SM_DAMAGED, where, "an entry's name or value lies outside it");
     const sm_bytes name = up_to_nul(sm_bytes_from(sm_bytes_head(entry, data_at), name_at));
     if (!is_number) {
@@ -57,8 +50,9 @@ static sm_status read_entry(file *f, sm_error *err)
         return SM_OK;
     }
     const sm_jvm_counter counter = {.value = load64(f, entry.data + data_at),
-                                    .unit = (unsigned char)entry.data[UNIT_AT],
-                                    .is_cumulative = entry.data[KIND_AT] == KIND_CUMULATIVE};
+                                    .unit = (unsigned char)entry.data[SM_HSPERFDATA_UNIT],
+                                    .is_cumulative =
+                                        entry.data[SM_HSPERFDATA_KIND] == KIND_CUMULATIVE};
     return sm_jvm_snapshot_add(&f->snapshot, name, counter, err);
 }
 
@@ -66,18 +60,18 @@ static sm_status read_entries(file *f, sm_error *err)
 {
     const sm_position start = sm_input_position(f->in);
     sm_bytes header;
-    SM_TRY(sm_input_take(f->in, HEADER_SIZE, &header, err));
+    SM_TRY(sm_input_take(f->in, SM_HSPERFDATA_HEADER_SIZE, &header, err));
     if (!sm_bytes_starts(header, magic))
         return sm_fail(err, SM_MALFORMED, start, "it does not start as an hsperfdata file does");
-    if (header.data[MAJOR_AT] != MAJOR_VERSION)
+    if (header.data[SM_HSPERFDATA_MAJOR] != MAJOR_VERSION)
         return sm_fail(err, SM_MALFORMED, start, "hsperfdata version %d is not known; only %d is",
-                       (unsigned char)header.data[MAJOR_AT], MAJOR_VERSION);
-    f->is_little = header.data[BYTE_ORDER_AT] == 1;
-    const uint32_t first = load32(f, header.data + FIRST_ENTRY_AT);
-    const uint32_t count = load32(f, header.data + ENTRIES_AT);
-    if (first < HEADER_SIZE)
+                       (unsigned char)header.data[SM_HSPERFDATA_MAJOR], MAJOR_VERSION);
+    f->is_little = header.data[SM_HSPERFDATA_BYTE_ORDER] == 1;
+    const uint32_t first = load32(f, header.data + SM_HSPERFDATA_FIRST_ENTRY);
+    const uint32_t count = load32(f, header.data + SM_HSPERFDATA_ENTRY_COUNT);
+    if (first < SM_HSPERFDATA_HEADER_SIZE)
         return sm_fail(err, SM_MALFORMED, start, "the first entry lies within the header");
-    SM_TRY(sm_input_take(f->in, first - HEADER_SIZE, &header, err));
+    SM_TRY(sm_input_take(f->in, first - SM_HSPERFDATA_HEADER_SIZE, &header, err));
     for (uint32_t i = 0; i < count; i++)
         SM_TRY(read_entry(f, err));
     return SM_OK;
