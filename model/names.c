@@ -98,9 +98,24 @@ static size_t find_absolute_path(sm_bytes name)
     return SM_NOT_FOUND;
 }
 
-/* Of the name that `out` holds from `start` on. Where a frame is not known to be native code, a
- * path needs a file's ending: "GET /shop/orders" names no folder. */
-static void drop_folders(sm_buffer *out, size_t start, sm_code code)
+/* "libz.so", "libz.so.1]" or "fast.dll.compress" */
+static bool names_library(sm_bytes file)
+{
+    sm_bytes_take_until(&file, '.');
+    while (file.size > 0) {
+        sm_bytes ending = sm_bytes_take_until(&file, '.');
+        if (!sm_bytes_drop(&ending, "]"))
+            sm_bytes_drop(&ending, ")");
+        if (sm_bytes_is(ending, "so") || sm_bytes_is(ending, "dylib") ||
+            sm_bytes_is_nocase(ending, "dll"))
+            return true;
+    }
+    return false;
+}
+
+/* Of the name that `out` holds from `start` on, if it is a library's. Any other path may be all
+ * that tells two frames apart, as in "GET /shop/index.html". */
+static void drop_folders(sm_buffer *out, size_t start)
 {
     const sm_bytes name = sm_bytes_from(sm_buffer_bytes(out), start);
     const size_t path = find_absolute_path(name);
@@ -110,7 +125,7 @@ static void drop_folders(sm_buffer *out, size_t start, sm_code code)
     while (!is_separator(name.data[file - 1]))
         file--;
     const sm_bytes rest = sm_bytes_from(name, file);
-    if (rest.size == 0 || (code == SM_CODE_OTHER && !sm_bytes_contains(rest, ".")))
+    if (!names_library(rest))
         return;
     memmove(out->data + start + path, rest.data, rest.size);
     out->size = start + path + rest.size;
@@ -128,7 +143,7 @@ void sm_add_frame_name(sm_buffer *out, const sm_stacks *stacks, const sm_frame *
     }
     sm_buffer_add(out, sm_stacks_text(stacks, function->name));
     if (naming.no_folders && function->code != SM_CODE_JAVA && function->code != SM_CODE_THREAD)
-        drop_folders(out, start, (sm_code)function->code);
+        drop_folders(out, start);
     if (naming.signatures && function->signature != 0)
         add_parameters(out, sm_stacks_text(stacks, function->signature), naming);
     if (naming.lines && frame->line > 0) {

@@ -87,6 +87,12 @@ def test_the_folder_of_a_library_does_not_matter(compare):
     assert names(compare(before, after)["methods"]) == ["a.B.run", "libfast.so"]
 
 
+def test_any_other_path_tells_frames_apart(compare):
+    shop, admin = "a.B.run;GET /shop/index.html", "a.B.run;GET /admin/index.html"
+    changes = compare({shop: 900, admin: 100}, {shop: 100, admin: 900})
+    assert names(changes["grown"]) == ["GET /admin/index.html"]
+
+
 def test_lambdas_tiers_and_thread_ids_do_not_matter(stackmill, compare, tmp_path):
     before = {
         "[main tid=1];a/B.run_[j];a/B$$Lambda$14/1831932724.get_[i]": 5,

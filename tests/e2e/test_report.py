@@ -120,9 +120,9 @@ def test_the_same_inputs_give_the_same_bytes_anywhere(stackmill, run, tmp_path):
     [
         ("/home/secret/My Libs/libfast.so", "libfast.so"),
         ("[/home/secret/libfast.so]", "[libfast.so]"),
-        ("main (/home/secret/app.py:12)", "main (app.py:12)"),
+        ("/home/secret/libz.so.1.inflate", "libz.so.1.inflate"),
         ("C:\\Users\\secret\\fast.dll", "fast.dll"),
-        ("GET /shop/orders", "GET /shop/orders"),
+        ("GET /shop/index.html", "GET /shop/index.html"),
         ("net/http.Serve", "net/http.Serve"),
     ],
 )
