@@ -44,8 +44,8 @@ static sm_status judge(sm_pipeline *pipeline, sm_check *check, sm_error *err)
     const sm_evidence evidence = {job->profile, &job->baseline, &job->query, job->metric_is_named};
     SM_TRY(sm_check_run(check, &options->rules, &evidence, err));
     job->check = check;
-    SM_TRY(sm_pipeline_write(pipeline, err));
-    return print_verdicts(pipeline, err);
+    SM_TRY(print_verdicts(pipeline, err)); /* first, so that no file changes if they cannot be */
+    return sm_pipeline_write(pipeline, err);
 }
 
 static int run(sm_options *options)

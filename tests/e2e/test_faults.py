@@ -84,6 +84,14 @@ def test_a_signal_while_writing(stackmill, log, target, number):
     assert_untouched(target)
 
 
+def test_verdicts_that_cannot_be_printed_change_no_file(stackmill, log, target):
+    command = [stackmill, "check", log, "--max-share=x=1%", "-o", target]
+    with open("/dev/full", "w") as full:
+        result = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert result.returncode == 2 and "cannot print the verdicts" in result.stderr
+    assert_untouched(target)
+
+
 def test_a_signal_while_reading_rules(stackmill, log):
     os.mkfifo(log.parent / "rules")
     command = [stackmill, "check", log, "--rules", log.parent / "rules"]
