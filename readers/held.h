@@ -1,5 +1,5 @@
 /* Files whose reading is put off. An archive cannot be read twice, so its members wait in memory,
- * within SM_LIMIT_BLOCK. */
+ * compressed, within SM_LIMIT_BLOCK. */
 #ifndef SM_READERS_HELD_H
 #define SM_READERS_HELD_H
 
@@ -16,7 +16,7 @@ typedef struct sm_held_file {
 typedef struct sm_held_files {
     SM_ARRAY(sm_held_file) files;
     sm_buffer copies;
-    sm_memory_feed reading;
+    sm_bytes reading; /* what the feed has yet to unpack */
 } sm_held_files;
 
 void sm_held_add_path(sm_held_files *held, const char *path);

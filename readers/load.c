@@ -153,14 +153,23 @@ static sm_status load_folder(sm_profile *profile, const sm_load_options *options
     return status != SM_OK ? status : sm_expect_sources(profile, first_source, path, err);
 }
 
+/* In TMPDIR if that can be done, as tmpfile always uses /tmp. */
+static int open_nameless_file(void)
+{
+    const char *folder = getenv("TMPDIR");
+    int fd = folder ? open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600) : -1;
+    FILE *usual = fd < 0 ? tmpfile() : NULL;
+    if (usual) {
+        fd = fcntl(fileno(usual), F_DUPFD_CLOEXEC, 0);
+        fclose(usual);
+    }
+    return fd;
+}
+
 /* Copies a pipe to a file with no name, so that it can be read twice. */
 static sm_status spool(argument *input, const sm_load_options *options, sm_error *err)
 {
-    FILE *temporary = tmpfile();
-    if (!temporary)
-        return fail_to("keep a temporary copy", input->path, err);
-    sm_output copy = {.fd = fcntl(fileno(temporary), F_DUPFD_CLOEXEC, 0)};
-    fclose(temporary);
+    sm_output copy = {.fd = open_nameless_file()};
     if (copy.fd < 0)
         return fail_to("keep a temporary copy", input->path, err);
     file_feed pipe = {options, input->path, input->fd, 0, -1};

@@ -11,6 +11,13 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
+/* What xz -9 and zstd --long need is allowed, however low the limit is. */
+static int64_t largest_window(void)
+{
+    enum { USUAL = 128 << 20 };
+    return sm_limit_value(SM_LIMIT_BLOCK) > USUAL ? sm_limit_value(SM_LIMIT_BLOCK) : USUAL;
+}
+
 static const char invalid_data[] = "invalid data or a wrong checksum";
 
 static sm_codec_result damaged(sm_codec_step *step, const char *cause)
@@ -75,7 +82,7 @@ static void *zstd_open(void)
     ZSTD_DCtx *context = sm_must(ZSTD_createDCtx());
     const ZSTD_bounds bounds = ZSTD_dParam_getBounds(ZSTD_d_windowLogMax);
     int log = bounds.upperBound;
-    while (log > bounds.lowerBound && INT64_C(1) << log > sm_limit_value(SM_LIMIT_BLOCK))
+    while (log > bounds.lowerBound && INT64_C(1) << log > largest_window())
         log--;
     ZSTD_DCtx_setParameter(context, ZSTD_d_windowLogMax, log);
     return context;
@@ -110,7 +117,7 @@ static bool xz_recognises(sm_bytes head)
 static void *xz_open(void)
 {
     lzma_stream *stream = SM_NEW(lzma_stream, 1);
-    if (lzma_stream_decoder(stream, (uint64_t)sm_limit_value(SM_LIMIT_BLOCK), 0) != LZMA_OK)
+    if (lzma_stream_decoder(stream, (uint64_t)largest_window(), 0) != LZMA_OK)
         sm_out_of_memory();
     return stream;
 }
@@ -182,19 +189,29 @@ static bool lz4_recognises(sm_bytes head)
     return sm_bytes_starts(head, "\x04\x22\x4D\x18");
 }
 
+typedef struct lz4_stream {
+    LZ4F_dctx *context;
+    size_t wanted; /* for its next step */
+} lz4_stream;
+
 static void *lz4_open(void)
 {
-    LZ4F_dctx *context = NULL;
-    LZ4F_createDecompressionContext(&context, LZ4F_VERSION);
-    return sm_must(context);
+    lz4_stream *stream = SM_NEW(lz4_stream, 1);
+    LZ4F_createDecompressionContext(&stream->context, LZ4F_VERSION);
+    sm_must(stream->context);
+    stream->wanted = 1;
+    return stream;
 }
 
+/* A call that fails gives nothing, so each gets no more than one block, and the checksum its own.
+ */
 static sm_codec_result lz4_unpack(void *state, sm_codec_step *step)
 {
-    step->used = step->packed.size;
+    lz4_stream *stream = state;
+    step->used = sm_bytes_head(step->packed, stream->wanted).size;
     step->given = step->room;
-    const size_t result =
-        LZ4F_decompress(state, step->into, &step->given, step->packed.data, &step->used, NULL);
+    const size_t result = stream->wanted = LZ4F_decompress(
+        stream->context, step->into, &step->given, step->packed.data, &step->used, NULL);
     if (!LZ4F_isError(result))
         return result == 0 ? SM_CODEC_ENDED : SM_CODEC_GOES_ON;
     /* The library's error codes are not part of its shared interface, but their names are. */
@@ -205,7 +222,8 @@ static sm_codec_result lz4_unpack(void *state, sm_codec_step *step)
 
 static void lz4_close(void *state)
 {
-    LZ4F_freeDecompressionContext(state);
+    LZ4F_freeDecompressionContext(((lz4_stream *)state)->context);
+    free(state);
 }
 
 #define CODEC(name)                                                        \

@@ -17,7 +17,7 @@ typedef struct sm_codec_step {
     sm_bytes packed;
     char *into;
     size_t room;
-    size_t used, given; /* set by the call, whatever its result */
+    size_t used, given; /* set by the call; a failure may leave them 0 */
     const char *cause;  /* a text that lasts */
 } sm_codec_step;
 

@@ -12,7 +12,8 @@
 enum {
     RUN_AT_ONCE = 32 << 10,
     LOOK_AHEAD = 256, /* bytes that tell UTF-8 from characters with no zero byte */
-    FEWEST_UNITS = 4  /* of ASCII, to stand in for a byte order mark */
+    SHORTEST_WITHIN_LINE = 8,
+    FEWEST_UNITS = 4 /* of ASCII, to stand in for a byte order mark */
 };
 
 typedef struct encoding {
@@ -97,11 +98,14 @@ static bool starts_wide(const decoder *d, sm_bytes text)
     return marked_encoding(text) || starts_with_ascii(text, d->wide, 2);
 }
 
-/* Whether `text` is UTF-8, or nearly all ASCII, for as far as is looked or up to a wide line. */
-static bool starts_narrow(const decoder *d, sm_bytes text)
+/* Whether `text` is UTF-8, or nearly all ASCII, for as far as is looked or up to a wide line. A few
+ * Chinese characters can pass for a short line of it, so within a line it must be long and last. */
+static bool starts_narrow(const decoder *d, sm_bytes text, bool starts_line)
 {
     sm_bytes ahead = sm_bytes_head(text, LOOK_AHEAD);
     const size_t zero = sm_bytes_find_char(ahead, '\0');
+    if (!starts_line && (zero != SM_NOT_FOUND || ahead.size < SHORTEST_WITHIN_LINE))
+        return false;
     if (zero != SM_NOT_FOUND) {
         ahead.size = sm_bytes_find_last(sm_bytes_head(ahead, zero), '\n') + 1;
         if (!starts_wide(d, sm_bytes_from(text, ahead.size)))
@@ -119,13 +123,16 @@ static bool starts_narrow(const decoder *d, sm_bytes text)
 /* How many of the first `size` bytes come before UTF-8 or another mark. */
 static size_t measure_wide(const decoder *d, sm_bytes text, size_t size)
 {
-    bool was_ascii = true;
+    bool was_ascii = true, was_line_end = true;
     for (size_t at = 0; at < size; at += d->wide->width) {
         const sm_bytes rest = sm_bytes_from(text, at);
         const bool is_ascii = starts_with_ascii(rest, d->wide, 1);
-        if (!is_ascii && (marked_encoding(rest) || (was_ascii && starts_narrow(d, rest))))
+        if (!is_ascii &&
+            (marked_encoding(rest) || (was_ascii && starts_narrow(d, rest, was_line_end))))
             return at;
         was_ascii = is_ascii;
+        was_line_end =
+            is_ascii && (rest.data[d->wide->low_at] == '\n' || rest.data[d->wide->low_at] == '\r');
     }
     return size;
 }

@@ -278,3 +278,10 @@ def test_zero_bytes_among_lines_are_damage_but_not_before_them(stackmill, data, 
         (tmp_path / "crashed.log").write_bytes(start + bytes(600) + log[2100:])
         warnings = stackmill("summary", tmp_path / "crashed.log").stderr
         assert f"byte {len(start)}: zero bytes" in warnings
+
+
+def test_a_wrong_checksum_of_lz4_loses_no_data(stackmill):
+    packed = subprocess.run(["lz4"], input=b"a;b 7\n", capture_output=True, check=True).stdout
+    wrong = packed[:-1] + bytes([packed[-1] ^ 1])
+    result = stackmill("convert", "-", "--format=collapsed", "-o-", input=wrong, text=False)
+    assert result.stdout == b"a;b 7\n" and b"damaged" in result.stderr

@@ -73,7 +73,8 @@ def test_the_packages(build_dir, tmp_path):
     output_of("cpack", "--config", build_dir / "CPackConfig.cmake", "-B", tmp_path, cwd=tmp_path)
     (deb,) = tmp_path.glob("stackmill_*.deb")
     depends = output_of("dpkg-deb", "--field", deb, "Depends")
-    assert all(name in depends for name in ("libcairo2", "libarchive", "libprotobuf-c", "libxml2"))
+    libraries = "libcairo2 libarchive libprotobuf-c libxml2 libzstd liblzma libbz2 liblz4".split()
+    assert [name for name in libraries if name not in depends] == []
     assert "-dev" not in depends
     (tarball,) = tmp_path.glob("stackmill-*.tar.gz")
     parts = [

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import lzma
 import resource
 import zipfile
 
@@ -41,13 +42,18 @@ def test_an_archived_report_waits_in_memory_and_not_on_disk(stackmill, capped, t
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("report/profile.collapsed", "a;b 1\n" * 100_000)
-    assert "--limit block=" in capped(packed.getvalue(), "--limit", "block=500K").stderr
+    assert "--limit block=" in capped(packed.getvalue(), "--limit", "block=20").stderr
+    capped(packed.getvalue(), "--limit", "block=1K", status=0)
 
     def forbid_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
 
     command = ["convert", tmp_path / "input", "--format=collapsed", "-o-"]
     assert stackmill(*command, preexec_fn=forbid_files).stdout == "a;b 100000\n"
+
+
+def test_a_low_block_limit_refuses_no_usual_window(capped):
+    assert "a.B.work" in capped(lzma.compress(LOG), "--limit", "block=1M", status=0).stdout
 
 
 def test_a_line_without_end(capped):
