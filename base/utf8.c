@@ -117,6 +117,40 @@ void sm_utf8_add_printable(sm_buffer *out, sm_bytes text)
         sm_utf8_add(out, printable(sm_utf8_take(&text)));
 }
 
+#define NO_BREAK_SPACE "\xC2\xA0"
+
+/* Whether the no-break space at `at` stands between a digit and exactly three more. */
+static bool may_group_digits(sm_bytes line, size_t at)
+{
+    const sm_bytes rest = sm_bytes_from(line, at + strlen(NO_BREAK_SPACE));
+    size_t digits = 0;
+    while (digits < rest.size && digits < 4 && sm_is_digit(rest.data[digits]))
+        digits++;
+    return at > 0 && sm_is_digit(line.data[at - 1]) && digits == 3;
+}
+
+/* A web page turns every space into a no-break one, and a spreadsheet only those within numbers. */
+static bool has_lost_its_spaces(sm_bytes line)
+{
+    if (sm_bytes_find_char(line, ' ') != SM_NOT_FOUND)
+        return false;
+    for (size_t at = 0; at < line.size; at++) {
+        if (sm_bytes_starts(sm_bytes_from(line, at), NO_BREAK_SPACE) && !may_group_digits(line, at))
+            return true;
+    }
+    return false;
+}
+
+/* The zeros of UTF-16 and UTF-32 alternate with characters. Others stand for text that was lost. */
+static bool is_gap(sm_bytes line, size_t start, size_t end)
+{
+    if (start == 0 || end == line.size)
+        return false;
+    const bool alternates = (start > 1 && line.data[start - 2] == '\0') ||
+                            (end + 1 < line.size && line.data[end + 1] == '\0');
+    return end - start > 3 || !alternates;
+}
+
 sm_bytes sm_utf8_as_seen(sm_buffer *room, sm_bytes line)
 {
     if (!sm_bytes_skip(&line, SM_UTF8_MARK) && !sm_bytes_skip(&line, "\xFF\xFE"))
@@ -126,17 +160,26 @@ sm_bytes sm_utf8_as_seen(sm_buffer *room, sm_bytes line)
         sm_bytes_find_char(line, '\0') == SM_NOT_FOUND)
         return line;
     room->size = 0;
-    while (line.size > 0) {
-        if (sm_bytes_skip(&line, "\xC2\xA0")) {
+    const bool keeps_groups = !has_lost_its_spaces(line);
+    for (size_t at = 0, end; at < line.size; at = end) {
+        const sm_bytes rest = sm_bytes_from(line, at);
+        end = at + 1;
+        if (sm_bytes_starts(rest, NO_BREAK_SPACE) &&
+            !(keeps_groups && may_group_digits(line, at))) {
             sm_buffer_add_char(room, ' ');
-            continue;
+            end++;
+        } else if (sm_bytes_starts(rest, "\x1B[")) {
+            for (end++; end < line.size && (sm_is_digit(line.data[end]) || line.data[end] == ';');)
+                end++;
+            end++;
+        } else if (rest.data[0] == '\0') {
+            while (end < line.size && line.data[end] == '\0')
+                end++;
+            if (is_gap(line, at, end))
+                sm_buffer_add_char(room, '\0');
+        } else {
+            sm_buffer_add_char(room, rest.data[0]);
         }
-        const bool is_code = sm_bytes_skip(&line, "\x1B[");
-        while (is_code && line.size > 0 && (sm_is_digit(line.data[0]) || line.data[0] == ';'))
-            line = sm_bytes_from(line, 1);
-        if (!is_code && line.data[0] != '\0')
-            sm_buffer_add_char(room, line.data[0]);
-        line = sm_bytes_from(line, 1);
     }
     return sm_buffer_bytes(room);
 }

@@ -147,7 +147,7 @@ static bool has_lone_cr(sm_bytes text)
 {
     for (size_t at; (at = sm_bytes_find_char(text, '\r')) != SM_NOT_FOUND;) {
         text = sm_bytes_from(text, at + 1);
-        if (text.size > 0 && text.data[0] != '\n' && text.data[0] != '\r')
+        if (text.size > 0 && text.data[0] != '\n' && text.data[0] != '\r' && text.data[0] != '\0')
             return true;
     }
     return false;

@@ -1,5 +1,6 @@
 #include "readers/reader.h"
 
+#include "base/utf8.h"
 #include "readers/gc/dialects.h"
 #include "readers/table.h"
 
@@ -59,12 +60,26 @@ static auction hold_auction(sm_bytes head)
     return result;
 }
 
+/* Text that was copied from a terminal or a web page may be known only once it is cleaned. */
+static auction hold_auction_as_seen(sm_bytes head)
+{
+    auction result = hold_auction(head);
+    if (result.first.bid >= SM_BID_LIKELY || !sm_may_be_log(head) ||
+        sm_bytes_find_char(head, '\0') != SM_NOT_FOUND)
+        return result;
+    sm_buffer room = {0};
+    const sm_bytes seen = sm_utf8_as_seen(&room, head);
+    const auction again = seen.size < head.size ? hold_auction(seen) : result;
+    sm_buffer_free(&room);
+    return again.first.bid > result.first.bid ? again : result;
+}
+
 sm_status sm_choose_reader(sm_input *in, sm_choice *choice, sm_error *err)
 {
     auction result = {{SM_BID_NO, NULL}, {SM_BID_NO, NULL}};
     for (size_t i = 0; i < SM_COUNT_OF(head_sizes) && result.first.bid < SM_BID_LIKELY; i++) {
         const sm_bytes head = sm_bytes_head(sm_input_peek(in, head_sizes[i]), head_sizes[i]);
-        result = hold_auction(head);
+        result = hold_auction_as_seen(head);
         if (head.size < head_sizes[i])
             break;
     }

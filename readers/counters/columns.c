@@ -55,17 +55,21 @@ sm_status sm_table_add_cell(sm_counter_table *table, uint32_t series, sm_bytes c
 
 bool sm_table_drops_totals(sm_counter_table *table, const sm_row *row)
 {
+    /* Among rows that have names, only a spreadsheet's own words cannot be a benchmark's. */
+    enum { SURE_LABELS = 3 };
     static const char *const labels[] = {"Total", "Totals",  "Grand total",
                                          "Sum",   "Average", "Mean"};
     sm_bytes first = row->count > 0 ? row->items[0] : SM_BYTES("");
     sm_bytes_drop(&first, ":");
     for (size_t i = 0; i < SM_COUNT_OF(labels); i++) {
-        if (sm_bytes_is_nocase(first, labels[i])) {
+        if (table->has_unnamed_rows ? sm_bytes_is_nocase(first, labels[i])
+                                    : i < SURE_LABELS && sm_bytes_is(first, labels[i])) {
             sm_sink_warn(table->out, sm_input_line_position(table->in),
                          "the row \"%s\" sums up the others, and is left out", labels[i]);
             return true;
         }
     }
+    table->has_unnamed_rows = first.size == 0 || sm_is_digit(first.data[0]) || first.data[0] == '-';
     return false;
 }
 

@@ -13,6 +13,7 @@ typedef struct sm_counter_table {
     sm_ids uses;      /* how often each has come */
     sm_buffer name, cleaned;
     bool has_warned_of_rounding;
+    bool has_unnamed_rows; /* the last one started with a value */
 } sm_counter_table;
 
 /* Takes the next line that is not an empty row, as sm_utf8_as_seen gives it. False at the end. */

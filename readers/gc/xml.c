@@ -15,7 +15,7 @@ typedef struct scanner {
     int pieces;
     bool is_tag, was_read; /* of the piece in hand */
     bool is_in_comment;
-    sm_buffer piece, decoded, pending, scratch;
+    sm_buffer piece, decoded, pending, seen, scratch;
 } scanner;
 
 static void on_element(void *context, const xmlChar *name, const xmlChar *prefix,
@@ -167,7 +167,13 @@ void sm_xml_scan(sm_input *in, const sm_xml_handlers *handlers)
     enum { TAG_LINES_MAX = 32 };
     scanner scan = {.handlers = handlers};
     int tag_lines = 0;
+    /* A blank line after a tag ends a line of text, unless every second line is blank. */
+    bool is_double_spaced = true;
     for (sm_bytes line; sm_input_take_line(in, &line);) {
+        if (in->line % 2 == 0 && (is_double_spaced &= line.size == 0))
+            continue;
+        line = sm_utf8_as_seen(&scan.seen, line);
+        sm_bytes_drop(&line, "\r"); /* of appended UTF-16 */
         if (!sm_bytes_starts(sm_bytes_trim_start(line), "<") && !handlers->text)
             line = sm_gc_unwrap(line, &scan.scratch);
         if (scan.pending.size > 0) {
@@ -193,6 +199,7 @@ void sm_xml_scan(sm_input *in, const sm_xml_handlers *handlers)
     sm_buffer_free(&scan.piece);
     sm_buffer_free(&scan.decoded);
     sm_buffer_free(&scan.pending);
+    sm_buffer_free(&scan.seen);
     sm_buffer_free(&scan.scratch);
 }
 

@@ -75,7 +75,8 @@ static sm_bid perf_script_bid(sm_bytes head)
                              sm_bytes_is(module, "inlined");
             samples += !is_whole || module.size > 0;
         }
-        awaits_frame = kind == LINE_HEADER && header.thread != SM_UNKNOWN;
+        if (kind != LINE_BLANK)
+            awaits_frame = kind == LINE_HEADER && header.thread != SM_UNKNOWN;
         others += kind == LINE_OTHER;
         seen += kind != LINE_IGNORED;
     }

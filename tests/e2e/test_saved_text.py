@@ -1,6 +1,7 @@
 """Text as people save it and append to it, whatever its format."""
 
 import random
+import re
 
 import pytest
 
@@ -28,6 +29,35 @@ def read(stackmill):
         return {key: value for key, value in summary.items() if key != "inputs"}
 
     return figures
+
+
+SAVED = {
+    "prompt": lambda text: "user@host:~/runs$ cat saved\n" + text + "user@host:~/runs$ ",
+    "title": lambda text: "Results of the night\n\n" + text,
+    "double spacing": lambda text: text.replace("\n", "\n\n"),
+    "crlf": lambda text: text.replace("\n", "\r\n"),
+    "cr": lambda text: text.replace("\n", "\r"),
+    "no final newline": lambda text: text.rstrip("\n"),
+}
+
+
+@pytest.mark.parametrize("name", [*FILES, "counters/ubench-raw.txt", "gc/cms.log", "gc/vmlog.xml"])
+def test_saved_forms_read_alike(read, data, name):
+    text = (data / name).read_text()
+
+    def figures(saved):
+        return re.sub(r"\bline'?:? \d+", "line", repr(read(saved.encode())))
+
+    clean = figures(text)
+    assert [form for form in SAVED if figures(SAVED[form](text)) != clean] == []
+
+
+@pytest.mark.parametrize(
+    "name", ["counters/perf-stat.txt", "counters/ubench-raw.txt", "perf-script/java.txt"]
+)
+def test_no_break_spaces_hide_no_format(read, data, name):
+    text = (data / name).read_text()
+    assert read(text.replace(" ", "\N{NO-BREAK SPACE}").encode()) == read(text.encode())
 
 
 @pytest.mark.parametrize("name", [*FILES, "gc/g1.log"])
@@ -102,3 +132,44 @@ def test_a_log_of_two_formats_names_the_one_not_read(stackmill, data, first, gap
     assert (
         stackmill.summary("-", "--input-format", other, input=log)["inputs"][0]["format"] == other
     )
+
+
+@pytest.mark.parametrize("zeros", [1, 8, 4096])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[1.0s][info][gc] GC(0) Pause Full 9M->1M(9M) 2ms\n[2.0s] GC(1) Pause Full 1{}512ms\n",
+        "SYS:wallclock-time\tJVM:compilations\n100\t1\n200\t1\n1{}512\t1\n",
+    ],
+)
+def test_zeros_join_no_digits(stackmill, read, text, zeros):
+    content = text.format("\0" * zeros).encode()
+    assert read(content) != read(text.format("").encode())
+    stackmill("summary", "--strict", "-", input=content, text=False, status=2)
+
+
+def test_no_break_spaces_may_group_digits(read):
+    text = "SYS:wallclock-time JVM:compilations\n1_200 3\n1_300_000 4\n900 5\n"
+    assert read(text.replace("_", "\N{NO-BREAK SPACE}").encode()) == read(
+        text.replace("_", "").encode()
+    )
+
+
+@pytest.mark.parametrize("name", ["gc/j9.xml", "gc/vmlog.xml", "gc/cms.log"])
+def test_a_gc_log_may_go_on_in_utf_16(read, data, name):
+    text = (data / name).read_text()
+    half = text.index("\n", len(text) // 2) + 1
+    appended = text[half:].replace("\n", "\r\n").encode("utf-16")
+    assert read(text[:half].encode() + appended)["gc"] == read(text.encode())["gc"]
+
+
+@pytest.mark.parametrize("name", ["晚上", "晚晚晚晚晚晚上"])
+def test_chinese_that_ends_in_a_line_feeds_byte_is_no_utf_8(stackmill, name):
+    content = f"{MARK}main;{name} 12\n".encode("utf-16-be")
+    assert stackmill.collapsed("-", "--strict", input=content, text=False) == {f"main;{name}": 12}
+
+
+def test_a_benchmark_may_be_called_sum(read):
+    table = "bench,SYS:wallclock-time\nsort,400\nsum,300\nmean,200\n"
+    (counter,) = read(table.encode())["counters"].values()
+    assert counter["total"] == 900
