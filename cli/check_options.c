@@ -1,5 +1,6 @@
 #include "cli/check_options.h"
 
+#include "base/utf8.h"
 #include "cli/files.h"
 #include "cli/options.h"
 #include "cli/suggest.h"
@@ -101,7 +102,7 @@ static sm_status apply_lines(sm_options *options, sm_input *in, sm_error *err)
     SM_TRY(sm_input_take_rest(in, &text, err));
     if (in->failure.status != SM_OK)
         return sm_fail(err, SM_USAGE, SM_NOWHERE, "%s", in->failure.message + in->failure.cause_at);
-    sm_bytes_skip(&text, "\xEF\xBB\xBF");
+    sm_bytes_skip(&text, SM_UTF8_MARK);
     size_t number = 1;
     size_t applied = 0;
     for (sm_bytes line; sm_bytes_take_line(&text, &line); number++) {

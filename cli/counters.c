@@ -12,13 +12,13 @@
 typedef struct survey {
     sm_library library;
     bool has_tried_jvm;
-    sm_trial trial;
+    sm_jvm_trial trial;
 } survey;
 
 static sm_status try_in_jvm(survey *s, const char *name, const char **problem, sm_error *err)
 {
     if (!s->has_tried_jvm)
-        SM_TRY(sm_trial_run(&s->trial, &s->library, err));
+        SM_TRY(sm_jvm_trial_run(&s->trial, &s->library, err));
     s->has_tried_jvm = true;
     *problem = s->trial.problem;
     if (!*problem && !sm_table_has_counter(sm_buffer_bytes(&s->trial.table), name))

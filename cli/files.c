@@ -115,7 +115,7 @@ static sm_status fail_to_write(const char *path, int cause, sm_error *err)
 
 static size_t folder_length(const char *path)
 {
-    return sm_bytes_find_last(sm_bytes_of(path), '/') + 1;
+    return sm_path_folder(sm_bytes_of(path)).size;
 }
 
 /* The file that `path` leads to, so that a link stays a link. It need not exist. */

@@ -7,8 +7,7 @@
 
 static sm_bytes folder_of(const sm_source *source)
 {
-    const sm_bytes path = sm_bytes_of(source->path);
-    return sm_bytes_head(path, sm_bytes_find_last(path, '/') + 1);
+    return sm_path_folder(sm_bytes_of(source->path));
 }
 
 /* Which JVM of a recording a file is from: 2 for "profile.2.hpl", and 1 without a number. */

@@ -222,7 +222,7 @@ const char *sm_module_name(sm_code code)
 static sm_bytes base_name(sm_bytes path)
 {
     sm_bytes_drop(&path, " (deleted)");
-    return sm_bytes_from(path, sm_bytes_find_last(path, '/') + 1);
+    return sm_path_name(path);
 }
 
 sm_code sm_module_code(sm_bytes path)

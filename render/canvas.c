@@ -30,11 +30,6 @@ void sm_canvas_add_rect(sm_canvas *canvas, double x, double y, double width, dou
     SM_PUSH(&canvas->steps, (sm_step){SM_STEP_RECT, x, y, width, height});
 }
 
-void sm_canvas_add_circle(sm_canvas *canvas, double x, double y, double radius)
-{
-    SM_PUSH(&canvas->steps, (sm_step){.kind = SM_STEP_CIRCLE, .x = x, .y = y, .width = radius});
-}
-
 void sm_canvas_draw(sm_canvas *canvas, sm_paint paint)
 {
     if (canvas->drawn_steps == canvas->steps.count)

@@ -37,8 +37,8 @@ typedef struct sm_font {
 #define SM_COLUMN_WIDTH 0.61
 
 typedef struct sm_step {
-    enum { SM_STEP_MOVE, SM_STEP_LINE, SM_STEP_CLOSE, SM_STEP_RECT, SM_STEP_CIRCLE } kind;
-    double x, y, width, height; /* a circle has its centre, and its radius as `width` */
+    enum { SM_STEP_MOVE, SM_STEP_LINE, SM_STEP_CLOSE, SM_STEP_RECT } kind;
+    double x, y, width, height;
 } sm_step;
 
 typedef struct sm_canvas_item {
@@ -80,7 +80,6 @@ void sm_canvas_move_to(sm_canvas *canvas, double x, double y);
 void sm_canvas_line_to(sm_canvas *canvas, double x, double y);
 void sm_canvas_close_path(sm_canvas *canvas);
 void sm_canvas_add_rect(sm_canvas *canvas, double x, double y, double width, double height);
-void sm_canvas_add_circle(sm_canvas *canvas, double x, double y, double radius);
 /* Does nothing if the path is empty. */
 void sm_canvas_draw(sm_canvas *canvas, sm_paint paint);
 

@@ -59,11 +59,6 @@ static void take_step(cairo_t *cr, const sm_step *step)
     case SM_STEP_RECT:
         cairo_rectangle(cr, step->x, step->y, step->width, step->height);
         break;
-    case SM_STEP_CIRCLE:
-        cairo_new_sub_path(cr);
-        cairo_arc(cr, step->x, step->y, step->width, 0, 2 * M_PI);
-        cairo_close_path(cr);
-        break;
     }
 }
 

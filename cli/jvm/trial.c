@@ -45,7 +45,8 @@ static bool run_silently(char *const *words)
     return !runs || wait_for(child);
 }
 
-static bool record_jvm(sm_trial *trial, const sm_library *library, char *java, const char *folder)
+static bool record_jvm(sm_jvm_trial *trial, const sm_library *library, char *java,
+                       const char *folder)
 {
     sm_buffer agent = {0}, file = {0};
     sm_buffer_printf(&agent, "-agentpath:%s=counters=none", library->path);
@@ -79,7 +80,7 @@ static bool find_java(char java[PATH_MAX])
     return found;
 }
 
-sm_status sm_trial_run(sm_trial *trial, const sm_library *library, sm_error *err)
+sm_status sm_jvm_trial_run(sm_jvm_trial *trial, const sm_library *library, sm_error *err)
 {
     char java[PATH_MAX];
     if (!find_java(java)) {

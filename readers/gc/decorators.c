@@ -3,14 +3,7 @@
 #include "base/words.h"
 #include "readers/gc/fields.h"
 
-enum {
-    USUAL_STAMP = 48,
-    FIELD_MAX = 128,
-    FIELDS_MAX = 12,
-    DATE_SIZE = 28,
-    SECONDS_AT = 17,
-    ZONE_AT = 23
-};
+enum { USUAL_STAMP = 48, FIELD_MAX = 128, FIELDS_MAX = 12, SECONDS_AT = 17, ZONE_AT = 23 };
 
 /* No JVM has been up for 30 years, so a larger count of milliseconds is a date. */
 #define LONGEST_UPTIME (SM_DAY * 365 * 30)
@@ -35,9 +28,9 @@ static bool read_date(sm_gc_decorators *state, sm_bytes field, sm_gc_stamp *stam
 {
     int64_t seconds;
     sm_bytes rest = sm_bytes_from(field, SECONDS_AT);
-    const bool is_usual = field.size == DATE_SIZE && take_seconds(&rest, &seconds);
+    const bool is_usual = field.size == SM_GC_DATE_SIZE && take_seconds(&rest, &seconds);
     if (is_usual && memcmp(field.data, state->minute_text, SECONDS_AT) == 0 &&
-        memcmp(rest.data, state->minute_text + ZONE_AT, DATE_SIZE - ZONE_AT) == 0) {
+        memcmp(rest.data, state->minute_text + ZONE_AT, SM_GC_DATE_SIZE - ZONE_AT) == 0) {
         stamp->date = state->minute + seconds;
         stamp->is_zoned = true;
         return true;
@@ -49,7 +42,7 @@ static bool read_date(sm_gc_decorators *state, sm_bytes field, sm_gc_stamp *stam
         return false;
     stamp->date = date;
     if (is_usual && stamp->is_zoned) {
-        memcpy(state->minute_text, field.data, DATE_SIZE);
+        memcpy(state->minute_text, field.data, SM_GC_DATE_SIZE);
         state->minute = date - seconds;
     }
     return true;

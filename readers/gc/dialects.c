@@ -130,12 +130,8 @@ static bool may_be_gc_log(sm_bytes head)
     static const char *const words[] = {
         "GC",       "[gc",    "[Pause ",      "[Concurrent ", "-concurrent-", "Using ",
         "afepoint", " JRE (", "were stopped", "<hotspot_log", "<verbosegc",   "<exclusive-",
-        "<af ",     "<sys ",  "<con ",        "[ParNew ",     "\\u003c"};
-    for (size_t i = 0; i < SM_COUNT_OF(words); i++) {
-        if (sm_bytes_contains(head, words[i]))
-            return true;
-    }
-    return false;
+        "<af ",     "<sys ",  "<con ",        "[ParNew ",     "\\u003c",      NULL};
+    return sm_bytes_contains_any(head, words);
 }
 
 static evidence weigh(sm_bytes head)

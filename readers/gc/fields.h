@@ -6,6 +6,9 @@
 
 #include "model/gc/events.h"
 
+#define SM_GC_STOPPED "Total time for which application threads were stopped: "
+enum { SM_GC_DATE_SIZE = sizeof "2026-01-31T12:00:05.123+0000" - 1 };
+
 /* "24M", "1024.0K", "0,0B" */
 bool sm_gc_take_size(sm_bytes *text, int64_t *bytes);
 /* "24M->4M(256M)", "24M(128M)->4M(256M)", "24M(9%)->4M(2%)" or "24M->4M" */

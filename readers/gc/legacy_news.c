@@ -2,9 +2,7 @@
  * CPU times and G1's details. */
 #include "readers/gc/legacy.h"
 
-#define STOPPED "Total time for which application threads were stopped: "
-
-enum { DATE_SIZE = 28, STAMPS_MAX = 6 };
+enum { STAMPS_MAX = 6 };
 
 static size_t digits_at_end(sm_bytes text)
 {
@@ -16,9 +14,9 @@ static size_t digits_at_end(sm_bytes text)
 
 static bool drop_date(sm_bytes *text, sm_gc_stamp *stamp)
 {
-    if (text->size < DATE_SIZE || text->data[text->size - DATE_SIZE + 10] != 'T')
+    if (text->size < SM_GC_DATE_SIZE || text->data[text->size - SM_GC_DATE_SIZE + 10] != 'T')
         return false;
-    sm_bytes date = sm_bytes_from(*text, text->size - DATE_SIZE);
+    sm_bytes date = sm_bytes_from(*text, text->size - SM_GC_DATE_SIZE);
     int64_t value;
     bool is_zoned;
     if (!sm_take_date(&date, &value, &is_zoned) || date.size > 0)
@@ -27,7 +25,7 @@ static bool drop_date(sm_bytes *text, sm_gc_stamp *stamp)
         stamp->date = value;
         stamp->is_zoned = is_zoned;
     }
-    text->size -= DATE_SIZE;
+    text->size -= SM_GC_DATE_SIZE;
     return true;
 }
 
@@ -160,9 +158,9 @@ static void read_stopped(sm_gc_legacy *reader, sm_bytes text)
     const int64_t end = time_before(reader, text.data, NULL);
     /* Stopped times can be printed without the collections. A pause in the run takes this back. */
     sm_gc_log_part(reader->log)->hides_pauses |= !reader->has_header;
-    if (sm_gc_match(STOPPED "{d}, Stopping threads took: {d}", text, &fields))
+    if (sm_gc_match(SM_GC_STOPPED "{d}, Stopping threads took: {d}", text, &fields))
         sm_gc_log_add_safepoint(reader->log, 0, end, fields.numbers[0], fields.numbers[1]);
-    else if (sm_gc_match(STOPPED "{d}", text, &fields))
+    else if (sm_gc_match(SM_GC_STOPPED "{d}", text, &fields))
         sm_gc_log_add_safepoint(reader->log, 0, end, fields.numbers[0], SM_UNKNOWN);
     else
         sm_gc_log_unparsed(reader->log, reader->log->in->line, text);
@@ -171,7 +169,7 @@ static void read_stopped(sm_gc_legacy *reader, sm_bytes text)
 bool sm_gc_legacy_read_news(sm_gc_legacy *reader)
 {
     sm_bytes line = reader->line;
-    const size_t stopped = sm_bytes_find(line, STOPPED);
+    const size_t stopped = sm_bytes_find(line, SM_GC_STOPPED);
     if (stopped != SM_NOT_FOUND)
         read_stopped(reader, sm_bytes_from(line, stopped));
     else if (sm_gc_is_legacy_header(line))

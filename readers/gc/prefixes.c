@@ -1,6 +1,7 @@
 #include "readers/gc/prefixes.h"
 
 #include "base/times.h"
+#include "base/utf8.h"
 
 #include <jansson.h>
 
@@ -97,7 +98,7 @@ sm_bytes sm_gc_unwrap(sm_bytes line, sm_buffer *scratch)
             !skip_syslog(&line) && !sm_gc_skip_build_stamp(&line) &&
             !(has_bar && (skip_through(&line, "| ") || skip_through(&line, "|\033[0m "))) &&
             !(sm_bytes_starts(line, "[pod/") && skip_through(&line, "] ")) &&
-            !sm_bytes_skip(&line, "\xEF\xBB\xBF"))
+            !sm_bytes_skip(&line, SM_UTF8_MARK))
             break;
     }
     return line;

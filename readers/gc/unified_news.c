@@ -126,8 +126,6 @@ static bool refuse(sm_gc_unified *reader, sm_gc_message *message)
     return false;
 }
 
-#define STOPPED "Total time for which application threads were stopped: "
-
 const sm_gc_rule sm_gc_rules_without_id[] = {
     {"Using Serial{$}", apply_header, SM_GC_SERIAL, "Using Serial"},
     {"Using Parallel{$}", apply_header, SM_GC_PARALLEL, "Using Parallel"},
@@ -153,9 +151,9 @@ const sm_gc_rule sm_gc_rules_without_id[] = {
      "Safepoint \"Cleanup\", Time since last: 9 ns, Rea"},
     {"Entering safepoint region: {t}", apply_safepoint_name, 0,
      "Entering safepoint region: RevokeBias"},
-    {STOPPED "{d}, Stopping threads took: {d}", apply_stopped, 0,
-     STOPPED "0.0004 seconds, Stopping threads took: 0.0001 seconds"},
-    {STOPPED, refuse, 0, STOPPED "0.00"},
+    {SM_GC_STOPPED "{d}, Stopping threads took: {d}", apply_stopped, 0,
+     SM_GC_STOPPED "0.0004 seconds, Stopping threads took: 0.0001 seconds"},
+    {SM_GC_STOPPED, refuse, 0, SM_GC_STOPPED "0.00"},
     {"Trigger: {t}", apply_trigger, 0, "Trigger: Handle Allocation Failure"},
     {"Trigger ({t}): {t}", apply_trigger, 1, "Trigger (Young): Handle Allocation Failure"},
     {"Allocation Stall ({t}", sm_gc_apply_stall, 0, "Allocation Stall (main) 12.250ms"},

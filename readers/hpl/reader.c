@@ -156,7 +156,7 @@ static sm_status read_records(hpl *log, sm_error *err)
 
 static sm_status finish(hpl *log, sm_status status, sm_error *err)
 {
-    if (status != SM_OK && status != SM_TRUNCATED && status != SM_DAMAGED)
+    if (status != SM_OK && !sm_is_recoverable(status))
         return status;
     sm_error overflow;
     if (release_sample(log, &overflow) != SM_OK ||

@@ -236,7 +236,7 @@ static sm_status jfr_read(sm_input *in, sm_sink *out, sm_error *err)
         status = read_chunk(&file, in, err);
         sm_jfr_chunk_free(&file.chunk);
     }
-    if (status == SM_TRUNCATED || status == SM_DAMAGED) {
+    if (sm_is_recoverable(status)) {
         if (file.chunk_count == 0)
             status = err->status = SM_MALFORMED;
         else

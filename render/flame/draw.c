@@ -4,6 +4,7 @@
 #include "render/flame/heading.h"
 #include "render/flame/labels.h"
 #include "render/flame/palette.h"
+#include "render/flame/tooltips.h"
 
 #include <math.h>
 

@@ -13,18 +13,7 @@ sm_name_parts sm_flame_split_name(sm_bytes name);
 
 /* The monospace columns that `text` needs. */
 size_t sm_text_columns(sm_bytes text);
-/* Adds `text`, with its end cut off if it needs more than `columns`. */
-void sm_add_fitted_text(sm_buffer *out, sm_bytes text, size_t columns);
-/* The same for a frame's name, which loses its package, its parameters and its class in turn. */
+/* Adds a frame's name. To fit, it loses its package, its parameters and its class in turn. */
 void sm_flame_add_label(sm_buffer *out, sm_bytes name, size_t columns);
-
-/* Adds " (16,735 samples, 12.34%)", which follows the name in flamegraph.pl's tooltips. */
-void sm_flame_add_weight(sm_buffer *out, const sm_flame_tree *tree, const sm_flame_node *node);
-
-/* For a differential graph. `weights` is a node's `self` or `total`.
- * Adds "10.0% → 20.0%, +10.0 points, 2.00× (100 samples → 220 samples)". */
-void sm_flame_add_comparison(sm_buffer *out, const sm_flame_tree *tree, const int64_t *weights);
-/* "2.00×", "new" or "removed". */
-sm_short sm_flame_ratio(const sm_flame_tree *tree, const int64_t *weights);
 
 #endif

@@ -271,3 +271,11 @@ def test_javac_is_small_and_adds_up(draw, corpus):
     threads = [box for box in boxes if box.y == root.y - 16]
     assert all(box.name.startswith("[") for box in threads)
     assert sum(box.weight for box in threads) == 16735
+
+
+def test_the_number_of_cores_changes_no_byte(draw):
+    stacks = {f"main;part{n % 70};work{n}": 1 + n % 5 for n in range(12000)}
+    one_core = {min(os.sched_getaffinity(0))}
+    alone = draw(stacks, preexec_fn=lambda: os.sched_setaffinity(0, one_core)).read_bytes()
+    assert draw(stacks).read_bytes() == alone
+    assert len(table_of(draw(stacks))["up"]) > 12000

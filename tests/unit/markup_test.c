@@ -76,7 +76,8 @@ static void a_shape_that_cairo_drops_shifts_no_other(void **state)
     sm_canvas canvas = {.width = 100, .height = 50};
     for (int i = 0; i < 1000; i++) {
         sm_canvas_rect(&canvas, i % 3 ? 5 : 500, 5, i % 7, 5, (sm_paint){.colour = 0xFF0000});
-        sm_canvas_add_circle(&canvas, i % 2 ? 20 : -99, 20, i % 5);
+        sm_canvas_add_rect(&canvas, i % 2 ? 20 : -99, 20, i % 5, 3);
+        sm_canvas_add_rect(&canvas, i % 2 ? 20 : -99, 30, i % 5, 3);
         sm_canvas_draw(&canvas, (sm_paint){.colour = 0x00FF00});
     }
     sm_canvas_rect(&canvas, 1, 2, 3, 4, (sm_paint){.colour = 0x0000FF});

@@ -2,7 +2,6 @@
 #ifndef SM_WRITERS_FLAME_EMBED_H
 #define SM_WRITERS_FLAME_EMBED_H
 
-#include "writers/json.h"
 #include "writers/markup.h"
 #include "writers/writer.h"
 
@@ -10,10 +9,9 @@
 sm_status sm_flame_embed(sm_markup *markup, const sm_view *view, const sm_picture_options *picture,
                          sm_error *err);
 
-/* The same for a differential graph. The script then also needs `before`, and these `scales`. */
+/* The same for a differential graph. */
 sm_status sm_flame_embed_diff(sm_markup *markup, const sm_diff *diff,
                               const sm_picture_options *picture, sm_error *err);
-json_t *sm_flame_scales_json(const sm_scale *scale);
 
 /* Defines the class FlameGraph, which takes such an element over. See writers/flame/graph.js:
  *

@@ -1,8 +1,8 @@
 /* What the script is told, as JSON. The types are described in frames.js and paint.js. */
 #include "base/utf8.h"
 #include "render/flame/palette.h"
-#include "writers/flame/embed.h"
 #include "writers/flame/flame.h"
+#include "writers/json.h"
 
 static int append(const char *data, size_t size, void *buffer)
 {
@@ -121,7 +121,7 @@ static bool has_kinds(const sm_flame_tree *tree)
     return (kinds & ~(1u << SM_KIND_UNKNOWN)) != 0;
 }
 
-json_t *sm_flame_scales_json(const sm_scale *scale)
+static json_t *scales_json(const sm_scale *scale)
 {
     json_t *scales = sm_must(json_object());
     sm_json_set(scales, "before", sm_json_real(scale->before.scale));
@@ -141,7 +141,7 @@ void sm_flame_add_table(sm_buffer *json, const sm_flame_tree *tree)
     sm_json_set(table, "unit", sm_json_text(source->view->metric->unit));
     sm_json_set(table, "decimals", sm_json_int(source->view->metric->decimals));
     if (source->diff)
-        sm_json_set(table, "scales", sm_flame_scales_json(&source->diff->scale));
+        sm_json_set(table, "scales", scales_json(&source->diff->scale));
     add_json(json, table);
     json->size--; /* the object goes on */
     add_symbols(json, tree);

@@ -14,7 +14,7 @@ enum {
 
 extern const char sm_flame_standalone_js[];
 
-typedef sm_status flame_format(sm_flame *flame, sm_output *out, sm_error *err);
+typedef sm_status page_format(const sm_canvas *canvas, sm_output *out, sm_error *err);
 
 typedef struct table {
     const sm_flame_tree *tree;
@@ -57,25 +57,17 @@ static sm_status as_svg(sm_flame *flame, sm_output *out, sm_error *err)
     return status;
 }
 
-static sm_status as_png(sm_flame *flame, sm_output *out, sm_error *err)
+static sm_status as_page(sm_flame *flame, page_format *write, sm_output *out, sm_error *err)
 {
     sm_canvas canvas = {0};
     sm_flame_draw(&canvas, &flame->picture);
-    const sm_status status = sm_canvas_write_png(&canvas, out, err);
+    const sm_status status = write(&canvas, out, err);
     sm_canvas_free(&canvas);
     return status;
 }
 
-static sm_status as_pdf(sm_flame *flame, sm_output *out, sm_error *err)
-{
-    sm_canvas canvas = {0};
-    sm_flame_draw(&canvas, &flame->picture);
-    const sm_status status = sm_canvas_write_pdf(&canvas, out, err);
-    sm_canvas_free(&canvas);
-    return status;
-}
-
-static sm_status write_flame(const sm_job *job, flame_format *format, uint32_t max_rows,
+/* `format` is NULL for SVG. */
+static sm_status write_flame(const sm_job *job, page_format *format, uint32_t max_rows,
                              sm_output *out, sm_error *err)
 {
     sm_view view = {0};
@@ -89,10 +81,10 @@ static sm_status write_flame(const sm_job *job, flame_format *format, uint32_t m
         sm_flame flame;
         sm_flame_init(&flame, source, &job->picture, max_rows);
         /* One deep hair of a stack would make a page that is mostly empty. */
-        if (format != as_svg && !flame.shape.omits)
+        if (format && !flame.shape.omits)
             sm_flame_trim(&flame.layout, flame.shape.width / 100);
         sm_flame_describe(&flame, job);
-        status = format(&flame, out, err);
+        status = format ? as_page(&flame, format, out, err) : as_svg(&flame, out, err);
         sm_flame_free(&flame);
     }
     sm_diff_free(&diff);
@@ -102,18 +94,18 @@ static sm_status write_flame(const sm_job *job, flame_format *format, uint32_t m
 
 static sm_status write_svg(const sm_job *job, sm_output *out, sm_error *err)
 {
-    return write_flame(job, as_svg, SVG_ROWS, out, err);
+    return write_flame(job, NULL, SVG_ROWS, out, err);
 }
 
 static sm_status write_png(const sm_job *job, sm_output *out, sm_error *err)
 {
     const uint32_t rows = IMAGE_PIXELS / SM_FLAME_ROW / (uint32_t)job->picture.width;
-    return write_flame(job, as_png, rows < PAGE_ROWS ? rows : PAGE_ROWS, out, err);
+    return write_flame(job, sm_canvas_write_png, rows < PAGE_ROWS ? rows : PAGE_ROWS, out, err);
 }
 
 static sm_status write_pdf(const sm_job *job, sm_output *out, sm_error *err)
 {
-    return write_flame(job, as_pdf, PAGE_ROWS, out, err);
+    return write_flame(job, sm_canvas_write_pdf, PAGE_ROWS, out, err);
 }
 
 const sm_writer sm_writer_svg = {.name = "svg", .endings = {".svg"}, .write = write_svg};

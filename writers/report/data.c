@@ -83,8 +83,7 @@ static sm_bytes file_of(const sm_stacks *stacks, const sm_symbol *symbol)
 {
     const sm_function *function =
         &stacks->functions.items[stacks->frames.items[symbol->frame].function];
-    sm_bytes file = sm_stacks_text(stacks, function->file);
-    file = sm_bytes_from(file, sm_bytes_find_last(file, '/') + 1);
+    const sm_bytes file = sm_path_name(sm_stacks_text(stacks, function->file));
     return sm_bytes_from(file, sm_bytes_find_last(file, '\\') + 1);
 }
 
