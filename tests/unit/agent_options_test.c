@@ -116,6 +116,32 @@ static void patterns(void **state)
     }
 }
 
+static void patterns_that_would_exhaust_the_jvm(void **state)
+{
+    (void)state;
+    static const char *const costly[] = {"a++++++++++++++++++++++++++++++++",
+                                         "(a{999}){999}",
+                                         "(a{99}){99,}",
+                                         "(\\b|\\B){40}",
+                                         "a{0,32767}",
+                                         "((a{99}){99}",
+                                         "[(]{99}{99}",
+                                         "(){3,}{,300}",
+                                         "^(a?|b?){,300}"};
+    static const char *const usual[] = {"^(a|b)$", "(^a$|^b$|^c$|^d$|^e$)", "^.{0,200}-\\d{1,5}$",
+                                        "^(\\w+-)*(x?)*$", "[++++++++++++++++[:alpha:]^^^^^^^^]+"};
+    regex_t pattern;
+    sm_agent_error err;
+    for (size_t i = 0; i < SM_COUNT_OF(costly); i++) {
+        assert_false(sm_agent_pattern_compile(&pattern, costly[i], &err));
+        assert_non_null(strstr(err.text, "simpler"));
+    }
+    for (size_t i = 0; i < SM_COUNT_OF(usual); i++) {
+        assert_true(sm_agent_pattern_compile(&pattern, usual[i], &err));
+        regfree(&pattern);
+    }
+}
+
 static void thread_names(void **state)
 {
     (void)state;
@@ -136,6 +162,7 @@ int main(void)
         cmocka_unit_test(mistakes),
         cmocka_unit_test(any_text_gives_sane_options_or_an_error),
         cmocka_unit_test(patterns),
+        cmocka_unit_test(patterns_that_would_exhaust_the_jvm),
         cmocka_unit_test(thread_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
