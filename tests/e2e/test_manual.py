@@ -11,7 +11,15 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-APP = "public class App { public static void main(String[] arguments) { System.gc(); } }"
+# It works for long enough to be sampled in its own code.
+APP = """public class App {
+    public static void main(String[] arguments) {
+        double sum = 0;
+        for (int i = 0; i < 3_000_000; i++) sum += Integer.toString(i).hashCode() + Math.sin(i);
+        System.gc();
+        System.out.println(sum);
+    }
+}"""
 
 
 def commands_of(page):
