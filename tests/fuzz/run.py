@@ -43,7 +43,7 @@ def dictionary(target):
     code = "".join(re.sub(r"#include .*", "", source.read_text()) for source in sources)
     strings = re.findall(r'"((?:[^"\\\n]|\\.)*)"', code)
     words = {word for string in strings for word in re.split(r"\{\w*\}|\\.", string)}
-    return "".join(f'"{word}"\n' for word in sorted(words) if 1 < len(word) <= 64)
+    return "".join(f'"{word}"\n' for word in sorted(words) if re.fullmatch(r"[ -~]{2,64}", word))
 
 
 def processor_seconds(process):
