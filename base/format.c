@@ -24,14 +24,16 @@ sm_short sm_format_count(int64_t value)
 {
     if (value == SM_UNKNOWN)
         return unknown;
-    const sm_short plain = sm_format("%" PRId64, value);
-    sm_short grouped = {{0}};
+    sm_short grouped = {"-"};
+    char reversed[sizeof "9,223,372,036,854,775,807"];
     size_t size = 0;
-    for (size_t at = 0, left = strlen(plain.text); left > 0; at++, left--) {
-        if (at > 0 && left % 3 == 0 && plain.text[at - 1] != '-')
-            grouped.text[size++] = ',';
-        grouped.text[size++] = plain.text[at];
+    for (int64_t rest = imaxabs(value); rest > 0 || size == 0; rest /= 10) {
+        if (size % 4 == 3)
+            reversed[size++] = ',';
+        reversed[size++] = (char)('0' + rest % 10);
     }
+    for (size_t at = value<0; size> 0; at++)
+        grouped.text[at] = reversed[--size];
     return grouped;
 }
 

@@ -23,6 +23,21 @@ static sm_short signed_hundredths(double value)
     return sm_format("%+.2f", fabs(value) < 0.005 ? 0 : value);
 }
 
+/* As ", %.2f%%" does. Only a value very near a tie needs printf's exact arithmetic. */
+static void add_percent(sm_buffer *out, double percent)
+{
+    const double hundredths = round(percent * 100);
+    if (signbit(percent) || !(percent < 1e6) || fabs(percent * 100 - hundredths) > 0.499) {
+        sm_buffer_printf(out, ", %.2f%%", percent);
+        return;
+    }
+    const int64_t count = (int64_t)hundredths;
+    const char end[] = {'.', (char)('0' + count / 10 % 10), (char)('0' + count % 10), '%'};
+    sm_buffer_add_text(out, ", ");
+    sm_buffer_add_int(out, count / 100);
+    sm_buffer_add(out, (sm_bytes){end, sizeof end});
+}
+
 void sm_flame_add_weight(sm_buffer *out, const sm_flame_tree *tree, const sm_flame_node *node)
 {
     const sm_metric *metric = tree->source.view->metric;
@@ -34,7 +49,7 @@ void sm_flame_add_weight(sm_buffer *out, const sm_flame_tree *tree, const sm_fla
     if (node->symbol == 0 && !tree->has_negatives)
         sm_buffer_add_text(out, ", 100%");
     else
-        sm_buffer_printf(out, ", %.2f%%", percent);
+        add_percent(out, percent);
     if (tree->source.diff)
         sm_buffer_printf(out, "; %s%%", signed_hundredths(sm_flame_change(tree, node)).text);
     sm_buffer_add_char(out, ')');
