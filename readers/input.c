@@ -18,6 +18,7 @@ void sm_input_stop(sm_input *in)
     if (in->ahead)
         sm_ahead_stop(in->ahead);
     in->ahead = NULL;
+    in->notes.size = 0;
     in->is_exhausted = true;
 }
 
@@ -72,6 +73,7 @@ static size_t take_block(sm_input *in, sm_block_read *block, size_t wanted)
     if (block->failure.status != SM_OK)
         in->failure = block->failure;
     const size_t held = in->end - in->start;
+    in->notes.size = 0;
     if (held > SM_BLOCK_LEAD || wanted > BUFFER_SIZE) {
         make_room(in);
         memcpy(in->buffer + in->end, block->buffer + SM_BLOCK_LEAD, block->size);
@@ -80,6 +82,7 @@ static size_t take_block(sm_input *in, sm_block_read *block, size_t wanted)
     char *used = in->buffer;
     memcpy(block->buffer + SM_BLOCK_LEAD - held, used + in->start, held);
     in->buffer = block->buffer;
+    in->notes = (sm_bytes){block->notes.data, block->notes.size};
     block->buffer = in->capacity > BUFFER_SIZE ? sm_realloc(used, BUFFER_SIZE, 1) : used;
     in->capacity = BUFFER_SIZE;
     in->start = SM_BLOCK_LEAD - held;
@@ -107,7 +110,7 @@ void sm_input_fill(sm_input *in, size_t wanted)
 {
     while (in->end - in->start < wanted && !in->is_exhausted) {
         if (in->offset >= in->ahead_from) {
-            in->ahead = sm_ahead_start(in->feed);
+            in->ahead = sm_ahead_start(in->feed, in->preview);
             in->ahead_from = INT64_MAX;
         }
         sm_block_read *block = in->ahead ? sm_ahead_take(in->ahead) : NULL;

@@ -7,6 +7,7 @@
 #ifndef SM_READERS_INPUT_H
 #define SM_READERS_INPUT_H
 
+#include "base/buffer.h"
 #include "base/error.h"
 
 /* Bytes that were read ahead lie in another core's cache, so scanners ask for them this early. */
@@ -18,6 +19,13 @@ typedef struct sm_feed {
     size_t (*read)(void *context, char *into, size_t room, sm_error *err);
     void *context;
 } sm_feed;
+
+/* Work on a block that the reading thread does if it has time to spare, so a reader must come to
+ * the same result without it. `notes` is empty at first. */
+typedef struct sm_preview {
+    void (*look)(void *context, sm_bytes block, sm_buffer *notes);
+    void *context;
+} sm_preview;
 
 typedef struct sm_input {
     const char *path; /* borrowed; for messages */
@@ -36,6 +44,8 @@ typedef struct sm_input {
     /* The offset from which a second thread reads ahead; INT64_MAX for never. */
     int64_t ahead_from;
     struct sm_ahead *ahead;
+    sm_preview preview; /* a reader may set it before it reads */
+    sm_bytes notes;     /* on the newest block, which is then in `buffer` where they saw it */
 } sm_input;
 
 void sm_input_open(sm_input *in, const char *path, sm_feed feed);
@@ -88,6 +98,14 @@ sm_status sm_input_take_rest(sm_input *in, sm_bytes *bytes, sm_error *err);
 /* Consumes all that is left, and says how much that was. */
 int64_t sm_input_drain(sm_input *in);
 
+/* Takes a line that is known to be held whole. `size` includes its line end. */
+static inline void sm_input_pass_line(sm_input *in, size_t size)
+{
+    in->line++;
+    in->line_is_cut = false;
+    sm_input_consume(in, size);
+}
+
 /* For sm_input_take_line. */
 bool sm_input_take_any_line(sm_input *in, sm_bytes *line);
 
@@ -104,9 +122,7 @@ static inline bool sm_input_take_line(sm_input *in, sm_bytes *line)
         __builtin_prefetch(end + SM_FETCH_DISTANCE);
     }
     *line = (sm_bytes){start, (size_t)(end - start)};
-    in->line++;
-    in->line_is_cut = false;
-    sm_input_consume(in, line->size + 1);
+    sm_input_pass_line(in, line->size + 1);
     return true;
 }
 

@@ -32,8 +32,9 @@ bool sm_gc_take_new_stamp(sm_gc_decorators *state, sm_bytes *line);
 static inline bool sm_gc_take_stamp(sm_gc_decorators *state, sm_bytes *line)
 {
     const size_t known = state->stamp_size;
-    state->is_stamp_new =
-        known == 0 || line->size < known || memcmp(line->data, state->stamp_text, known) != 0;
+    state->is_stamp_new = known == 0 || line->size < known + 2 ||
+                          sm_is_digit(line->data[known + 1]) || /* it may go on */
+                          memcmp(line->data, state->stamp_text, known) != 0;
     if (state->is_stamp_new)
         return sm_gc_take_new_stamp(state, line);
     *line = (sm_bytes){line->data + known, line->size - known};

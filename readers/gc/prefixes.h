@@ -18,4 +18,10 @@ static inline bool sm_gc_skip_build_stamp(sm_bytes *line)
     return true;
 }
 
+/* "Full thread dump OpenJDK 64-Bit Server VM (21.0.5+10 mixed mode):" */
+static inline bool sm_gc_opens_dump(sm_bytes line)
+{
+    return sm_bytes_ends(line, "):") && sm_bytes_contains(line, "Full thread dump ");
+}
+
 #endif

@@ -52,4 +52,10 @@ const sm_gc_rule *sm_gc_find_rule(const sm_gc_rules *rules, sm_gc_message *messa
 void sm_gc_parse_message(const sm_gc_grammar *grammar, const sm_gc_decorators *decorators,
                          sm_bytes text, sm_gc_message *message);
 
+static inline bool sm_gc_is_surely_the_jvms(const sm_gc_message *message)
+{
+    return message->rule || message->id != SM_NONE ||
+           (message->tags != SM_GC_TAGS_UNKNOWN && message->tags != SM_GC_TAGS_FOREIGN);
+}
+
 #endif

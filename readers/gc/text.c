@@ -3,6 +3,7 @@
 #include "base/utf8.h"
 #include "readers/gc/dialects.h"
 #include "readers/gc/prefixes.h"
+#include "readers/gc/preview.h"
 
 enum { SHORT_FRAGMENT = 64 * 1024 };
 
@@ -63,19 +64,23 @@ static void skip_hole(sm_input *in)
 sm_status sm_gc_read_text(sm_input *in, sm_sink *out, sm_error *err)
 {
     sm_gc_text_log *text = sm_gc_text_open(in, out);
+    sm_gc_preview preview;
+    sm_gc_preview_start(&preview, &text->unified.grammar, in);
     skip_hole(in);
     const bool is_log =
         sm_gc_is_log(sm_bytes_head(sm_input_peek(in, SHORT_FRAGMENT), SHORT_FRAGMENT));
     bool has_dump = false;
     for (sm_bytes line; sm_input_take_line(in, &line);) {
-        if (!has_dump && sm_bytes_ends(line, "):") &&
-            sm_bytes_contains(line, "Full thread dump ")) {
+        if (!has_dump && sm_gc_opens_dump(line)) {
             has_dump = true;
             sm_warn_of_other_format(out, sm_input_line_position(in),
                                     sm_reader_named("thread-dump"));
         }
         read_line(text, line);
+        if (in->notes.size > 0 && text->legacy.record.state != SM_GC_RECORD_CLOSED)
+            sm_gc_take_previewed(&text->unified, in);
     }
+    sm_gc_preview_stop(&preview, in);
     /* The newest file of a rotated set may hold no more than the announcement of a pause. */
     if (is_log)
         sm_gc_log_part(&text->log);

@@ -63,25 +63,27 @@ static inline void apply(sm_gc_unified *reader, sm_gc_message *message, sm_bytes
         sm_gc_log_unparsed(reader->log, reader->log->in->line, whole);
 }
 
+void sm_gc_unified_apply(sm_gc_unified *reader, sm_gc_message *message, sm_bytes whole)
+{
+    if (reader->decorators.is_stamp_new || reader->part != reader->log->part)
+        reader->time = sm_gc_log_advance(reader->log, &reader->decorators.stamp);
+    message->time = reader->time;
+    apply(reader, message, whole);
+    reader->is_decorated = true;
+}
+
 /* Applications put dates and levels in brackets too, so a line must prove to be the JVM's before
  * its stamp counts. */
 static inline bool apply_decorated(sm_gc_unified *reader, sm_gc_message *message, sm_bytes whole)
 {
-    sm_gc_decorators *decorators = &reader->decorators;
-    const sm_gc_tags tags = message->tags;
-    if (!message->rule && message->id == SM_NONE &&
-        (tags == SM_GC_TAGS_UNKNOWN ||
-         (tags == SM_GC_TAGS_FOREIGN &&
-          (!reader->is_decorated || decorators->stamp.uptime == SM_UNKNOWN)))) {
-        decorators->stamp_size = 0;
-        return false;
-    }
-    if (decorators->is_stamp_new || reader->part != reader->log->part)
-        reader->time = sm_gc_log_advance(reader->log, &decorators->stamp);
-    message->time = reader->time;
-    apply(reader, message, whole);
-    reader->is_decorated = true;
-    return true;
+    const bool is_the_jvms = sm_gc_is_surely_the_jvms(message) ||
+                             (message->tags == SM_GC_TAGS_FOREIGN && reader->is_decorated &&
+                              reader->decorators.stamp.uptime != SM_UNKNOWN);
+    if (is_the_jvms)
+        sm_gc_unified_apply(reader, message, whole);
+    else
+        reader->decorators.stamp_size = 0;
+    return is_the_jvms;
 }
 
 /* `text` is what follows the decorators. */
@@ -124,6 +126,7 @@ static sm_bytes skip_brackets(sm_bytes line)
 
 static bool read_bare(sm_gc_unified *reader, sm_bytes line)
 {
+    reader->decorators.stamp_size = 0; /* this line may move the log's time */
     const size_t id_at = sm_bytes_find(line, "GC(");
     const sm_bytes text = id_at != SM_NOT_FOUND ? sm_bytes_from(line, id_at) : skip_brackets(line);
     /* Amid decorated lines, only a new JVM's header or a line of its own can be the JVM's. */

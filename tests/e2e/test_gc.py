@@ -457,3 +457,21 @@ def test_a_long_log_gives_its_sums_on_any_number_of_cores(stackmill, tmp_path):
     summary = stackmill.summary(tmp_path / "gc.log")
     assert summary["metrics"]["gc_pause"]["total"] == sum(micros) * 1000
     assert summary["gc"]["pause_p99_ms"] == sorted(micros)[29699] / 1000
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_the_number_of_cores_changes_no_byte_of_a_mixed_log(stackmill, data, tmp_path, line_end):
+    rng = random.Random(1)
+    logs = [(data / "gc" / name).read_text() for name in ("g1.log", "zgc.log", "cms.log")]
+    noise = ["", "[1.000s][info][os] Text of another log, which is long enough", "[1] [INFO] app"]
+    lines = []
+    for _ in range(3000):
+        for line in rng.choice(logs).splitlines():
+            lines += [line] if rng.random() < 0.9 else [line, rng.choice([*noise, line[:70]])]
+    (tmp_path / "gc.log").write_bytes(line_end.join(lines).encode())
+    assert (tmp_path / "gc.log").stat().st_size > 3 * MIB
+    command = ["convert", tmp_path / "gc.log", "--format=csv", "--table=gc", "-o-"]
+    one_core = {min(os.sched_getaffinity(0))}
+    alone = stackmill(*command, preexec_fn=lambda: os.sched_setaffinity(0, one_core))
+    both = stackmill(*command)
+    assert (both.stdout, both.stderr) == (alone.stdout, alone.stderr)
