@@ -189,11 +189,11 @@ static void stroke_boxes(cairo_t *cr, double height)
     cairo_restore(cr);
 }
 
-static void trace_shapes(cairo_t *cr, const sm_canvas *canvas)
+static void trace_shapes(cairo_t *cr, const sm_canvas *canvas, size_t first, size_t end)
 {
     size_t boxes = 0;  /* in the current path */
     double height = 0; /* of each of them */
-    for (size_t i = 0; i < canvas->items.count; i++) {
+    for (size_t i = first; i < end; i++) {
         const sm_canvas_item *item = &canvas->items.items[i];
         if (item->kind != SM_ITEM_SHAPE)
             continue;
@@ -217,8 +217,8 @@ static void trace_shapes(cairo_t *cr, const sm_canvas *canvas)
         stroke_boxes(cr, height);
 }
 
-sm_status sm_canvas_trace(const sm_canvas *canvas, sm_consumer *consume, void *context,
-                          sm_error *err)
+sm_status sm_canvas_trace(const sm_canvas *canvas, size_t first, size_t end, sm_consumer *consume,
+                          void *context, sm_error *err)
 {
     if (canvas->items.count > COLOURS)
         return sm_fail(err, SM_LIMIT, SM_NOWHERE, "the picture has too many shapes");
@@ -227,7 +227,7 @@ sm_status sm_canvas_trace(const sm_canvas *canvas, sm_consumer *consume, void *c
     cairo_surface_t *surface =
         cairo_svg_surface_create_for_stream(pass_on, &to, canvas->width + 8, canvas->height + 8);
     cairo_t *cr = cairo_create(surface);
-    trace_shapes(cr, canvas);
+    trace_shapes(cr, canvas, first, end);
     const cairo_status_t status = cairo_status(cr);
     cairo_destroy(cr);
     return finish(surface, status, err);

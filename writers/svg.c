@@ -1,20 +1,20 @@
 #include "writers/svg.h"
 
 #include "base/format.h"
+#include "base/threads.h"
 #include "render/surfaces.h"
 
 #include <libxml/parser.h>
 #include <math.h>
 
 /* Coordinates are written to a hundredth of a pixel. */
-enum { PARTS = 100, PARSE_AT = 64 * 1024 };
+enum { PARTS = 100, PARSE_AT = 64 * 1024, MANY_ITEMS = 4000 };
 
 typedef struct weaver {
     sm_markup *markup;
     const sm_canvas *canvas;
     size_t next_item; /* the first that is not written yet */
-    xmlParserCtxtPtr parser;
-    sm_buffer unparsed, text;
+    sm_buffer text;
     bool is_confused;
 } weaver;
 
@@ -252,21 +252,41 @@ static void on_element(void *context, const xmlChar *name, const xmlChar *prefix
         write_shape(w, item, path);
 }
 
-static void parse(weaver *w, bool is_last)
+/* What cairo makes of some of a canvas's items. */
+typedef struct tracing {
+    const sm_canvas *canvas;
+    size_t first, end;
+    sm_buffer svg;
+    sm_error failure;
+} tracing;
+
+static void keep(void *svg, sm_bytes bytes)
 {
-    const sm_bytes bytes = sm_buffer_bytes(&w->unparsed);
-    w->is_confused |= xmlParseChunk(w->parser, bytes.data, (int)bytes.size, is_last) != 0;
-    w->unparsed.size = 0;
+    sm_buffer_add(svg, bytes);
 }
 
-static void consume(void *context, sm_bytes bytes)
+static void *trace(void *context)
 {
-    weaver *w = context;
-    for (; bytes.size > 0; bytes = sm_bytes_from(bytes, PARSE_AT)) {
-        sm_buffer_add(&w->unparsed, sm_bytes_head(bytes, PARSE_AT));
-        if (w->unparsed.size >= PARSE_AT)
-            parse(w, false);
+    tracing *part = context;
+    sm_canvas_trace(part->canvas, part->first, part->end, keep, &part->svg, &part->failure);
+    return NULL;
+}
+
+/* Writes the items of `part`, and frees it. */
+static void weave(weaver *w, tracing *part)
+{
+    xmlSAXHandler handler = {.initialized = XML_SAX2_MAGIC, .startElementNs = on_element};
+    xmlParserCtxtPtr parser = sm_must(xmlCreatePushParserCtxt(&handler, w, NULL, 0, NULL));
+    xmlCtxtUseOptions(parser,
+                      XML_PARSE_NONET | XML_PARSE_HUGE | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
+    for (sm_bytes rest = sm_buffer_bytes(&part->svg); rest.size > 0;) {
+        const sm_bytes piece = sm_bytes_head(rest, PARSE_AT);
+        rest = sm_bytes_from(rest, piece.size);
+        w->is_confused |= xmlParseChunk(parser, piece.data, (int)piece.size, rest.size == 0) != 0;
     }
+    write_items(w, part->end);
+    xmlFreeParserCtxt(parser);
+    sm_buffer_free(&part->svg);
 }
 
 void sm_svg_open(sm_markup *markup, const sm_canvas *canvas)
@@ -284,18 +304,23 @@ void sm_svg_open(sm_markup *markup, const sm_canvas *canvas)
 
 sm_status sm_svg_draw(sm_markup *markup, const sm_canvas *canvas, sm_error *err)
 {
+    /* Tracing the later items takes about as long as tracing and writing the earlier ones. */
+    const size_t count = canvas->items.count;
+    tracing earlier = {.canvas = canvas, .end = count / 3};
+    tracing later = {.canvas = canvas, .first = earlier.end, .end = count};
     weaver w = {.markup = markup, .canvas = canvas};
-    xmlSAXHandler handler = {.initialized = XML_SAX2_MAGIC, .startElementNs = on_element};
-    w.parser = sm_must(xmlCreatePushParserCtxt(&handler, &w, NULL, 0, NULL));
-    xmlCtxtUseOptions(w.parser,
-                      XML_PARSE_NONET | XML_PARSE_HUGE | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
-    const sm_status status = sm_canvas_trace(canvas, consume, &w, err);
-    parse(&w, true);
-    write_items(&w, canvas->items.count);
-    xmlFreeParserCtxt(w.parser);
-    sm_buffer_free(&w.unparsed);
+    sm_task task = sm_task_start(trace, &later, count > MANY_ITEMS);
+    trace(&earlier);
+    weave(&w, &earlier);
+    sm_task_wait(&task);
+    weave(&w, &later);
     sm_buffer_free(&w.text);
-    if (status == SM_OK && w.is_confused)
+    const sm_error *failure = earlier.failure.status != SM_OK ? &earlier.failure : &later.failure;
+    if (failure->status != SM_OK) {
+        *err = *failure;
+        return err->status;
+    }
+    if (w.is_confused)
         return sm_fail(err, SM_SYSTEM, SM_NOWHERE, "this version of cairo writes an unknown SVG");
-    return status;
+    return SM_OK;
 }
