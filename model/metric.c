@@ -61,7 +61,10 @@ sm_short sm_metric_format(const sm_metric *metric, int64_t value)
     if (strcmp(metric->unit, SM_UNIT_SAMPLES) == 0 && strcmp(text.text, "1") == 0)
         return sm_format("1 sample");
     sm_bytes unit = sm_bytes_of(metric->unit);
-    while (unit.size > 32) /* cut between characters */
-        unit = sm_utf8_head(unit, sm_utf8_length(sm_bytes_head(unit, 32)) - 1);
+    if (unit.size > 32) {
+        unit.size = 31;
+        while (unit.size > 0 && (unit.data[unit.size] & 0xC0) == 0x80) /* within a character */
+            unit.size--;
+    }
     return sm_format("%s %.*s", text.text, SM_SHOW(unit));
 }

@@ -173,3 +173,12 @@ def test_a_benchmark_may_be_called_sum(read):
     table = "bench,SYS:wallclock-time\nsort,400\nsum,300\nmean,200\n"
     (counter,) = read(table.encode())["counters"].values()
     assert counter["total"] == 900
+
+
+@pytest.mark.parametrize("lead", range(4))
+def test_a_long_unit_is_cut_between_characters(stackmill, lead):
+    unit = "x" * lead + "€" * 20
+    row = f" Performance counter stats for 'app':\n\n  1200 {unit} energy group\n"
+    command = ["convert", "-", "--input-format=perf-stat", "--format=svg", "-o-"]
+    svg = stackmill(*command, input=row).stdout
+    assert f"1,200 {unit.encode()[:31].decode(errors='ignore')} " in svg.replace("<", " ")
