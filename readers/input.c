@@ -211,6 +211,19 @@ bool sm_input_take_any_line(sm_input *in, sm_bytes *line)
     return true;
 }
 
+bool sm_input_skip_zeros(sm_input *in)
+{
+    for (sm_bytes held; (held = sm_input_peek(in, 1)).size > 0;) {
+        size_t zeros = 0;
+        while (zeros < held.size && held.data[zeros] == '\0')
+            zeros++;
+        sm_input_consume(in, zeros);
+        if (zeros < held.size)
+            return true;
+    }
+    return false;
+}
+
 int64_t sm_input_drain(sm_input *in)
 {
     const int64_t from = in->offset;

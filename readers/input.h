@@ -95,6 +95,8 @@ static inline sm_position sm_input_line_position(const sm_input *in)
 sm_status sm_input_take(sm_input *in, uint64_t size, sm_bytes *bytes, sm_error *err);
 /* Takes all that is left, within SM_LIMIT_BLOCK. */
 sm_status sm_input_take_rest(sm_input *in, sm_bytes *bytes, sm_error *err);
+/* Passes over zero bytes. False if the input ends with them. */
+bool sm_input_skip_zeros(sm_input *in);
 /* Consumes all that is left, and says how much that was. */
 int64_t sm_input_drain(sm_input *in);
 

@@ -50,23 +50,13 @@ sm_status sm_gc_text_close(sm_gc_text_log *text, sm_error *err)
     return status;
 }
 
-/* A log that logrotate has truncated under a running JVM starts with a hole. */
-static void skip_hole(sm_input *in)
-{
-    for (sm_bytes held; (held = sm_input_peek(in, 1)).size > 0 && held.data[0] == '\0';) {
-        size_t size = 0;
-        while (size < held.size && held.data[size] == '\0')
-            size++;
-        sm_input_consume(in, size);
-    }
-}
-
 sm_status sm_gc_read_text(sm_input *in, sm_sink *out, sm_error *err)
 {
     sm_gc_text_log *text = sm_gc_text_open(in, out);
     sm_gc_preview preview;
     sm_gc_preview_start(&preview, &text->unified.grammar, in);
-    skip_hole(in);
+    /* A log that logrotate has truncated under a running JVM starts with a hole. */
+    sm_input_skip_zeros(in);
     const bool is_log =
         sm_gc_is_log(sm_bytes_head(sm_input_peek(in, SHORT_FRAGMENT), SHORT_FRAGMENT));
     bool has_dump = false;

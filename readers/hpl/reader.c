@@ -125,15 +125,9 @@ static sm_status read_record(hpl *log, sm_error *err)
 static sm_status read_unwritten_space(sm_input *in, sm_error *err)
 {
     const sm_position end = sm_input_position(in);
-    for (sm_bytes held; (held = sm_input_peek(in, 1)).size > 0;) {
-        size_t zeros = 0;
-        while (zeros < held.size && held.data[zeros] == '\0')
-            zeros++;
-        sm_input_consume(in, zeros);
-        if (zeros < held.size)
-            return sm_fail(err, SM_DAMAGED, end,
-                           "the log ends here, yet more data follows at byte %" PRId64, in->offset);
-    }
+    if (sm_input_skip_zeros(in))
+        return sm_fail(err, SM_DAMAGED, end,
+                       "the log ends here, yet more data follows at byte %" PRId64, in->offset);
     return SM_OK;
 }
 

@@ -20,8 +20,7 @@ extern const sm_layer sm_layer_unicode;     /* UTF-16 and UTF-32, to UTF-8 */
 /* Passes over the zeros with which tapes and copiers pad, and gives the head of what follows. */
 static inline sm_bytes sm_peek_past_padding(sm_input *in)
 {
-    for (sm_bytes held; (held = sm_input_peek(in, 1)).size > 0 && held.data[0] == '\0';)
-        sm_input_consume(in, 1);
+    sm_input_skip_zeros(in);
     return sm_input_peek(in, SM_LAYER_HEAD);
 }
 
