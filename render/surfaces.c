@@ -21,21 +21,10 @@ const char *__lsan_default_options(void)
 }
 #endif
 
-typedef struct stream {
-    sm_consumer *consume;
-    void *context;
-} stream;
-
-static cairo_status_t pass_on(void *closure, const unsigned char *data, unsigned size)
+static cairo_status_t pass_on(void *out, const unsigned char *data, unsigned size)
 {
-    const stream *to = closure;
-    to->consume(to->context, (sm_bytes){(const char *)data, size});
+    sm_output_write(out, (sm_bytes){(const char *)data, size});
     return CAIRO_STATUS_SUCCESS;
-}
-
-static void write_output(void *out, sm_bytes bytes)
-{
-    sm_output_write(out, bytes);
 }
 
 static void set_colour(cairo_t *cr, sm_colour colour, double opacity)
@@ -145,16 +134,15 @@ sm_status sm_canvas_write_png(const sm_canvas *canvas, sm_output *out, sm_error 
                                    (int)lround(canvas->height * scale));
     cairo_status_t status = draw_all(surface, canvas, scale);
     if (status == CAIRO_STATUS_SUCCESS)
-        status = cairo_surface_write_to_png_stream(surface, pass_on, &(stream){write_output, out});
+        status = cairo_surface_write_to_png_stream(surface, pass_on, out);
     return finish(surface, status, err);
 }
 
 sm_status sm_canvas_write_pdf(const sm_canvas *canvas, sm_output *out, sm_error *err)
 {
     const double scale = fitting_scale(canvas, 1, SM_PAGE_LIMIT);
-    stream to = {write_output, out};
     cairo_surface_t *surface = cairo_pdf_surface_create_for_stream(
-        pass_on, &to, canvas->width * scale, canvas->height * scale);
+        pass_on, out, canvas->width * scale, canvas->height * scale);
     /* cairo would write the time of day. It leaves out a date that it cannot parse. */
     cairo_pdf_surface_set_metadata(surface, CAIRO_PDF_METADATA_CREATE_DATE, "");
     cairo_pdf_surface_set_metadata(surface, CAIRO_PDF_METADATA_CREATOR, "stackmill");
@@ -217,15 +205,14 @@ static void trace_shapes(cairo_t *cr, const sm_canvas *canvas, size_t first, siz
         stroke_boxes(cr, height);
 }
 
-sm_status sm_canvas_trace(const sm_canvas *canvas, size_t first, size_t end, sm_consumer *consume,
-                          void *context, sm_error *err)
+sm_status sm_canvas_trace(const sm_canvas *canvas, size_t first, size_t end, sm_output *out,
+                          sm_error *err)
 {
     if (canvas->items.count > COLOURS)
         return sm_fail(err, SM_LIMIT, SM_NOWHERE, "the picture has too many shapes");
     /* It is larger than the canvas, as a shape that filled it would come out in another form. */
-    stream to = {consume, context};
     cairo_surface_t *surface =
-        cairo_svg_surface_create_for_stream(pass_on, &to, canvas->width + 8, canvas->height + 8);
+        cairo_svg_surface_create_for_stream(pass_on, out, canvas->width + 8, canvas->height + 8);
     cairo_t *cr = cairo_create(surface);
     trace_shapes(cr, canvas, first, end);
     const cairo_status_t status = cairo_status(cr);

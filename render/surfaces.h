@@ -20,13 +20,11 @@ bool sm_canvas_is_box(const sm_canvas *canvas, const sm_canvas_item *item);
 /* The pixels in a unit of a traced box's coordinates. */
 enum { SM_BOX_UNIT = 256 };
 
-typedef void sm_consumer(void *context, sm_bytes bytes);
-
-/* Passes on what cairo's SVG surface makes of the shapes from `first` to before `end`, and loads
+/* Writes what cairo's SVG surface makes of the shapes from `first` to before `end`, and loads
  * no font. That surface keeps no names and drops what would not show, so each shape's colour is its
  * index among the items. For speed, a box is stroked as the line through its middle, and boxes of
  * one height that follow one another come as one path with the first one's colour. */
-sm_status sm_canvas_trace(const sm_canvas *canvas, size_t first, size_t end, sm_consumer *consume,
-                          void *context, sm_error *err);
+sm_status sm_canvas_trace(const sm_canvas *canvas, size_t first, size_t end, sm_output *out,
+                          sm_error *err);
 
 #endif

@@ -256,19 +256,14 @@ static void on_element(void *context, const xmlChar *name, const xmlChar *prefix
 typedef struct tracing {
     const sm_canvas *canvas;
     size_t first, end;
-    sm_buffer svg;
+    sm_output svg;
     sm_error failure;
 } tracing;
-
-static void keep(void *svg, sm_bytes bytes)
-{
-    sm_buffer_add(svg, bytes);
-}
 
 static void *trace(void *context)
 {
     tracing *part = context;
-    sm_canvas_trace(part->canvas, part->first, part->end, keep, &part->svg, &part->failure);
+    sm_canvas_trace(part->canvas, part->first, part->end, &part->svg, &part->failure);
     return NULL;
 }
 
@@ -279,14 +274,14 @@ static void weave(weaver *w, tracing *part)
     xmlParserCtxtPtr parser = sm_must(xmlCreatePushParserCtxt(&handler, w, NULL, 0, NULL));
     xmlCtxtUseOptions(parser,
                       XML_PARSE_NONET | XML_PARSE_HUGE | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
-    for (sm_bytes rest = sm_buffer_bytes(&part->svg); rest.size > 0;) {
+    for (sm_bytes rest = sm_buffer_bytes(&part->svg.pending); rest.size > 0;) {
         const sm_bytes piece = sm_bytes_head(rest, PARSE_AT);
         rest = sm_bytes_from(rest, piece.size);
         w->is_confused |= xmlParseChunk(parser, piece.data, (int)piece.size, rest.size == 0) != 0;
     }
     write_items(w, part->end);
     xmlFreeParserCtxt(parser);
-    sm_buffer_free(&part->svg);
+    sm_output_finish(&part->svg);
 }
 
 void sm_svg_open(sm_markup *markup, const sm_canvas *canvas)
@@ -306,8 +301,9 @@ sm_status sm_svg_draw(sm_markup *markup, const sm_canvas *canvas, sm_error *err)
 {
     /* Tracing the later items takes about as long as tracing and writing the earlier ones. */
     const size_t count = canvas->items.count;
-    tracing earlier = {.canvas = canvas, .end = count / 3};
-    tracing later = {.canvas = canvas, .first = earlier.end, .end = count};
+    tracing earlier = {.canvas = canvas, .end = count / 3, .svg = SM_OUTPUT_IN_MEMORY};
+    tracing later = {
+        .canvas = canvas, .first = earlier.end, .end = count, .svg = SM_OUTPUT_IN_MEMORY};
     weaver w = {.markup = markup, .canvas = canvas};
     sm_task task = sm_task_start(trace, &later, count > MANY_ITEMS);
     trace(&earlier);
