@@ -7,7 +7,7 @@ include(CTest)
 include(cmake/Settings.cmake)
 
 # Each folder is one target that links only the folders it may use.
-foreach(folder base schema model readers render writers cli agent)
+foreach(folder base schema model analysis readers render writers jvm cli agent)
   add_subdirectory(${folder})
 endforeach()
 if(BUILD_TESTING)

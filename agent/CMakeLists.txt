@@ -50,7 +50,7 @@ if(BUILD_TESTING)
   # One entry for each file is enough for the linter.
   set_target_properties(sm_agent PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
-  file(GLOB tests CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tests/unit/agent_*_test.c")
+  file(GLOB tests CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tests/agent/*_test.c")
   foreach(source ${tests})
     get_filename_component(name "${source}" NAME_WE)
     add_executable(${name} "${source}")

@@ -1,8 +1,8 @@
 /* Where the JVM enters the agent. */
-#include "agent/commands.h"
-#include "agent/counters/farewell.h"
-#include "agent/methods.h"
-#include "agent/threads.h"
+#include "agent/control/commands.h"
+#include "agent/counters/thread_exit.h"
+#include "agent/hotspot/methods.h"
+#include "agent/sampling/threads.h"
 
 #define START_PATIENCE (60 * SM_SECOND)
 #define EXIT_PATIENCE (5 * SM_SECOND)

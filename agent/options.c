@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent/pattern.h"
+#include "agent/watchdog/pattern.h"
 
 typedef enum { FLAG, NUMBER, TIME, TEXT, EVENT } option_kind;
 

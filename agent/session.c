@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "agent/counters/task.h"
-#include "agent/gclog.h"
-#include "agent/methods.h"
-#include "agent/recorder.h"
-#include "agent/wall.h"
+#include "agent/hotspot/gc_log.h"
+#include "agent/hotspot/methods.h"
+#include "agent/log/recorder.h"
+#include "agent/sampling/wall.h"
 
 /* Short, so that little is lost to `kill -9` and few classes are unloaded before we name them. */
 #define WRITE_GAP (100 * SM_MILLISECOND)

@@ -2,9 +2,9 @@
 #ifndef SM_AGENT_SESSION_H
 #define SM_AGENT_SESSION_H
 
-#include "agent/logfile.h"
+#include "agent/hotspot/vm.h"
+#include "agent/log/logfile.h"
 #include "agent/options.h"
-#include "agent/vm.h"
 
 typedef struct sm_session {
     JNIEnv *jni;

@@ -3,13 +3,7 @@ list(FILTER sources EXCLUDE REGEX "/(main|allocator)\\.c$")
 add_library(sm_cli STATIC ${sources})
 sm_sanitize(sm_cli)
 target_compile_definitions(sm_cli PUBLIC "SM_VERSION=\"${PROJECT_VERSION}\"")
-target_link_libraries(sm_cli PUBLIC sm_readers sm_writers)
-
-# The program finds the agent from its own place, so an installation can be moved.
-file(RELATIVE_PATH agent_folder "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/stackmill")
-set_source_files_properties(jvm/library.c PROPERTIES
-                            COMPILE_DEFINITIONS "SM_AGENT_FROM_PROGRAM=\"${agent_folder}\"")
-target_link_libraries(sm_cli PUBLIC ${CMAKE_DL_LIBS})
+target_link_libraries(sm_cli PUBLIC sm_readers sm_writers sm_jvm)
 
 add_executable(stackmill main.c)
 sm_sanitize(stackmill)

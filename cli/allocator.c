@@ -1,6 +1,6 @@
 /* Stands before the C library's allocator, to see the failures that other libraries meet too.
  * Without memory, fontconfig crashes, spins or takes another font. */
-#include "cli/files.h"
+#include "cli/output_files.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef SM_CLI_BASELINE_H
 #define SM_CLI_BASELINE_H
 
-#include "cli/options.h"
+#include "cli/options/options.h"
 
 /* Checks the options that concern a baseline, and has the inputs read as runs if there is one. */
 sm_status sm_baseline_prepare(sm_options *options, sm_error *err);

@@ -1,7 +1,7 @@
-#include "cli/files.h"
-#include "cli/help.h"
-#include "cli/manual.h"
+#include "cli/help/help.h"
+#include "cli/help/man_page.h"
 #include "cli/messages.h"
+#include "cli/output_files.h"
 
 static void write_version(sm_output *out)
 {

@@ -1,7 +1,7 @@
 #include "cli/messages.h"
 
 #include "base/utf8.h"
-#include "cli/command.h"
+#include "cli/commands/command.h"
 
 #include <signal.h>
 #include <stdio.h>

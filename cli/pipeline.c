@@ -1,9 +1,9 @@
 #include "cli/pipeline.h"
 
 #include "cli/baseline.h"
-#include "cli/command.h"
-#include "cli/files.h"
+#include "cli/commands/command.h"
 #include "cli/messages.h"
+#include "cli/output_files.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 #ifndef SM_CLI_PIPELINE_H
 #define SM_CLI_PIPELINE_H
 
-#include "cli/options.h"
+#include "cli/options/options.h"
 
 typedef struct sm_target {
     const char *path; /* borrowed; "-" is standard output */

@@ -8,15 +8,15 @@
 #ifndef SM_MODEL_PROFILE_H
 #define SM_MODEL_PROFILE_H
 
-#include "model/cells.h"
-#include "model/compare/headlines.h"
 #include "model/counters/counters.h"
 #include "model/findings.h"
 #include "model/gc/events.h"
+#include "model/headlines.h"
 #include "model/labels.h"
 #include "model/metric.h"
 #include "model/source.h"
-#include "model/stalls/stalls.h"
+#include "model/stalls.h"
+#include "model/time/buckets.h"
 
 /* How the inputs are to be read. */
 typedef struct sm_profile_options {
@@ -73,8 +73,6 @@ static inline bool sm_needs_survey(const sm_profile_options *options)
 
 /* `survey` is NULL, or a finished profile of the same inputs; it is not used after this call. */
 sm_profile *sm_profile_new(const sm_profile_options *options, const sm_profile *survey);
-/* Ties the clocks, and works out all that needs every input. */
-sm_status sm_profile_finish(sm_profile *profile, sm_error *err);
 void sm_profile_free(sm_profile *profile);
 
 /* The metric with this name and unit, made if it is new. Both are copied. */

@@ -1,6 +1,6 @@
 #include "model/sink.h"
 
-#include "model/stalls/tracking.h"
+#include "analysis/stalls/tracking.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #include "readers/reader.h"
 
 #include "base/limit.h"
-#include "model/spelling.h"
+#include "model/names/spelling.h"
 
 enum {
     EXACT_DECIMALS = 9,

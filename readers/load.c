@@ -1,8 +1,9 @@
 #include "readers/load.h"
 
+#include "analysis/finish.h"
 #include "base/output.h"
 #include "readers/repeats.h"
-#include "readers/report_folder.h"
+#include "readers/report/folder.h"
 #include "readers/stream.h"
 
 #include <dirent.h>

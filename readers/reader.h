@@ -3,7 +3,7 @@
 #define SM_READERS_READER_H
 
 #include "model/sink.h"
-#include "readers/input.h"
+#include "readers/io/input.h"
 
 typedef enum sm_bid { SM_BID_NO, SM_BID_WEAK, SM_BID_LIKELY, SM_BID_CERTAIN } sm_bid;
 

@@ -2,8 +2,8 @@
 
 #include "base/limit.h"
 #include "base/utf8.h"
-#include "readers/layers/archive.h"
-#include "readers/report_folder.h"
+#include "readers/io/archive.h"
+#include "readers/report/folder.h"
 
 /* Small files compress without bound for honest reasons, so this much is always unpacked. */
 enum { EXPANSION_ALLOWANCE = 64 << 20 };

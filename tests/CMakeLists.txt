@@ -1,11 +1,9 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
-# unit/NAME_test.c is one test program. The other C files in unit/ support them all.
-file(GLOB tests CONFIGURE_DEPENDS unit/*_test.c)
-file(GLOB support CONFIGURE_DEPENDS unit/*.c)
-list(FILTER support EXCLUDE REGEX "_test\\.c$")
-# The agent's tests are built in agent/, from its sources.
-list(FILTER tests EXCLUDE REGEX "/agent_[^/]*$")
+# FOLDER/NAME_test.c is one test program. The agent's are built in agent/, from its sources.
+file(GLOB tests CONFIGURE_DEPENDS */*_test.c)
+list(FILTER tests EXCLUDE REGEX "/agent/[^/]*$")
+file(GLOB support CONFIGURE_DEPENDS support/*.c)
 
 add_library(sm_test_support STATIC ${support})
 sm_sanitize(sm_test_support)
@@ -23,10 +21,10 @@ endforeach()
 
 # The fuzzers' targets also replay what they once found, in every build.
 file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.c)
-list(FILTER fuzz_sources EXCLUDE REGEX "/fuzzer\\.c$")
+list(FILTER fuzz_sources EXCLUDE REGEX "/(fuzzer|.*_test)\\.c$")
 # The agent's parsers, which need no JDK.
-foreach(name control_line counters/catalogue counters/table logfile options pattern proc roles system
-             unicode)
+foreach(name control/port_commands counters/catalogue counters/table hotspot/thread_roles log/logfile
+             log/modified_utf8 options proc system watchdog/pattern)
   list(APPEND fuzz_sources ../agent/${name}.c)
 endforeach()
 add_library(sm_fuzz_targets STATIC ${fuzz_sources})
@@ -45,6 +43,6 @@ else()
 endif()
 
 # Loaded into the program to make one allocation fail.
-add_library(fail_allocation MODULE e2e/fail_allocation.c)
+add_library(fail_allocation MODULE cli/fail_allocation.c)
 set_target_properties(fail_allocation PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(fail_allocation PRIVATE ${CMAKE_DL_LIBS})

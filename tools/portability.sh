@@ -32,8 +32,8 @@ test_with_newer_cairo() {
         -DSTACKMILL_WERROR=ON "$@" >/dev/null
     cmake --build build/cairo --target stackmill
     ldd build/cairo/bin/stackmill | grep "$prefix/lib/libcairo"
-    STACKMILL_BUILD=build/cairo /usr/bin/python3 -m pytest -q tests/e2e/test_flame*.py \
-        tests/e2e/test_report*.py
+    STACKMILL_BUILD=build/cairo /usr/bin/python3 -m pytest -q tests/writers/test_flame*.py \
+        tests/writers/test_report*.py
 }
 
 compile_with clang

@@ -8,10 +8,10 @@ target_link_libraries(sm_writers
   PRIVATE sm_schema PkgConfig::LIBXML2 "${LIBDEFLATE}")
 
 foreach(script labels frames layout paint tooltip graph standalone)
-  sm_embed(sm_writers sm_flame_${script}_js flame/${script}.js)
+  sm_embed(sm_writers sm_flame_${script}_js web/flame/${script}.js)
 endforeach()
 
-sm_embed(sm_writers sm_report_css report/report.css)
+sm_embed(sm_writers sm_report_css web/report/report.css)
 foreach(script data dom state timeline flames methods gc main)
-  sm_embed(sm_writers sm_report_${script}_js report/${script}.js)
+  sm_embed(sm_writers sm_report_${script}_js web/report/${script}.js)
 endforeach()

@@ -2,9 +2,9 @@
 #ifndef SM_WRITERS_WRITER_H
 #define SM_WRITERS_WRITER_H
 
+#include "analysis/check/check.h"
+#include "analysis/compare/diff.h"
 #include "base/output.h"
-#include "model/check/check.h"
-#include "model/compare/diff.h"
 
 /* How a flame graph is to look. */
 typedef struct sm_picture_options {
@@ -20,7 +20,7 @@ typedef struct sm_job {
     const sm_profile *profile;
     sm_query query;        /* its metric is SM_NONE if the inputs hold no stacks */
     bool metric_is_named;  /* --metric was given, so outputs leave the other metrics out */
-    sm_baseline baseline;  /* see model/compare/diff.h; its profile is NULL if there is none */
+    sm_baseline baseline;  /* see analysis/compare/diff.h; its profile is NULL if there is none */
     const sm_check *check; /* NULL unless the command is `check` */
     sm_picture_options picture;
     const char *table; /* --table, or NULL */

@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "agent/counters/papi.h"
+#include "agent/hotspot/vm.h"
 #include "agent/proc.h"
-#include "agent/vm.h"
 #include "schema/counters.h"
 
 static int64_t advance(int64_t *last, int64_t total)

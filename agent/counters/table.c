@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "agent/unicode.h"
+#include "agent/log/modified_utf8.h"
 #include "schema/counters.h"
 
 enum { NAME_LIMIT = 1024 };

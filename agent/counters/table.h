@@ -3,7 +3,7 @@
 #define SM_AGENT_COUNTERS_TABLE_H
 
 #include "agent/counters/counter.h"
-#include "agent/logfile.h"
+#include "agent/log/logfile.h"
 
 typedef struct sm_counter_row {
     int64_t uptime_ms, span_ms;

@@ -5,10 +5,10 @@
 #include <string.h>
 #include <strings.h>
 
-#include "agent/counters/farewell.h"
 #include "agent/counters/table.h"
-#include "agent/idmap.h"
-#include "agent/threads.h"
+#include "agent/counters/thread_exit.h"
+#include "agent/id_map.h"
+#include "agent/sampling/threads.h"
 #include "schema/counters.h"
 
 enum { COUNTER_LIMIT = 64 };

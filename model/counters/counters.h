@@ -124,8 +124,6 @@ sm_status sm_series_add_point(struct sm_sink *sink, uint32_t series, sm_point po
 /* `value` rounded to `decimals` places; SM_MISSING if it is not finite or does not fit. */
 sm_decimal sm_decimal_of(double value, int decimals);
 
-/* Part of sm_profile_finish. */
-sm_status sm_counters_finish(struct sm_profile *profile, sm_error *err);
 void sm_counters_free(sm_counters *counters);
 
 /* The counter with this key, or NULL. */

@@ -1,6 +1,6 @@
 #include "readers/dumps/watchdog.h"
 
-#include "model/names.h"
+#include "model/names/names.h"
 
 enum { FINDINGS_KEPT = 50 };
 

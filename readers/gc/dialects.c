@@ -1,8 +1,8 @@
 #include "readers/gc/dialects.h"
 #include "base/utf8.h"
 
-#include "readers/gc/prefixes.h"
 #include "readers/gc/text.h"
+#include "readers/text/prefixes.h"
 
 typedef enum dialect { NO_DIALECT, UNIFIED, LEGACY, SHENANDOAH, VMLOG, J9, J9_OLD } dialect;
 

@@ -3,7 +3,7 @@
 #define SM_READERS_GC_LOG_H
 
 #include "model/sink.h"
-#include "readers/input.h"
+#include "readers/io/input.h"
 
 /* What a line or a record says of its time. */
 typedef struct sm_gc_stamp {

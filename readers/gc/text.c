@@ -2,8 +2,8 @@
 
 #include "base/utf8.h"
 #include "readers/gc/dialects.h"
-#include "readers/gc/prefixes.h"
-#include "readers/gc/preview.h"
+#include "readers/gc/unified/preview.h"
+#include "readers/text/prefixes.h"
 
 enum { SHORT_FRAGMENT = 64 * 1024 };
 

@@ -3,8 +3,8 @@
 #ifndef SM_READERS_GC_TEXT_H
 #define SM_READERS_GC_TEXT_H
 
-#include "readers/gc/legacy.h"
-#include "readers/gc/unified.h"
+#include "readers/gc/legacy/legacy.h"
+#include "readers/gc/unified/unified.h"
 
 typedef struct sm_gc_text_log {
     sm_gc_log log;

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/utf8.h"
-#include "readers/gc/prefixes.h"
+#include "readers/text/prefixes.h"
 
 #include <libxml/parser.h>
 

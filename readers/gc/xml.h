@@ -6,7 +6,7 @@
 #ifndef SM_READERS_GC_XML_H
 #define SM_READERS_GC_XML_H
 
-#include "readers/input.h"
+#include "readers/io/input.h"
 
 /* It lasts for the call that it is passed to. */
 typedef struct sm_xml_tag {

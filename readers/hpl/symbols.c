@@ -1,6 +1,6 @@
 #include "readers/hpl/symbols.h"
 
-#include "model/walks.h"
+#include "model/names/failed_walks.h"
 
 void sm_hpl_symbols_clear(sm_hpl_symbols *symbols)
 {

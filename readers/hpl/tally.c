@@ -1,7 +1,7 @@
 #include "readers/hpl/tally.h"
 
 #include "base/limit.h"
-#include "readers/input.h"
+#include "readers/io/input.h"
 
 enum {
     KNOWN_BUDGET = 32 << 20, /* past this all is forgotten, and the frequent stacks soon return */

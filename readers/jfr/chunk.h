@@ -4,7 +4,7 @@
 
 #include "base/times.h"
 #include "model/stacks.h"
-#include "readers/input.h"
+#include "readers/io/input.h"
 #include "readers/jfr/types.h"
 
 #define SM_JFR_MAGIC SM_BYTES("FLR\0")

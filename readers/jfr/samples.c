@@ -1,8 +1,8 @@
 /* Counting the events that have stacks. */
 #include "readers/jfr/samples.h"
 
-#include "model/names.h"
-#include "model/walks.h"
+#include "model/names/failed_walks.h"
+#include "model/names/names.h"
 
 enum { KNOWN_LABELS = 1 << 10, TALLIES_MAX = 1 << 17, REPEAT_PLACES = 1 << 15 };
 

@@ -1,8 +1,8 @@
 #include "readers/jfr/symbols.h"
 
 #include "base/limit.h"
-#include "model/spelling.h"
-#include "model/walks.h"
+#include "model/names/failed_walks.h"
+#include "model/names/spelling.h"
 
 enum {
     GENERATION_SIZE =

@@ -1,6 +1,6 @@
 #include "readers/perf_script/symbols.h"
 
-#include "model/spelling.h"
+#include "model/names/spelling.h"
 #include "readers/perf_script/lines.h"
 
 /* When the known lines take more than this they are forgotten, and the frequent ones return. */

@@ -2,8 +2,8 @@
 #include "readers/pprof/file.h"
 
 #include "base/limit.h"
-#include "model/patterns.h"
-#include "model/spelling.h"
+#include "model/names/patterns.h"
+#include "model/names/spelling.h"
 
 typedef struct mapping {
     uint32_t path;

@@ -2,7 +2,7 @@
 #include "readers/spark/file.h"
 
 #include "base/limit.h"
-#include "model/spelling.h"
+#include "model/names/spelling.h"
 
 #include <math.h>
 

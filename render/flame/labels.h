@@ -1,4 +1,4 @@
-/* What a flame graph's boxes say. writers/flame/labels.js says the same after a zoom. */
+/* What a flame graph's boxes say. writers/web/flame/labels.js says the same after a zoom. */
 #ifndef SM_RENDER_FLAME_LABELS_H
 #define SM_RENDER_FLAME_LABELS_H
 

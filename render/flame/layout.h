@@ -1,4 +1,4 @@
-/* Where a flame graph's boxes go. writers/flame/layout.js does the same after a zoom. */
+/* Where a flame graph's boxes go. writers/web/flame/layout.js does the same after a zoom. */
 #ifndef SM_RENDER_FLAME_LAYOUT_H
 #define SM_RENDER_FLAME_LAYOUT_H
 

@@ -2,7 +2,7 @@
 #ifndef SM_RENDER_FLAME_TREE_H
 #define SM_RENDER_FLAME_TREE_H
 
-#include "model/compare/diff.h"
+#include "analysis/compare/diff.h"
 
 /* The category of a node that stands for the children that its parent lost to the budget. */
 #define SM_CATEGORY_MERGED SM_CATEGORY_COUNT

@@ -1,12 +1,12 @@
 #include "tests/fuzz/texts.h"
 
-#include "agent/control_line.h"
+#include "agent/control/port_commands.h"
 #include "agent/counters/table.h"
+#include "agent/hotspot/thread_roles.h"
 #include "agent/proc.h"
-#include "agent/roles.h"
 #include "base/memory.h"
 #include "base/utf8.h"
-#include "cli/jvm/library.h"
+#include "jvm/library.h"
 #include "schema/hsperfdata.h"
 #include "tests/fuzz/require.h"
 

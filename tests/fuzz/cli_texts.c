@@ -1,12 +1,12 @@
 #include "tests/fuzz/texts.h"
 
 #include "base/limit.h"
-#include "cli/command.h"
-#include "cli/files.h"
-#include "cli/jvm/answers.h"
-#include "cli/jvm/folder.h"
-#include "cli/jvm/java_words.h"
-#include "cli/jvm/proc_files.h"
+#include "cli/commands/command.h"
+#include "cli/output_files.h"
+#include "jvm/answers.h"
+#include "jvm/command_line.h"
+#include "jvm/folder.h"
+#include "jvm/proc_files.h"
 #include "tests/fuzz/require.h"
 
 static bool lies_in(sm_bytes part, sm_bytes whole)

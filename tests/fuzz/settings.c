@@ -1,7 +1,7 @@
 #include "tests/fuzz/settings.h"
 
 #include "base/limit.h"
-#include "cli/command.h"
+#include "cli/commands/command.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -1,13 +1,14 @@
 #include "tests/fuzz/targets.h"
 
+#include "analysis/finish.h"
 #include "base/utf8.h"
-#include "model/names.h"
-#include "readers/report_folder.h"
+#include "model/names/names.h"
+#include "readers/report/folder.h"
 #include "readers/stream.h"
 #include "tests/fuzz/require.h"
 #include "tests/fuzz/settings.h"
 #include "tests/fuzz/texts.h"
-#include "tests/unit/support.h"
+#include "tests/support/support.h"
 
 static void check_total(const sm_job *job)
 {

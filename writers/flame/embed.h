@@ -13,7 +13,7 @@ sm_status sm_flame_embed(sm_markup *markup, const sm_view *view, const sm_pictur
 sm_status sm_flame_embed_diff(sm_markup *markup, const sm_diff *diff,
                               const sm_picture_options *picture, sm_error *err);
 
-/* Defines the class FlameGraph, which takes such an element over. See writers/flame/graph.js:
+/* Defines the class FlameGraph, which takes such an element over. See writers/web/flame/graph.js:
  *
  *     const graph = new FlameGraph(svg, {onChange(state) {}});
  *     graph.show({names, categories, parents, symbols, kinds, self, unit, decimals, reverse});

@@ -1,6 +1,6 @@
 #include "writers/pprof/diff.h"
 
-#include "model/compare/signed.h"
+#include "analysis/compare/signed.h"
 
 sm_status sm_pack_diff(sm_packer *packer, const sm_job *job,
                        sm_status (*pack)(sm_packer *, const sm_job *, sm_error *), sm_error *err)

@@ -1,6 +1,6 @@
 #include "writers/pprof/locations.h"
 
-#include "model/spelling.h"
+#include "model/names/spelling.h"
 #include "schema/pprof.h"
 
 /* There is a mapping for each sm_code, and this one more. */

@@ -6,7 +6,7 @@
 #define SM_WRITERS_PPROF_LOCATIONS_H
 
 #include "base/map.h"
-#include "model/view.h"
+#include "model/view/view.h"
 #include "writers/pprof/packer.h"
 
 typedef struct sm_locations {

@@ -1,13 +1,14 @@
 /* The HTML report while it is being written, and the parts that write it.
  *
- * The page is a document (writers/document.h) of the summary's sections and a few of its own, with
- * pictures placed by their headings' ids. It is complete without script and style sheet. */
+ * The page is a document (writers/document/document.h) of the summary's sections and a few of its
+ * own, with pictures placed by their headings' ids. It is complete without script and style sheet.
+ */
 #ifndef SM_WRITERS_REPORT_PAGE_H
 #define SM_WRITERS_REPORT_PAGE_H
 
-#include "model/reduced.h"
+#include "model/view/reduced.h"
 #include "render/chart.h"
-#include "writers/document.h"
+#include "writers/document/document.h"
 #include "writers/json.h"
 #include "writers/markup.h"
 #include "writers/writer.h"

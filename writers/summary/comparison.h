@@ -2,7 +2,7 @@
 #ifndef SM_WRITERS_SUMMARY_COMPARISON_H
 #define SM_WRITERS_SUMMARY_COMPARISON_H
 
-#include "model/compare/changes.h"
+#include "analysis/compare/changes.h"
 #include "writers/summary/summary.h"
 
 /* One metric's methods. `explains` adds a note on the columns; `rows` limits the list of all. */

@@ -1,5 +1,5 @@
 /* GC figures and counters of both sides, side by side. */
-#include "model/compare/headlines.h"
+#include "analysis/compare/headlines.h"
 #include "writers/summary/comparison.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
-#include "model/compare/runs.h"
-#include "model/counters/ratios.h"
+#include "analysis/compare/runs.h"
+#include "analysis/counters/ratios.h"
 #include "writers/summary/summary.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "model/compare/runs.h"
+#include "analysis/compare/runs.h"
 #include "writers/summary/gc.h"
 
 static json_t *millis(int64_t nanos)

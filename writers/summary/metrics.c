@@ -1,6 +1,6 @@
 /* The sampled metrics: totals, hottest methods, failed walks and threads. */
-#include "model/digest.h"
-#include "model/walks.h"
+#include "model/names/failed_walks.h"
+#include "model/view/digest.h"
 #include "writers/summary/summary.h"
 
 /* Rows of a ranked table when --top is not given. */

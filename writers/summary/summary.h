@@ -3,7 +3,7 @@
 #define SM_WRITERS_SUMMARY_SUMMARY_H
 
 #include "writers/csv.h"
-#include "writers/document.h"
+#include "writers/document/document.h"
 #include "writers/json.h"
 #include "writers/writer.h"
 

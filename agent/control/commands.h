@@ -1,0 +1,23 @@
+/* What the agent can be asked to do, and the settings that last from one recording to the next.
+ * Each function that takes a request is a `run` for sm_service_call. */
+#ifndef SM_AGENT_CONTROL_COMMANDS_H
+#define SM_AGENT_CONTROL_COMMANDS_H
+
+#include "agent/control/service.h"
+
+/* Takes the options of -agentpath before the JVM is live, so that a mistake shows at once. */
+bool sm_agent_load(const sm_agent_options *options, sm_agent_error *err);
+
+/* Starts what sm_agent_load prepared. */
+bool sm_agent_begin(JNIEnv *jni, sm_request *request);
+
+/* Does what the options of an attach say. */
+bool sm_agent_attach(JNIEnv *jni, sm_request *request);
+
+/* Obeys the control port's command in `text`, and leaves the answer there. */
+bool sm_agent_obey(JNIEnv *jni, sm_request *request);
+
+/* Ends the recording for good. */
+bool sm_agent_finish(JNIEnv *jni, sm_request *request);
+
+#endif

@@ -1,0 +1,31 @@
+/* Walks the Java stack of a thread that a signal has interrupted. */
+#ifndef SM_AGENT_HOTSPOT_WALK_H
+#define SM_AGENT_HOTSPOT_WALK_H
+
+#include "agent/hotspot/vm.h"
+
+/* AsyncGetCallTrace's reasons for failing, as far as we tell them apart. */
+enum {
+    SM_WALK_NO_JAVA_FRAME = 0,
+    SM_WALK_UNKNOWN_NOT_JAVA = -3,
+    SM_WALK_NOT_WALKABLE_NOT_JAVA = -4,
+    SM_WALK_UNKNOWN_JAVA = -5,
+    SM_WALK_NOT_WALKABLE_JAVA = -6,
+    SM_WALK_UNKNOWN_STATE = -7,
+    SM_WALK_THREAD_EXIT = -8
+};
+
+/* The bytecode index of a leaf whose place, and any methods inlined there, could not be told. */
+enum { SM_WALK_BCI_UNKNOWN = -2 };
+
+/* Call before the first walk, once the JVM is live. */
+void sm_walk_prepare(void);
+
+/* For a signal handler on `thread`. Returns the number of frames, or why there are none.
+ * `guard` is as in sm_guard_run, and `capacity` is at least 2. */
+jint sm_walk(sm_vm_thread *thread, void *context, int guard, sm_call_frame *frames, jint capacity);
+
+/* Whether `thread` sleeps, waits or is blocked inside the JVM. */
+bool sm_walk_is_parked(sm_vm_thread *thread);
+
+#endif

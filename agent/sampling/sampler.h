@@ -1,0 +1,42 @@
+/* Takes samples in a signal handler, on each thread's own CPU timer or on request. */
+#ifndef SM_AGENT_SAMPLING_SAMPLER_H
+#define SM_AGENT_SAMPLING_SAMPLER_H
+
+#include "agent/options.h"
+#include "agent/sampling/threads.h"
+
+typedef struct sm_sample {
+    int64_t thread_id;
+    int thread_index;
+    int weight;      /* the number of intervals that it stands for */
+    int64_t time_ns; /* since the epoch */
+    int64_t cpu_ns;  /* the CPU time just after a requested walk, if the state is sure; or 0 */
+    jint state;      /* of a requested sample: a JVMTI thread state; otherwise 0 */
+    jint depth;      /* zero or less: why there are no frames */
+    bool truncated;
+    sm_call_frame frames[]; /* leaf first */
+} sm_sample;
+
+/* All of these are for the agent's own thread. */
+
+/* Starts the registry of threads too. With event=wall, Java threads get no timer. */
+bool sm_sampler_start(JNIEnv *jni, const sm_agent_options *options, sm_agent_error *err);
+
+/* No sample is taken after this returns. Those in the queue can still be read. */
+void sm_sampler_pause(void);
+void sm_sampler_stop(JNIEnv *jni);
+
+/* Moves to another signal if someone has replaced our handler. */
+bool sm_sampler_keep_signal(sm_agent_error *err);
+
+/* Makes a Java thread take a sample of itself, whether it runs or waits. */
+void sm_sampler_request(sm_thread *thread, int weight, jint state);
+
+/* The oldest sample, which lasts until it is released, or NULL. */
+const sm_sample *sm_sampler_peek(void);
+void sm_sampler_release(void);
+
+/* The weight lost since the last call. */
+int64_t sm_sampler_take_dropped(void);
+
+#endif

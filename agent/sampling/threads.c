@@ -1,0 +1,297 @@
+#include "agent/sampling/threads.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "agent/id_map.h"
+#include "agent/proc.h"
+
+enum { THREAD_LIMIT = 1 << 17, KERNEL_NAME_SIZE = 17 };
+
+/* Never unmapped, because a late signal may still name an entry. */
+static sm_thread *entries;
+static _Atomic int entry_count;
+
+/* No JNI or JVMTI call is made under the lock: a debugger could suspend its holder there. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static const sm_thread_hooks *hooks; /* NULL between recordings */
+static sm_idmap by_tid;              /* the latest entry of each kernel thread */
+static sm_thread *free_entries;
+static int64_t last_id;
+
+static int64_t listed_at_ns;
+
+static void end_entry(sm_thread *thread, bool exiting)
+{
+    if (atomic_exchange(&thread->live, false))
+        hooks->ended(thread, exiting);
+}
+
+static sm_thread *take_entry(void)
+{
+    sm_thread *thread = free_entries;
+    if (thread) {
+        free_entries = thread->next_free;
+    } else if (entry_count < THREAD_LIMIT) {
+        thread = &entries[entry_count];
+        thread->index = entry_count++;
+    }
+    return thread;
+}
+
+static void return_entry(sm_thread *thread)
+{
+    *thread = (sm_thread){.index = thread->index, .next_free = free_entries};
+    free_entries = thread;
+}
+
+static sm_thread *add_entry(int tid, jthread java, sm_vm_thread *vm_thread, bool unseen)
+{
+    sm_thread *earlier = sm_idmap_get(&by_tid, (uintptr_t)tid);
+    sm_thread *thread = take_entry();
+    if (!thread)
+        return NULL;
+    if (!sm_idmap_put(&by_tid, (uintptr_t)tid, thread)) {
+        return_entry(thread);
+        return NULL;
+    }
+    if (earlier)
+        end_entry(earlier, false);
+    thread->id = ++last_id;
+    thread->tid = tid;
+    thread->java = java;
+    thread->vm_thread = vm_thread;
+    thread->timer = -1;
+    thread->in_use = true;
+    thread->live = true;
+    hooks->added(thread, unseen);
+    return thread;
+}
+
+static void add_java_thread(JNIEnv *jni, jthread java, sm_vm_thread *vm_thread, int tid)
+{
+    jthread kept = (*jni)->NewGlobalRef(jni, java);
+    if (!kept)
+        return;
+    pthread_mutex_lock(&lock);
+    const sm_thread *known = sm_idmap_get(&by_tid, (uintptr_t)tid);
+    const bool is_new = !known || !known->live || known->vm_thread != vm_thread;
+    const bool added = hooks && is_new && add_entry(tid, kept, vm_thread, false);
+    pthread_mutex_unlock(&lock);
+    if (!added)
+        (*jni)->DeleteGlobalRef(jni, kept);
+}
+
+void JNICALL sm_threads_on_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread java)
+{
+    (void)jvmti;
+    add_java_thread(jni, java, sm_vm_current_thread(), sm_current_tid());
+}
+
+void JNICALL sm_threads_on_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread java)
+{
+    (void)jvmti, (void)jni, (void)java;
+    const int tid = sm_current_tid();
+    pthread_mutex_lock(&lock);
+    sm_thread *thread = sm_idmap_get(&by_tid, (uintptr_t)tid);
+    if (thread && hooks)
+        end_entry(thread, true);
+    pthread_mutex_unlock(&lock);
+}
+
+static void add_running_java_threads(JNIEnv *jni)
+{
+    jint count;
+    jthread *threads;
+    if ((*sm_vm.jvmti)->GetAllThreads(sm_vm.jvmti, &count, &threads) != JVMTI_ERROR_NONE)
+        return;
+    sm_vm_expect_references(jni, count);
+    for (jint i = 0; i < count; i++) {
+        sm_vm_thread *vm_thread;
+        int tid;
+        if (sm_vm_identify(jni, threads[i], &vm_thread, &tid))
+            add_java_thread(jni, threads[i], vm_thread, tid);
+        (*jni)->DeleteLocalRef(jni, threads[i]);
+    }
+    sm_vm_free(threads);
+}
+
+static void note_kernel_thread(JNIEnv *jni, int tid, bool first_listing)
+{
+    pthread_mutex_lock(&lock);
+    sm_thread *known = sm_idmap_get(&by_tid, (uintptr_t)tid), *added = NULL;
+    /* A thread that left the JVM a while ago and still runs is a native one now. */
+    if (!known || (!known->live && known->scans_ended > 0))
+        added = add_entry(tid, NULL, NULL, !known && !first_listing);
+    else
+        known->scans_missed = 0;
+    pthread_mutex_unlock(&lock);
+    if (added) {
+        /* The name is gone when the thread is, but a young thread may yet change it. */
+        sm_thread_name(jni, added);
+        added->named_at_ns = 0;
+    }
+}
+
+static void list_kernel_threads(JNIEnv *jni, bool first_listing)
+{
+    DIR *tasks = opendir(SM_PROC_THREADS);
+    if (!tasks)
+        return;
+    int cursor = 0;
+    for (sm_thread *thread; (thread = sm_threads_next(&cursor));)
+        thread->scans_missed++;
+    for (int tid; (tid = sm_proc_next_thread(tasks));)
+        note_kernel_thread(jni, tid, first_listing);
+    closedir(tasks);
+    /* A listing can skip a thread while others come and go, so ask its clock too. */
+    cursor = 0;
+    for (sm_thread *thread; (thread = sm_threads_next(&cursor));) {
+        if (thread->scans_missed > 0 && sm_clock_ns(sm_thread_clock(thread->tid)) < 0) {
+            pthread_mutex_lock(&lock);
+            end_entry(thread, false);
+            pthread_mutex_unlock(&lock);
+        }
+    }
+}
+
+/* A thread that has left the JVM keeps its entry until a listing finds it. It would otherwise pass
+ * for a new one, and all its CPU time would be counted again. */
+static bool awaits_listing(const sm_thread *thread)
+{
+    return sm_idmap_get(&by_tid, (uintptr_t)thread->tid) == thread &&
+           sm_clock_ns(sm_thread_clock(thread->tid)) >= 0;
+}
+
+/* Frees the entries that have been ended for `scans` calls. Returns the number of live ones. */
+static size_t free_ended_entries(JNIEnv *jni, int scans)
+{
+    size_t live = 0;
+    for (int i = 0; i < entry_count; i++) {
+        sm_thread *thread = &entries[i];
+        if (thread->live) {
+            live++;
+            continue;
+        }
+        pthread_mutex_lock(&lock);
+        const bool expired = thread->in_use && !thread->live && ++thread->scans_ended >= scans &&
+                             !awaits_listing(thread);
+        jthread java = expired ? thread->java : NULL;
+        if (expired) {
+            if (sm_idmap_get(&by_tid, (uintptr_t)thread->tid) == thread)
+                sm_idmap_remove(&by_tid, (uintptr_t)thread->tid);
+            free(thread->name);
+            free(thread->wall);
+            return_entry(thread);
+        }
+        pthread_mutex_unlock(&lock);
+        if (java)
+            (*jni)->DeleteGlobalRef(jni, java);
+    }
+    return live;
+}
+
+void sm_threads_scan(JNIEnv *jni, int64_t now_ns)
+{
+    /* Listing thousands of threads is slow. The folder's link count tells whether we know all. */
+    const size_t live = free_ended_entries(jni, 3);
+    struct stat tasks;
+    const bool all_known = sm_stat_path(SM_PROC_THREADS, &tasks) && tasks.st_nlink == live + 2;
+    const int64_t gap_ns = all_known ? SM_SECOND + (int64_t)live * SM_MILLISECOND
+                                     : (int64_t)live * SM_MILLISECOND / 10;
+    if (now_ns - listed_at_ns < gap_ns)
+        return;
+    listed_at_ns = now_ns;
+    list_kernel_threads(jni, false);
+}
+
+bool sm_threads_start(JNIEnv *jni, const sm_thread_hooks *new_hooks, sm_agent_error *err)
+{
+    if (!entries)
+        entries = sm_map_memory(THREAD_LIMIT * sizeof *entries);
+    if (!entries)
+        return sm_agent_fail(err, SM_AGENT_NO_RESOURCES, "no memory for the table of threads");
+    pthread_mutex_lock(&lock);
+    hooks = new_hooks;
+    pthread_mutex_unlock(&lock);
+    sm_vm_set_event(JVMTI_EVENT_THREAD_END, true);
+    sm_vm_set_event(JVMTI_EVENT_THREAD_START, true);
+    add_running_java_threads(jni);
+    list_kernel_threads(jni, true);
+    return true;
+}
+
+void sm_threads_stop(JNIEnv *jni)
+{
+    sm_vm_set_event(JVMTI_EVENT_THREAD_START, false);
+    sm_vm_set_event(JVMTI_EVENT_THREAD_END, false);
+    pthread_mutex_lock(&lock);
+    for (int i = 0; i < entry_count; i++)
+        end_entry(&entries[i], false);
+    hooks = NULL;
+    sm_idmap_free(&by_tid);
+    pthread_mutex_unlock(&lock);
+    free_ended_entries(jni, 1);
+}
+
+void sm_threads_renew(void)
+{
+    pthread_mutex_lock(&lock);
+    int cursor = 0;
+    for (sm_thread *thread; (thread = sm_threads_next(&cursor));) {
+        hooks->ended(thread, false);
+        hooks->added(thread, false);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+sm_thread *sm_threads_at(int index)
+{
+    return index >= 0 && index < entry_count ? &entries[index] : NULL;
+}
+
+sm_thread *sm_threads_next(int *cursor)
+{
+    while (*cursor < entry_count) {
+        sm_thread *thread = &entries[(*cursor)++];
+        if (thread->live)
+            return thread;
+    }
+    return NULL;
+}
+
+static void rename_thread(sm_thread *thread, const char *name)
+{
+    char *copy = thread->name && strcmp(thread->name, name) == 0 ? NULL : strdup(name);
+    if (!copy)
+        return;
+    free(thread->name);
+    thread->name = copy;
+    thread->name_logged = false;
+}
+
+static void read_kernel_name(sm_thread *thread)
+{
+    char name[KERNEL_NAME_SIZE];
+    if (!thread->live || !sm_proc_read(thread->tid, "comm", name, sizeof name))
+        return;
+    name[strcspn(name, "\n")] = '\0';
+    rename_thread(thread, sm_complete_kernel_name(name));
+}
+
+const char *sm_thread_name(JNIEnv *jni, sm_thread *thread)
+{
+    const int64_t now_ns = sm_now_ns();
+    if (thread->named_at_ns == 0 || now_ns - thread->named_at_ns >= SM_SECOND) {
+        thread->named_at_ns = now_ns;
+        char *name = thread->java ? sm_vm_thread_name(jni, thread->java) : NULL;
+        if (name)
+            rename_thread(thread, name);
+        else if (!thread->java)
+            read_kernel_name(thread);
+        sm_vm_free(name);
+        thread->role = sm_role_of(thread->name ? thread->name : "", thread->java != NULL);
+    }
+    return thread->name ? thread->name : "";
+}

@@ -1,0 +1,73 @@
+/* Every thread of the process during a recording: Java threads from JVMTI, the rest from /proc.
+ *
+ * Only the agent's own thread frees entries, so it may keep using one until its next scan. */
+#ifndef SM_AGENT_SAMPLING_THREADS_H
+#define SM_AGENT_SAMPLING_THREADS_H
+
+#include <stdatomic.h>
+
+#include "agent/hotspot/thread_roles.h"
+#include "agent/hotspot/vm.h"
+
+/* A thread that joins or leaves the JVM ends as one entry and goes on as another. */
+typedef struct sm_thread {
+    /* Fixed while the entry is in use. */
+    int64_t id; /* in the log; never used twice */
+    int tid;
+    int index;               /* for sm_threads_at */
+    jthread java;            /* a global reference, or NULL for a thread that runs no Java */
+    sm_vm_thread *vm_thread; /* NULL when `java` is */
+
+    _Atomic bool live; /* false once the thread has ended */
+
+    /* The sampler's. */
+    int timer;              /* -1 if none */
+    _Atomic int64_t due_ns; /* the CPU time at which the next sample is due */
+    uint64_t random;
+    _Atomic int requested; /* wall samples asked for and not yet taken */
+    _Atomic jint requested_state;
+
+    /* The agent's own thread's. */
+    char *name; /* through sm_thread_name */
+    sm_thread_role role;
+    int64_t named_at_ns;
+    bool name_logged;
+    bool has_lifelong_root;      /* a sample has shown it under main or run */
+    struct sm_wall_memory *wall; /* freed with the entry */
+    int scans_missed, scans_ended;
+    bool in_use;
+    struct sm_thread *next_free;
+} sm_thread;
+
+/* Both are called with the registry locked. `unseen` says that a thread was born after the
+ * recording began, but found only now. `exiting` says that the caller is the thread itself. */
+typedef struct sm_thread_hooks {
+    void (*added)(sm_thread *thread, bool unseen);
+    void (*ended)(sm_thread *thread, bool exiting);
+} sm_thread_hooks;
+
+/* JVMTI's callbacks. */
+void JNICALL sm_threads_on_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread java);
+void JNICALL sm_threads_on_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread java);
+
+/* The entry at `index`, in use or not, or NULL. Safe in a signal handler. */
+sm_thread *sm_threads_at(int index);
+
+/* The rest is for the agent's own thread. */
+bool sm_threads_start(JNIEnv *jni, const sm_thread_hooks *hooks, sm_agent_error *err);
+void sm_threads_stop(JNIEnv *jni);
+
+/* Finds new and vanished threads, and frees entries that ended before the previous scan. */
+void sm_threads_scan(JNIEnv *jni, int64_t now_ns);
+
+/* Calls `ended`, then `added`, for every live thread. */
+void sm_threads_renew(void);
+
+/* Iterates over the live threads: start with `*cursor` at 0, and stop at NULL. */
+sm_thread *sm_threads_next(int *cursor);
+
+/* The name, at most a second old, in modified UTF-8. It lasts until the next call for this thread.
+ * Also sets `role`, which is SM_ROLE_JAVA unless the thread is the JVM's or ours. */
+const char *sm_thread_name(JNIEnv *jni, sm_thread *thread);
+
+#endif

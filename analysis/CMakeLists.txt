@@ -1,0 +1,2 @@
+sm_folder_library(sm_analysis)
+target_link_libraries(sm_analysis PUBLIC sm_model)

@@ -1,0 +1,163 @@
+#include "analysis/gc/finish.h"
+
+#include "base/threads.h"
+
+enum { MANY_EVENTS = 10000 };
+
+static int compare_indexes(const void *a, const void *b, void *context)
+{
+    const sm_gc *gc = context;
+    const uint32_t i = *(const uint32_t *)a, j = *(const uint32_t *)b;
+    const sm_gc_event *x = &gc->events.items[i], *y = &gc->events.items[j];
+    const sm_gc_part *left = &gc->parts.items[x->part], *right = &gc->parts.items[y->part];
+    if (left->run != right->run)
+        return SM_ORDER(left->run, right->run);
+    if (left != right)
+        return SM_ORDER(left->rank, right->rank);
+    if (left->is_recording && sm_gc_end(x) != sm_gc_end(y))
+        return SM_ORDER(sm_gc_end(x), sm_gc_end(y));
+    return SM_ORDER(i, j);
+}
+
+/* Sorts in place, because a copy of the events would double the memory. */
+static void order_events(sm_gc *gc)
+{
+    if (gc->parts.count == 1 && !gc->parts.items[0].is_recording)
+        return;
+    uint32_t *from = SM_NEW(uint32_t, gc->events.count);
+    for (uint32_t i = 0; i < gc->events.count; i++)
+        from[i] = i;
+    sm_sort(from, gc->events.count, sizeof *from, compare_indexes, gc);
+    for (uint32_t first = 0; first < gc->events.count; first++) {
+        const sm_gc_event displaced = gc->events.items[first];
+        for (uint32_t at = first; from[at] != at;) {
+            const uint32_t next = from[at];
+            gc->events.items[at] = next == first ? displaced : gc->events.items[next];
+            from[at] = at;
+            at = next;
+        }
+    }
+    free(from);
+}
+
+static void index_runs(sm_gc *gc)
+{
+    for (size_t i = 0; i < gc->runs.count; i++)
+        gc->runs.items[i].first_event = gc->runs.items[i].event_count = 0;
+    for (size_t i = gc->events.count; i-- > 0;) {
+        sm_gc_run *run = &gc->runs.items[gc->parts.items[gc->events.items[i].part].run];
+        run->first_event = i;
+        run->event_count++;
+    }
+}
+
+void sm_gc_keep_events(sm_profile *profile, bool (*keeps)(const sm_gc_event *, const void *),
+                       const void *context)
+{
+    sm_gc *gc = &profile->gc;
+    size_t kept = 0;
+    for (size_t i = 0; i < gc->events.count; i++) {
+        if (keeps(&gc->events.items[i], context))
+            gc->events.items[kept++] = gc->events.items[i];
+    }
+    gc->events.count = kept;
+    index_runs(gc);
+}
+
+static bool is_in_window(const sm_gc_event *event, const void *context)
+{
+    const sm_profile *profile = context;
+    return sm_profile_keeps(profile, profile->gc.parts.items[event->part].clock, event->start);
+}
+
+static void cover_part(sm_profile *profile, const sm_gc_part *part)
+{
+    sm_gc_run *run = &profile->gc.runs.items[part->run];
+    const sm_clock *clock = part->clock == SM_NONE ? NULL : &profile->clocks.items[part->clock];
+    if (part->follows_gap)
+        sm_source_warn(profile, part->source, SM_NOWHERE,
+                       "the part of the log before GC(%u) is missing; its time is left out of "
+                       "throughput and rates",
+                       (unsigned)part->first_id);
+    if (!clock || clock->timeline == SM_NONE || sm_span_is_empty(clock->span))
+        return;
+    const sm_span whole = {sm_clock_place(clock, clock->span.first),
+                           sm_clock_place(clock, clock->span.last)};
+    sm_span span = sm_timeline_clip(&profile->timelines.items[clock->timeline], whole);
+    if (!sm_span_is_empty(run->span) && (!part->follows_gap || span.first < run->span.last))
+        span.first = run->span.last;
+    if (sm_span_is_empty(span))
+        return;
+    run->elapsed =
+        sm_add_clamped(run->elapsed == SM_UNKNOWN ? 0 : run->elapsed, sm_span_length(span));
+    sm_span_cover(&run->span, span.first);
+    sm_span_cover(&run->span, span.last);
+}
+
+static void measure_runs(sm_profile *profile)
+{
+    sm_gc *gc = &profile->gc;
+    uint32_t *order = SM_NEW(uint32_t, gc->parts.count);
+    for (uint32_t i = 0; i < gc->parts.count; i++) {
+        order[gc->parts.items[i].rank] = i;
+        gc->runs.items[gc->parts.items[i].run].elapsed = SM_UNKNOWN;
+        gc->runs.items[gc->parts.items[i].run].hides_pauses |= gc->parts.items[i].hides_pauses;
+    }
+    for (size_t i = 0; i < gc->parts.count; i++)
+        cover_part(profile, &gc->parts.items[order[i]]);
+    free(order);
+    for (size_t i = 0; i < gc->events.count; i++) {
+        if (gc->events.items[i].type == SM_GC_PAUSE)
+            gc->runs.items[gc->parts.items[gc->events.items[i].part].run].hides_pauses = false;
+    }
+}
+
+static const char *name_collectors(sm_profile *profile)
+{
+    bool is_used[SM_GC_COLLECTOR_COUNT] = {false};
+    for (size_t i = 0; i < profile->gc.runs.count; i++)
+        is_used[profile->gc.runs.items[i].collector] = true;
+    const char *names = NULL;
+    for (int i = SM_GC_UNKNOWN_COLLECTOR + 1; i < SM_GC_COLLECTOR_COUNT; i++) {
+        const char *name = sm_gc_collector_name((sm_gc_collector)i);
+        if (is_used[i])
+            names = names ? sm_arena_printf(&profile->arena, "%s, %s", names, name) : name;
+    }
+    return names;
+}
+
+static void *measure_times(void *context)
+{
+    sm_gc *gc = context;
+    sm_gc_measure_times(gc, gc->figures);
+    return NULL;
+}
+
+sm_status sm_gc_finish(sm_profile *profile, sm_error *err)
+{
+    sm_gc *gc = &profile->gc;
+    if (gc->parts.count == 0)
+        return SM_OK;
+    SM_RESERVE(&gc->events, 1);
+    sm_gc_warn_of_doubts(profile);
+    order_events(gc);
+    index_runs(gc);
+    measure_runs(profile);
+    sm_gc_pair_safepoint_logs(profile);
+    sm_gc_drop_duplicates(profile);
+    /* The tree is given every event, and applies the window itself. */
+    const bool has_window = sm_has_window(&profile->options.time);
+    if (has_window) {
+        SM_TRY(sm_gc_build_tree(profile, err));
+        sm_gc_keep_events(profile, is_in_window, profile);
+    }
+    gc->figures = SM_NEW(sm_gc_figures, 1);
+    gc->figures->collector = name_collectors(profile);
+    sm_task times = sm_task_start(measure_times, gc, gc->events.count > MANY_EVENTS);
+    const sm_status status = has_window ? SM_OK : sm_gc_build_tree(profile, err);
+    sm_gc_measure_memory(profile, gc->figures);
+    sm_task_wait(&times);
+    SM_TRY(status);
+    sm_gc_order_groups(profile, gc->figures);
+    return SM_OK;
+}

@@ -1,0 +1,44 @@
+/* The steps from what readers added to a finished GC model. For sm_profile_finish and this folder.
+ */
+#ifndef SM_ANALYSIS_GC_FINISH_H
+#define SM_ANALYSIS_GC_FINISH_H
+
+#include "model/gc/figures.h"
+#include "model/profile.h"
+
+/* Joins the parts of rotated logs into runs, and tells their clocks. Before the clocks are tied. */
+void sm_gc_join_parts(sm_profile *profile);
+/* Takes all the steps below. After the clocks are tied. */
+sm_status sm_gc_finish(sm_profile *profile, sm_error *err);
+
+/* Warns of copies, and of a log that several JVMs wrote. Needs the events as they were read. */
+void sm_gc_warn_of_doubts(sm_profile *profile);
+/* A log of safepoints alone, beside its JVM's GC log, adds no run and no elapsed time. */
+void sm_gc_pair_safepoint_logs(sm_profile *profile);
+/* Drops the events of recordings that a log holds too. */
+void sm_gc_drop_duplicates(sm_profile *profile);
+/* Adds the `gc_pause` metric. */
+sm_status sm_gc_build_tree(sm_profile *profile, sm_error *err);
+/* It reads no names, so it can run beside sm_gc_build_tree, which adds some. */
+void sm_gc_measure_times(const sm_gc *gc, sm_gc_figures *figures);
+void sm_gc_order_groups(const sm_profile *profile, sm_gc_figures *figures);
+void sm_gc_measure_memory(const sm_profile *profile, sm_gc_figures *figures);
+
+/* Drops the events that `keeps` refuses. */
+void sm_gc_keep_events(sm_profile *profile, bool (*keeps)(const sm_gc_event *, const void *),
+                       const void *context);
+
+/* The first event of a run. */
+static inline sm_gc_event *sm_gc_events_of(const sm_gc *gc, const sm_gc_run *run)
+{
+    return gc->events.items + run->first_event;
+}
+
+/* Whether a file is missing between two neighbouring events of a run. */
+static inline bool sm_gc_is_gap_between(const sm_gc *gc, const sm_gc_event *earlier,
+                                        const sm_gc_event *later)
+{
+    return earlier->part != later->part && gc->parts.items[later->part].follows_gap;
+}
+
+#endif

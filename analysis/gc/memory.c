@@ -1,0 +1,182 @@
+/* The figures about memory: allocation, promotion, footprint and the heap after collections. */
+#include "analysis/gc/finish.h"
+
+#include <math.h>
+
+/* Sums for a least-squares line, kept about their means so that long runs lose no precision. */
+typedef struct fit {
+    double count, mean_x, mean_y, xx, xy;
+} fit;
+
+typedef struct trend_sums {
+    double total;
+    fit run, best;
+} trend_sums;
+
+/* An amount, and the time over which it is known. */
+typedef struct flow {
+    double bytes, nanos;
+} flow;
+
+typedef struct ledger {
+    const sm_gc *gc;
+    sm_gc_figures *figures;
+    trend_sums heap_after, live_set;
+    flow allocation, promotion;
+} ledger;
+
+static const sm_gc_trend no_trend = {0,          SM_UNKNOWN, SM_UNKNOWN, SM_UNKNOWN,
+                                     SM_UNKNOWN, SM_UNKNOWN, NAN};
+
+/* SM_UNKNOWN is the least of all values, so it never wins. */
+static int64_t larger(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+/* `a` less `b`, which may be negative; unknown if either is. */
+static int64_t less(int64_t a, int64_t b)
+{
+    return a == SM_UNKNOWN || b == SM_UNKNOWN ? SM_UNKNOWN : sm_add_clamped(a, -b);
+}
+
+static void fit_point(fit *line, double x, double y)
+{
+    const double dx = x - line->mean_x;
+    line->count++;
+    line->mean_x += dx / line->count;
+    line->mean_y += (y - line->mean_y) / line->count;
+    line->xx += dx * (x - line->mean_x);
+    line->xy += dx * (y - line->mean_y);
+}
+
+static void extend_trend(sm_gc_trend *trend, trend_sums *sums, const sm_gc_event *event)
+{
+    const int64_t used = event->heap.after;
+    if (trend->count++ == 0)
+        trend->first = trend->min = used;
+    trend->last = used;
+    trend->min = used < trend->min ? used : trend->min;
+    trend->max = larger(trend->max, used);
+    sums->total += (double)used;
+    if (event->start != SM_UNKNOWN)
+        fit_point(&sums->run, (double)event->start / SM_SECOND, (double)used);
+}
+
+static void end_run(sm_gc_trend *trend, trend_sums *sums)
+{
+    if (sums->run.count > sums->best.count)
+        sums->best = sums->run;
+    sums->run = (fit){0};
+    if (trend->count > 0)
+        trend->mean = (int64_t)fmin(sums->total / (double)trend->count + 0.5, 0x1p62);
+    if (sums->best.xx > 0)
+        trend->slope = sums->best.xy / sums->best.xx;
+}
+
+static int64_t freed_by(const sm_gc *gc, const sm_gc_event *event)
+{
+    const int64_t reclaimed = sm_gc_details_of(gc, event)->reclaimed;
+    return reclaimed != SM_UNKNOWN ? reclaimed
+                                   : larger(less(event->heap.before, event->heap.after), 0);
+}
+
+static int64_t allocated_between(const sm_gc *gc, const sm_gc_run *run, const sm_gc_event *previous,
+                                 const sm_gc_event *event)
+{
+    int64_t allocated = less(event->heap.before, previous->heap.after);
+    /* The application allocates during concurrent work too. */
+    if (event->type != SM_GC_PAUSE)
+        allocated =
+            sm_add_clamped(less(event->heap.after, previous->heap.after), freed_by(gc, event));
+    /* A CMS sweep frees memory unseen, but leaves the young generation alone. */
+    if (run->collector == SM_GC_CMS)
+        allocated = larger(allocated, less(sm_gc_details_of(gc, event)->young.before,
+                                           sm_gc_details_of(gc, previous)->young.after));
+    return larger(allocated, 0);
+}
+
+static int64_t promoted_by(const sm_gc *gc, const sm_gc_event *event)
+{
+    const sm_gc_space old = sm_gc_details_of(gc, event)->old;
+    const int64_t growth = less(old.after, old.before);
+    return event->flags & SM_GC_YOUNG && growth != SM_UNKNOWN ? larger(growth, 0) : SM_UNKNOWN;
+}
+
+static void note_peaks(sm_gc_figures *figures, const sm_gc_event *event,
+                       const sm_gc_details *details)
+{
+    figures->footprint = larger(figures->footprint, event->heap.capacity);
+    figures->heap_peak = larger(figures->heap_peak, larger(event->heap.before, event->heap.after));
+    figures->metaspace_peak = larger(figures->metaspace_peak,
+                                     larger(details->metaspace.before, details->metaspace.after));
+    if (event->type == SM_GC_PAUSE) {
+        sm_gc_sum(&figures->cpu_user, details->user);
+        sm_gc_sum(&figures->cpu_system, details->system);
+    }
+}
+
+static void add_point(ledger *books, const sm_gc_run *run, const sm_gc_event *previous,
+                      const sm_gc_event *event, flow *promotion)
+{
+    sm_gc_figures *figures = books->figures;
+    sm_gc_heap_point point = {event, SM_UNKNOWN, SM_UNKNOWN};
+    if (previous && !sm_gc_is_gap_between(books->gc, previous, event)) {
+        point.allocated = allocated_between(books->gc, run, previous, event);
+        point.interval = less(sm_gc_end(event), sm_gc_end(previous));
+    }
+    SM_PUSH(&figures->heap_points, point);
+    const int64_t promoted = promoted_by(books->gc, event);
+    sm_gc_sum(&figures->allocated, point.allocated);
+    sm_gc_sum(&figures->promoted, promoted);
+    sm_gc_sum(&figures->freed, freed_by(books->gc, event));
+    if (point.interval != SM_UNKNOWN) {
+        books->allocation.bytes += (double)point.allocated;
+        books->allocation.nanos += (double)point.interval;
+        promotion->nanos += (double)point.interval;
+        if (promoted != SM_UNKNOWN)
+            promotion->bytes = fmax(promotion->bytes, 0) + (double)promoted;
+    }
+    if (event->flags & (SM_GC_YOUNG | SM_GC_OLD) || event->heap.after < event->heap.before)
+        extend_trend(&figures->heap_after, &books->heap_after, event);
+    if (event->flags & SM_GC_OLD)
+        extend_trend(&figures->live_set, &books->live_set, event);
+}
+
+static void measure_run(ledger *books, const sm_gc_run *run)
+{
+    const sm_gc_event *events = sm_gc_events_of(books->gc, run), *previous = NULL;
+    flow promotion = {-1, 0}; /* negative until the run shows any */
+    for (const sm_gc_event *event = events; event < events + run->event_count; event++) {
+        note_peaks(books->figures, event, sm_gc_details_of(books->gc, event));
+        if (event->heap.before == SM_UNKNOWN || event->heap.after == SM_UNKNOWN)
+            continue;
+        /* What lies between the events of an echo is counted in the other input. */
+        add_point(books, run, run->is_echo ? NULL : previous, event, &promotion);
+        previous = event;
+    }
+    if (promotion.bytes >= 0) {
+        books->promotion.bytes += promotion.bytes;
+        books->promotion.nanos += promotion.nanos;
+    }
+    end_run(&books->figures->heap_after, &books->heap_after);
+    end_run(&books->figures->live_set, &books->live_set);
+}
+
+static double rate_of(flow amount)
+{
+    return amount.nanos > 0 ? amount.bytes / amount.nanos * SM_SECOND : NAN;
+}
+
+void sm_gc_measure_memory(const sm_profile *profile, sm_gc_figures *figures)
+{
+    ledger books = {.gc = &profile->gc, .figures = figures};
+    figures->allocated = figures->promoted = figures->freed = SM_UNKNOWN;
+    figures->footprint = figures->heap_peak = figures->metaspace_peak = SM_UNKNOWN;
+    figures->cpu_user = figures->cpu_system = SM_UNKNOWN;
+    figures->heap_after = figures->live_set = no_trend;
+    for (size_t i = 0; i < profile->gc.runs.count; i++)
+        measure_run(&books, &profile->gc.runs.items[i]);
+    figures->allocation_rate = rate_of(books.allocation);
+    figures->promotion_rate = rate_of(books.promotion);
+}

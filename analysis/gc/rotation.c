@@ -1,0 +1,232 @@
+/* Joining the parts of rotated logs into JVM runs, whatever order they were given in. */
+#include "analysis/gc/finish.h"
+
+/* Files of one JVM may disagree on its start by this much. */
+#define SAME_START (5 * SM_SECOND)
+
+/* Files from many runs can lie side by side; this bounds the search for the one to continue. */
+enum { RUNS_TRIED = 64 };
+
+static const sm_clock *clock_of(const sm_profile *profile, const sm_gc_part *part)
+{
+    const sm_clock *clock = part->clock == SM_NONE ? NULL : &profile->clocks.items[part->clock];
+    return clock && !sm_span_is_empty(clock->span) ? clock : NULL;
+}
+
+static bool is_first_of_source(const sm_gc *gc, uint32_t part)
+{
+    return part == 0 || gc->parts.items[part - 1].source != gc->parts.items[part].source;
+}
+
+static bool is_last_of_source(const sm_gc *gc, uint32_t part)
+{
+    return part + 1 == gc->parts.count || is_first_of_source(gc, part + 1);
+}
+
+/* When a part ends: in wall time if it tells, else on its clock, else by GC id. */
+static int64_t rank_of(const sm_profile *profile, const sm_gc_part *part)
+{
+    const sm_clock *clock = clock_of(profile, part);
+    if (!clock)
+        return part->first_id;
+    const bool is_dated = clock->kind == SM_CLOCK_UPTIME && clock->jvm_start != SM_UNKNOWN;
+    return sm_add_clamped(clock->span.last, is_dated ? clock->jvm_start : 0);
+}
+
+static int compare_parts(const void *a, const void *b, void *context)
+{
+    const sm_profile *profile = context;
+    const uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
+    const sm_gc_part *x = &profile->gc.parts.items[left], *y = &profile->gc.parts.items[right];
+    int order = SM_ORDER(rank_of(profile, x), rank_of(profile, y));
+    if (order == 0)
+        order = SM_ORDER(x->first_id, y->first_id);
+    if (order == 0)
+        order =
+            strcmp(profile->sources.items[x->source].path, profile->sources.items[y->source].path);
+    return order != 0 ? order : SM_ORDER(left, right);
+}
+
+/* A file's path without the digits and endings that rotation and compression add. */
+static sm_bytes series_of(const sm_source *source)
+{
+    static const char *const endings[] = {".gz",  ".zst", ".xz",  ".bz2", ".lz4", ".current",
+                                          ".txt", ".log", ".xml", ".",    "-",    "_"};
+    sm_bytes path = sm_bytes_of(source->path);
+    for (size_t before = 0; before != path.size;) {
+        before = path.size;
+        while (path.size > 0 && sm_is_digit(path.data[path.size - 1]))
+            path.size--;
+        for (size_t i = 0; i < SM_COUNT_OF(endings); i++)
+            sm_bytes_drop(&path, endings[i]);
+    }
+    return path;
+}
+
+static bool ids_follow(const sm_gc_part *last, const sm_gc_part *next)
+{
+    /* Cycles that are under way when the file changes end in the next with their lower ids. */
+    return last->last_id != SM_NONE && next->first_id != SM_NONE &&
+           next->first_id <= last->last_id + 1 && next->last_id >= last->last_id &&
+           next->first_id >= last->first_id && next->last_id > last->first_id;
+}
+
+/* How far `next` is from carrying on where `last` ends; SM_UNKNOWN if it cannot be the same run. */
+static int64_t distance(const sm_profile *profile, const sm_gc_part *last, const sm_gc_part *next)
+{
+    const sm_source *from = &profile->sources.items[last->source];
+    const sm_source *to = &profile->sources.items[next->source];
+    const sm_clock *before = clock_of(profile, last), *after = clock_of(profile, next);
+    if (last->is_recording || from == to || strcmp(from->format, to->format) != 0 ||
+        !before != !after || (before && before->kind != after->kind))
+        return SM_UNKNOWN;
+    const bool has_ids = last->last_id != SM_NONE && next->last_id != SM_NONE;
+    if (has_ids && next->last_id < last->first_id)
+        return SM_UNKNOWN;
+    const bool is_series = sm_bytes_equal(series_of(from), series_of(to));
+    if (!before)
+        return ids_follow(last, next) || (is_series && has_ids && next->first_id > last->last_id)
+                   ? llabs((int64_t)next->first_id - last->last_id)
+                   : SM_UNKNOWN;
+    if (next->first_stamp < last->last_stamp &&
+        last->last_stamp - next->first_stamp > SM_SECOND / 10)
+        return SM_UNKNOWN;
+    const int64_t gap = llabs(sm_add_clamped(next->first_stamp, -last->last_stamp));
+    if (before->jvm_start != SM_UNKNOWN && after->jvm_start != SM_UNKNOWN) {
+        /* Wall time drifts against uptime over a long run. */
+        const int64_t drift = llabs(sm_add_clamped(after->jvm_start, -before->jvm_start));
+        return drift <= SAME_START + sm_span_length(before->span) / 1000 ? gap : SM_UNKNOWN;
+    }
+    return is_series || ids_follow(last, next) ? gap : SM_UNKNOWN;
+}
+
+/* The run that `part` carries on, or SM_NONE. `tails` holds each run's last part. */
+static uint32_t run_to_continue(const sm_profile *profile, const sm_ids *tails, uint32_t part)
+{
+    const sm_gc *gc = &profile->gc;
+    const sm_gc_part *next = &gc->parts.items[part];
+    if (next->starts_jvm || next->is_recording || !is_first_of_source(gc, part))
+        return SM_NONE;
+    uint32_t best = SM_NONE;
+    int64_t least = INT64_MAX;
+    for (size_t run = tails->count; run-- > 0 && tails->count - run <= RUNS_TRIED;) {
+        const sm_gc_part *last = &gc->parts.items[tails->items[run]];
+        int64_t apart = distance(profile, last, next);
+        if (apart == SM_UNKNOWN || !is_last_of_source(gc, tails->items[run]))
+            continue;
+        apart = ids_follow(last, next) ? apart / 2 : apart / 2 + INT64_MAX / 2;
+        if (apart < least) {
+            least = apart;
+            best = (uint32_t)run;
+        }
+    }
+    return best;
+}
+
+static void add_to_run(sm_gc_run *run, const sm_gc_part *part)
+{
+    /* Only some parts of a run may show that it is of the more specific kind. */
+    if (part->collector > run->collector)
+        run->collector = part->collector;
+    if (part->clock < run->clock)
+        run->clock = part->clock;
+    run->event_count += part->event_count;
+}
+
+/* All parts of a run read on its earliest clock. */
+static void share_clocks(sm_profile *profile)
+{
+    const sm_gc *gc = &profile->gc;
+    for (uint32_t i = 0; i < gc->parts.count; i++) {
+        const sm_gc_part *part = &gc->parts.items[i];
+        if (part->clock == SM_NONE)
+            continue;
+        const uint32_t shared = gc->runs.items[part->run].clock;
+        sm_clock *clock = &profile->clocks.items[part->clock];
+        if (!part->is_recording)
+            clock->is_ambiguous = !is_first_of_source(gc, i) || !is_last_of_source(gc, i);
+        if (shared != part->clock)
+            clock->same_as = shared;
+    }
+}
+
+void sm_gc_join_parts(sm_profile *profile)
+{
+    sm_gc *gc = &profile->gc;
+    sm_ids order = {0}, tails = {0};
+    for (uint32_t i = 0; i < gc->parts.count; i++)
+        SM_PUSH(&order, i);
+    sm_sort(order.items, order.count, sizeof *order.items, compare_parts, profile);
+    for (uint32_t i = 0; i < order.count; i++) {
+        sm_gc_part *part = &gc->parts.items[order.items[i]];
+        part->rank = i;
+        part->run = run_to_continue(profile, &tails, order.items[i]);
+        if (part->run == SM_NONE) {
+            part->run = (uint32_t)gc->runs.count;
+            SM_PUSH(&gc->runs, (sm_gc_run){.clock = SM_NONE, .span = SM_EMPTY_SPAN});
+            SM_PUSH(&tails, order.items[i]);
+        } else {
+            const sm_gc_part *last = &gc->parts.items[tails.items[part->run]];
+            part->follows_gap = last->last_id != SM_NONE && part->first_id != SM_NONE &&
+                                part->first_id > last->last_id + 2;
+            tails.items[part->run] = order.items[i];
+        }
+        add_to_run(&gc->runs.items[part->run], part);
+    }
+    share_clocks(profile);
+    SM_RELEASE(&order);
+    SM_RELEASE(&tails);
+}
+
+static bool has_only_safepoints(const sm_gc *gc, const sm_gc_run *run)
+{
+    size_t count = 0;
+    while (count < run->event_count && sm_gc_events_of(gc, run)[count].type == SM_GC_SAFEPOINT)
+        count++;
+    return count == run->event_count;
+}
+
+/* A run's span on its own clock. */
+static sm_span span_of_events(const sm_gc *gc, const sm_gc_run *run)
+{
+    const sm_gc_event *events = sm_gc_events_of(gc, run);
+    return (sm_span){events[0].start, sm_gc_end(&events[run->event_count - 1])};
+}
+
+static bool may_be_one_jvm(const sm_profile *profile, const sm_gc_run *a, const sm_gc_run *b)
+{
+    const sm_clock *x = &profile->clocks.items[a->clock], *y = &profile->clocks.items[b->clock];
+    const sm_span first = span_of_events(&profile->gc, a), second = span_of_events(&profile->gc, b);
+    return x->kind == y->kind && first.first <= second.last && second.first <= first.last &&
+           (x->jvm_start == SM_UNKNOWN || y->jvm_start == SM_UNKNOWN ||
+            llabs(sm_add_clamped(x->jvm_start, -y->jvm_start)) <= SAME_START);
+}
+
+void sm_gc_pair_safepoint_logs(sm_profile *profile)
+{
+    enum { PARTNERS_TRIED = 4096 };
+    sm_gc *gc = &profile->gc;
+    sm_ids lone = {0}, partners = {0};
+    for (uint32_t i = 0; i < gc->runs.count; i++) {
+        const sm_gc_run *run = &gc->runs.items[i];
+        if (run->clock == SM_NONE || run->event_count == 0)
+            continue;
+        if (run->hides_pauses && has_only_safepoints(gc, run))
+            SM_PUSH(&lone, i);
+        else if (partners.count < PARTNERS_TRIED)
+            SM_PUSH(&partners, i);
+    }
+    for (size_t i = 0; i < lone.count; i++) {
+        sm_gc_run *run = &gc->runs.items[lone.items[i]];
+        const uint32_t source = gc->parts.items[sm_gc_events_of(gc, run)->part].source;
+        for (size_t j = 0; j < partners.count && !run->is_echo; j++) {
+            const sm_gc_run *partner = &gc->runs.items[partners.items[j]];
+            run->is_echo = gc->parts.items[sm_gc_events_of(gc, partner)->part].source != source &&
+                           may_be_one_jvm(profile, run, partner);
+        }
+        run->hides_pauses = !run->is_echo;
+        run->elapsed = run->is_echo ? 0 : run->elapsed;
+    }
+    SM_RELEASE(&lone);
+    SM_RELEASE(&partners);
+}

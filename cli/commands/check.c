@@ -1,0 +1,78 @@
+#include "cli/commands/command.h"
+#include "cli/messages.h"
+#include "cli/output_files.h"
+#include "cli/pipeline.h"
+#include "writers/verdicts.h"
+
+#include <unistd.h>
+
+static sm_status check_rules(const sm_options *options, sm_error *err)
+{
+    if (options->rules.list.count == 0)
+        return sm_fail(err, SM_USAGE, SM_NOWHERE,
+                       "no rule is given: add one, such as --max-pause 200ms, or --rules FILE");
+    if (sm_rules_have(&options->rules, SM_RULE_MAX_REGRESSION) && options->baselines.count == 0)
+        return sm_fail(err, SM_USAGE, SM_NOWHERE,
+                       "--max-regression needs a --baseline to compare with");
+    return SM_OK;
+}
+
+/* The lines give way to an output that is sent to standard output. */
+static sm_status print_verdicts(sm_pipeline *pipeline, sm_error *err)
+{
+    sm_output out = {.fd = STDOUT_FILENO};
+    for (size_t i = 0; i < pipeline->targets.count; i++) {
+        if (sm_descriptor_named(pipeline->targets.items[i].path) == STDOUT_FILENO)
+            out.fd = STDERR_FILENO;
+    }
+    SM_TRY(sm_writer_verdicts.write(&pipeline->job, &out, err));
+    const int failure = sm_output_finish(&out);
+    return failure == 0 ? SM_OK
+                        : sm_fail(err, SM_SYSTEM, SM_NOWHERE, "cannot print the verdicts: %s",
+                                  strerror(failure));
+}
+
+static sm_status judge(sm_pipeline *pipeline, sm_check *check, sm_error *err)
+{
+    sm_options *options = pipeline->options;
+    SM_TRY(check_rules(options, err));
+    SM_TRY(sm_pipeline_add_outputs(pipeline, NULL, err));
+    options->load.profile.finds_stalls |= sm_rules_have(&options->rules, SM_RULE_NO_STALLS);
+    options->load.profile.reads_reported = true;
+    SM_TRY(sm_pipeline_load(pipeline, err));
+    sm_job *job = &pipeline->job;
+    const sm_evidence evidence = {job->profile, &job->baseline, &job->query, job->metric_is_named};
+    SM_TRY(sm_check_run(check, &options->rules, &evidence, err));
+    job->check = check;
+    SM_TRY(print_verdicts(pipeline, err)); /* first, so that no file changes if they cannot be */
+    return sm_pipeline_write(pipeline, err);
+}
+
+static int run(sm_options *options)
+{
+    if (options->format && options->outputs.count == 0)
+        SM_PUSH(&options->outputs, "-");
+    sm_pipeline pipeline = {.options = options};
+    sm_check check = {.is_strict = options->load.strict};
+    sm_error err;
+    const sm_status status = judge(&pipeline, &check, &err);
+    const bool has_failed = sm_check_fails(&check, check.verdict);
+    sm_check_free(&check);
+    sm_pipeline_free(&pipeline);
+    if (status != SM_OK)
+        return sm_report_error(&err);
+    return has_failed ? SM_EXIT_CHECK_FAILED : SM_EXIT_DONE;
+}
+
+const sm_command sm_command_check = {
+    .name = "check",
+    .arguments = "INPUT... RULE... [-o OUT]... [OPTION]...",
+    .purpose = "Pass or fail a build",
+    .examples = "# Fail on a long pause, and tell the CI server why\n"
+                "stackmill check gc.log --max-pause 200ms -o stackmill.xml\n"
+                "# Fail if a method grew: each INPUT and each --baseline is one run\n"
+                "stackmill check new/* --baseline=old/{1,2,3,4,5} --max-regression 3%\n"
+                "# Rules that are kept with the code, and a page with the verdicts on top\n"
+                "stackmill check run/ --rules stackmill.rules -o check.html\n",
+    .groups = SM_OPTIONS_RULES | SM_OPTIONS_OUTPUT | SM_OPTIONS_READING,
+    .run = run};

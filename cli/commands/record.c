@@ -1,0 +1,239 @@
+/* The agent reaches every JVM under the command through JAVA_TOOL_OPTIONS.
+ *
+ * The GC log cannot go the same way, because no option suits every JDK: -Xlog stops JDK 8, and
+ * -Xloggc makes later ones warn on standard output. So the agent turns the log on, except in
+ * JDK 8, which needs -Xloggc, and in a `java` that we start ourselves, which can be given -Xlog
+ * without its children inheriting it and then logs its heap's settings too. */
+#include "base/arena.h"
+#include "cli/commands/command.h"
+#include "cli/commands/recording.h"
+#include "cli/messages.h"
+#include "jvm/command_line.h"
+#include "jvm/folder.h"
+#include "jvm/launch.h"
+#include "jvm/library.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#define TOOL_OPTIONS "JAVA_TOOL_OPTIONS"
+
+/* JDK 8 silently ignores a longer JAVA_TOOL_OPTIONS. */
+enum { JDK8_TOOL_OPTIONS_MAX = 1023 };
+
+typedef struct recording {
+    const sm_recording_settings *settings;
+    const sm_texts *command;
+    sm_library library;
+    sm_folder folder;
+    sm_arena texts;
+    bool is_jdk8;
+    const char *own_gc_log; /* the user's -Xloggc file, or "" for standard output; JDK 8 only */
+} recording;
+
+static const char *find_in_variable(recording *r, const char *variable, const char *prefix)
+{
+    const char *value = getenv(variable);
+    sm_bytes rest;
+    return value && sm_java_last_option(sm_bytes_of(value), prefix, &rest)
+               ? sm_arena_copy(&r->texts, rest)
+               : NULL;
+}
+
+/* What follows `prefix` in the JVM option of the user's that counts, or NULL. */
+static const char *find_jvm_option(recording *r, const char *prefix)
+{
+    const char *found = find_in_variable(r, "_JAVA_OPTIONS", prefix);
+    for (size_t i = r->command->count - 1; i > 0 && !found; i--) {
+        if (sm_bytes_starts(sm_bytes_of(r->command->items[i]), prefix))
+            found = r->command->items[i] + strlen(prefix);
+    }
+    found = found ? found : find_in_variable(r, "JDK_JAVA_OPTIONS", prefix);
+    return found ? found : find_in_variable(r, TOOL_OPTIONS, prefix);
+}
+
+/* JDK 8 has one GC log, and ours must not take the place of the user's. */
+static const char *find_own_gc_log(recording *r)
+{
+    const char *file = find_jvm_option(r, "-Xloggc:");
+    if (file)
+        return file;
+    return find_jvm_option(r, "-verbose:gc") || find_jvm_option(r, "-XX:+PrintGC") ? "" : NULL;
+}
+
+static const char *in_folder(recording *r, const char *name)
+{
+    return sm_arena_printf(&r->texts, "%s/%s", r->folder.path, name);
+}
+
+static sm_status check_paths(const recording *r, sm_error *err)
+{
+    if (strchr(r->library.path, '='))
+        return sm_fail(err, SM_USAGE, SM_IN_FILE(r->library.path),
+                       "a JVM cannot load an agent whose path holds '='; install it elsewhere");
+    if (strstr(r->folder.path, "%p"))
+        return sm_fail(err, SM_USAGE, SM_IN_FILE(r->folder.path),
+                       "a JVM reads %%p in a path as its process id; name another folder with -o");
+    return SM_OK;
+}
+
+/* Ours come first, so that the user's own options win. */
+static sm_status set_tool_options(recording *r, sm_buffer *agent, sm_error *err)
+{
+    const bool needs_loggc = r->is_jdk8 && !r->own_gc_log && !sm_gc_log_is(r->settings, "off");
+    const char *gc_log = in_folder(r, "gc-%p.log"), *inherited = getenv(TOOL_OPTIONS);
+    sm_add_agent_option(agent, "logPath", in_folder(r, sm_part_name(SM_PART_PROFILE, 1).text));
+    sm_add_agent_option(agent, "numbered", "1");
+    sm_add_agent_option(agent, "gcLogFrom", needs_loggc ? gc_log : NULL);
+    sm_buffer all = {0};
+    sm_buffer_add_text(&all, "-agentpath:");
+    sm_add_quoted(&all, r->library.path);
+    sm_buffer_printf(&all, "=%s", sm_buffer_text(agent));
+    if (needs_loggc) {
+        sm_buffer_add_text(&all, " -XX:+PrintGCDetails -Xloggc:");
+        sm_add_quoted(&all, gc_log);
+    }
+    if (inherited && *inherited)
+        sm_buffer_printf(&all, " %s", inherited);
+    const size_t size = all.size;
+    if (setenv(TOOL_OPTIONS, sm_buffer_text(&all), true) != 0)
+        sm_out_of_memory();
+    sm_buffer_free(&all);
+    if (r->is_jdk8 && size > JDK8_TOOL_OPTIONS_MAX)
+        return sm_fail(err, SM_LIMIT, SM_NOWHERE,
+                       "JDK 8 ignores a " TOOL_OPTIONS " above %d bytes, and this one would have "
+                       "%zu; shorten it, or the folder's path",
+                       JDK8_TOOL_OPTIONS_MAX, size);
+    return SM_OK;
+}
+
+static bool takes_xlog(recording *r)
+{
+    const char *program = r->command->items[0];
+    return sm_is_java(sm_bytes_of(program)) && sm_gc_log_is(r->settings, "auto") &&
+           !strpbrk(r->folder.path, "\"%") && sm_jdk_of_program(program) == SM_JDK_9_OR_LATER &&
+           !find_jvm_option(r, "-Xlog:disable") && !find_jvm_option(r, "-Xlog:async");
+}
+
+static sm_status launch(recording *r, int *exit_status, sm_error *err)
+{
+    sm_texts words = {0};
+    SM_PUSH(&words, r->command->items[0]);
+    if (takes_xlog(r))
+        SM_PUSH(&words,
+                sm_arena_printf(&r->texts,
+                                "-Xlog:gc*:file=\"%s\":" SM_AGENT_GC_DECORATORS ":filecount=0",
+                                in_folder(r, sm_part_name(SM_PART_GC_LOG, 1).text)));
+    for (size_t i = 1; i < r->command->count; i++)
+        SM_PUSH(&words, r->command->items[i]);
+    SM_PUSH(&words, NULL);
+    const sm_status status = sm_run_command(words.items, exit_status, err);
+    SM_RELEASE(&words);
+    return status;
+}
+
+static void explain_missing_gc_log(const recording *r, uint32_t jvm)
+{
+    const sm_short name = sm_part_name(SM_PART_GC_LOG, jvm);
+    if (r->own_gc_log)
+        sm_warn("there is no %s: JDK 8 has one GC log, and the command's own goes to %s", name.text,
+                *r->own_gc_log ? r->own_gc_log : "standard output");
+    else if (r->is_jdk8)
+        sm_warn("there is no %s: that JVM has an -Xloggc of its own", name.text);
+    else
+        sm_warn("there is no %s; if that JVM is a JDK 8, record with --gc-log jdk8", name.text);
+}
+
+static void review_gc_logs(const recording *r, const sm_ids *jvms)
+{
+    const int own = r->own_gc_log && sm_folder_size(&r->folder, SM_PART_GC_LOG, 1) < 0
+                        ? open(r->own_gc_log, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
+                        : -1;
+    sm_error err;
+    if (own >= 0 && sm_folder_receive(&r->folder, SM_PART_GC_LOG, own, &err) != SM_OK)
+        sm_warn("%s", err.message);
+    for (size_t i = 0; i < jvms->count; i++) {
+        if (sm_folder_size(&r->folder, SM_PART_GC_LOG, jvms->items[i]) < 0) {
+            explain_missing_gc_log(r, jvms->items[i]);
+            return;
+        }
+    }
+}
+
+static const char *explain_missing_profile(recording *r)
+{
+    if (find_jvm_option(r, "-XX:ArchiveClassesAtExit=") || find_jvm_option(r, "-Xshare:dump") ||
+        find_jvm_option(r, "-XX:+AutoCreateSharedArchive"))
+        return "a JVM that writes a class-data archive refuses agents. Make the archive first, and "
+               "record a run that only reads it";
+    return "no JVM started with our " TOOL_OPTIONS ", or the command removed the folder. For a "
+           "daemon or a container, use 'stackmill attach'";
+}
+
+static void review(recording *r)
+{
+    sm_ids jvms = sm_folder_jvms(&r->folder);
+    if (jvms.count == 0) {
+        sm_warn("%s: nothing was recorded: %s", r->folder.name, explain_missing_profile(r));
+        /* What a JVM that refused its options has left would keep the next recording out. */
+        unlinkat(r->folder.fd, sm_part_name(SM_PART_GC_LOG, 1).text, 0);
+    } else {
+        if (!sm_gc_log_is(r->settings, "off"))
+            review_gc_logs(r, &jvms);
+        sm_folder_announce(&r->folder);
+    }
+    for (size_t i = 0; i < jvms.count; i++) {
+        if (sm_is_being_recorded(r->folder.fd, jvms.items[i]))
+            sm_warn("a JVM outlives the command, and goes on writing %s",
+                    sm_part_name(SM_PART_PROFILE, jvms.items[i]).text);
+    }
+    SM_RELEASE(&jvms);
+}
+
+/* An earlier recording is removed last, so that a slip on the command line does not cost it. */
+static sm_status prepare(recording *r, sm_buffer *agent, sm_error *err)
+{
+    if (r->command->count == 0 || !r->settings->folder)
+        return sm_fail(err, SM_USAGE, SM_NOWHERE,
+                       "record needs %s, as in: stackmill record -o run -- java -jar app.jar",
+                       r->command->count == 0 ? "a command" : "-o DIR before the command");
+    char program[PATH_MAX];
+    if (!sm_find_program(r->command->items[0], program))
+        return sm_fail_to_run(r->command->items[0], errno, err);
+    SM_TRY(sm_library_load(&r->library, err));
+    SM_TRY(sm_add_agent_settings(agent, r->settings, &r->library, err));
+    SM_TRY(sm_folder_open(&r->folder, r->settings->folder, err));
+    SM_TRY(check_paths(r, err));
+    r->is_jdk8 = sm_gc_log_is(r->settings, "jdk8") || sm_jdk_of_command(r->command) == SM_JDK_8;
+    r->own_gc_log = r->is_jdk8 ? find_own_gc_log(r) : NULL;
+    SM_TRY(set_tool_options(r, agent, err));
+    return sm_folder_clear(&r->folder, err);
+}
+
+static int run(sm_options *options)
+{
+    recording r = {.settings = &options->recording, .command = &options->arguments};
+    sm_buffer agent = {0};
+    sm_error err;
+    int exit_status = SM_EXIT_ERROR;
+    if (prepare(&r, &agent, &err) == SM_OK && launch(&r, &exit_status, &err) == SM_OK)
+        review(&r);
+    else
+        exit_status = sm_report_error(&err);
+    sm_buffer_free(&agent);
+    sm_arena_free(&r.texts);
+    return exit_status;
+}
+
+const sm_command sm_command_record = {
+    .name = "record",
+    .arguments = "-o DIR [OPTION]... -- COMMAND...",
+    .purpose = "Run a command, and record every JVM that it starts",
+    .examples = "# Leave profile.hpl, gc.log and counters.tsv in the folder run\n"
+                "stackmill record -o run -- java -jar app.jar\n"
+                "# Waiting threads too, in each JVM of a build\n"
+                "stackmill record -o run --event wall -- mvn test\n",
+    .groups = SM_OPTIONS_RECORDING | SM_OPTIONS_GENERAL,
+    .takes_command = true,
+    .run = run};

@@ -1,0 +1,184 @@
+#include "model/names/names.h"
+
+/* A hidden class's name ends in a dot and an address or number, which is no package's end. */
+static sm_bytes without_package(sm_bytes name)
+{
+    for (size_t at = name.size; at-- > 1;) {
+        if (name.data[at - 1] == '.' && !sm_is_digit(name.data[at]))
+            return sm_bytes_from(name, at);
+    }
+    return name;
+}
+
+static void add_class(sm_buffer *out, sm_bytes name, sm_naming naming)
+{
+    const size_t start = out->size;
+    if (naming.normalised)
+        sm_add_normalised_class(out, name);
+    else
+        sm_buffer_add(out, name);
+    if (naming.simple && out->size > start) {
+        const sm_bytes simple = without_package(sm_bytes_from(sm_buffer_bytes(out), start));
+        memmove(out->data + start, simple.data, simple.size);
+        out->size = start + simple.size;
+    }
+}
+
+static const char *primitive_name(char code)
+{
+    static const char codes[] = "BCDFIJSZ";
+    static const char *const names[] = {"byte", "char", "double", "float",
+                                        "int",  "long", "short",  "boolean"};
+    const char *found = memchr(codes, code, sizeof codes - 1);
+    return found ? names[found - codes] : NULL;
+}
+
+/* Takes one type off a descriptor and adds it as Java spells it. */
+static bool add_type(sm_buffer *out, sm_bytes *descriptor, sm_naming naming)
+{
+    size_t dimensions = 0;
+    while (sm_bytes_skip(descriptor, "["))
+        dimensions++;
+    if (sm_bytes_skip(descriptor, "L")) {
+        sm_buffer dotted = {0};
+        sm_buffer_add_replacing(&dotted, sm_bytes_take_until(descriptor, ';'), '/', '.');
+        add_class(out, sm_buffer_bytes(&dotted), naming);
+        sm_buffer_free(&dotted);
+    } else if (descriptor->size > 0 && primitive_name(descriptor->data[0])) {
+        sm_buffer_add_text(out, primitive_name(descriptor->data[0]));
+        *descriptor = sm_bytes_from(*descriptor, 1);
+    } else {
+        return false;
+    }
+    while (dimensions-- > 0)
+        sm_buffer_add_text(out, "[]");
+    return true;
+}
+
+void sm_add_class_name(sm_buffer *out, sm_bytes name)
+{
+    sm_bytes descriptor = name;
+    if (!sm_bytes_starts(name, "[") || !add_type(out, &descriptor, (sm_naming){0}))
+        sm_buffer_add_replacing(out, name, '/', '.');
+}
+
+/* What is no descriptor is shown as it stands. */
+static void add_parameters(sm_buffer *out, sm_bytes signature, sm_naming naming)
+{
+    const size_t start = out->size;
+    sm_bytes rest = signature;
+    bool is_valid = sm_bytes_skip(&rest, "(");
+    sm_buffer_add_char(out, '(');
+    while (is_valid && !sm_bytes_starts(rest, ")")) {
+        if (out->size > start + 1)
+            sm_buffer_add_text(out, ", ");
+        is_valid = add_type(out, &rest, naming);
+    }
+    sm_buffer_add_char(out, ')');
+    if (!is_valid) {
+        out->size = start;
+        sm_buffer_add(out, signature);
+    }
+}
+
+static bool is_separator(char c)
+{
+    return c == '/' || c == '\\';
+}
+
+/* Where a word starts with "/" or with a drive's "C:\", or SM_NOT_FOUND. */
+static size_t find_absolute_path(sm_bytes name)
+{
+    for (size_t at = 0; at + 2 < name.size; at++) {
+        const char *c = name.data + at;
+        const bool starts_word = at == 0 || c[-1] == ' ' || c[-1] == '(' || c[-1] == '[';
+        if (starts_word && (c[0] == '/' ? c[1] != ' ' : c[1] == ':' && is_separator(c[2])))
+            return at;
+    }
+    return SM_NOT_FOUND;
+}
+
+/* "libz.so", "libz.so.1]" or "fast.dll.compress" */
+static bool names_library(sm_bytes file)
+{
+    sm_bytes_take_until(&file, '.');
+    while (file.size > 0) {
+        sm_bytes ending = sm_bytes_take_until(&file, '.');
+        if (!sm_bytes_drop(&ending, "]"))
+            sm_bytes_drop(&ending, ")");
+        if (sm_bytes_is(ending, "so") || sm_bytes_is(ending, "dylib") ||
+            sm_bytes_is_nocase(ending, "dll"))
+            return true;
+    }
+    return false;
+}
+
+/* Of the name that `out` holds from `start` on, if it is a library's. Any other path may be all
+ * that tells two frames apart, as in "GET /shop/index.html". */
+static void drop_folders(sm_buffer *out, size_t start)
+{
+    const sm_bytes name = sm_bytes_from(sm_buffer_bytes(out), start);
+    const size_t path = find_absolute_path(name);
+    if (path == SM_NOT_FOUND)
+        return;
+    size_t file = name.size;
+    while (!is_separator(name.data[file - 1]))
+        file--;
+    const sm_bytes rest = sm_bytes_from(name, file);
+    if (!names_library(rest))
+        return;
+    memmove(out->data + start + path, rest.data, rest.size);
+    out->size = start + path + rest.size;
+}
+
+void sm_add_frame_name(sm_buffer *out, const sm_stacks *stacks, const sm_frame *frame,
+                       sm_naming naming)
+{
+    const sm_function *function = &stacks->functions.items[frame->function];
+    const size_t start = out->size;
+    if (function->owner != 0) {
+        const bool is_class = function->code == SM_CODE_JAVA;
+        add_class(out, sm_stacks_text(stacks, function->owner), is_class ? naming : (sm_naming){0});
+        sm_buffer_add_char(out, '.');
+    }
+    sm_buffer_add(out, sm_stacks_text(stacks, function->name));
+    if (naming.no_folders && function->code != SM_CODE_JAVA && function->code != SM_CODE_THREAD)
+        drop_folders(out, start);
+    if (naming.signatures && function->signature != 0)
+        add_parameters(out, sm_stacks_text(stacks, function->signature), naming);
+    if (naming.lines && frame->line > 0) {
+        sm_buffer_add_char(out, ':');
+        sm_buffer_add_int(out, frame->line);
+    }
+}
+
+void sm_add_leaf_name(sm_buffer *out, const sm_stacks *stacks, uint32_t stack, sm_naming naming)
+{
+    sm_add_frame_name(out, stacks, &stacks->frames.items[stacks->nodes.items[stack].frame], naming);
+}
+
+static bool is_jdk_class(sm_bytes name)
+{
+    static const char *const packages[] = {"java.", "javax.", "jdk.", "sun.", "com.sun."};
+    for (size_t i = 0; i < SM_COUNT_OF(packages); i++) {
+        if (sm_bytes_starts(name, packages[i]))
+            return true;
+    }
+    return false;
+}
+
+sm_category sm_frame_category(const sm_stacks *stacks, const sm_frame *frame)
+{
+    static const sm_category by_code[] = {
+        [SM_CODE_OTHER] = SM_CATEGORY_OTHER,   [SM_CODE_JAVA] = SM_CATEGORY_APPLICATION,
+        [SM_CODE_NATIVE] = SM_CATEGORY_NATIVE, [SM_CODE_KERNEL] = SM_CATEGORY_KERNEL,
+        [SM_CODE_VM] = SM_CATEGORY_VM,         [SM_CODE_MARKER] = SM_CATEGORY_MARKER,
+        [SM_CODE_FAILED] = SM_CATEGORY_FAILED, [SM_CODE_THREAD] = SM_CATEGORY_THREAD};
+    const sm_function *function = &stacks->functions.items[frame->function];
+    if (function->code != SM_CODE_JAVA)
+        return by_code[function->code];
+    if (frame->kind == SM_KIND_NATIVE)
+        return SM_CATEGORY_NATIVE;
+    return is_jdk_class(sm_stacks_text(stacks, function->owner)) ? SM_CATEGORY_JDK
+                                                                 : SM_CATEGORY_APPLICATION;
+}

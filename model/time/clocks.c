@@ -1,0 +1,316 @@
+#include "model/time/clocks.h"
+
+#include "model/profile.h"
+
+/* Files of one JVM disagree on its start by the rounding of their stamps and a little more. */
+#define SAME_START SM_SECOND
+
+static sm_bytes folder_of(const sm_source *source)
+{
+    return sm_path_folder(sm_bytes_of(source->path));
+}
+
+/* Which JVM of a recording a file is from: 2 for "profile.2.hpl", and 1 without a number. */
+static int64_t jvm_number(const sm_source *source)
+{
+    sm_bytes name = sm_bytes_from(sm_bytes_of(source->path), folder_of(source).size);
+    int64_t number;
+    sm_bytes_take_until(&name, '.');
+    return sm_take_int(&name, &number) && sm_bytes_starts(name, ".") ? number : 1;
+}
+
+static bool are_companions(const sm_source *a, const sm_source *b)
+{
+    return sm_bytes_equal(folder_of(a), folder_of(b)) && jvm_number(a) == jvm_number(b);
+}
+
+/* The JVM start on which the files beside this clock's agree, or SM_UNKNOWN. */
+static int64_t start_from_companions(const sm_profile *profile, const sm_clock *clock)
+{
+    const sm_source *sources = profile->sources.items;
+    sm_span starts = SM_EMPTY_SPAN;
+    for (size_t i = 0; i < profile->clocks.count; i++) {
+        const sm_clock *other = &profile->clocks.items[i];
+        if (other->jvm_start != SM_UNKNOWN && other->source != clock->source &&
+            are_companions(&sources[other->source], &sources[clock->source]))
+            sm_span_cover(&starts, other->jvm_start);
+    }
+    return !sm_span_is_empty(starts) && sm_span_length(starts) <= SAME_START ? starts.first
+                                                                             : SM_UNKNOWN;
+}
+
+/* The wall time at which the clock read 0, as far as the files tell. */
+static int64_t zero_from_files(const sm_profile *profile, const sm_clock *clock)
+{
+    if (clock->kind == SM_CLOCK_WALL)
+        return 0;
+    if (clock->kind != SM_CLOCK_UPTIME)
+        return SM_UNKNOWN;
+    if (clock->jvm_start != SM_UNKNOWN || clock->is_ambiguous)
+        return clock->jvm_start;
+    return start_from_companions(profile, clock);
+}
+
+static bool names_source(const sm_offset *offset, const sm_source *source)
+{
+    const sm_bytes path = sm_bytes_of(source->path);
+    const size_t start = path.size - offset->file.size;
+    return path.size >= offset->file.size &&
+           sm_bytes_equal(sm_bytes_from(path, start), offset->file) &&
+           (start == 0 || path.data[start - 1] == '/');
+}
+
+/* The offset for a clock. It places only the first clock of its file. */
+static const sm_offset *offset_of(const sm_profile *profile, size_t clock)
+{
+    const sm_clock *clocks = profile->clocks.items;
+    const sm_time_options *options = &profile->options.time;
+    if (clock > 0 && clocks[clock - 1].source == clocks[clock].source)
+        return NULL;
+    for (size_t i = options->offsets.count; i-- > 0;) {
+        if (names_source(&options->offsets.items[i], &profile->sources.items[clocks[clock].source]))
+            return &options->offsets.items[i];
+    }
+    return NULL;
+}
+
+static sm_status check_offsets(const sm_profile *profile, sm_error *err)
+{
+    const sm_time_options *options = &profile->options.time;
+    for (size_t i = 0; i < options->offsets.count; i++) {
+        const sm_offset *offset = &options->offsets.items[i];
+        bool is_used = false;
+        for (size_t clock = 0; clock < profile->clocks.count; clock++) {
+            const sm_source *source = &profile->sources.items[profile->clocks.items[clock].source];
+            is_used |= names_source(offset, source);
+        }
+        if (!is_used)
+            return sm_fail(err, SM_USAGE, SM_NOWHERE,
+                           "--offset: no input that has times is named %.*s",
+                           SM_SHOW(offset->file));
+    }
+    return SM_OK;
+}
+
+/* A clock of dates has no start of its own, so an offset places its first event. */
+static int64_t shift_for_start(const sm_clock *clock, int64_t start)
+{
+    const bool has_dates = clock->kind == SM_CLOCK_WALL || clock->kind == SM_CLOCK_LOCAL;
+    return has_dates ? sm_add_clamped(start, -clock->span.first) : start;
+}
+
+static const char *why_apart(sm_clock_kind kind)
+{
+    if (kind == SM_CLOCK_UPTIME)
+        return "it counts JVM uptime, and no file beside it says when that JVM started";
+    if (kind == SM_CLOCK_LOCAL)
+        return "its dates have no time zone";
+    return "it does not say when its clock started";
+}
+
+static uint32_t add_timeline(sm_profile *profile, const char *apart)
+{
+    SM_PUSH(&profile->timelines, (sm_timeline){SM_UNKNOWN, 0, -INT64_MAX, INT64_MAX, apart});
+    return (uint32_t)profile->timelines.count - 1;
+}
+
+/* Where each timeline's events lie, given the shifts so far. The caller frees it. */
+static sm_span *measure_timelines(const sm_profile *profile)
+{
+    sm_span *spans = SM_NEW(sm_span, profile->timelines.count);
+    for (size_t i = 0; i < profile->timelines.count; i++)
+        spans[i] = SM_EMPTY_SPAN;
+    for (size_t i = 0; i < profile->clocks.count; i++) {
+        const sm_clock *clock = &profile->clocks.items[i];
+        if (clock->timeline != SM_NONE && !sm_span_is_empty(clock->span)) {
+            sm_span_cover(&spans[clock->timeline], sm_clock_place(clock, clock->span.first));
+            sm_span_cover(&spans[clock->timeline], sm_clock_place(clock, clock->span.last));
+        }
+    }
+    return spans;
+}
+
+static void place_in_wall_time(sm_profile *profile)
+{
+    for (size_t i = 0; i < profile->clocks.count; i++) {
+        sm_clock *clock = &profile->clocks.items[i];
+        const sm_offset *offset = offset_of(profile, i);
+        if (sm_span_is_empty(clock->span) || (offset && offset->time.kind != SM_BOUND_WALL))
+            continue;
+        const int64_t zero =
+            offset ? shift_for_start(clock, offset->time.nanos) : zero_from_files(profile, clock);
+        if (zero != SM_UNKNOWN) {
+            clock->timeline = profile->timelines.count > 0 ? 0 : add_timeline(profile, NULL);
+            clock->shift = zero;
+        }
+    }
+}
+
+/* Gives a placed clock's place to the clocks that read the same as it. */
+static void place_alike(sm_profile *profile)
+{
+    sm_clock *clocks = profile->clocks.items;
+    for (size_t i = profile->clocks.count; i-- > 0;) {
+        sm_clock *earlier = clocks[i].same_as < i ? &clocks[clocks[i].same_as] : NULL;
+        if (earlier && earlier->timeline == SM_NONE) {
+            earlier->timeline = clocks[i].timeline;
+            earlier->shift = clocks[i].shift;
+        }
+    }
+    for (size_t i = 0; i < profile->clocks.count; i++) {
+        if (clocks[i].same_as < i && clocks[i].timeline == SM_NONE) {
+            clocks[i].timeline = clocks[clocks[i].same_as].timeline;
+            clocks[i].shift = clocks[clocks[i].same_as].shift;
+        }
+    }
+}
+
+/* Uptime clocks of files that lie side by side count from the same JVM's start. */
+static uint32_t timeline_of_same_jvm(const sm_profile *profile, const sm_clock *clock)
+{
+    const sm_source *own = &profile->sources.items[clock->source];
+    if (clock->kind != SM_CLOCK_UPTIME || clock->is_ambiguous)
+        return SM_NONE;
+    for (const sm_clock *other = profile->clocks.items; other < clock; other++) {
+        const sm_source *source = &profile->sources.items[other->source];
+        if (other->kind == SM_CLOCK_UPTIME && !other->is_ambiguous && other->timeline != SM_NONE &&
+            profile->timelines.items[other->timeline].apart &&
+            strcmp(source->format, own->format) != 0 && are_companions(source, own))
+            return other->timeline;
+    }
+    return SM_NONE;
+}
+
+static void place_apart(sm_profile *profile)
+{
+    for (size_t i = 0; i < profile->clocks.count; i++) {
+        sm_clock *clock = &profile->clocks.items[i];
+        if (clock->timeline != SM_NONE || sm_span_is_empty(clock->span) || offset_of(profile, i))
+            continue;
+        if (clock->same_as < i)
+            clock->timeline = profile->clocks.items[clock->same_as].timeline;
+        if (clock->timeline == SM_NONE)
+            clock->timeline = timeline_of_same_jvm(profile, clock);
+        if (clock->timeline == SM_NONE)
+            clock->timeline = add_timeline(profile, why_apart(clock->kind));
+    }
+}
+
+/* Places the clocks whose offset is a duration, counted from the first timeline's first event. */
+static void place_after_others(sm_profile *profile)
+{
+    sm_span *spans = measure_timelines(profile);
+    const int64_t first = profile->timelines.count > 0 ? spans[0].first : 0;
+    free(spans);
+    for (size_t i = 0; i < profile->clocks.count; i++) {
+        sm_clock *clock = &profile->clocks.items[i];
+        const sm_offset *offset = offset_of(profile, i);
+        if (!offset || offset->time.kind == SM_BOUND_WALL || sm_span_is_empty(clock->span))
+            continue;
+        if (profile->timelines.count == 0)
+            add_timeline(profile, "--offset gives its start only as a duration");
+        clock->timeline = 0;
+        clock->shift = shift_for_start(clock, sm_add_clamped(first, offset->time.nanos));
+    }
+}
+
+static int64_t first_event_of_run(const sm_profile *profile, const sm_clock *clock)
+{
+    const sm_source *sources = profile->sources.items;
+    sm_span span = SM_EMPTY_SPAN;
+    for (size_t i = 0; i < profile->clocks.count; i++) {
+        const sm_clock *other = &profile->clocks.items[i];
+        if (other->timeline == clock->timeline && !sm_span_is_empty(other->span) &&
+            sources[other->source].argument == sources[clock->source].argument)
+            sm_span_cover(&span, sm_clock_place(other, other->span.first));
+    }
+    return span.first;
+}
+
+/* Lays compared runs over each other, so that "--from 10s" drops the warm-up of every one. */
+static void start_runs_together(sm_profile *profile)
+{
+    const sm_time_options *time = &profile->options.time;
+    if (!profile->options.keeps_runs || !sm_has_window(time) || time->from.kind == SM_BOUND_WALL ||
+        time->to.kind == SM_BOUND_WALL)
+        return;
+    sm_span *spans = measure_timelines(profile);
+    int64_t *delays = SM_NEW(int64_t, profile->clocks.count);
+    for (size_t i = 0; i < profile->clocks.count; i++) {
+        const sm_clock *clock = &profile->clocks.items[i];
+        if (clock->timeline != SM_NONE)
+            delays[i] = sm_span_length(
+                (sm_span){spans[clock->timeline].first, first_event_of_run(profile, clock)});
+    }
+    for (size_t i = 0; i < profile->clocks.count; i++)
+        profile->clocks.items[i].shift = sm_add_clamped(profile->clocks.items[i].shift, -delays[i]);
+    free(delays);
+    free(spans);
+}
+
+static void start_timelines_at_zero(sm_profile *profile)
+{
+    sm_span *spans = measure_timelines(profile);
+    for (size_t i = 0; i < profile->timelines.count; i++) {
+        sm_timeline *timeline = &profile->timelines.items[i];
+        timeline->start = timeline->apart ? SM_UNKNOWN : spans[i].first;
+        timeline->length = sm_span_length(spans[i]);
+    }
+    for (size_t i = 0; i < profile->clocks.count; i++) {
+        sm_clock *clock = &profile->clocks.items[i];
+        if (clock->timeline != SM_NONE)
+            clock->shift = sm_add_clamped(clock->shift, -spans[clock->timeline].first);
+    }
+    free(spans);
+}
+
+static sm_status place_bound(const sm_profile *profile, const sm_clock *clock, sm_bound bound,
+                             int64_t *placed, sm_error *err)
+{
+    const sm_timeline *timeline = &profile->timelines.items[clock->timeline];
+    if (bound.kind == SM_BOUND_WALL && timeline->apart)
+        return sm_fail(err, SM_USAGE, SM_IN_FILE(profile->sources.items[clock->source].path),
+                       "--from and --to cannot take a date here: %s; give a duration such as 90s, "
+                       "or the clock's start with --offset FILE=TIME",
+                       timeline->apart);
+    if (bound.kind == SM_BOUND_WALL)
+        *placed = sm_add_clamped(bound.nanos, -timeline->start);
+    else if (bound.kind == SM_BOUND_AFTER_START)
+        *placed = bound.nanos;
+    return SM_OK;
+}
+
+static sm_status place_window(sm_profile *profile, sm_error *err)
+{
+    const sm_time_options *options = &profile->options.time;
+    for (size_t i = 0; i < profile->clocks.count; i++) {
+        const sm_clock *clock = &profile->clocks.items[i];
+        if (clock->timeline == SM_NONE)
+            continue;
+        sm_timeline *timeline = &profile->timelines.items[clock->timeline];
+        SM_TRY(place_bound(profile, clock, options->from, &timeline->from, err));
+        SM_TRY(place_bound(profile, clock, options->to, &timeline->to, err));
+        if (timeline->from >= timeline->to)
+            return sm_fail(err, SM_USAGE, SM_NOWHERE, "--from must be earlier than --to");
+    }
+    return SM_OK;
+}
+
+sm_status sm_clocks_tie(sm_profile *profile, sm_error *err)
+{
+    SM_TRY(check_offsets(profile, err));
+    place_in_wall_time(profile);
+    place_alike(profile);
+    place_apart(profile);
+    place_after_others(profile);
+    place_alike(profile);
+    start_runs_together(profile);
+    start_timelines_at_zero(profile);
+    return place_window(profile, err);
+}
+
+sm_span sm_timeline_clip(const sm_timeline *timeline, sm_span span)
+{
+    return (sm_span){span.first > timeline->from ? span.first : timeline->from,
+                     span.last < timeline->to ? span.last : timeline->to};
+}

@@ -1,0 +1,24 @@
+/* A digest of one metric: its totals, and its weight by method and by thread. */
+#ifndef SM_MODEL_VIEW_DIGEST_H
+#define SM_MODEL_VIEW_DIGEST_H
+
+#include "model/view/methods.h"
+
+typedef struct sm_thread_share {
+    sm_bytes name; /* threads with one name are one */
+    int64_t total;
+} sm_thread_share;
+
+typedef struct sm_digest {
+    sm_view view;                      /* never reversed, and with no thread roots */
+    sm_methods methods;                /* ranked */
+    SM_ARRAY(sm_thread_share) threads; /* heaviest first */
+    sm_strings thread_names;
+} sm_digest;
+
+/* Takes the naming and the filter from `query`. Free it even if this fails. */
+sm_status sm_digest_build(sm_digest *digest, const sm_profile *profile, const sm_query *query,
+                          uint32_t metric, sm_error *err);
+void sm_digest_free(sm_digest *digest);
+
+#endif

@@ -1,0 +1,100 @@
+#include "model/view/filter.h"
+
+static sm_status match_frame(const sm_patterns *patterns, const sm_stacks *stacks,
+                             const sm_frame *frame, sm_naming naming, sm_buffer *name,
+                             bool *matches, sm_error *err)
+{
+    name->size = 0;
+    sm_add_frame_name(name, stacks, frame, (sm_naming){0});
+    SM_TRY(sm_patterns_match(patterns, sm_buffer_bytes(name), matches, err));
+    if (*matches || !(naming.lines || naming.signatures || naming.simple || naming.normalised))
+        return SM_OK;
+    naming.no_folders = false; /* some outputs set it, and all must keep the same stacks */
+    name->size = 0;
+    sm_add_frame_name(name, stacks, frame, naming);
+    return sm_patterns_match(patterns, sm_buffer_bytes(name), matches, err);
+}
+
+sm_status sm_match_stacks(const sm_patterns *patterns, const sm_stacks *stacks, sm_naming naming,
+                          bool *holds, sm_error *err)
+{
+    bool *matches = SM_NEW(bool, stacks->frames.count);
+    sm_buffer name = {0};
+    sm_status status = SM_OK;
+    for (size_t i = 0; i < stacks->frames.count && status == SM_OK; i++)
+        status = match_frame(patterns, stacks, &stacks->frames.items[i], naming, &name, &matches[i],
+                             err);
+    holds[SM_ROOT] = false;
+    for (size_t i = 1; i < stacks->nodes.count; i++)
+        holds[i] = holds[stacks->nodes.items[i].parent] || matches[stacks->nodes.items[i].frame];
+    sm_buffer_free(&name);
+    free(matches);
+    return status;
+}
+
+/* Keeps only the weights whose stack holds a match, or only those whose stack does not. */
+static sm_status keep_by_frames(const sm_patterns *patterns, bool wanted, const sm_profile *profile,
+                                sm_naming naming, bool *kept, sm_error *err)
+{
+    if (patterns->count == 0)
+        return SM_OK;
+    bool *holds = SM_NEW(bool, profile->stacks.nodes.count);
+    const sm_status status = sm_match_stacks(patterns, &profile->stacks, naming, holds, err);
+    for (size_t i = 0; i < profile->weights.count; i++)
+        kept[i] = kept[i] && holds[profile->weights.items[i].stack] == wanted;
+    free(holds);
+    return status;
+}
+
+static sm_status match_labels(const sm_filter *filter, const sm_profile *profile,
+                              const sm_label_set *set, bool *matches, sm_error *err)
+{
+    const sm_bytes state = sm_stacks_text(&profile->stacks, set->state);
+    *matches = filter->states.count == 0;
+    for (size_t i = 0; i < filter->states.count; i++)
+        *matches |= sm_bytes_is_nocase(state, filter->states.items[i]);
+    if (!*matches || filter->threads.count == 0)
+        return SM_OK;
+    *matches = false;
+    if (set->thread == 0)
+        return SM_OK;
+    sm_buffer name = {0};
+    sm_add_thread_name(&name, &profile->stacks, &profile->labels.threads.items[set->thread]);
+    const sm_status status =
+        sm_patterns_match(&filter->threads, sm_buffer_bytes(&name), matches, err);
+    sm_buffer_free(&name);
+    return status;
+}
+
+static sm_status keep_by_labels(const sm_filter *filter, const sm_profile *profile, bool *kept,
+                                sm_error *err)
+{
+    bool *matches = SM_NEW(bool, profile->labels.sets.count);
+    sm_status status = SM_OK;
+    for (size_t i = 0; i < profile->labels.sets.count && status == SM_OK; i++)
+        status = match_labels(filter, profile, &profile->labels.sets.items[i], &matches[i], err);
+    for (size_t i = 0; i < profile->weights.count; i++)
+        kept[i] = kept[i] && matches[profile->weights.items[i].labels];
+    free(matches);
+    return status;
+}
+
+sm_status sm_filter_apply(const sm_filter *filter, const sm_profile *profile, sm_naming naming,
+                          bool *kept, sm_error *err)
+{
+    for (size_t i = 0; i < profile->weights.count; i++)
+        kept[i] = true;
+    if (!filter)
+        return SM_OK;
+    SM_TRY(keep_by_frames(&filter->include, true, profile, naming, kept, err));
+    SM_TRY(keep_by_frames(&filter->exclude, false, profile, naming, kept, err));
+    return keep_by_labels(filter, profile, kept, err);
+}
+
+void sm_filter_free(sm_filter *filter)
+{
+    sm_patterns_free(&filter->include);
+    sm_patterns_free(&filter->exclude);
+    sm_patterns_free(&filter->threads);
+    SM_RELEASE(&filter->states);
+}

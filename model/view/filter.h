@@ -1,0 +1,26 @@
+/* Which weights to keep, by frame, thread and state. */
+#ifndef SM_MODEL_VIEW_FILTER_H
+#define SM_MODEL_VIEW_FILTER_H
+
+#include "model/names/names.h"
+#include "model/names/patterns.h"
+#include "model/profile.h"
+
+/* It keeps everything when zeroed. */
+typedef struct sm_filter {
+    sm_patterns include; /* keep stacks with a frame that matches any */
+    sm_patterns exclude; /* then drop those with a frame that matches any */
+    sm_patterns threads;
+    sm_texts states; /* borrowed; compared without regard to case */
+} sm_filter;
+
+/* Sets `kept[i]` for each of the profile's weights. A frame matches by its full name or by the
+ * one that `naming` gives it. `filter` may be NULL. */
+sm_status sm_filter_apply(const sm_filter *filter, const sm_profile *profile, sm_naming naming,
+                          bool *kept, sm_error *err);
+/* Sets `holds[i]`, for each stack, to whether one of its frames matches. */
+sm_status sm_match_stacks(const sm_patterns *patterns, const sm_stacks *stacks, sm_naming naming,
+                          bool *holds, sm_error *err);
+void sm_filter_free(sm_filter *filter);
+
+#endif

@@ -1,0 +1,297 @@
+"""JFR recordings: constructed ones for each rule, and real ones against `jfr print`."""
+
+import collections
+import json
+import random
+import re
+import struct
+import subprocess
+from pathlib import Path
+
+import pytest
+from agent.jvms import find_jdks
+from jfr_file import START, Chunk, record, varint
+
+SECOND = 10**9
+JDKS = find_jdks()
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(*parts):
+        (tmp_path / "in.jfr").write_bytes(b"".join(map(bytes, parts)))
+        return tmp_path / "in.jfr"
+
+    return save
+
+
+def totals(stackmill, *arguments):
+    metrics = stackmill.summary(*arguments)["metrics"]
+    return {name: (metric["total"], metric["events"]) for name, metric in metrics.items()}
+
+
+def test_stacks_threads_lines_and_tiers(stackmill, saved):
+    chunk = Chunk().sample("a/B.main:3;a/B.work:9@Interpreted").sample("a/B.main:3;a/B.work:9")
+    path = saved(chunk.sample("...;a/B.work", "größe 😀").sample(0))
+    assert stackmill.collapsed(path, "-t", "--lines", "--state", "runnable", "--strict") == {
+        "[main];a.B.main:3;a.B.work:9": 2,
+        "[größe 😀];[truncated];a.B.work": 1,
+        "[main];[unknown]": 1,
+    }
+
+
+def test_a_lambda_has_the_name_that_other_formats_give(stackmill, saved):
+    spellings = ["+0x00007f8c/992802731", "+0x00007f8c.992802731", "+0x00007f8c", ".0x00007f8c"]
+    chunk = Chunk()
+    for spelling in spellings:
+        chunk.sample(f"a/B$$Lambda$83{spelling}.run")
+    assert stackmill.collapsed(saved(chunk)) == {"a.B$$Lambda$83.0x00007f8c.run": 4}
+    text = "".join(f"a.B$$Lambda$83{end}.run 1\n" for end in [*spellings, "/0x00007f8c"])
+    assert stackmill.collapsed("-", input=text) == {"a.B$$Lambda$83.0x00007f8c.run": 5}
+
+
+def test_repeated_samples_keep_their_kind_chunk_and_time(stackmill, saved):
+    """Samples that differ only in time are counted without being decoded."""
+    rng = random.Random(1)
+    chunks = [Chunk(), Chunk()]
+    expected = {"cpu": collections.Counter(), "native": collections.Counter()}
+    for chunk in chunks:
+        for at in range(2000):
+            stack, thread = f"a/B.m{rng.randrange(150)}", rng.choice(["x", "y"])
+            metric, kind = [("cpu", "Execution"), ("native", "NativeMethod")][at // 50 % 2]
+            chunk.add(f"jdk.{kind}Sample", startTime=at, stackTrace=stack, sampledThread=thread)
+            expected[metric][f"[{thread}];{stack.replace('/', '.')}"] += 1
+    for metric, stacks in expected.items():
+        assert stackmill.collapsed(saved(*chunks), "-t", "--metric", metric) == stacks
+    late = Chunk().sample("a/B.c").sample("a/B.c").sample("a/B.c", at=500 * SECOND).sample("a/B.c")
+    assert stackmill.collapsed(saved(late), "--from", "499s") == {"a.B.c": 1}
+    assert totals(stackmill, saved(late)) == {"cpu": (4, 4)}
+
+
+def test_ticks_need_not_be_nanoseconds(stackmill, saved):
+    chunk = Chunk(ticks_per_second=2000).sample("a/B.early", at=1000).sample("a/B.late", at=3000)
+    path = saved(chunk.add("jdk.JavaMonitorEnter", duration=500, stackTrace="a/B.lock"))
+    assert stackmill.collapsed(path, "--from", "1s") == {"a.B.late": 1}
+    assert totals(stackmill, path)["lock"] == (SECOND // 4, 1)
+
+
+def test_two_measures_of_one_thing_are_not_added(stackmill, saved):
+    chunk = Chunk().sample("a/B.java").add("jdk.NativeMethodSample", stackTrace="a/B.read@Native")
+    chunk.add("jdk.CPUTimeSample", stackTrace="a/B.timed", samplingPeriod=10**7)
+    chunk.add("jdk.CPUTimeSample", failed=1, samplingPeriod=2 * 10**7)
+    chunk.add("jdk.ObjectAllocationSample", stackTrace="a/B.new", weight=999)
+    chunk.add("jdk.ObjectAllocationInNewTLAB", stackTrace="a/B.new", allocationSize=8, tlabSize=64)
+    chunk.add("jdk.ObjectAllocationOutsideTLAB", allocationSize=100, objectClass="[B")
+    assert totals(stackmill, saved(chunk)) == {"cpu": (2, 2), "native": (1, 1), "alloc": (164, 2)}
+    assert stackmill.collapsed(saved(chunk)) == {"a.B.timed": 1, "[failed_walk]": 1}
+    assert stackmill.summary(saved(chunk))["metrics"]["cpu"]["unattributed"] == 1
+
+
+def test_async_profilers_wall_samples(stackmill, saved):
+    chunk = Chunk().sample("a/B.c;.unknown_Java@Native", state="STATE_DEFAULT")
+    chunk.sample("a/B.c", state="STATE_SLEEPING")
+    chunk.add("profiler.WallClockSample", stackTrace="a/B.c;libjvm.so.Heap::get@C++", samples=5)
+    assert totals(stackmill, saved(chunk)) == {"cpu": (1, 1), "wall": (6, 6)}
+    assert stackmill.collapsed(saved(chunk)) == {"a.B.c;[unknown_Java]": 1}
+    old = Chunk().sample("a/B.c").add("jdk.ActiveSetting", name="event", value="wall")
+    assert totals(stackmill, saved(old)) == {"wall": (1, 1)}
+
+
+def test_the_period_comes_from_the_settings(stackmill, go_pprof, saved, tmp_path):
+    chunk = Chunk().sample("a/B.c").sample("a/B.c")
+    chunk.add(
+        "jdk.ActiveSetting", id=chunk.ids["jdk.ExecutionSample"], name="period", value="20 ms"
+    )
+    stackmill("convert", saved(chunk), "-o", tmp_path / "out.pb")
+    assert "of 40ms total" in go_pprof("-top", tmp_path / "out.pb")
+
+
+def test_each_chunk_has_its_own_ids_and_may_name_an_earlier_stack(stackmill, saved):
+    first = Chunk().sample("a/B.first")
+    stacks = "jdk.types.StackTrace"
+    first.constant(stacks, first.pooled(stacks, "a/B.waits"), key=2**63 + 5)
+    second = Chunk(START + SECOND, first_id=30).sample("a/B.second").sample(2**63 + 5).sample(777)
+    path = saved(first, second)
+    expected = {"a.B.first": 1, "a.B.second": 1, "a.B.waits": 1, "[unknown]": 1}
+    assert stackmill.collapsed(path) == expected
+    assert "lacks the stacks of 1 event" in stackmill("summary", path).stderr
+
+
+def test_the_same_bytes_can_be_another_stack_in_the_next_chunk(stackmill, saved):
+    chunks = [Chunk().sample(stack) for stack in ("a/B.c", "a/B.d", "a/B.d", "a/B.c")]
+    assert stackmill.collapsed(saved(*chunks)) == {"a.B.c": 2, "a.B.d": 2}
+
+
+def test_varints_of_every_length_within_a_stack(stackmill, saved):
+    frames = [f"a/B.c:{2**63 * (n % 3 == 0) + 128 ** (n % 4)}" for n in range(50)]
+    expected = ";".join(f"a.B.c:{128 ** (n % 4)}" for n in range(50))
+    path = saved(Chunk().sample(";".join(frames)).sample("a/B.next"))
+    assert stackmill.collapsed(path, "--lines") == {expected: 1, "a.B.next": 1}
+
+
+def test_gc_events_and_cpu_load(stackmill, saved):
+    first = Chunk().add("jdk.CPULoad", jvmUser=0.25, machineTotal=0.5)
+    first.add("jdk.GCPhasePause", startTime=10**8, duration=3 * 10**7, gcId=4, name="GC Pause")
+    second = Chunk(START + SECOND)
+    for gc_id in (4, 5):
+        values = dict(gcId=gc_id, name="G1New", cause="G1 Evacuation Pause", sumOfPauses=10**7)
+        second.add("jdk.GarbageCollection", **values)
+    summary = stackmill.summary(saved(first, second))
+    gc = summary["gc"]
+    assert (gc["collector"], gc["pause_count"], gc["pause_total_ms"]) == ("G1", 2, 40)
+    assert gc["throughput_percent"] == 98
+    assert summary["counters"]["jvmUser"]["last"] == 25
+
+
+def patched(chunk, offset, value):
+    return bytes(chunk)[:offset] + struct.pack(">q", value) + bytes(chunk)[offset + 8 :]
+
+
+def good(**options):
+    return Chunk(**options).sample("a/B.c")
+
+
+@pytest.mark.parametrize(
+    "tail",
+    [bytes(good())[:-1], b"FL", patched(good(), 16, 0), patched(good(), 8, 2**62), b"garbage"],
+    ids=["cut", "header", "unfinished", "huge", "garbage"],
+)
+def test_an_unfinished_last_chunk_keeps_the_earlier_ones(stackmill, saved, tail):
+    path = saved(good(), good(), tail)
+    assert stackmill.collapsed(path) == {"a.B.c": 2}
+    assert "the 2 chunks before it are kept" in stackmill("summary", path).stderr
+    stackmill("summary", path, "--strict", status=2)
+    stackmill("summary", saved(tail), status=2)
+
+
+def with_event(body):
+    chunk = good()
+    chunk.events.append(body)
+    return chunk
+
+
+def with_constant(pool, value, types=()):
+    chunk = good(types=types)
+    chunk.constant(pool, value, key=99)
+    return chunk
+
+
+def checkpoint_cycle():
+    chunk = good()
+    chunk.events.append(record(1, b"\0\0" + varint(len(chunk.metadata()) + 11) + b"\0\0"))
+    return chunk.pack(delta=-len(chunk.metadata()) - 11)
+
+
+def doubling_types():
+    levels = {f"T{n}": f"a T{n + 1},b T{n + 1}" for n in range(28)}
+    return good(types={**levels, "T28": ""})
+
+
+@pytest.mark.parametrize(
+    "content, cause",
+    [
+        (patched(good(), 24, 2**40), "no whole metadata"),
+        (patched(good(), 16, -5), "no whole checkpoint"),
+        (patched(good(), 8, 3), "size, 3, is impossible"),
+        (patched(good(), 56, 0), "ticks per second"),
+        (b"FLR\0\0\0\0\x09" + bytes(100), "Oracle"),
+        (checkpoint_cycle(), "checkpoints form a cycle"),
+        (good(types={"Loop": "next Loop"}), "a type holds itself"),
+        (good(types={"Odd": "field Missing"}), "does not describe"),
+        (doubling_types(), "too many fields"),
+        (with_event(b"\0"), "record's size"),
+        (with_event(varint(2**40) + b"\5"), "record's size"),
+        (with_event(record(good().ids["jdk.ExecutionSample"], b"\1")), "run past its end"),
+        (with_constant("jdk.types.StackTrace", b"\0" + varint(2**50)), "run past its end"),
+        (with_constant("Tree", b"\1" * 10**5, {"Tree": "children []Tree"}), "run past its end"),
+        (
+            with_constant("java.lang.String", b"\2\x63").add("jdk.ActiveSetting", name=b"\2\x63"),
+            "text form a cycle",
+        ),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_untrusted_numbers(stackmill, saved, content, cause):
+    assert cause in stackmill("summary", saved(content), status=2, timeout=20).stderr
+
+
+@pytest.mark.parametrize("limit", ["depth=1", "name=3", "block=500"])
+def test_limits(stackmill, saved, limit):
+    path = saved(Chunk().sample("a/B.main;a/B.work"))
+    result = stackmill("summary", path, "--limit", limit, status=2)
+    assert f"--limit {limit.split('=')[0]}=" in result.stderr
+
+
+def printed_stacks(events, kinds, weigh):
+    stacks = collections.Counter()
+    for values in (event["values"] for event in events if event["type"] in kinds):
+        thread = values.get("sampledThread") or values["eventThread"]
+        trace = values["stackTrace"] or {"frames": [], "truncated": False}
+        frames = ["[truncated]"] * trace["truncated"]
+        for frame in reversed(trace["frames"]):
+            method, line = frame["method"], frame["lineNumber"]
+            name = f"{method['type']['name'].replace('/', '.')}.{method['name']}"
+            name = re.sub(r"\+(0x\w+)(\.\d+)?", r".\1", name)
+            frames.append(f"{name}:{line}" if line > 0 else name)
+        stacks[";".join([f"[{thread['javaName']}]", *(frames or ["[unknown]"])])] += weigh(values)
+    return +stacks
+
+
+def nanos(values):
+    return round(float(re.fullmatch(r"PT([\d.]+)S", values["duration"])[1]) * SECOND)
+
+
+@pytest.mark.release_only
+@pytest.mark.parametrize(
+    "jdk", dict.fromkeys([*JDKS[:1], *sorted(JDKS, key=lambda j: j.version)[-1:]]), ids=str
+)
+def test_a_recording_agrees_with_jfr_print(stackmill, jdk, tmp_path):
+    """Of the default JDK and the newest. The corpus has the others."""
+    source, path, log = (
+        Path(__file__).parent / "java/Work.java",
+        tmp_path / "a.jfr",
+        tmp_path / "gc.log",
+    )
+    subprocess.run([jdk.tool("javac"), "-d", tmp_path, source], check=True)
+    options = [f"-XX:StartFlightRecording=filename={path},settings=profile", "-Xmx48m"]
+    options += [f"-Xlog:gc*:file={log}"] if jdk.version > 8 else [f"-Xloggc:{log}"]
+    command = [jdk.tool("java"), *options, "-cp", tmp_path, "Work", "600"]
+    subprocess.run(command, check=True, capture_output=True, timeout=120)
+    wanted = "ExecutionSample,ObjectAllocation*,JavaMonitorEnter,ThreadPark,GCPhasePause"
+    command = [
+        jdk.tool("jfr"),
+        "-J-XX:TieredStopAtLevel=1",
+        "print",
+        "--json",
+        "--stack-depth",
+        "999",
+        "--events",
+        wanted,
+        path,
+    ]
+    events = json.loads(subprocess.check_output(command))["recording"]["events"]
+
+    allocations = {event["type"] for event in events if "Allocation" in event["type"]}
+    for metric, kinds, weigh in [
+        ("cpu", ["jdk.ExecutionSample"], lambda values: 1),
+        ("lock", ["jdk.JavaMonitorEnter", "jdk.ThreadPark"], nanos),
+        (
+            "alloc",
+            allocations,
+            lambda v: v.get("weight", v.get("tlabSize") or v.get("allocationSize")),
+        ),
+    ]:
+        expected = printed_stacks(events, kinds, weigh)
+        assert any("Work." in stack for stack in expected)
+        assert (
+            stackmill.collapsed(path, "-t", "--lines", "--strict", "--metric", metric) == expected
+        )
+
+    pauses = [nanos(event["values"]) for event in events if event["type"] == "jdk.GCPhasePause"]
+    gc = stackmill.summary(path)["gc"]
+    assert gc["pause_count"] == len(pauses) > 0
+    assert gc["pause_total_ms"] == pytest.approx(sum(pauses) / 10**6, abs=0.001)
+    assert (
+        stackmill.summary(path, log)["gc"]["pause_count"]
+        == stackmill.summary(log)["gc"]["pause_count"]
+    )
