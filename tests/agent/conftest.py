@@ -14,10 +14,6 @@ from agent import agent_log, jvms
 JDKS = jvms.find_jdks()
 
 
-def pytest_configure(config):
-    config.addinivalue_line("markers", "jdks(since): run on every JDK from this version")
-
-
 def pytest_generate_tests(metafunc):
     if "jdk" not in metafunc.fixturenames:
         return

@@ -22,4 +22,4 @@ for version in 8 11 17 21 25; do
     fi
 done
 
-STACKMILL_ALL_JDKS=1 STACKMILL_BUILD=$build exec /usr/bin/python3 -m pytest "$here" "$@"
+STACKMILL_ALL_JDKS=1 STACKMILL_BUILD=$build exec /usr/bin/python3 -m pytest "$here" "$here/../jvm" "$@"
