@@ -1,14 +1,12 @@
 #include "readers/stream.h"
 
 #include "base/limit.h"
-#include "base/utf8.h"
+#include "readers/file.h"
 #include "readers/io/archive.h"
 #include "readers/report/folder.h"
 
 /* Small files compress without bound for honest reasons, so this much is always unpacked. */
 enum { EXPANSION_ALLOWANCE = 64 << 20 };
-/* A thread is not worth starting for less. */
-enum { READ_AHEAD_FROM = 2 << 20 };
 
 static const sm_layer *const layers[] = {&sm_layer_compression, &sm_layer_unicode};
 
@@ -46,54 +44,12 @@ static void note_damage(level *at, size_t first_source, const char *lead, const 
                      damage->message + damage->cause_at);
 }
 
-static sm_status read_file(level *at, sm_choice choice, sm_error *err)
-{
-    sm_sink sink = sm_open_source(at->profile, at->in.path, choice.reader->name, &at->origin);
-    /* A thread that waits for a pipe could not be stopped after an error. */
-    if (at->origin.inode != 0)
-        at->in.ahead_from = READ_AHEAD_FROM;
-    const sm_status status = choice.reader->read(&at->in, &sink, err);
-    const bool is_usable = status == SM_OK || sm_is_recoverable(status);
-    const int64_t unread = is_usable ? sm_input_drain(&at->in) : 0;
-    sm_input_stop(&at->in);
-    if (!is_usable)
-        return status;
-    sm_source *source = &at->profile->sources.items[sink.source];
-    source->bytes = at->in.offset;
-    if (choice.other)
-        sm_warn_of_other_format(&sink, SM_NOWHERE, choice.other);
-    if (at->in.hole >= 0)
-        sm_sink_damage(&sink, (sm_position){NULL, at->in.hole, 0},
-                       "zero bytes stand among the lines, so some may have been lost there");
-    if (status == SM_OK)
-        return SM_OK;
-    source->unread_bytes = unread;
-    if (status == SM_DAMAGED)
-        sm_error_append(err, "; the last %s %s not read", sm_format_counted(unread, "byte").text,
-                        unread == 1 ? "was" : "were");
-    note_damage(at, sink.source, "", err);
-    return SM_OK;
-}
-
 static sm_status read_unpacked(level *at, sm_error *err)
 {
-    if (sm_bytes_starts(sm_input_peek(&at->in, SM_LAYER_HEAD), SM_UTF8_MARK))
-        sm_input_consume(&at->in, strlen(SM_UTF8_MARK));
-    const bool is_empty = sm_input_peek(&at->in, 1).size == 0;
-    sm_choice choice = {is_empty ? NULL : at->origin.reader, NULL};
-    if (!choice.reader && !is_empty)
-        SM_TRY(sm_choose_reader(&at->in, &choice, err));
-    if (choice.reader)
-        return read_file(at, choice, err);
-    const char *reason = is_empty ? "the file is empty" : "its format is not one that is known";
-    if (!at->origin.is_found)
-        return sm_fail(err, SM_MALFORMED, SM_IN_FILE(at->in.path), "%s%s", reason,
-                       is_empty ? ""
-                                : "; 'stackmill --help' lists the formats. Only a file's start is "
-                                  "examined, so name the format of a long log with --input-format");
-    /* A failure of the feed is the true reason, and read_level notes it. */
-    if (!is_empty || at->in.failure.status == SM_OK)
-        skip(at, at->in.path, reason);
+    const char *why_skipped;
+    SM_TRY(sm_read_file(at->profile, &at->in, &at->origin, &why_skipped, err));
+    if (why_skipped)
+        skip(at, at->in.path, why_skipped);
     return SM_OK;
 }
 
