@@ -18,28 +18,28 @@ bool sm_parse_duration(sm_bytes text, int64_t *nanos);
  * may stand for the T. Without a zone, `*zoned` is false and the time is taken as UTC. */
 bool sm_take_date(sm_bytes *text, int64_t *epoch_nanos, bool *zoned);
 
-/* The span from the first to the last of some times. */
-typedef struct sm_span {
+/* The range from the first to the last of some times. */
+typedef struct sm_range {
     int64_t first;
     int64_t last;
-} sm_span;
+} sm_range;
 
-#define SM_EMPTY_SPAN ((sm_span){INT64_MAX, -INT64_MAX})
+#define SM_EMPTY_RANGE ((sm_range){INT64_MAX, -INT64_MAX})
 
-static inline bool sm_span_is_empty(sm_span span)
+static inline bool sm_range_is_empty(sm_range range)
 {
-    return span.first > span.last;
+    return range.first > range.last;
 }
 
-static inline void sm_span_cover(sm_span *span, int64_t time)
+static inline void sm_range_cover(sm_range *range, int64_t time)
 {
-    span->first = time < span->first ? time : span->first;
-    span->last = time > span->last ? time : span->last;
+    range->first = time < range->first ? time : range->first;
+    range->last = time > range->last ? time : range->last;
 }
 
-static inline int64_t sm_span_length(sm_span span)
+static inline int64_t sm_range_length(sm_range range)
 {
-    return sm_span_is_empty(span) ? 0 : sm_add_clamped(span.last, -span.first);
+    return sm_range_is_empty(range) ? 0 : sm_add_clamped(range.last, -range.first);
 }
 
 #endif

@@ -45,7 +45,7 @@ sm_clock *sm_sink_start_clock(sm_sink *sink, sm_clock_kind kind)
     const sm_clock *surveyed = surveyed_clock(sink);
     SM_PUSH(&sink->profile->clocks, (sm_clock){.kind = kind,
                                                .source = sink->source,
-                                               .span = SM_EMPTY_SPAN,
+                                               .range = SM_EMPTY_RANGE,
                                                .jvm_start = SM_UNKNOWN,
                                                .same_as = SM_NONE,
                                                .timeline = surveyed ? surveyed->timeline : SM_NONE,

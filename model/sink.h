@@ -38,10 +38,10 @@ sm_clock *sm_sink_start_clock(sm_sink *sink, sm_clock_kind kind);
 /* Notes that the source has an event at `time`. sm_sink_add does so by itself. */
 static inline void sm_sink_cover(sm_sink *sink, int64_t time)
 {
-    sm_span_cover(&sink->profile->clocks.items[sink->clock].span, time);
+    sm_range_cover(&sink->profile->clocks.items[sink->clock].range, time);
 }
 
-/* False if only the span of the times matters, so that a reader may add up samples itself. */
+/* False if only the range of the times matters, so that a reader may add up samples itself. */
 static inline bool sm_sink_needs_times(const sm_sink *sink)
 {
     return sink->profile->has_survey || sink->profile->options.finds_stalls;

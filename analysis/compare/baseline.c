@@ -41,17 +41,18 @@ static int64_t duration_of_run(const sm_profile *profile, uint32_t run)
             longest = source->duration;
     }
     for (uint32_t t = 0; t < profile->timelines.count; t++) {
-        sm_span span = SM_EMPTY_SPAN;
+        sm_range range = SM_EMPTY_RANGE;
         for (size_t i = 0; i < profile->clocks.count; i++) {
             const sm_clock *clock = &profile->clocks.items[i];
             if (clock->timeline == t && profile->sources.items[clock->source].argument == run &&
-                !sm_span_is_empty(clock->span)) {
-                sm_span_cover(&span, sm_clock_place(clock, clock->span.first));
-                sm_span_cover(&span, sm_clock_place(clock, clock->span.last));
+                !sm_range_is_empty(clock->range)) {
+                sm_range_cover(&range, sm_clock_place(clock, clock->range.first));
+                sm_range_cover(&range, sm_clock_place(clock, clock->range.last));
             }
         }
         /* Timelines that are not tied may be of one JVM, so their lengths do not add up. */
-        const int64_t length = sm_span_length(sm_timeline_clip(&profile->timelines.items[t], span));
+        const int64_t length =
+            sm_range_length(sm_timeline_clip(&profile->timelines.items[t], range));
         longest = length > longest ? length : longest;
     }
     return longest > 0 ? longest : SM_UNKNOWN;

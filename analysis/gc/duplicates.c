@@ -10,7 +10,7 @@ typedef struct overlap {
     sm_gc_run *recording, *log;
     bool is_by_id;
     int64_t shift; /* from the recording's clock to the log's */
-    sm_span keys;  /* that the log covers */
+    sm_range keys; /* that the log covers */
 } overlap;
 
 static int64_t key_of(const overlap *both, const sm_gc_event *event, int64_t shift)
@@ -87,24 +87,24 @@ static const sm_gc_event *find_twin(const overlap *both, const sm_gc_event *reco
 static void measure_log(overlap *both)
 {
     const sm_gc_event *logged = sm_gc_events_of(&both->profile->gc, both->log);
-    both->keys = SM_EMPTY_SPAN;
+    both->keys = SM_EMPTY_RANGE;
     for (size_t i = 0; i < both->log->event_count; i++) {
         const int64_t key = key_of(both, &logged[i], 0);
         if (key == SM_UNKNOWN || !is_comparable(both, &logged[i]))
             continue;
-        sm_span_cover(&both->keys, key);
+        sm_range_cover(&both->keys, key);
         if (!both->is_by_id)
-            sm_span_cover(&both->keys, sm_gc_end(&logged[i]));
+            sm_range_cover(&both->keys, sm_gc_end(&logged[i]));
     }
 }
 
 /* Whether most recorded pauses within the log's reach are in the log. If so, `shared` is the
  * stretch of the recording's clock that holds them. */
-static bool is_same_run(overlap *both, sm_span *shared)
+static bool is_same_run(overlap *both, sm_range *shared)
 {
     const sm_gc_event *recorded = sm_gc_events_of(&both->profile->gc, both->recording);
     size_t within = 0, twins = 0, from = 0;
-    *shared = SM_EMPTY_SPAN;
+    *shared = SM_EMPTY_RANGE;
     for (size_t i = 0; i < both->recording->event_count; i++) {
         const int64_t key = key_of(both, &recorded[i], both->shift);
         if (key == SM_UNKNOWN || recorded[i].type != SM_GC_PAUSE)
@@ -114,8 +114,8 @@ static bool is_same_run(overlap *both, sm_span *shared)
             continue;
         within++;
         twins += has_twin;
-        sm_span_cover(shared, recorded[i].start);
-        sm_span_cover(shared, sm_gc_end(&recorded[i]));
+        sm_range_cover(shared, recorded[i].start);
+        sm_range_cover(shared, sm_gc_end(&recorded[i]));
     }
     return twins * 3 > within * 2;
 }
@@ -134,7 +134,7 @@ static bool is_not_dropped(const sm_gc_event *event, const void *context)
 /* Drops those events of `loser` in `shared` whose types `winner` has too. Returns the pauses left.
  */
 static size_t yield_to(const sm_gc *gc, const sm_gc_run *loser, const sm_gc_run *winner,
-                       sm_span shared)
+                       sm_range shared)
 {
     bool is_told[SM_GC_TYPE_COUNT + 1] = {false};
     for (size_t i = 0; i < winner->event_count; i++)
@@ -153,28 +153,28 @@ static size_t yield_to(const sm_gc *gc, const sm_gc_run *loser, const sm_gc_run 
 }
 
 /* The time that the recording covers and the log does not. */
-static int64_t time_beyond_log(const overlap *both, sm_span shared)
+static int64_t time_beyond_log(const overlap *both, sm_range shared)
 {
     const sm_clock *clocks = both->profile->clocks.items;
     const sm_clock *recorded = &clocks[both->recording->clock];
-    sm_span covered = {sm_clock_place(recorded, shared.first),
-                       sm_clock_place(recorded, shared.last)};
+    sm_range covered = {sm_clock_place(recorded, shared.first),
+                        sm_clock_place(recorded, shared.last)};
     if (both->log->clock != SM_NONE && clocks[both->log->clock].timeline == recorded->timeline)
-        covered = both->log->span;
-    const sm_span all = both->recording->span;
-    const sm_span common = {all.first > covered.first ? all.first : covered.first,
-                            all.last < covered.last ? all.last : covered.last};
-    return sm_span_length(all) - sm_span_length(common);
+        covered = both->log->range;
+    const sm_range all = both->recording->range;
+    const sm_range common = {all.first > covered.first ? all.first : covered.first,
+                             all.last < covered.last ? all.last : covered.last};
+    return sm_range_length(all) - sm_range_length(common);
 }
 
-static void merge(overlap *both, sm_span shared)
+static void merge(overlap *both, sm_range shared)
 {
     const sm_gc *gc = &both->profile->gc;
     if (both->log->collector == SM_GC_UNKNOWN_COLLECTOR)
         both->log->collector = both->recording->collector;
     both->recording->collector = both->log->collector;
     if (both->log->hides_pauses) {
-        yield_to(gc, both->log, both->recording, (sm_span){INT64_MIN, INT64_MAX});
+        yield_to(gc, both->log, both->recording, (sm_range){INT64_MIN, INT64_MAX});
         both->log->hides_pauses = false;
         both->log->elapsed = 0;
         both->log->is_echo = true;
@@ -194,10 +194,13 @@ void sm_gc_drop_duplicates(sm_profile *profile)
         if (!gc->parts.items[i].is_recording || gc->parts.items[i].clock == SM_NONE)
             continue;
         for (size_t j = 0; j < gc->runs.count; j++) {
-            overlap both = {
-                profile,      &gc->runs.items[gc->parts.items[i].run], &gc->runs.items[j], false, 0,
-                SM_EMPTY_SPAN};
-            sm_span shared;
+            overlap both = {profile,
+                            &gc->runs.items[gc->parts.items[i].run],
+                            &gc->runs.items[j],
+                            false,
+                            0,
+                            SM_EMPTY_RANGE};
+            sm_range shared;
             if (both.log->event_count == 0 ||
                 gc->parts.items[sm_gc_events_of(gc, both.log)->part].is_recording)
                 continue;

@@ -79,19 +79,19 @@ static void cover_part(sm_profile *profile, const sm_gc_part *part)
                        "the part of the log before GC(%u) is missing; its time is left out of "
                        "throughput and rates",
                        (unsigned)part->first_id);
-    if (!clock || clock->timeline == SM_NONE || sm_span_is_empty(clock->span))
+    if (!clock || clock->timeline == SM_NONE || sm_range_is_empty(clock->range))
         return;
-    const sm_span whole = {sm_clock_place(clock, clock->span.first),
-                           sm_clock_place(clock, clock->span.last)};
-    sm_span span = sm_timeline_clip(&profile->timelines.items[clock->timeline], whole);
-    if (!sm_span_is_empty(run->span) && (!part->follows_gap || span.first < run->span.last))
-        span.first = run->span.last;
-    if (sm_span_is_empty(span))
+    const sm_range whole = {sm_clock_place(clock, clock->range.first),
+                            sm_clock_place(clock, clock->range.last)};
+    sm_range range = sm_timeline_clip(&profile->timelines.items[clock->timeline], whole);
+    if (!sm_range_is_empty(run->range) && (!part->follows_gap || range.first < run->range.last))
+        range.first = run->range.last;
+    if (sm_range_is_empty(range))
         return;
     run->elapsed =
-        sm_add_clamped(run->elapsed == SM_UNKNOWN ? 0 : run->elapsed, sm_span_length(span));
-    sm_span_cover(&run->span, span.first);
-    sm_span_cover(&run->span, span.last);
+        sm_add_clamped(run->elapsed == SM_UNKNOWN ? 0 : run->elapsed, sm_range_length(range));
+    sm_range_cover(&run->range, range.first);
+    sm_range_cover(&run->range, range.last);
 }
 
 static void measure_runs(sm_profile *profile)

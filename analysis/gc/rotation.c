@@ -10,7 +10,7 @@ enum { RUNS_TRIED = 64 };
 static const sm_clock *clock_of(const sm_profile *profile, const sm_gc_part *part)
 {
     const sm_clock *clock = part->clock == SM_NONE ? NULL : &profile->clocks.items[part->clock];
-    return clock && !sm_span_is_empty(clock->span) ? clock : NULL;
+    return clock && !sm_range_is_empty(clock->range) ? clock : NULL;
 }
 
 static bool is_first_of_source(const sm_gc *gc, uint32_t part)
@@ -30,7 +30,7 @@ static int64_t rank_of(const sm_profile *profile, const sm_gc_part *part)
     if (!clock)
         return part->first_id;
     const bool is_dated = clock->kind == SM_CLOCK_UPTIME && clock->jvm_start != SM_UNKNOWN;
-    return sm_add_clamped(clock->span.last, is_dated ? clock->jvm_start : 0);
+    return sm_add_clamped(clock->range.last, is_dated ? clock->jvm_start : 0);
 }
 
 static int compare_parts(const void *a, const void *b, void *context)
@@ -95,7 +95,7 @@ static int64_t distance(const sm_profile *profile, const sm_gc_part *last, const
     if (before->jvm_start != SM_UNKNOWN && after->jvm_start != SM_UNKNOWN) {
         /* Wall time drifts against uptime over a long run. */
         const int64_t drift = llabs(sm_add_clamped(after->jvm_start, -before->jvm_start));
-        return drift <= SAME_START + sm_span_length(before->span) / 1000 ? gap : SM_UNKNOWN;
+        return drift <= SAME_START + sm_range_length(before->range) / 1000 ? gap : SM_UNKNOWN;
     }
     return is_series || ids_follow(last, next) ? gap : SM_UNKNOWN;
 }
@@ -163,7 +163,7 @@ void sm_gc_join_parts(sm_profile *profile)
         part->run = run_to_continue(profile, &tails, order.items[i]);
         if (part->run == SM_NONE) {
             part->run = (uint32_t)gc->runs.count;
-            SM_PUSH(&gc->runs, (sm_gc_run){.clock = SM_NONE, .span = SM_EMPTY_SPAN});
+            SM_PUSH(&gc->runs, (sm_gc_run){.clock = SM_NONE, .range = SM_EMPTY_RANGE});
             SM_PUSH(&tails, order.items[i]);
         } else {
             const sm_gc_part *last = &gc->parts.items[tails.items[part->run]];
@@ -186,17 +186,18 @@ static bool has_only_safepoints(const sm_gc *gc, const sm_gc_run *run)
     return count == run->event_count;
 }
 
-/* A run's span on its own clock. */
-static sm_span span_of_events(const sm_gc *gc, const sm_gc_run *run)
+/* A run's range on its own clock. */
+static sm_range range_of_events(const sm_gc *gc, const sm_gc_run *run)
 {
     const sm_gc_event *events = sm_gc_events_of(gc, run);
-    return (sm_span){events[0].start, sm_gc_end(&events[run->event_count - 1])};
+    return (sm_range){events[0].start, sm_gc_end(&events[run->event_count - 1])};
 }
 
 static bool may_be_one_jvm(const sm_profile *profile, const sm_gc_run *a, const sm_gc_run *b)
 {
     const sm_clock *x = &profile->clocks.items[a->clock], *y = &profile->clocks.items[b->clock];
-    const sm_span first = span_of_events(&profile->gc, a), second = span_of_events(&profile->gc, b);
+    const sm_range first = range_of_events(&profile->gc, a),
+                   second = range_of_events(&profile->gc, b);
     return x->kind == y->kind && first.first <= second.last && second.first <= first.last &&
            (x->jvm_start == SM_UNKNOWN || y->jvm_start == SM_UNKNOWN ||
             llabs(sm_add_clamped(x->jvm_start, -y->jvm_start)) <= SAME_START);

@@ -26,7 +26,7 @@ static bool *find_named_stacks(const sm_stacks *stacks)
 
 static bool is_long_enough(const sm_profile *profile, const sm_run *run)
 {
-    const int64_t length = sm_span_length(run->span);
+    const int64_t length = sm_range_length(run->range);
     return length >= sm_stall_threshold(profile) &&
            (run->on_cpu == SM_UNKNOWN || run->on_cpu >= length / LEAST_CPU_PART);
 }
@@ -43,8 +43,8 @@ static void list_stalls(sm_profile *profile, const sm_runs *runs)
         fails = fails ? fails : sm_failed_stacks(&profile->stacks);
         if (is_named[stack] && !fails[stack])
             SM_PUSH(&profile->stalls.list,
-                    (sm_stall){run->weight, run->timeline, run->span.first,
-                               sm_span_length(run->span), run->samples, run->strays});
+                    (sm_stall){run->weight, run->timeline, run->range.first,
+                               sm_range_length(run->range), run->samples, run->strays});
     }
     free(is_named);
     free(fails);

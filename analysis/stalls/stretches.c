@@ -55,7 +55,7 @@ bool sm_run_has_worked(const sm_stacks *stacks, const sm_run *earlier, const sm_
 {
     if (earlier->cpu_last == SM_UNKNOWN || later->cpu_first == SM_UNKNOWN)
         return false;
-    const int64_t between = sm_add_clamped(later->span.first, -earlier->span.last);
+    const int64_t between = sm_add_clamped(later->range.first, -earlier->range.last);
     return later->cpu_first - earlier->cpu_last > 2 * SM_MILLISECOND + between / 100 &&
            later->state != 0 && !sm_bytes_is(sm_stacks_text(stacks, later->state), "RUNNABLE");
 }
@@ -67,12 +67,12 @@ void sm_run_join(sm_run *run, const sm_run *more)
         run->weight = more->weight;
         run->votes = -run->votes;
     }
-    if (more->span.last >= run->span.last) {
+    if (more->range.last >= run->range.last) {
         run->cpu_last = more->cpu_last;
         run->is_open_after = more->is_open_after;
     }
-    sm_span_cover(&run->span, more->span.first);
-    sm_span_cover(&run->span, more->span.last);
+    sm_range_cover(&run->range, more->range.first);
+    sm_range_cover(&run->range, more->range.last);
     run->samples += more->samples;
     run->strays += more->strays;
     run->on_cpu = run->on_cpu == SM_UNKNOWN || more->on_cpu == SM_UNKNOWN
@@ -86,7 +86,7 @@ static void end_run(sm_contender *contender, bool is_open, sm_run_store *store)
     run->is_open_after = is_open;
     const bool may_grow =
         (is_open || run->is_open_before) && run->samples > 1 && store->runs.count < SHORT_RUNS_KEPT;
-    if (may_grow || (run->samples > 1 && sm_span_length(run->span) >= store->threshold))
+    if (may_grow || (run->samples > 1 && sm_range_length(run->range) >= store->threshold))
         SM_PUSH(&store->runs, *run);
     run->samples = 0;
 }
@@ -103,7 +103,7 @@ static void extend(sm_contender *contender, const sm_run *next)
 
 static void charge(sm_contender *contender, const sm_run *stray, sm_run_store *store)
 {
-    if (stray->span.last < contender->run.span.first) /* it came late, from before the run */
+    if (stray->range.last < contender->run.range.first) /* it came late, from before the run */
         return;
     contender->pending += stray->samples;
     contender->credit -= STRAY_COST * stray->samples;

@@ -13,7 +13,7 @@ typedef enum use { USE_UNDECIDED, USE_NONE, USE_ON_CPU, USE_ALWAYS } use;
 typedef struct follower {
     sm_contest contest;
     uint32_t clock;
-    sm_span seen;
+    sm_range seen;
     int64_t latest; /* the newest time since the last jump */
 } follower;
 
@@ -48,9 +48,9 @@ static use decide_use(const sm_metric *metric)
                                                                                      : USE_NONE;
 }
 
-static void note_watch(sm_stalls *stalls, sm_span seen)
+static void note_watch(sm_stalls *stalls, sm_range seen)
 {
-    const int64_t length = sm_span_length(seen);
+    const int64_t length = sm_range_length(seen);
     stalls->can_show_stalls |= length > 0;
     stalls->longest_watch = length > stalls->longest_watch ? length : stalls->longest_watch;
 }
@@ -65,7 +65,7 @@ static sm_run run_of(const sm_sink *sink, const sm_sample *sample, uint32_t weig
                     .state = labels->state,
                     .weight = weight,
                     .votes = 1,
-                    .span = {sample->time, sample->time},
+                    .range = {sample->time, sample->time},
                     .samples = 1,
                     .cpu_first = SM_UNKNOWN,
                     .cpu_last = SM_UNKNOWN,
@@ -77,7 +77,7 @@ static follower *follower_of(struct sm_tracking *tracking, uint32_t thread, uint
     uint32_t *id = sm_map_at(&tracking->follower_ids, sm_pair(thread, metric));
     if (*id == SM_NONE) {
         *id = (uint32_t)tracking->followers.count;
-        SM_PUSH(&tracking->followers, (follower){.clock = SM_NONE, .seen = SM_EMPTY_SPAN});
+        SM_PUSH(&tracking->followers, (follower){.clock = SM_NONE, .seen = SM_EMPTY_RANGE});
     }
     return &tracking->followers.items[*id];
 }
@@ -108,10 +108,10 @@ static void track_sample(const sm_sink *sink, const sm_sample *sample, uint32_t 
     if (thread->clock != sink->clock) {
         sm_contest_close(&thread->contest, &tracking->store);
         note_watch(&profile->stalls, thread->seen);
-        *thread = (follower){.clock = sink->clock, .seen = SM_EMPTY_SPAN, .latest = -INT64_MAX};
+        *thread = (follower){.clock = sink->clock, .seen = SM_EMPTY_RANGE, .latest = -INT64_MAX};
         sm_map_at(&tracking->sampled_clocks, sink->clock);
     }
-    sm_span_cover(&thread->seen, sample->time);
+    sm_range_cover(&thread->seen, sample->time);
     if (next.stack == SM_ROOT)
         return;
     next.on_cpu = *how == USE_ON_CPU ? sample->nanos : SM_UNKNOWN;
@@ -135,7 +135,7 @@ static void track_sighting(const sm_sink *sink, const sm_sample *sample, uint32_
     next.cpu_first = next.cpu_last = sighting.cpu;
     uint32_t *id = sm_map_at(&tracking->last_sightings, sighting.who);
     sm_run *last = *id != SM_NONE ? &tracking->sightings.items[*id] : NULL;
-    if (last && last->clock == next.clock && last->span.last <= sample->time &&
+    if (last && last->clock == next.clock && last->range.last <= sample->time &&
         sm_runs_match(stacks, last, &next) && !sm_run_has_worked(stacks, last, &next)) {
         sm_run_join(last, &next);
         return;
@@ -158,8 +158,8 @@ static int compare_runs(const void *a, const void *b, void *context)
     const sm_run *x = a, *y = b;
     int order = SM_ORDER(x->timeline, y->timeline);
     order = order ? order : SM_ORDER(x->who, y->who);
-    order = order ? order : SM_ORDER(x->span.first, y->span.first);
-    order = order ? order : SM_ORDER(x->span.last, y->span.last);
+    order = order ? order : SM_ORDER(x->range.first, y->range.first);
+    order = order ? order : SM_ORDER(x->range.last, y->range.last);
     order = order ? order : SM_ORDER(x->cpu_first, y->cpu_first);
     order = order ? order : SM_ORDER(x->clock, y->clock);
     return order ? order : SM_ORDER(x->weight, y->weight);
@@ -173,8 +173,8 @@ static void place_runs(const sm_profile *profile, sm_runs *runs)
         sm_run run = runs->items[i];
         const sm_clock *clock = &profile->clocks.items[run.clock];
         run.timeline = clock->timeline;
-        run.span =
-            (sm_span){sm_clock_place(clock, run.span.first), sm_clock_place(clock, run.span.last)};
+        run.range = (sm_range){sm_clock_place(clock, run.range.first),
+                               sm_clock_place(clock, run.range.last)};
         if (run.timeline != SM_NONE)
             runs->items[kept++] = run;
     }
@@ -189,7 +189,7 @@ static bool are_same_thread(const sm_run *a, const sm_run *b)
 
 static bool continues(const sm_stacks *stacks, const sm_run *run, const sm_run *next)
 {
-    const int64_t gap = sm_add_clamped(next->span.first, -run->span.last);
+    const int64_t gap = sm_add_clamped(next->range.first, -run->range.last);
     return are_same_thread(run, next) && sm_runs_match(stacks, run, next) &&
            (gap <= 0 || (run->is_open_after && next->is_open_before && gap <= run->gap));
 }
@@ -211,16 +211,16 @@ static void follow_sightings(sm_profile *profile, struct sm_tracking *tracking)
 {
     const sm_runs *sightings = &tracking->sightings;
     sm_contest contest = {0};
-    sm_span seen = SM_EMPTY_SPAN;
+    sm_range seen = SM_EMPTY_RANGE;
     for (size_t i = 0; i < sightings->count; i++) {
         const sm_run *next = &sightings->items[i];
         sm_contest_add(&contest, next, &tracking->store);
-        sm_span_cover(&seen, next->span.first);
-        sm_span_cover(&seen, next->span.last);
+        sm_range_cover(&seen, next->range.first);
+        sm_range_cover(&seen, next->range.last);
         if (i + 1 == sightings->count || !are_same_thread(next, next + 1)) {
             sm_contest_close(&contest, &tracking->store);
             note_watch(&profile->stalls, seen);
-            seen = SM_EMPTY_SPAN;
+            seen = SM_EMPTY_RANGE;
         }
     }
 }
@@ -232,17 +232,17 @@ static void note_recordings(sm_profile *profile, const struct sm_tracking *track
     sm_runs parts = {0};
     for (size_t i = 0; i < tracking->sampled_clocks.entries.count; i++) {
         const uint32_t clock = (uint32_t)tracking->sampled_clocks.entries.items[i].key;
-        SM_PUSH(&parts, (sm_run){.clock = clock, .span = profile->clocks.items[clock].span});
+        SM_PUSH(&parts, (sm_run){.clock = clock, .range = profile->clocks.items[clock].range});
     }
     place_runs(profile, &parts);
     const int64_t gap = longest_gap(tracking->store.threshold, SM_UNKNOWN);
-    sm_span whole = SM_EMPTY_SPAN;
+    sm_range whole = SM_EMPTY_RANGE;
     for (size_t i = 0; i < parts.count; i++) {
         const sm_run *part = &parts.items[i];
         if (i == 0 || part->timeline != part[-1].timeline ||
-            part->span.first > sm_add_clamped(whole.last, gap))
-            whole = part->span;
-        sm_span_cover(&whole, part->span.last);
+            part->range.first > sm_add_clamped(whole.last, gap))
+            whole = part->range;
+        sm_range_cover(&whole, part->range.last);
         note_watch(&profile->stalls,
                    sm_timeline_clip(&profile->timelines.items[part->timeline], whole));
     }

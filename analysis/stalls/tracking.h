@@ -12,7 +12,7 @@ typedef struct sm_run {
     uint32_t stack, state; /* what is compared */
     uint32_t weight;       /* the most usual of the samples' weights */
     int64_t votes;         /* its lead over the others */
-    sm_span span;
+    sm_range range;
     int64_t samples, strays;
     int64_t cpu_first, cpu_last; /* from dumps: the thread's CPU time, or SM_UNKNOWN */
     int64_t on_cpu;              /* the time that CPU samples stand for, or SM_UNKNOWN */

@@ -127,7 +127,7 @@ sm_status sm_series_add_point(sm_sink *sink, uint32_t series, sm_point point, sm
     if (to->clock == SM_NONE)
         point.time = SM_UNKNOWN;
     if (point.time != SM_UNKNOWN)
-        sm_span_cover(&sink->profile->clocks.items[to->clock].span, point.time);
+        sm_range_cover(&sink->profile->clocks.items[to->clock].range, point.time);
     SM_PUSH(&to->points, point);
     return SM_OK;
 }

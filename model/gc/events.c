@@ -101,8 +101,8 @@ static void note_in_part(sm_profile *profile, const sm_gc_event *event)
             part->last_id = event->id;
     }
     if (part->clock != SM_NONE && event->start != SM_UNKNOWN) {
-        sm_span_cover(&profile->clocks.items[part->clock].span, event->start);
-        sm_span_cover(&profile->clocks.items[part->clock].span, sm_gc_end(event));
+        sm_range_cover(&profile->clocks.items[part->clock].range, event->start);
+        sm_range_cover(&profile->clocks.items[part->clock].range, sm_gc_end(event));
     }
 }
 

@@ -123,8 +123,8 @@ typedef struct sm_gc_run {
     bool hides_pauses;
     bool is_echo; /* it holds only what another input of the same JVM run does not */
     /* The time that its inputs cover within --from and --to, on the clock's timeline. */
-    sm_span span;
-    int64_t elapsed; /* the span's length, less gaps where a part is missing; or SM_UNKNOWN */
+    sm_range range;
+    int64_t elapsed; /* the range's length, less gaps where a part is missing; or SM_UNKNOWN */
     size_t first_event, event_count;
 } sm_gc_run;
 
@@ -140,7 +140,7 @@ typedef struct sm_gc {
     struct sm_gc_figures *figures; /* see model/gc/figures.h; NULL if no input has GC data */
 } sm_gc;
 
-/* Starts a part on the sink's newest clock, whose span is the time that the part covers. */
+/* Starts a part on the sink's newest clock, whose range is the time that the part covers. */
 uint32_t sm_gc_start_part(struct sm_sink *sink);
 
 /* An event, or details, of which nothing is known yet. */

@@ -5,7 +5,7 @@ enum { BUCKETS_WANTED = 240, BUCKETS_ENOUGH = 30, DOUBLINGS_MAX = 3 };
 
 static int64_t kept_length(const sm_timeline *timeline)
 {
-    return sm_span_length(sm_timeline_clip(timeline, (sm_span){0, timeline->length}));
+    return sm_range_length(sm_timeline_clip(timeline, (sm_range){0, timeline->length}));
 }
 
 static int64_t round_width(const sm_timeline *timeline)

@@ -28,15 +28,15 @@ static bool are_companions(const sm_source *a, const sm_source *b)
 static int64_t start_from_companions(const sm_profile *profile, const sm_clock *clock)
 {
     const sm_source *sources = profile->sources.items;
-    sm_span starts = SM_EMPTY_SPAN;
+    sm_range starts = SM_EMPTY_RANGE;
     for (size_t i = 0; i < profile->clocks.count; i++) {
         const sm_clock *other = &profile->clocks.items[i];
         if (other->jvm_start != SM_UNKNOWN && other->source != clock->source &&
             are_companions(&sources[other->source], &sources[clock->source]))
-            sm_span_cover(&starts, other->jvm_start);
+            sm_range_cover(&starts, other->jvm_start);
     }
-    return !sm_span_is_empty(starts) && sm_span_length(starts) <= SAME_START ? starts.first
-                                                                             : SM_UNKNOWN;
+    return !sm_range_is_empty(starts) && sm_range_length(starts) <= SAME_START ? starts.first
+                                                                               : SM_UNKNOWN;
 }
 
 /* The wall time at which the clock read 0, as far as the files tell. */
@@ -96,7 +96,7 @@ static sm_status check_offsets(const sm_profile *profile, sm_error *err)
 static int64_t shift_for_start(const sm_clock *clock, int64_t start)
 {
     const bool has_dates = clock->kind == SM_CLOCK_WALL || clock->kind == SM_CLOCK_LOCAL;
-    return has_dates ? sm_add_clamped(start, -clock->span.first) : start;
+    return has_dates ? sm_add_clamped(start, -clock->range.first) : start;
 }
 
 static const char *why_apart(sm_clock_kind kind)
@@ -115,19 +115,19 @@ static uint32_t add_timeline(sm_profile *profile, const char *apart)
 }
 
 /* Where each timeline's events lie, given the shifts so far. The caller frees it. */
-static sm_span *measure_timelines(const sm_profile *profile)
+static sm_range *measure_timelines(const sm_profile *profile)
 {
-    sm_span *spans = SM_NEW(sm_span, profile->timelines.count);
+    sm_range *ranges = SM_NEW(sm_range, profile->timelines.count);
     for (size_t i = 0; i < profile->timelines.count; i++)
-        spans[i] = SM_EMPTY_SPAN;
+        ranges[i] = SM_EMPTY_RANGE;
     for (size_t i = 0; i < profile->clocks.count; i++) {
         const sm_clock *clock = &profile->clocks.items[i];
-        if (clock->timeline != SM_NONE && !sm_span_is_empty(clock->span)) {
-            sm_span_cover(&spans[clock->timeline], sm_clock_place(clock, clock->span.first));
-            sm_span_cover(&spans[clock->timeline], sm_clock_place(clock, clock->span.last));
+        if (clock->timeline != SM_NONE && !sm_range_is_empty(clock->range)) {
+            sm_range_cover(&ranges[clock->timeline], sm_clock_place(clock, clock->range.first));
+            sm_range_cover(&ranges[clock->timeline], sm_clock_place(clock, clock->range.last));
         }
     }
-    return spans;
+    return ranges;
 }
 
 static void place_in_wall_time(sm_profile *profile)
@@ -135,7 +135,7 @@ static void place_in_wall_time(sm_profile *profile)
     for (size_t i = 0; i < profile->clocks.count; i++) {
         sm_clock *clock = &profile->clocks.items[i];
         const sm_offset *offset = offset_of(profile, i);
-        if (sm_span_is_empty(clock->span) || (offset && offset->time.kind != SM_BOUND_WALL))
+        if (sm_range_is_empty(clock->range) || (offset && offset->time.kind != SM_BOUND_WALL))
             continue;
         const int64_t zero =
             offset ? shift_for_start(clock, offset->time.nanos) : zero_from_files(profile, clock);
@@ -185,7 +185,7 @@ static void place_apart(sm_profile *profile)
 {
     for (size_t i = 0; i < profile->clocks.count; i++) {
         sm_clock *clock = &profile->clocks.items[i];
-        if (clock->timeline != SM_NONE || sm_span_is_empty(clock->span) || offset_of(profile, i))
+        if (clock->timeline != SM_NONE || sm_range_is_empty(clock->range) || offset_of(profile, i))
             continue;
         if (clock->same_as < i)
             clock->timeline = profile->clocks.items[clock->same_as].timeline;
@@ -199,13 +199,13 @@ static void place_apart(sm_profile *profile)
 /* Places the clocks whose offset is a duration, counted from the first timeline's first event. */
 static void place_after_others(sm_profile *profile)
 {
-    sm_span *spans = measure_timelines(profile);
-    const int64_t first = profile->timelines.count > 0 ? spans[0].first : 0;
-    free(spans);
+    sm_range *ranges = measure_timelines(profile);
+    const int64_t first = profile->timelines.count > 0 ? ranges[0].first : 0;
+    free(ranges);
     for (size_t i = 0; i < profile->clocks.count; i++) {
         sm_clock *clock = &profile->clocks.items[i];
         const sm_offset *offset = offset_of(profile, i);
-        if (!offset || offset->time.kind == SM_BOUND_WALL || sm_span_is_empty(clock->span))
+        if (!offset || offset->time.kind == SM_BOUND_WALL || sm_range_is_empty(clock->range))
             continue;
         if (profile->timelines.count == 0)
             add_timeline(profile, "--offset gives its start only as a duration");
@@ -217,14 +217,14 @@ static void place_after_others(sm_profile *profile)
 static int64_t first_event_of_run(const sm_profile *profile, const sm_clock *clock)
 {
     const sm_source *sources = profile->sources.items;
-    sm_span span = SM_EMPTY_SPAN;
+    sm_range range = SM_EMPTY_RANGE;
     for (size_t i = 0; i < profile->clocks.count; i++) {
         const sm_clock *other = &profile->clocks.items[i];
-        if (other->timeline == clock->timeline && !sm_span_is_empty(other->span) &&
+        if (other->timeline == clock->timeline && !sm_range_is_empty(other->range) &&
             sources[other->source].argument == sources[clock->source].argument)
-            sm_span_cover(&span, sm_clock_place(other, other->span.first));
+            sm_range_cover(&range, sm_clock_place(other, other->range.first));
     }
-    return span.first;
+    return range.first;
 }
 
 /* Lays compared runs over each other, so that "--from 10s" drops the warm-up of every one. */
@@ -234,34 +234,34 @@ static void start_runs_together(sm_profile *profile)
     if (!profile->options.keeps_runs || !sm_has_window(time) || time->from.kind == SM_BOUND_WALL ||
         time->to.kind == SM_BOUND_WALL)
         return;
-    sm_span *spans = measure_timelines(profile);
+    sm_range *ranges = measure_timelines(profile);
     int64_t *delays = SM_NEW(int64_t, profile->clocks.count);
     for (size_t i = 0; i < profile->clocks.count; i++) {
         const sm_clock *clock = &profile->clocks.items[i];
         if (clock->timeline != SM_NONE)
-            delays[i] = sm_span_length(
-                (sm_span){spans[clock->timeline].first, first_event_of_run(profile, clock)});
+            delays[i] = sm_range_length(
+                (sm_range){ranges[clock->timeline].first, first_event_of_run(profile, clock)});
     }
     for (size_t i = 0; i < profile->clocks.count; i++)
         profile->clocks.items[i].shift = sm_add_clamped(profile->clocks.items[i].shift, -delays[i]);
     free(delays);
-    free(spans);
+    free(ranges);
 }
 
 static void start_timelines_at_zero(sm_profile *profile)
 {
-    sm_span *spans = measure_timelines(profile);
+    sm_range *ranges = measure_timelines(profile);
     for (size_t i = 0; i < profile->timelines.count; i++) {
         sm_timeline *timeline = &profile->timelines.items[i];
-        timeline->start = timeline->apart ? SM_UNKNOWN : spans[i].first;
-        timeline->length = sm_span_length(spans[i]);
+        timeline->start = timeline->apart ? SM_UNKNOWN : ranges[i].first;
+        timeline->length = sm_range_length(ranges[i]);
     }
     for (size_t i = 0; i < profile->clocks.count; i++) {
         sm_clock *clock = &profile->clocks.items[i];
         if (clock->timeline != SM_NONE)
-            clock->shift = sm_add_clamped(clock->shift, -spans[clock->timeline].first);
+            clock->shift = sm_add_clamped(clock->shift, -ranges[clock->timeline].first);
     }
-    free(spans);
+    free(ranges);
 }
 
 static sm_status place_bound(const sm_profile *profile, const sm_clock *clock, sm_bound bound,
@@ -309,8 +309,8 @@ sm_status sm_clocks_tie(sm_profile *profile, sm_error *err)
     return place_window(profile, err);
 }
 
-sm_span sm_timeline_clip(const sm_timeline *timeline, sm_span span)
+sm_range sm_timeline_clip(const sm_timeline *timeline, sm_range range)
 {
-    return (sm_span){span.first > timeline->from ? span.first : timeline->from,
-                     span.last < timeline->to ? span.last : timeline->to};
+    return (sm_range){range.first > timeline->from ? range.first : timeline->from,
+                      range.last < timeline->to ? range.last : timeline->to};
 }

@@ -20,7 +20,7 @@ typedef enum sm_clock_kind {
 typedef struct sm_clock {
     sm_clock_kind kind;
     uint32_t source;
-    sm_span span;      /* of its events, before --from and --to */
+    sm_range range;    /* of its events, before --from and --to */
     int64_t jvm_start; /* when uptime was 0, in wall time, if the file tells; else SM_UNKNOWN */
     /* An earlier clock that reads the same, such as that of a rotated log's other part, or
      * SM_NONE. */
@@ -74,8 +74,8 @@ static inline bool sm_timeline_keeps(const sm_timeline *timeline, int64_t placed
     return placed >= timeline->from && (placed < timeline->to || timeline->to == INT64_MAX);
 }
 
-/* The part of `span`, a stretch of the timeline, that --from and --to keep. */
-sm_span sm_timeline_clip(const sm_timeline *timeline, sm_span span);
+/* The part of `range`, a stretch of the timeline, that --from and --to keep. */
+sm_range sm_timeline_clip(const sm_timeline *timeline, sm_range range);
 
 struct sm_profile;
 

@@ -37,8 +37,8 @@ void sm_gc_log_header(sm_gc_log *log)
     sm_clock *clock = clock_of(log);
     if (part->event_count > 0 || (part->starts_jvm && clock)) {
         /* The new JVM may have written lines before the one by which it is recognised. */
-        if (clock && clock->kind != SM_CLOCK_UPTIME && log->settled >= clock->span.first)
-            clock->span.last = sm_gc_log_part(log)->last_stamp = log->settled;
+        if (clock && clock->kind != SM_CLOCK_UPTIME && log->settled >= clock->range.first)
+            clock->range.last = sm_gc_log_part(log)->last_stamp = log->settled;
         sm_gc_log_restart(log);
     }
     sm_gc_log_part(log)->starts_jvm = true;
@@ -104,7 +104,7 @@ int64_t sm_gc_log_advance(sm_gc_log *log, const sm_gc_stamp *stamp)
         log->date_at_zero = sm_add_clamped(stamp->date, -stamp->uptime);
         clock->jvm_start = stamp->is_zoned ? log->date_at_zero : clock->jvm_start;
     }
-    sm_span_cover(&clock->span, time);
+    sm_range_cover(&clock->range, time);
     if (time > log->latest)
         log->profile->gc.parts.items[log->part].last_stamp = log->latest = time;
     return time;

@@ -154,7 +154,7 @@ sm_status sm_jfr_take_chunk(sm_input *in, sm_jfr_catalogue *catalogue, sm_stacks
     const sm_bytes header = chunk->bytes;
     const int64_t start = header_number(header, START_AT);
     const int64_t duration = header_number(header, DURATION_AT);
-    chunk->span = (sm_span){start, sm_add_clamped(start, duration > 0 ? duration : 0)};
+    chunk->range = (sm_range){start, sm_add_clamped(start, duration > 0 ? duration : 0)};
     chunk->start_ticks = header_number(header, START_TICKS_AT);
     chunk->ticks_per_second = header_number(header, FREQUENCY_AT);
     chunk->is_finished = header.data[STATE_AT] == 0;

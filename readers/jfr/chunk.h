@@ -32,7 +32,7 @@ typedef struct sm_jfr_chunk {
     sm_position where;
     bool is_finished;
     bool is_last;
-    sm_span span; /* in wall time */
+    sm_range range; /* in wall time */
     int64_t start_ticks;
     int64_t ticks_per_second;
     sm_jfr_types types;    /* borrowed from the catalogue, except for their pools */
@@ -94,7 +94,7 @@ static inline int64_t sm_jfr_nanos(const sm_jfr_chunk *chunk, uint64_t ticks)
 
 static inline int64_t sm_jfr_wall_time(const sm_jfr_chunk *chunk, uint64_t ticks)
 {
-    return sm_add_clamped(chunk->span.first,
+    return sm_add_clamped(chunk->range.first,
                           sm_jfr_nanos(chunk, ticks - (uint64_t)chunk->start_ticks));
 }
 
@@ -104,7 +104,7 @@ static inline int64_t sm_jfr_time(const sm_jfr_chunk *chunk, const sm_jfr_record
     return sm_jfr_wall_time(chunk, sm_jfr_get(event, SM_JFR_START));
 }
 
-/* A field that is a size or a count, or a span of ticks. One that is negative counts as 0. */
+/* A field that is a size or a count, or a length in ticks. One that is negative counts as 0. */
 static inline int64_t sm_jfr_amount(const sm_jfr_record *record, sm_jfr_field field)
 {
     const uint64_t value = sm_jfr_get(record, field);

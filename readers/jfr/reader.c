@@ -45,9 +45,9 @@ static void place_chunk(recording *file)
 {
     const sm_jfr_chunk *chunk = &file->chunk;
     const int64_t first_tick =
-        sm_add_clamped(chunk->span.first, -sm_jfr_nanos(chunk, (uint64_t)chunk->start_ticks));
+        sm_add_clamped(chunk->range.first, -sm_jfr_nanos(chunk, (uint64_t)chunk->start_ticks));
     const bool follows_on =
-        llabs(sm_add_clamped(chunk->span.first, -file->last_end)) < SM_MILLISECOND;
+        llabs(sm_add_clamped(chunk->range.first, -file->last_end)) < SM_MILLISECOND;
     if (file->chunk_count == 0 || !(follows_on || are_close(first_tick, file->first_tick))) {
         sm_jfr_finish_gc(&file->gc, file->out);
         sm_jfr_forget_chunks(&file->samples.symbols);
@@ -60,9 +60,9 @@ static void place_chunk(recording *file)
             clock->jvm_start = first_tick;
     }
     file->first_tick = first_tick;
-    file->last_end = chunk->span.last;
-    sm_sink_cover(file->out, chunk->span.first);
-    sm_sink_cover(file->out, chunk->span.last);
+    file->last_end = chunk->range.last;
+    sm_sink_cover(file->out, chunk->range.first);
+    sm_sink_cover(file->out, chunk->range.last);
 }
 
 /* The JVM's arguments stay unread: they can hold secrets. */

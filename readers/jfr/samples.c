@@ -266,7 +266,7 @@ void sm_jfr_take_repeats(sm_jfr_samples *samples, const sm_jfr_type *type, sm_jf
     const uint64_t wanted = type->id;
     const sm_jfr_role role = type->role;
     const uint64_t start = (uint64_t)chunk->start_ticks;
-    sm_span ticks = SM_EMPTY_SPAN; /* since the start */
+    sm_range ticks = SM_EMPTY_RANGE; /* since the start */
     const char *taken = records->at;
     sm_jfr_cursor rest = *records;
     sm_jfr_cursor fields;
@@ -276,7 +276,7 @@ void sm_jfr_take_repeats(sm_jfr_samples *samples, const sm_jfr_type *type, sm_jf
         if (repeat->key == 0 || repeat->count == UINT32_MAX)
             break;
         repeat->count++;
-        sm_span_cover(&ticks, time);
+        sm_range_cover(&ticks, time);
     }
     if (taken == records->at)
         return;

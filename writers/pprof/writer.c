@@ -47,16 +47,16 @@ static void pack_period(sm_packer *packer, const sm_metric *metric, const sm_col
     sm_packer_add(packer, &part);
 }
 
-/* The span in wall time, which is the first timeline if there is one; or else the longest. */
+/* The range in wall time, which is the first timeline if there is one; or else the longest. */
 static void pack_time(sm_packer *packer, const sm_profile *profile)
 {
     Pprof__Profile part = PPROF__PROFILE__INIT;
     for (size_t i = 0; i < profile->timelines.count && part.time_nanos == 0; i++) {
         const sm_timeline *timeline = &profile->timelines.items[i];
-        const sm_span kept = sm_timeline_clip(timeline, (sm_span){0, timeline->length});
-        if (sm_span_length(kept) > part.duration_nanos)
-            part.duration_nanos = sm_span_length(kept);
-        if (timeline->start != SM_UNKNOWN && !sm_span_is_empty(kept))
+        const sm_range kept = sm_timeline_clip(timeline, (sm_range){0, timeline->length});
+        if (sm_range_length(kept) > part.duration_nanos)
+            part.duration_nanos = sm_range_length(kept);
+        if (timeline->start != SM_UNKNOWN && !sm_range_is_empty(kept))
             part.time_nanos = sm_add_clamped(timeline->start, kept.first);
     }
     sm_packer_add(packer, &part);

@@ -103,15 +103,15 @@ static void describe_duration(sm_page *page)
     if (page->tracks.count == 0)
         return;
     const sm_timeline *timeline = &page->profile->timelines.items[page->tracks.items[0].timeline];
-    const sm_span kept = sm_timeline_clip(timeline, (sm_span){0, timeline->length});
+    const sm_range kept = sm_timeline_clip(timeline, (sm_range){0, timeline->length});
     sm_short note = {""};
-    if (sm_span_length(kept) < timeline->length) {
+    if (sm_range_length(kept) < timeline->length) {
         note = sm_format("cut from %s", sm_format_duration(timeline->length).text);
     } else if (timeline->start != SM_UNKNOWN) {
         const sm_short date = sm_format_date(timeline->start);
         note = sm_format("%.10s %.5s UTC", date.text, date.text + 11);
     }
-    sm_document_figure(&page->document, "Duration", sm_format_duration(sm_span_length(kept)).text,
+    sm_document_figure(&page->document, "Duration", sm_format_duration(sm_range_length(kept)).text,
                        note.text);
 }
 

@@ -375,8 +375,8 @@ void sm_page_plan_tracks(sm_page *page)
     const sm_profile *profile = page->profile;
     for (uint32_t i = 0; i < profile->timelines.count; i++) {
         const sm_timeline *timeline = &profile->timelines.items[i];
-        sm_span kept = sm_timeline_clip(timeline, (sm_span){0, timeline->length});
-        if (sm_span_length(kept) == 0)
+        sm_range kept = sm_timeline_clip(timeline, (sm_range){0, timeline->length});
+        if (sm_range_length(kept) == 0)
             continue;
         if (page->tracks.count == TRACKS_SHOWN) {
             page->unshown_tracks++;

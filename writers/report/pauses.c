@@ -81,10 +81,10 @@ static json_t *list_runs(const sm_profile *profile)
         sm_json_set(entry, "timeline", json_integer(timeline == SM_NONE ? -1 : (int64_t)timeline));
         sm_json_set(
             entry, "hasGaps",
-            json_boolean(run->elapsed != SM_UNKNOWN && run->elapsed < sm_span_length(run->span)));
+            json_boolean(run->elapsed != SM_UNKNOWN && run->elapsed < sm_range_length(run->range)));
         const bool is_timed = run->elapsed != SM_UNKNOWN && !run->hides_pauses;
-        sm_json_set(entry, "from", sm_json_scaled(is_timed ? run->span.first : 0, SM_MILLISECOND));
-        sm_json_set(entry, "to", sm_json_scaled(is_timed ? run->span.last : 0, SM_MILLISECOND));
+        sm_json_set(entry, "from", sm_json_scaled(is_timed ? run->range.first : 0, SM_MILLISECOND));
+        sm_json_set(entry, "to", sm_json_scaled(is_timed ? run->range.last : 0, SM_MILLISECOND));
     }
     return list;
 }
@@ -146,7 +146,7 @@ void sm_page_write_pause_histogram(sm_page *page)
     if (!gc->figures || gc->figures->pauses.count < 2)
         return;
     int64_t counts[BINS_MAX + FEWEST_BINS] = {0};
-    sm_span used = SM_EMPTY_SPAN;
+    sm_range used = SM_EMPTY_RANGE;
     int64_t most = 0;
     for (size_t i = 0; i < gc->events.count; i++) {
         size_t bin = 0;
@@ -154,7 +154,7 @@ void sm_page_write_pause_histogram(sm_page *page)
             continue;
         while (bin + 1 < BINS_MAX && bin_start(bin + 1) <= gc->events.items[i].duration)
             bin++;
-        sm_span_cover(&used, (int64_t)bin);
+        sm_range_cover(&used, (int64_t)bin);
         most = ++counts[bin] > most ? counts[bin] : most;
     }
     const size_t first = used.first > 0 ? (size_t)used.first - 1 : 0;
