@@ -185,10 +185,10 @@ static bool change_setting(const sm_control_line *line, sm_agent_error *err)
     if (!sm_control_set(&changed, line, err))
         return false;
     if (strcmp(changed.log_path, settings.log_path) != 0) {
-        if (!sm_log_may_replace(changed.log_path, err))
+        if (!sm_log_may_create(changed.log_path, err))
             return false;
         sm_log_close(&log_file);
-        next_mode = SM_LOG_REPLACE_LOG;
+        next_mode = SM_LOG_CREATE;
     }
     settings = changed;
     return true;

@@ -11,13 +11,14 @@
 #include <unistd.h>
 
 #include "agent/control/commands.h"
+#include "agent/control/peer.h"
 #include "agent/hotspot/thread_roles.h"
 
 /* A client may send a command with no line end and wait, so a silence ends a command too. */
 enum { FIRST_BYTE_WAIT_MS = 2000, NEXT_BYTE_WAIT_MS = 50 };
 
 static int listener = -1, listening_port;
-static bool answering;
+static bool answering, answers_anyone;
 
 static bool is_loopback(const struct sockaddr *address)
 {
@@ -78,40 +79,88 @@ bool sm_control_listen(const sm_agent_options *options, sm_agent_error *err)
                       strerror(errno));
     freeaddrinfo(addresses);
     listening_port = options->port;
+    answers_anyone = options->allow_remote;
     return listener >= 0;
 }
 
-/* Reads the first line. Returns false if there is none, or if it is too long or too slow. */
-static bool read_command(int client, char *text, size_t size)
+static bool check_client(int client, sm_agent_error *err)
+{
+    if (answers_anyone)
+        return true;
+    uid_t user;
+    if (sm_peer_user(client, &user))
+        return user == 0 || user == geteuid() ||
+               sm_agent_fail(err, SM_AGENT_PORT_FAILED,
+                             "the control port answers only the JVM's own user and root, unless "
+                             "the agent has allowRemote=1");
+    sm_agent_fail(err, SM_AGENT_PORT_FAILED,
+                  "the control port cannot tell whose command this is; a client must stay "
+                  "connected until the answer ends");
+    /* Such a client has usually gone, and would never learn of it. */
+    static bool was_said;
+    struct pollfd waiting = {.fd = client, .events = POLLIN};
+    char first;
+    if (!was_said && poll(&waiting, 1, 0) > 0 && recv(client, &first, 1, MSG_PEEK) > 0) {
+        sm_agent_say("%s", err->text);
+        was_said = true;
+    }
+    return false;
+}
+
+/* Returns 0 at the end, and after a silence of `wait_ms`. */
+static size_t receive(int client, char *text, size_t size, int wait_ms)
+{
+    struct pollfd waiting = {.fd = client, .events = POLLIN};
+    int ready;
+    do {
+        ready = poll(&waiting, 1, wait_ms);
+    } while (ready < 0 && errno == EINTR);
+    const ssize_t count = ready > 0 ? recv(client, text, size, 0) : 0;
+    return count > 0 ? (size_t)count : 0;
+}
+
+/* Reads the first line. */
+static bool read_command(int client, char *text, size_t size, sm_agent_error *err)
 {
     const int64_t deadline_ns = sm_now_ns() + SM_MILLISECOND * 2 * FIRST_BYTE_WAIT_MS;
     size_t length = 0;
     text[0] = '\0';
     while (!strchr(text, '\n')) {
-        if (length == size - 1 || sm_now_ns() > deadline_ns)
-            return false;
-        struct pollfd waiting = {.fd = client, .events = POLLIN};
-        const int ready = poll(&waiting, 1, length ? NEXT_BYTE_WAIT_MS : FIRST_BYTE_WAIT_MS);
-        if (ready < 0 && errno == EINTR)
-            continue;
-        const ssize_t count = ready > 0 ? recv(client, text + length, size - 1 - length, 0) : 0;
-        if (count <= 0)
+        if (length == size - 1)
+            return sm_agent_fail(err, SM_AGENT_BAD_OPTION,
+                                 "the command is too long: the most is %zu bytes", size - 2);
+        if (sm_now_ns() > deadline_ns)
+            return sm_agent_fail(err, SM_AGENT_BAD_OPTION, "the command came too slowly");
+        const size_t count = receive(client, text + length, size - 1 - length,
+                                     length ? NEXT_BYTE_WAIT_MS : FIRST_BYTE_WAIT_MS);
+        if (count == 0)
             break;
-        length += (size_t)count;
+        length += count;
         text[length] = '\0';
     }
     text[strcspn(text, "\r\n")] = '\0';
-    return length > 0;
+    return length > 0 || sm_agent_fail(err, SM_AGENT_BAD_OPTION, "no command came");
+}
+
+/* Closing with bytes unread resets the connection, which can cost the client our answer. */
+static void discard_rest(int client)
+{
+    const int64_t deadline_ns = sm_now_ns() + SM_SECOND;
+    char rest[4096];
+    shutdown(client, SHUT_WR);
+    while (sm_now_ns() < deadline_ns && receive(client, rest, sizeof rest, NEXT_BYTE_WAIT_MS) > 0)
+        continue;
 }
 
 static void answer(int client)
 {
     sm_request request = {.run = sm_agent_obey};
-    if (!read_command(client, request.text, sizeof request.text))
-        return;
-    if (!sm_service_call(&request, 30 * SM_SECOND))
+    if (!check_client(client, &request.error) ||
+        !read_command(client, request.text, sizeof request.text, &request.error) ||
+        !sm_service_call(&request, 30 * SM_SECOND))
         snprintf(request.text, sizeof request.text, "error: %s\n", request.error.text);
     send(client, request.text, strlen(request.text), MSG_NOSIGNAL | MSG_DONTWAIT);
+    discard_rest(client);
 }
 
 static void *accept_clients(void *unused)

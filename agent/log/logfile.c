@@ -85,17 +85,17 @@ static bool fail_not_a_log(const char *path, sm_agent_error *err)
     return sm_agent_fail(err, SM_AGENT_LOG_FAILED, "%s exists and is not an .hpl log", path);
 }
 
-bool sm_log_may_replace(const char *path, sm_agent_error *err)
+static bool fail_exists(const char *path, sm_agent_error *err)
+{
+    return sm_agent_fail(err, SM_AGENT_LOG_FAILED, "%s exists; name a new file", path);
+}
+
+bool sm_log_may_create(const char *path, sm_agent_error *err)
 {
     struct stat status;
-    if (!sm_stat_path(path, &status))
-        return errno == ENOENT || fail_open(path, errno, err);
-    /* Merely opening a device can have effects. */
-    const int fd = S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
-    const bool is_log = fd >= 0 && holds_log(fd, path);
-    if (fd >= 0)
-        close(fd);
-    return is_log || fail_not_a_log(path, err);
+    if (sm_stat_path(path, &status))
+        return fail_exists(path, err);
+    return errno == ENOENT || fail_open(path, errno, err);
 }
 
 /* Puts ".NUMBER" before the ending of the last part of `name`. */
@@ -132,6 +132,8 @@ static bool open_file(sm_log *log, const char *path, sm_log_mode mode, sm_agent_
         log->fd = open(path, O_WRONLY | OPEN_FLAGS, 0666);
     } else if ((log->fd = open(path, O_WRONLY | OPEN_FLAGS | O_EXCL, 0666)) < 0 &&
                errno == EEXIST) {
+        if (mode == SM_LOG_CREATE)
+            return fail_exists(path, err);
         log->fd = open(path, O_RDWR | (OPEN_FLAGS & ~O_CREAT));
         if (log->fd >= 0 && !holds_log(log->fd, path))
             return fail_not_a_log(path, err);

@@ -7,10 +7,10 @@
 #include "agent/system.h"
 
 typedef enum sm_log_mode {
-    SM_LOG_REPLACE,     /* whatever is there */
-    SM_LOG_REPLACE_LOG, /* only an .hpl log */
-    SM_LOG_APPEND,      /* only to an .hpl log */
-    SM_LOG_NUMBERED     /* the first of NAME.hpl, NAME.2.hpl, ... that does not exist */
+    SM_LOG_REPLACE, /* whatever is there */
+    SM_LOG_CREATE,  /* only where nothing is */
+    SM_LOG_APPEND,  /* only to an .hpl log */
+    SM_LOG_NUMBERED /* the first of NAME.hpl, NAME.2.hpl, ... that does not exist */
 } sm_log_mode;
 
 typedef struct sm_log {
@@ -30,8 +30,8 @@ void sm_log_close(sm_log *log);
 /* Whether a file that starts with these bytes is an .hpl log. */
 bool sm_log_is_head(const unsigned char *head, size_t size);
 
-/* Whether SM_LOG_REPLACE_LOG would accept what is at `path` now. */
-bool sm_log_may_replace(const char *path, sm_agent_error *err);
+/* Whether SM_LOG_CREATE would accept `path` now. */
+bool sm_log_may_create(const char *path, sm_agent_error *err);
 
 /* The path of a file beside the log that bears its number: "gc.log" gives DIR/gc.2.log. */
 bool sm_log_companion(const sm_log *log, const char *name, char path[PATH_MAX]);

@@ -34,29 +34,33 @@ static int remove_folder(void **state)
     return nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
 }
 
-static bool may_replace(const char *path, const void *content, size_t size)
+static bool may_append(const char *path, const void *content, size_t size)
 {
     FILE *file = fopen(path, "w");
     assert_non_null(file);
     fwrite(content, 1, size, file);
     fclose(file);
     sm_agent_error err;
-    return sm_log_may_replace(path, &err);
+    assert_false(sm_log_may_create(path, &err));
+    sm_log log;
+    const bool is_open = sm_log_open(&log, path, SM_LOG_APPEND, &err);
+    sm_log_close(&log);
+    return is_open;
 }
 
-static void only_logs_may_be_replaced(void **state)
+static void only_logs_are_appended_to(void **state)
 {
     (void)state;
     unsigned char samples[SM_HPL_SAMPLE_SIZE * 5] = {0};
     for (size_t at = 0; at < sizeof samples; at += SM_HPL_SAMPLE_SIZE)
         samples[at] = SM_HPL_SAMPLE;
-    assert_true(may_replace("a.bin", samples, sizeof samples));
-    assert_true(may_replace("a.bin", samples, (size_t)SM_HPL_SAMPLE_SIZE * 2));
-    assert_true(may_replace("a.hpl", "", 0));
-    assert_false(may_replace("a.lock", "", 0));
-    assert_false(may_replace("a.hpl", "text\n", 5));
-    assert_false(may_replace("a.hpl", "\1 begins like a sample", 22));
-    assert_false(may_replace("a.hpl", "\x1f\x8b\x08 gzip begins like a method", 29));
+    assert_true(may_append("a.bin", samples, sizeof samples));
+    assert_true(may_append("a.bin", samples, (size_t)SM_HPL_SAMPLE_SIZE * 2));
+    assert_true(may_append("a.hpl", "", 0));
+    assert_false(may_append("a.lock", "", 0));
+    assert_false(may_append("a.hpl", "text\n", 5));
+    assert_false(may_append("a.hpl", "\1 begins like a sample", 22));
+    assert_false(may_append("a.hpl", "\x1f\x8b\x08 gzip begins like a method", 29));
 }
 
 static void numbers_and_companions(void **state)
@@ -104,7 +108,7 @@ static void a_path_that_grows_too_long_is_refused(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(only_logs_may_be_replaced),
+        cmocka_unit_test(only_logs_are_appended_to),
         cmocka_unit_test(numbers_and_companions),
         cmocka_unit_test(a_long_string_is_cut_between_characters),
         cmocka_unit_test(a_path_that_grows_too_long_is_refused),

@@ -1,6 +1,8 @@
 """Steering a running agent, through its port and by attaching."""
 
+import os
 import socket
+import subprocess
 import time
 
 import pytest
@@ -57,20 +59,60 @@ def test_bad_commands_change_nothing(ask):
     assert (ask("get interval"), ask("status")) == ("10 10\n", "stopped,p.hpl\n")
 
 
-def test_set_log_path_replaces_only_logs(java, ask):
-    precious = java.folder / "notes.hpl"
-    precious.write_text("precious")
-    (java.folder / "link.hpl").symlink_to(precious)
-    for path in ("notes.hpl", "link.hpl", "."):
-        assert "is not an .hpl log" in ask(f"set logPath {path}")
+def test_an_overlong_command_is_answered(ask):
+    for size in (5000, 1_000_000):
+        assert ask("set logPath " + "a" * size).startswith("error: the command is too long")
+    assert ask("status") == "stopped,p.hpl\n"
+
+
+def test_set_log_path_never_replaces_a_file(java, ask):
+    assert ask("set logPath one.hpl") + ask("start") + ask("stop") == ""
+    assert ask("set logPath two.hpl") + ask("start") + ask("stop") == ""
+    (java.folder / "notes.txt").write_text("precious")
+    (java.folder / "empty.hpl").touch()
+    (java.folder / "link.hpl").symlink_to("one.hpl")
+    before = {path.name: path.read_bytes() for path in java.folder.iterdir()}
+    for path in ("one.hpl", "notes.txt", "empty.hpl", "link.hpl", "."):
+        assert ask(f"set logPath {path}") == f"error: {path} exists; name a new file\n"
     # A file that appears between the two commands is safe too.
     assert ask("set logPath late.hpl") == ""
-    (java.folder / "late.hpl").write_text("precious")
-    assert "is not an .hpl log" in ask("start")
-    assert precious.read_text() == (java.folder / "late.hpl").read_text() == "precious"
-    for path in ("one.hpl", "two.hpl", "one.hpl"):
-        assert ask(f"set logPath {path}") + ask("start") + ask("stop") == ""
-    assert java.log("one.hpl").recordings == 1
+    before["late.hpl"] = before["one.hpl"]
+    (java.folder / "late.hpl").write_bytes(before["one.hpl"])
+    assert "late.hpl exists" in ask("start")
+    assert before == {path.name: path.read_bytes() for path in java.folder.iterdir()}
+
+
+def ask_as_nobody(port, command, waits=True):
+    script = f"exec 3<>/dev/tcp/127.0.0.1/{port}; echo {command} >&3" + "; cat <&3" * waits
+    user = {"user": 65534, "group": 65534, "cwd": "/"}
+    return subprocess.check_output(["bash", "-c", script], text=True, **user)
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="this needs root")
+def test_the_port_answers_another_user_only_with_allow_remote(java, ask):
+    assert "only the JVM's own user and root" in ask_as_nobody(ask.port, "start")
+    # The kernel comes to show root as the owner of a closed socket. The silent client delays
+    # the port until then.
+    ask_as_nobody(ask.port, "start", waits=False)
+    with socket.create_connection(("127.0.0.1", ask.port)):
+        ask_as_nobody(ask.port, "start", waits=False)
+        time.sleep(0.3)
+    assert ask("status") == "stopped,p.hpl\n"
+    port = jvms.free_port()
+    java.start(f"start=0,logPath=q.hpl,port={port},allowRemote", "Scenes", 600)
+    assert ask_as_nobody(port, "status") == "stopped,q.hpl\n"
+
+
+@pytest.mark.parametrize("host, address", [("127.0.0.1", "::ffff:127.0.0.1"), ("::1", "::1")])
+def test_the_port_knows_its_user_through_ipv6(java, host, address):
+    try:
+        socket.create_server(("::1", 0), family=socket.AF_INET6).close()
+    except OSError:
+        pytest.skip("there is no IPv6 here")
+    port = jvms.free_port()
+    java.start(f"start=0,logPath=p.hpl,host={host},port={port}", "Scenes", 600)
+    answer = jvms.exchange(socket.socket(socket.AF_INET6), (address, port), "status\n")
+    assert answer == "stopped,p.hpl\n"
 
 
 def test_a_port_in_use_is_one_message(java, ask):
