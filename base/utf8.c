@@ -141,23 +141,13 @@ static bool has_lost_its_spaces(sm_bytes line)
     return false;
 }
 
-/* The zeros of UTF-16 and UTF-32 alternate with characters. Others stand for text that was lost. */
-static bool is_gap(sm_bytes line, size_t start, size_t end)
-{
-    if (start == 0 || end == line.size)
-        return false;
-    const bool alternates = (start > 1 && line.data[start - 2] == '\0') ||
-                            (end + 1 < line.size && line.data[end + 1] == '\0');
-    return end - start > 3 || !alternates;
-}
-
 sm_bytes sm_utf8_as_seen(sm_buffer *room, sm_bytes line)
 {
-    if (!sm_bytes_skip(&line, SM_UTF8_MARK) && !sm_bytes_skip(&line, "\xFF\xFE"))
-        sm_bytes_skip(&line, "\xFE\xFF");
+    while (line.size > 0 && line.data[0] == '\0')
+        line = sm_bytes_from(line, 1);
+    sm_bytes_skip(&line, SM_UTF8_MARK);
     if (sm_bytes_find_char(line, '\x1B') == SM_NOT_FOUND &&
-        sm_bytes_find_char(line, '\xC2') == SM_NOT_FOUND &&
-        sm_bytes_find_char(line, '\0') == SM_NOT_FOUND)
+        sm_bytes_find_char(line, '\xC2') == SM_NOT_FOUND)
         return line;
     room->size = 0;
     const bool keeps_groups = !has_lost_its_spaces(line);
@@ -172,11 +162,6 @@ sm_bytes sm_utf8_as_seen(sm_buffer *room, sm_bytes line)
             for (end++; end < line.size && (sm_is_digit(line.data[end]) || line.data[end] == ';');)
                 end++;
             end++;
-        } else if (rest.data[0] == '\0') {
-            while (end < line.size && line.data[end] == '\0')
-                end++;
-            if (is_gap(line, at, end))
-                sm_buffer_add_char(room, '\0');
         } else {
             sm_buffer_add_char(room, rest.data[0]);
         }

@@ -35,10 +35,9 @@ void sm_utf8_add_valid(sm_buffer *out, sm_bytes text);
  * become their Unicode pictures, and those without one U+FFFD. */
 void sm_utf8_add_printable(sm_buffer *out, sm_bytes text);
 
-/* A line as a person saw it in a terminal or on a web page. Colour codes and a leading byte order
- * mark are dropped, and no-break spaces become spaces unless they group digits. ASCII that was
- * appended as UTF-16 loses its NULs; of any other run within the line one stays, so that no digits
- * are joined. The result is part of `line`, or lasts until `room` next changes. */
+/* A line as a person saw it in a terminal or on a web page. Colour codes, and zero bytes and a byte
+ * order mark at its start, are dropped. No-break spaces become spaces unless they group digits.
+ * The result is part of `line`, or lasts until `room` next changes. */
 sm_bytes sm_utf8_as_seen(sm_buffer *room, sm_bytes line);
 
 #endif

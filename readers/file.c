@@ -25,7 +25,8 @@ static sm_status run_reader(sm_profile *profile, sm_input *in, const sm_origin *
         sm_warn_of_other_format(&sink, SM_NOWHERE, choice.other);
     if (in->hole >= 0)
         sm_sink_damage(&sink, (sm_position){NULL, in->hole, 0},
-                       "zero bytes stand among the lines, so some may have been lost there");
+                       "zero bytes stand among the lines: text was lost there, or was appended as "
+                       "UTF-16, which is not read");
     if (status == SM_OK)
         return SM_OK;
     source->unread_bytes = unread;
@@ -34,6 +35,16 @@ static sm_status run_reader(sm_profile *profile, sm_input *in, const sm_origin *
                         unread == 1 ? "was" : "were");
     sm_sink_damage(&sink, SM_NOWHERE, "%s", err->message + err->cause_at);
     return SM_OK;
+}
+
+static const char *why_unknown(sm_bytes head)
+{
+    if (head.size == 0)
+        return "the file is empty";
+    if (sm_bytes_find_char(sm_bytes_head(head, 2), '\0') != SM_NOT_FOUND ||
+        sm_bytes_contains(head, "\n\xFF\xFE"))
+        return "its format is not one that is known (UTF-16 needs a byte order mark, at the start)";
+    return "its format is not one that is known";
 }
 
 sm_status sm_read_file(sm_profile *profile, sm_input *in, const sm_origin *origin,
@@ -48,7 +59,7 @@ sm_status sm_read_file(sm_profile *profile, sm_input *in, const sm_origin *origi
         SM_TRY(sm_choose_reader(in, &choice, err));
     if (choice.reader)
         return run_reader(profile, in, origin, choice, err);
-    const char *reason = is_empty ? "the file is empty" : "its format is not one that is known";
+    const char *reason = why_unknown(sm_input_peek(in, SM_LAYER_HEAD));
     if (!origin->is_found)
         return sm_fail(err, SM_MALFORMED, SM_IN_FILE(in->path), "%s%s", reason,
                        is_empty ? ""

@@ -173,7 +173,6 @@ void sm_xml_scan(sm_input *in, const sm_xml_handlers *handlers)
         if (in->line % 2 == 0 && (is_double_spaced &= line.size == 0))
             continue;
         line = sm_utf8_as_seen(&scan.seen, line);
-        sm_bytes_drop(&line, "\r"); /* of appended UTF-16 */
         if (!sm_bytes_starts(sm_bytes_trim_start(line), "<") && !handlers->text)
             line = sm_gc_unwrap(line, &scan.scratch);
         if (scan.pending.size > 0) {

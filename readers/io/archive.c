@@ -2,14 +2,11 @@
 
 #include "base/format.h"
 #include "base/memory.h"
-#include "readers/io/zip_index.h"
 
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
 #include <locale.h>
-
-enum { TAR_HEADER = 512, TAR_SUM_AT = 148, TAR_SUM_SIZE = 8, TAR_MAGIC_AT = 257 };
 
 struct sm_archive {
     sm_input *outer;
@@ -26,29 +23,23 @@ struct sm_archive {
     bool is_at_end;
 };
 
-static bool is_zip(sm_bytes head)
+static struct archive *new_reader(void)
 {
-    return sm_bytes_starts(head, "PK\x03\x04") || sm_bytes_starts(head, "PK\x05\x06");
-}
-
-/* The oldest tar has no magic number, only the sum of its header's bytes in octal. */
-static bool has_tar_sum(sm_bytes head)
-{
-    if (head.size < TAR_HEADER)
-        return false;
-    unsigned long sum = 0;
-    for (size_t i = 0; i < TAR_HEADER; i++)
-        sum += i >= TAR_SUM_AT && i < TAR_SUM_AT + TAR_SUM_SIZE ? ' ' : (unsigned char)head.data[i];
-    char stated[TAR_SUM_SIZE + 1] = {0};
-    memcpy(stated, head.data + TAR_SUM_AT, TAR_SUM_SIZE);
-    return head.data[TAR_MAGIC_AT] == '\0' && strtoul(stated, NULL, 8) == sum;
+    struct archive *reader = sm_must(archive_read_new());
+    archive_read_support_format_tar(reader);
+    archive_read_support_format_zip_streamable(reader);
+    return reader;
 }
 
 bool sm_is_archive(sm_bytes head)
 {
-    const sm_bytes magic = sm_bytes_from(head, TAR_MAGIC_AT);
-    return is_zip(head) || sm_bytes_equal(sm_bytes_head(magic, 6), SM_BYTES("ustar\0")) ||
-           sm_bytes_equal(sm_bytes_head(magic, 8), SM_BYTES("ustar  \0")) || has_tar_sum(head);
+    /* libarchive takes zeros for an empty tar archive, but a truncated log starts with them too. */
+    if (head.size == 0 || head.data[0] == '\0')
+        return false;
+    struct archive *reader = new_reader();
+    const bool is_known = archive_read_open_memory(reader, head.data, head.size) == ARCHIVE_OK;
+    archive_read_free(reader);
+    return is_known;
 }
 
 /* Consumes only what libarchive has used, so that the rest is there when it stops. */
@@ -76,10 +67,7 @@ static la_ssize_t lend_block(struct archive *reader, void *context, const void *
 static void start_archive(sm_archive *archive, sm_input *outer)
 {
     archive_read_free(archive->reader);
-    *archive =
-        (sm_archive){.outer = outer, .reader = sm_must(archive_read_new()), .start = outer->offset};
-    archive_read_support_format_tar(archive->reader);
-    archive_read_support_format_zip_streamable(archive->reader);
+    *archive = (sm_archive){.outer = outer, .reader = new_reader(), .start = outer->offset};
     archive->result = archive_read_open(archive->reader, archive, NULL, lend_block, NULL);
 }
 
@@ -147,6 +135,27 @@ static size_t read_data(void *context, char *into, size_t room, sm_error *err)
     return given;
 }
 
+/* Read as a stream, a zip archive ends where its index begins, and libarchive passes over any
+ * member whose header is damaged. So this goes on to the index's last record, which counts the
+ * members. */
+static sm_status count_listed_members(sm_input *in, int64_t *count, sm_error *err)
+{
+    enum { RECORD_SIZE = 22, COUNT_AT = 10, COMMENT_SIZE_AT = 20 };
+    sm_bytes held;
+    while ((held = sm_input_peek(in, RECORD_SIZE)).size >= RECORD_SIZE &&
+           !sm_bytes_starts(held, "PK\x05\x06"))
+        sm_input_consume(in, 1);
+    if (held.size < RECORD_SIZE)
+        return sm_fail(err, SM_DAMAGED, sm_input_position(in),
+                       "the index after the zip archive's last member is cut off or damaged");
+    const unsigned char *record = (const unsigned char *)held.data;
+    /* All ones mean that the true count is in a record of Zip64's. */
+    *count = record[COUNT_AT] + 256 * record[COUNT_AT + 1];
+    *count = *count == UINT16_MAX ? 0 : *count;
+    const size_t comment_size = record[COMMENT_SIZE_AT] + 256u * record[COMMENT_SIZE_AT + 1];
+    return sm_input_take(in, RECORD_SIZE + comment_size, &held, err);
+}
+
 /* Whether an archive whose members have ended is whole. */
 static sm_status check_end(sm_archive *archive, sm_error *err)
 {
@@ -159,7 +168,7 @@ static sm_status check_end(sm_archive *archive, sm_error *err)
                        "the tar archive has no end mark, so it seems to be cut off");
     }
     int64_t listed;
-    SM_TRY(sm_take_zip_index(outer, &listed, err));
+    SM_TRY(count_listed_members(outer, &listed, err));
     if (listed <= archive->entries)
         return SM_OK;
     return sm_fail(err, SM_DAMAGED, sm_input_position(outer),

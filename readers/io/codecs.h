@@ -1,5 +1,6 @@
-/* The decompressors, each from its own library. libarchive's filters would give up the last block
- * of a cut file, check no CRC of gzip's, and drop what follows the data in silence. */
+/* The decompressors, each from its own library. libarchive's filters (3.6) would give up the last
+ * 64 KiB of a cut file, check no CRC of gzip's, drop what follows the data in silence, and refuse
+ * zstd's long windows. */
 #ifndef SM_READERS_IO_CODECS_H
 #define SM_READERS_IO_CODECS_H
 

@@ -94,14 +94,12 @@ static size_t take_block(sm_input *in, sm_block_read *block, size_t wanted)
  * what truncating a log in use leaves. The last `size` bytes held are new. */
 static void look_for_hole(sm_input *in, size_t size)
 {
-    static const char zeros[16] = {0};
     const char *first = in->buffer + in->start;
     const char *end = in->buffer + in->end;
     const char *at = end - size;
     while (in->line == 0 && at < end && *at == '\0')
         at++;
     at = in->hole < 0 ? memchr(at, '\0', (size_t)(end - at)) : NULL;
-    at = at ? memmem(at, (size_t)(end - at), zeros, sizeof zeros) : NULL;
     if (at)
         in->hole = in->offset + (at - first);
 }

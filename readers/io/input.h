@@ -38,7 +38,7 @@ typedef struct sm_input {
     bool line_is_cut;      /* that line ended with the input, not with a line end */
     bool splits_at_cr;     /* a lone CR ends a line too */
     bool is_exhausted;     /* the feed has no more */
-    int64_t hole;          /* where a run of zero bytes starts among the lines; -1 if none does */
+    int64_t hole;          /* where the first zero byte among the lines is; -1 if there is none */
     size_t plain_line_max; /* the longest line that sm_input_take_line may take by itself */
     sm_error failure;      /* its status is SM_OK while there is none */
     /* The offset from which a second thread reads ahead; INT64_MAX for never. */

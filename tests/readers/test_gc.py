@@ -317,12 +317,6 @@ def test_initial_mark_of_jdk_9_promotes(read):
     assert gc["promoted_bytes"] == 3 * MIB
 
 
-def test_appended_utf_16_is_read(read):
-    appended = (pause(1) + pause(2)).replace("\n", "\r\n")
-    summary = read(pause(0) + "".join(c + "\0" for c in appended))
-    assert (summary["gc"]["pause_count"], warnings(summary)) == (3, [])
-
-
 @pytest.mark.parametrize("name", [name for name in FIXTURES if name.endswith(".log")])
 def test_a_copy_from_a_web_page_reads_alike(read, data, name):
     text = (data / "gc" / name).read_text()

@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections import Counter
 
 import pytest
 
@@ -61,19 +62,24 @@ def test_no_break_spaces_hide_no_format(read, data, name):
 
 
 @pytest.mark.parametrize("name", [*FILES, "gc/g1.log"])
-def test_utf_16_needs_no_mark_and_may_go_on_in_utf_8(read, data, name):
+def test_a_mark_names_the_encoding(read, data, name):
     text = (data / name).read_text()
-    clean = read(text.encode())
-    assert read(text.encode("utf-16-be")) == clean
-    half = text.index("\n", len(text) // 3) + 1
-    assert read(text[:half].encode("utf-16") + text[half:].encode()) == clean
+    for encoding in ["utf-8", *WIDE]:
+        assert read((MARK + text).encode(encoding)) == read(text.encode())
 
 
-@pytest.mark.parametrize("name", [n for n in FILES if "collapsed" not in n and "file" not in n])
-def test_what_powershell_appends_to_utf_8_is_read(read, data, name):
+@pytest.mark.parametrize("encoding", WIDE)
+def test_text_without_its_mark_is_refused_with_the_cause(stackmill, data, encoding):
+    content = (data / "gc/g1.log").read_text().encode(encoding)
+    refused = stackmill("summary", "-", input=content, text=False, status=2)
+    assert b"needs a byte order mark" in refused.stderr
+
+
+@pytest.mark.parametrize("name", ["gc/g1.log", "gc/j9.xml", "dumps/console.log"])
+def test_utf_16_appended_to_utf_8_is_damage(stackmill, data, name):
     text = (data / name).read_text()
-    appended = text.replace("\n", "\r\n").encode("utf-16")
-    assert read(text.encode() + appended) == read(text.encode() * 2)
+    summary = stackmill.summary("-", input=text.encode() + text.encode("utf-16"), text=False)
+    assert "appended as UTF-16" in str(summary["inputs"][0]["warnings"])
 
 
 def test_utf_16_appended_to_a_json_dump_is_damage(stackmill, data):
@@ -82,37 +88,20 @@ def test_utf_16_appended_to_a_json_dump_is_damage(stackmill, data):
     assert "UTF-16" in summary["inputs"][0]["warnings"][0]
 
 
-@pytest.mark.parametrize("seed", range(16))
-def test_runs_of_any_encoding_and_script(stackmill, seed):
-    chance = random.Random(seed)
-    wide = WIDE[seed % 4]
-    names = ["work", "café", "Привет", "上下文", "これはとてもながいなまえです" * 3, "a😀"]
-    content, expected = b"", {}
-    for run in range(8):
-        count = chance.choice([1, 2, 900])
-        stacks = [f"main.application.start;{chance.choice(names)}" for _ in range(count)]
-        text = "".join(stack + chance.choice([" 1\n", " 1\r\n"]) for stack in stacks)
-        if run == 0 and seed % 8 < 4:
-            text = "main.application.start;work 0\n" * 20 + text
-        elif run % 2 == 0 and (run == 0 or chance.random() < 0.5):
-            text = MARK + text
-        content += text.encode("utf-8" if run % 2 else wide)
-        for stack in stacks:
-            expected[stack] = expected.get(stack, 0) + 1
-    found = stackmill.collapsed("-", "--strict", input=content, text=False)
-    assert {stack: count for stack, count in found.items() if count} == expected
+@pytest.mark.parametrize("encoding", WIDE)
+def test_any_script_survives(stackmill, encoding):
+    chance = random.Random(encoding)
+    names = ["数据上-1", "慢" * 140, "晚上", "café", "Привет", "a😀"]
+    stacks = [f"{chance.choice(names)};{chance.choice(names)}" for _ in range(4000)]
+    content = (MARK + "".join(f"{stack} 1\r\n" for stack in stacks)).encode(encoding)
+    assert stackmill.collapsed("-", "--strict", input=content, text=False) == Counter(stacks)
 
 
-@pytest.mark.parametrize("first", ["main;ab 1\n", "main;abc 1\n"])
-def test_a_first_line_in_utf_8_is_not_taken_for_utf_16(stackmill, first):
-    content = first.encode() + ("main;other 1\n" * 9).encode("utf-16-le")
-    result = stackmill("summary", "-", "--input-format=collapsed", input=content, text=False)
-    assert first.split()[0].split(";")[1].encode() in result.stdout and result.stderr
-
-
-def test_half_a_surrogate_pair_costs_one_character(stackmill):
-    content = "a;b\ud800c 1\na;d 2\n".encode("utf-16", "surrogatepass")
-    assert stackmill.collapsed("-", input=content, text=False) == {"a;b\ufffdc": 1, "a;d": 2}
+@pytest.mark.parametrize("rest", ["\ud800c 1\n".encode("utf-16-le", "surrogatepass"), b"a"])
+def test_text_that_cannot_be_decoded_is_damage(stackmill, rest):
+    summary = stackmill.summary("-", input="a;d 2\n".encode("utf-16") + rest, text=False)
+    assert summary["metrics"]["samples"]["total"] == 2
+    assert summary["inputs"][0]["warnings"][0].startswith("byte 14: the text is marked as UTF-16")
 
 
 @pytest.mark.parametrize(
@@ -153,20 +142,6 @@ def test_no_break_spaces_may_group_digits(read):
     assert read(text.replace("_", "\N{NO-BREAK SPACE}").encode()) == read(
         text.replace("_", "").encode()
     )
-
-
-@pytest.mark.parametrize("name", ["gc/j9.xml", "gc/vmlog.xml", "gc/cms.log"])
-def test_a_gc_log_may_go_on_in_utf_16(read, data, name):
-    text = (data / name).read_text()
-    half = text.index("\n", len(text) // 2) + 1
-    appended = text[half:].replace("\n", "\r\n").encode("utf-16")
-    assert read(text[:half].encode() + appended)["gc"] == read(text.encode())["gc"]
-
-
-@pytest.mark.parametrize("name", ["晚上", "晚晚晚晚晚晚上"])
-def test_chinese_that_ends_in_a_line_feeds_byte_is_no_utf_8(stackmill, name):
-    content = f"{MARK}main;{name} 12\n".encode("utf-16-be")
-    assert stackmill.collapsed("-", "--strict", input=content, text=False) == {f"main;{name}": 12}
 
 
 def test_a_benchmark_may_be_called_sum(read):
