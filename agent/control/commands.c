@@ -164,6 +164,8 @@ bool sm_agent_attach(JNIEnv *jni, sm_request *request)
     if (sm_session_is_running())
         return sm_agent_fail(err, SM_AGENT_ALREADY_RECORDING,
                              "the agent is already recording into %s", log_file.path);
+    if (!sm_watchdog_check_attach(&request->options, err))
+        return false;
     set_port_settings_aside(&request->options);
     return adopt(&request->options, err) && (!settings.start || open_log(err)) &&
            begin(jni, true, err);

@@ -319,3 +319,14 @@ int64_t sm_sampler_take_dropped(void)
 {
     return atomic_exchange(&dropped, 0);
 }
+
+jint sm_sampler_walk(sm_vm_thread *vm_thread, void *context, sm_call_frame *frames, jint capacity)
+{
+    const bool can_walk = vm_thread == sm_vm_current_thread() && has_room_to_walk(context);
+    const int guard = can_walk ? take_buffer() : -1;
+    if (guard < 0)
+        return SM_WALK_UNKNOWN_STATE;
+    const jint depth = sm_walk(vm_thread, context, guard, frames, capacity);
+    buffers_taken &= ~(UINT64_C(1) << guard);
+    return depth;
+}

@@ -17,7 +17,10 @@ typedef struct sm_sample {
     sm_call_frame frames[]; /* leaf first */
 } sm_sample;
 
-/* All of these are for the agent's own thread. */
+/* For another signal's handler, during a recording: as sm_walk, if `vm_thread` is the caller. */
+jint sm_sampler_walk(sm_vm_thread *vm_thread, void *context, sm_call_frame *frames, jint capacity);
+
+/* The rest is for the agent's own thread. */
 
 /* Starts the registry of threads too. With event=wall, Java threads get no timer. */
 bool sm_sampler_start(JNIEnv *jni, const sm_agent_options *options, sm_agent_error *err);

@@ -3,8 +3,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
+#include "agent/hotspot/methods.h"
 #include "agent/log/modified_utf8.h"
 
 /* A line break in a name must not start a line of the report. */
@@ -58,7 +60,45 @@ static void put_stack(JNIEnv *jni, FILE *out, jthread thread)
     (*jni)->DeleteLocalRef(jni, frames);
 }
 
-void sm_watch_report(JNIEnv *jni, jthread thread, jint state, bool stuck, int64_t ns)
+/* Writes "Ljava/util/List;" as "java.util.List". */
+static void put_class(FILE *out, char *signature)
+{
+    signature[strcspn(signature, ";")] = '\0';
+    for (char *slash = signature; (slash = strchr(slash, '/'));)
+        *slash = '.';
+    put_text(out, signature + (*signature == 'L'));
+}
+
+/* As Java would write it, but for the names of the loader and the module. */
+static void put_frame(JNIEnv *jni, FILE *out, const jvmtiFrameInfo *frame)
+{
+    const sm_method *method = sm_methods_find(jni, frame->method, sm_now_ns());
+    sm_method_names names;
+    if (!method || !sm_methods_names(jni, frame->method, &names)) {
+        fputs("\t[unknown](Unknown Source)\n", out);
+        return;
+    }
+    fputc('\t', out);
+    put_class(out, names.owner);
+    fputc('.', out);
+    put_text(out, names.name);
+    fputc('(', out);
+    if (frame->location < 0) {
+        fputs("Native Method", out);
+    } else if (!names.file) {
+        fputs("Unknown Source", out);
+    } else {
+        put_text(out, names.file);
+        const jint line = sm_method_line(method->lines, method->line_count, frame->location);
+        if (line > 0 && frame->location != SM_LOCATION_UNKNOWN)
+            fprintf(out, ":%d", line);
+    }
+    fputs(")\n", out);
+    sm_method_names_free(&names);
+}
+
+void sm_watch_report(JNIEnv *jni, jthread thread, jint state, const sm_signal_stack *stack,
+                     bool stuck, int64_t ns)
 {
     char *report = NULL, seconds[32];
     size_t size = 0;
@@ -80,7 +120,10 @@ void sm_watch_report(JNIEnv *jni, jthread thread, jint state, bool stuck, int64_
     if (!stuck)
         fprintf(out, " [%s seconds]", seconds);
     fputc('\n', out);
-    put_stack(jni, out, thread);
+    for (jint i = 0; stack && i < stack->depth; i++)
+        put_frame(jni, out, &stack->frames[i]);
+    if (!stack)
+        put_stack(jni, out, thread);
     fputc('\n', out);
     /* One write, so that the program's own output does not land in the middle. */
     if (fclose(out) == 0)

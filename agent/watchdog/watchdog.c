@@ -1,8 +1,11 @@
 /* Ten times in each watchdog period, a look takes the stacks of the watched threads that have run.
- * Between looks, glances at the state of the busy ones catch a short rest between two tasks. */
+ * Between looks, glances at the state of the busy ones catch a short rest between two tasks.
+ *
+ * JVMTI takes stacks at a safepoint. Where compiled loops have none, that would hold every other
+ * thread until the longest loop has ended. A watch that is given at start gives loops safepoints;
+ * one that comes later takes stacks by signal. */
 #include "agent/watchdog/watchdog.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -10,14 +13,16 @@
 #include "agent/hotspot/thread_roles.h"
 #include "agent/hotspot/vmstructs.h"
 #include "agent/id_map.h"
-#include "agent/proc.h"
 #include "agent/session.h"
+#include "agent/watchdog/activity.h"
 #include "agent/watchdog/pattern.h"
 #include "agent/watchdog/report.h"
+#include "agent/watchdog/signal_stacks.h"
 
-enum { LOOKS_PER_PERIOD = 10, GLANCES_PER_LOOK = 10, FRAMES_COMPARED = 256, FRAMES_TO_LOCK = 12 };
+enum { LOOKS_PER_PERIOD = 10, GLANCES_PER_LOOK = 10, FRAMES_COMPARED = 256 };
 
-typedef enum { RESTING, BUSY, BLOCKED } activity;
+/* The CPU time in which a thread can leave a signal handler and wait again. */
+#define RETURN_TO_WAIT_NS 10000
 
 typedef struct watched {
     struct watched *next;
@@ -29,52 +34,27 @@ typedef struct watched {
     bool has_run;    /* since the last look, so its stack must be taken again */
     bool has_worked; /* for longer than a waiting thread needs to check on its lock */
 
-    activity activity;
+    sm_activity activity;
     uint64_t stack_hash;
     int64_t active_since_ns, unchanged_since_ns;
     int64_t report_after_ns; /* from active_since_ns */
     bool called_stuck;
-} watched;
 
-static const struct {
-    const char *type, *name, *signature;
-} lock_methods[] = {
-    {"ReentrantLock", "lock", "()V"},
-    {"ReentrantLock", "lockInterruptibly", "()V"},
-    {"ReentrantReadWriteLock$ReadLock", "lock", "()V"},
-    {"ReentrantReadWriteLock$ReadLock", "lockInterruptibly", "()V"},
-    {"ReentrantReadWriteLock$WriteLock", "lock", "()V"},
-    {"ReentrantReadWriteLock$WriteLock", "lockInterruptibly", "()V"},
-    {"StampedLock", "readLock", "()J"},
-    {"StampedLock", "readLockInterruptibly", "()J"},
-    {"StampedLock", "writeLock", "()J"},
-    {"StampedLock", "writeLockInterruptibly", "()J"},
-};
+    /* Of stacks that are taken by signal. */
+    sm_signal_stack stack; /* the last one */
+    bool is_unseen;        /* this look got none, so it may not judge */
+} watched;
 
 static struct {
     int64_t period_ns; /* 0 when off */
     int64_t exit_after_ns, end_ns, look_gap_ns, look_due_ns, glance_due_ns;
     bool has_pattern;
     regex_t pattern;
-    jmethodID lock_ids[SM_COUNT_OF(lock_methods)];
+    bool by_signal;
     watched *threads;
 } watch;
 
 static sm_agent_options given_at_start;
-
-static void find_lock_methods(JNIEnv *jni)
-{
-    for (size_t i = 0; i < SM_COUNT_OF(lock_methods); i++) {
-        char name[96];
-        snprintf(name, sizeof name, "java/util/concurrent/locks/%s", lock_methods[i].type);
-        jclass type = (*jni)->FindClass(jni, name);
-        if (type)
-            watch.lock_ids[i] =
-                (*jni)->GetMethodID(jni, type, lock_methods[i].name, lock_methods[i].signature);
-        (*jni)->ExceptionClear(jni);
-        (*jni)->DeleteLocalRef(jni, type);
-    }
-}
 
 static void free_threads(JNIEnv *jni, watched *thread)
 {
@@ -82,11 +62,17 @@ static void free_threads(JNIEnv *jni, watched *thread)
         next = thread->next;
         if (thread->java)
             (*jni)->DeleteGlobalRef(jni, thread->java);
+        free(thread->stack.frames);
         free(thread);
     }
 }
 
-/* Otherwise a look holds every other thread until the longest loop has ended. */
+static bool loops_stop_at_safepoints(void)
+{
+    const bool *polls = sm_vmstructs_flag("UseCountedLoopSafepoints");
+    return polls && *polls;
+}
+
 static void make_loops_stop_at_safepoints(void)
 {
     /* The values that G1 sets. JDK 8 has only the first flag. */
@@ -111,6 +97,19 @@ void sm_watchdog_prepare(const sm_agent_options *options)
     make_loops_stop_at_safepoints();
 }
 
+bool sm_watchdog_check_attach(const sm_agent_options *options, sm_agent_error *err)
+{
+    if (!options->watchdog_ns || loops_stop_at_safepoints())
+        return true;
+    if (!options->start)
+        return sm_agent_fail(err, SM_AGENT_BAD_OPTION,
+                             "this JVM's loops have no safepoints, so an attached watchdog needs a "
+                             "recording; leave out start=0");
+    return sm_signal_stacks_prepare() ||
+           sm_agent_fail(err, SM_AGENT_NO_SIGNAL,
+                         "other code handles SIGURG and SIGWINCH, and the watchdog needs one");
+}
+
 static void forget_watch(JNIEnv *jni)
 {
     free_threads(jni, watch.threads);
@@ -133,12 +132,12 @@ void sm_watchdog_start(JNIEnv *jni, const sm_agent_options *options, int64_t end
     watch.period_ns = options->watchdog_ns;
     watch.exit_after_ns = options->watchdog_exit_ns;
     watch.end_ns = end_ns;
+    watch.by_signal = !sm_vm.starting && options != &given_at_start && !loops_stop_at_safepoints();
     watch.look_gap_ns = watch.period_ns / LOOKS_PER_PERIOD;
     if (watch.look_gap_ns > SM_SECOND)
         watch.look_gap_ns = SM_SECOND;
     if (watch.look_gap_ns < 10 * SM_MILLISECOND)
         watch.look_gap_ns = 10 * SM_MILLISECOND;
-    find_lock_methods(jni);
 }
 
 void sm_watchdog_stop(JNIEnv *jni)
@@ -149,48 +148,6 @@ void sm_watchdog_stop(JNIEnv *jni)
         forget_watch(jni);
 }
 
-/* Tells native code that computes from native code that waits, as in accept or epoll_wait. */
-static bool sleeps_in_kernel(int tid)
-{
-    char text[128];
-    return !sm_proc_read(tid, "stat", text, sizeof text) || sm_proc_stat_state(text) == 'S';
-}
-
-static bool is_acquiring_lock(const jvmtiStackInfo *stack)
-{
-    for (jint i = 0; i < stack->frame_count && i < FRAMES_TO_LOCK; i++) {
-        for (size_t k = 0; k < SM_COUNT_OF(watch.lock_ids); k++) {
-            if (stack->frame_buffer[i].method == watch.lock_ids[k])
-                return true;
-        }
-    }
-    return false;
-}
-
-static activity activity_of(const watched *thread, const jvmtiStackInfo *stack)
-{
-    if (stack->frame_count == 0 || stack->state & JVMTI_THREAD_STATE_SUSPENDED)
-        return RESTING;
-    if (stack->state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER)
-        return BLOCKED;
-    if (stack->state & JVMTI_THREAD_STATE_WAITING)
-        return is_acquiring_lock(stack) ? BLOCKED : RESTING;
-    const bool in_native_method = stack->frame_buffer[0].location < 0;
-    return in_native_method && sleeps_in_kernel(thread->tid) ? RESTING : BUSY;
-}
-
-/* By method. A native leaf is left out: a loop that calls one is in it only part of the time. */
-static uint64_t hash_stack(const jvmtiStackInfo *stack)
-{
-    uint64_t hash = 0;
-    for (jint i = 0; i < stack->frame_count; i++) {
-        if (i > 0 || stack->frame_buffer[0].location >= 0)
-            hash = (hash ^ hash >> 32 ^ (uintptr_t)stack->frame_buffer[i].method) *
-                   UINT64_C(0x9E3779B97F4A7C15);
-    }
-    return hash;
-}
-
 static void note_change(watched *thread, int64_t now_ns)
 {
     thread->unchanged_since_ns = now_ns;
@@ -199,15 +156,15 @@ static void note_change(watched *thread, int64_t now_ns)
 
 static void note_stack(watched *thread, const jvmtiStackInfo *stack, int64_t now_ns)
 {
-    const activity now_doing = activity_of(thread, stack);
-    const uint64_t hash = hash_stack(stack);
-    if (thread->activity == RESTING) {
+    const sm_activity now_doing = sm_activity_of(thread->tid, stack);
+    const uint64_t hash = sm_activity_hash(stack);
+    if (thread->activity == SM_RESTING) {
         thread->active_since_ns = now_ns;
         thread->report_after_ns = watch.period_ns;
     }
     /* A thread that is found at a busy lock each time may well have held it in between. */
     if (now_doing != thread->activity || hash != thread->stack_hash ||
-        (now_doing == BLOCKED && thread->has_worked))
+        (now_doing == SM_BLOCKED && thread->has_worked))
         note_change(thread, now_ns);
     thread->activity = now_doing;
     thread->stack_hash = hash;
@@ -235,12 +192,16 @@ static watched *renew_entry(JNIEnv *jni, jthread java, const sm_idmap *earlier)
     if (old && old->java && (*jni)->IsSameObject(jni, old->java, java)) {
         entry = *old;
         old->java = NULL;
+        old->stack.frames = NULL;
     } else {
         entry.java = (*jni)->NewGlobalRef(jni, java);
     }
     const int64_t cpu_ns = sm_clock_ns(sm_thread_clock(entry.tid));
+    const bool only_answered = entry.stack.frames && cpu_ns >= entry.stack.cpu_ns &&
+                               cpu_ns - entry.stack.cpu_ns < RETURN_TO_WAIT_NS;
+    const bool has_stood = cpu_ns == entry.cpu_ns || (only_answered && entry.cpu_ns >= 0);
     entry.has_run =
-        entry.java && (cpu_ns != entry.cpu_ns || sm_vm_thread_state(java) != entry.state);
+        entry.java && (!has_stood || entry.is_unseen || sm_vm_thread_state(java) != entry.state);
     entry.has_worked = cpu_ns - entry.cpu_ns > SM_MILLISECOND + watch.look_gap_ns / 100;
     entry.cpu_ns = cpu_ns;
     *thread = entry;
@@ -267,7 +228,7 @@ static void list_threads(JNIEnv *jni, const jthread *all, jint count)
 }
 
 /* All in one call, which stops the JVM once. `room` holds as many threads as are watched. */
-static void take_stacks(jthread *room, int64_t now_ns)
+static void take_stacks_at_safepoint(jthread *room, int64_t now_ns)
 {
     jint count = 0;
     for (const watched *thread = watch.threads; thread; thread = thread->next) {
@@ -288,9 +249,48 @@ static void take_stacks(jthread *room, int64_t now_ns)
         if (thread->has_run && stacks)
             note_stack(thread, stack++, now_ns);
         else if (thread->has_run)
-            thread->activity = RESTING;
+            thread->activity = SM_RESTING;
     }
     sm_vm_free(stacks);
+}
+
+static void signal_threads(watched **threads, int count, int64_t now_ns)
+{
+    sm_signal_stack stacks[SM_SIGNAL_STACKS_AT_ONCE];
+    jint states[SM_SIGNAL_STACKS_AT_ONCE];
+    for (int i = 0; i < count; i++) {
+        stacks[i] = (sm_signal_stack){.tid = threads[i]->tid, .vm_thread = threads[i]->vm_thread};
+        states[i] = sm_vm_thread_state(threads[i]->java);
+    }
+    sm_signal_stacks_take(stacks, count);
+    for (int i = 0; i < count; i++) {
+        watched *thread = threads[i];
+        free(thread->stack.frames);
+        thread->stack = stacks[i];
+        thread->is_unseen = stacks[i].depth < 0 || sm_vm_thread_state(thread->java) != states[i];
+        const jvmtiStackInfo stack = {thread->java, states[i], stacks[i].frames, stacks[i].depth};
+        if (!thread->is_unseen)
+            note_stack(thread, &stack, now_ns);
+        else if (stacks[i].depth >= 0)
+            note_change(thread, now_ns);
+    }
+}
+
+/* A resting thread is spared the signal, which can cut a wait in native code short. */
+static void take_stacks_by_signal(int64_t now_ns)
+{
+    watched *batch[SM_SIGNAL_STACKS_AT_ONCE];
+    int count = 0;
+    for (watched *thread = watch.threads; thread; thread = thread->next) {
+        if (thread->has_run && sm_activity_is_rest(thread->tid, sm_vm_thread_state(thread->java)))
+            thread->activity = SM_RESTING;
+        else if (thread->has_run)
+            batch[count++] = thread;
+        if (count == SM_SIGNAL_STACKS_AT_ONCE || (count > 0 && !thread->next)) {
+            signal_threads(batch, count, now_ns);
+            count = 0;
+        }
+    }
 }
 
 static void end_jvm(void)
@@ -312,7 +312,8 @@ static bool judge(JNIEnv *jni, watched *thread, int64_t now_ns)
     const bool due = active_ns >= thread->report_after_ns;
     /* A thread that nobody named may be meant to work all the time. */
     if (stuck ? due || fatal || !thread->called_stuck : due && watch.has_pattern)
-        sm_watch_report(jni, thread->java, thread->state, stuck, stuck ? unchanged_ns : active_ns);
+        sm_watch_report(jni, thread->java, thread->state, watch.by_signal ? &thread->stack : NULL,
+                        stuck, stuck ? unchanged_ns : active_ns);
     thread->called_stuck = stuck;
     while (thread->report_after_ns <= active_ns)
         thread->report_after_ns *= 2;
@@ -327,11 +328,15 @@ static void look(JNIEnv *jni, int64_t now_ns)
         return;
     sm_vm_expect_references(jni, count);
     list_threads(jni, all, count);
-    take_stacks(all, now_ns); /* Our own thread is in `all` and never watched. */
+    sm_activity_prepare(jni);
+    if (watch.by_signal)
+        take_stacks_by_signal(now_ns);
+    else
+        take_stacks_at_safepoint(all, now_ns); /* Our own thread is in `all` and never watched. */
     sm_vm_free(all);
     bool fatal = false;
     for (watched *thread = watch.threads; thread; thread = thread->next)
-        fatal |= thread->activity != RESTING && judge(jni, thread, now_ns);
+        fatal |= thread->activity != SM_RESTING && !thread->is_unseen && judge(jni, thread, now_ns);
     if (fatal)
         end_jvm();
 }
@@ -341,20 +346,17 @@ static bool glance(int64_t now_ns)
 {
     bool any = false;
     for (watched *thread = watch.threads; thread; thread = thread->next) {
-        if (thread->activity == RESTING)
+        if (thread->activity == SM_RESTING)
             continue;
         const jint state = sm_vm_thread_state(thread->java);
-        const jint waits_unparked = JVMTI_THREAD_STATE_SLEEPING | JVMTI_THREAD_STATE_IN_OBJECT_WAIT;
-        /* Whether a park was for a lock or for work, only its stack could tell. */
-        const bool rests =
-            thread->activity == BUSY ? state & JVMTI_THREAD_STATE_WAITING : state & waits_unparked;
-        if (rests || (state & JVMTI_THREAD_STATE_IN_NATIVE && sleeps_in_kernel(thread->tid))) {
-            thread->activity = RESTING;
+        const bool has_parked = thread->activity == SM_BUSY && state & JVMTI_THREAD_STATE_WAITING;
+        if (has_parked || sm_activity_is_rest(thread->tid, state)) {
+            thread->activity = SM_RESTING;
             thread->cpu_ns = -1;
         } else if ((state ^ thread->state) & JVMTI_JAVA_LANG_THREAD_STATE_MASK) {
             note_change(thread, now_ns);
         }
-        any |= thread->activity != RESTING;
+        any |= thread->activity != SM_RESTING;
     }
     return any;
 }
@@ -371,7 +373,8 @@ static void discount_pause(int64_t pause_ns)
 int64_t sm_watchdog_tick(JNIEnv *jni)
 {
     const int64_t now_ns = watch.period_ns ? sm_now_ns() : 0;
-    if (watch.period_ns && now_ns >= watch.end_ns)
+    if (watch.period_ns &&
+        (now_ns >= watch.end_ns || (watch.by_signal && !sm_session_is_running())))
         sm_watchdog_stop(jni);
     if (!watch.period_ns)
         return SM_NEVER;
@@ -379,7 +382,8 @@ int64_t sm_watchdog_tick(JNIEnv *jni)
         if (now_ns - watch.look_due_ns > watch.look_gap_ns)
             discount_pause(now_ns - watch.look_due_ns);
         look(jni, now_ns);
-        watch.look_due_ns = now_ns + watch.look_gap_ns;
+        /* The wait for answers to signals is no pause of the JVM's. */
+        watch.look_due_ns = (watch.by_signal ? sm_now_ns() : now_ns) + watch.look_gap_ns;
         watch.glance_due_ns = now_ns + watch.look_gap_ns / GLANCES_PER_LOOK;
     } else if (now_ns >= watch.glance_due_ns) {
         watch.glance_due_ns =

@@ -8,6 +8,9 @@
 /* For a watch that is given at start. Call it before the JVM's compilers run. */
 void sm_watchdog_prepare(const sm_agent_options *options);
 
+/* Whether the watch that an attach asks for, if any, can be kept without holding up the JVM. */
+bool sm_watchdog_check_attach(const sm_agent_options *options, sm_agent_error *err);
+
 /* Replaces any earlier watch. It ends by itself at `end_ns`. */
 void sm_watchdog_start(JNIEnv *jni, const sm_agent_options *options, int64_t end_ns);
 

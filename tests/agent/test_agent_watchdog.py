@@ -2,6 +2,7 @@
 
 import re
 import signal
+import subprocess
 import time
 from collections import namedtuple
 
@@ -95,6 +96,35 @@ def test_an_attached_watchdog_ends_with_the_attach(java):
     assert java.attach(process, "stop") == 0
     time.sleep(1.6)
     assert process.poll() is None
+
+
+@pytest.mark.jdks(since=8)
+def test_an_attached_watchdog_needs_no_safepoint(java):
+    """No safepoint can be reached from the moment that the loop starts, and it never ends."""
+    flags = ["-XX:+StartAttachListener", "-XX:+UseSerialGC", "-Xbatch"]
+    flags += ["-XX:+UnlockDiagnosticVMOptions", "-XX:GuaranteedSafepointInterval=0"]
+    flags += ["-XX:BiasedLockingStartupDelay=0"] * (java.jdk.version == 8)
+    scenes = ["monitors", "locks", "idle", "counted-on-input"]
+    process = java.start(None, *flags, "Scenes", 600, *scenes, stdin=subprocess.PIPE)
+    try:
+        assert java.attach(process, "start=0,watchdog=1") == 110
+        options = "logPath=p.hpl,watchdog=0.2,watchdogExit=1.5,watchThreads=^[^m]|monitor"
+        assert java.attach(process, options) == 0
+        process.stdin.write("\n")
+        process.stdin.flush()
+        stuck = [report for report in reports_in(java.finish(process, 84).stderr) if report.stuck]
+    finally:
+        process.kill()
+    stacks = {(report.thread, report.state): report.stack for report in stuck}
+    assert set(stacks) == {
+        ("counter", "RUNNABLE"),
+        ("monitor-a", "BLOCKED"),
+        ("monitor-b", "BLOCKED"),
+        ("lock-a", "WAITING"),
+        ("lock-b", "WAITING"),
+    }
+    assert re.match(r"\tScenes.countedLoops\(Scenes.java(:\d+)?\)\n", stacks["counter", "RUNNABLE"])
+    assert "Unsafe.park(Native Method)\n" in stacks["lock-a", "WAITING"]
 
 
 @pytest.mark.parametrize("is_timed", [False, True])

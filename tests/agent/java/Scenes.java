@@ -142,6 +142,12 @@ static void play(String scene) {
         }
         start("counter", () -> sink = countedLoops(100_000));
         break;
+    case "counted-on-input":
+        for (int i = 0; i < 20_000; i++) {
+            sink += countedLoops(10);
+        }
+        start("counter", () -> sink = System.in.read() + countedLoops(Integer.MAX_VALUE));
+        break;
     case "odd-name":
         start("line\nbreak \"\u00e9\ud83d\ude00\"", Scenes::spin);
         break;
