@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdio.h>
 
+#include "agent/hotspot/counted_loops.h"
 #include "agent/hotspot/vmstructs.h"
 #include "agent/proc.h"
 #include "schema/hsperfdata.h"
@@ -58,6 +59,8 @@ bool sm_vm_connect(JavaVM *java, bool attached, sm_agent_error *err)
     memcpy(&sm_vm.get_call_trace, &walker, sizeof walker);
     if (!sm_vmstructs_open(sm_vm.library))
         return fail_unsupported(err, "gHotSpotVMStructs");
+    if (attached)
+        sm_loops_await(java);
     jvmtiEnv *jvmti;
     if ((*java)->GetEnv(java, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
         return fail_unsupported(err, "JVMTI 1.2");

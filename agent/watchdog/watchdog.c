@@ -10,8 +10,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "agent/hotspot/counted_loops.h"
 #include "agent/hotspot/thread_roles.h"
-#include "agent/hotspot/vmstructs.h"
 #include "agent/id_map.h"
 #include "agent/session.h"
 #include "agent/watchdog/activity.h"
@@ -67,39 +67,15 @@ static void free_threads(JNIEnv *jni, watched *thread)
     }
 }
 
-static bool loops_stop_at_safepoints(void)
-{
-    const bool *polls = sm_vmstructs_flag("UseCountedLoopSafepoints");
-    return polls && *polls;
-}
-
-static void make_loops_stop_at_safepoints(void)
-{
-    /* The values that G1 sets. JDK 8 has only the first flag. */
-    static const struct {
-        const char *name;
-        uint32_t value; /* for the low half of a flag that is zero */
-    } strips[] = {{"LoopStripMiningIter", 1000}, {"LoopStripMiningIterShortLoop", 100}};
-    bool *polls = sm_vmstructs_flag("UseCountedLoopSafepoints");
-    if (!polls || *polls)
-        return;
-    *polls = true;
-    for (size_t i = 0; i < SM_COUNT_OF(strips); i++) {
-        void *flag = sm_vmstructs_flag(strips[i].name);
-        if (flag)
-            memcpy(flag, &strips[i].value, sizeof strips[i].value);
-    }
-}
-
 void sm_watchdog_prepare(const sm_agent_options *options)
 {
     given_at_start = *options;
-    make_loops_stop_at_safepoints();
+    sm_loops_add_safepoints();
 }
 
 bool sm_watchdog_check_attach(const sm_agent_options *options, sm_agent_error *err)
 {
-    if (!options->watchdog_ns || loops_stop_at_safepoints())
+    if (!options->watchdog_ns || sm_loops_have_safepoints())
         return true;
     if (!options->start)
         return sm_agent_fail(err, SM_AGENT_BAD_OPTION,
@@ -132,7 +108,7 @@ void sm_watchdog_start(JNIEnv *jni, const sm_agent_options *options, int64_t end
     watch.period_ns = options->watchdog_ns;
     watch.exit_after_ns = options->watchdog_exit_ns;
     watch.end_ns = end_ns;
-    watch.by_signal = !sm_vm.starting && options != &given_at_start && !loops_stop_at_safepoints();
+    watch.by_signal = !sm_vm.starting && options != &given_at_start && !sm_loops_have_safepoints();
     watch.look_gap_ns = watch.period_ns / LOOKS_PER_PERIOD;
     if (watch.look_gap_ns > SM_SECOND)
         watch.look_gap_ns = SM_SECOND;

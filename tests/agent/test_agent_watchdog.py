@@ -1,7 +1,10 @@
 """The live watchdog."""
 
+import os
 import re
+import select
 import signal
+import socket
 import subprocess
 import time
 from collections import namedtuple
@@ -125,6 +128,28 @@ def test_an_attached_watchdog_needs_no_safepoint(java):
     }
     assert re.match(r"\tScenes.countedLoops\(Scenes.java(:\d+)?\)\n", stacks["counter", "RUNNABLE"])
     assert "Unsafe.park(Native Method)\n" in stacks["lock-a", "WAITING"]
+
+
+@pytest.mark.jdks(since=21)
+def test_attaching_during_a_loop_does_not_stop_the_other_threads(java):
+    flags = ["-XX:+StartAttachListener", "-XX:+UseSerialGC", "-Xbatch"]
+    flags += ["-XX:+UnlockDiagnosticVMOptions", "-XX:GuaranteedSafepointInterval=0"]
+    flags += ["-XX:-UsePerfData"]  # which a JVM that is killed would leave behind
+    process = java.start(
+        None, *flags, "Scenes", 600, "counted-on-input", "alarm", stdin=subprocess.DEVNULL
+    )
+    try:
+        time.sleep(0.3)
+        request = f"1\0load\0{java.agent}\0true\0logPath=p.hpl,watchdog=9\0"
+        with socket.socket(socket.AF_UNIX) as listener:
+            listener.connect(f"/tmp/.java_pid{process.pid}")
+            listener.sendall(request.encode())
+            # No thread could wake from a sleep during a safepoint.
+            assert select.select([process.stdout], [], [], 30)[0]
+            assert "awake\n" in iter(process.stdout.readline, "")
+    finally:
+        process.kill()
+        os.unlink(f"/tmp/.java_pid{process.pid}")
 
 
 @pytest.mark.parametrize("is_timed", [False, True])

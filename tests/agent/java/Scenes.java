@@ -148,6 +148,12 @@ static void play(String scene) {
         }
         start("counter", () -> sink = System.in.read() + countedLoops(Integer.MAX_VALUE));
         break;
+    case "alarm":
+        start("alarm", () -> {
+            Thread.sleep(1500);
+            System.out.println("awake");
+        });
+        break;
     case "odd-name":
         start("line\nbreak \"\u00e9\ud83d\ude00\"", Scenes::spin);
         break;
