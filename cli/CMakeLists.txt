@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/(main|allocator)\\.c$")
+list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(sm_cli STATIC ${sources})
 sm_sanitize(sm_cli)
 target_compile_definitions(sm_cli PUBLIC "SM_VERSION=\"${PROJECT_VERSION}\"")
@@ -7,10 +7,6 @@ target_link_libraries(sm_cli PUBLIC sm_readers sm_writers sm_jvm)
 
 add_executable(stackmill main.c)
 sm_sanitize(stackmill)
-# AddressSanitizer has an allocator of its own.
-if(NOT STACKMILL_SANITIZE)
-  target_sources(stackmill PRIVATE allocator.c)
-endif()
 target_link_libraries(stackmill PRIVATE sm_cli)
 install(TARGETS stackmill RUNTIME)
 

@@ -80,7 +80,5 @@ static int dispatch(int argc, char **argv)
 int main(int argc, char **argv)
 {
     sm_files_guard_memory();
-    const int status = dispatch(argc, argv);
-    sm_files_expect_exit();
-    return status;
+    return dispatch(argc, argv);
 }

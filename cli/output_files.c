@@ -24,8 +24,6 @@ typedef struct unfinished {
 static unfinished *volatile unfinished_files;
 static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP};
 
-static bool is_writing;
-
 static void discard(const unfinished *file)
 {
     unlinkat(AT_FDCWD, file->temporary, file->target ? 0 : AT_REMOVEDIR);
@@ -67,31 +65,9 @@ static void mask_ending_signals(int how)
     pthread_sigmask(how, &set, NULL);
 }
 
-static bool is_exit_expected;
-
-/* Out of memory, libarchive calls exit(1), which would read as a failed check. */
-static void on_exit_called(void)
-{
-    if (!is_exit_expected)
-        on_out_of_memory();
-}
-
-void sm_files_expect_exit(void)
-{
-    is_exit_expected = true;
-}
-
 void sm_files_guard_memory(void)
 {
-    atexit(on_exit_called);
     sm_on_out_of_memory(on_out_of_memory);
-}
-
-/* A reader may ask for an absurd amount on an input's word, and has a better message for that. */
-void sm_files_allocation_failed(void)
-{
-    if (is_writing)
-        on_out_of_memory();
 }
 
 void sm_files_guard_signals(void)
@@ -227,7 +203,6 @@ sm_status sm_files_make_folder(const char *path, sm_error *err)
 
 sm_status sm_file_open(const char *path, sm_output *out, sm_error *err)
 {
-    is_writing = true;
     *out = (sm_output){.fd = open_target(path)};
     return out->fd >= 0 ? SM_OK : fail_to_write(path, errno, err);
 }
@@ -235,7 +210,6 @@ sm_status sm_file_open(const char *path, sm_output *out, sm_error *err)
 sm_status sm_file_close(const char *path, sm_output *out, sm_error *err)
 {
     int failure = sm_output_finish(out);
-    is_writing = false;
     if (close(out->fd) != 0 && failure == 0)
         failure = errno;
     return failure == 0 ? SM_OK : fail_to_write(path, failure, err);

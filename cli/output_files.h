@@ -12,10 +12,6 @@
 void sm_files_guard_memory(void);
 /* So do SIGINT, SIGTERM and SIGHUP, and a closed pipe or a size limit is an error of the write. */
 void sm_files_guard_signals(void);
-/* For any allocation, a library's too. It does the same while a file is open, and else returns. */
-void sm_files_allocation_failed(void);
-/* Call it before `main` returns: an exit before that is a library giving up. */
-void sm_files_expect_exit(void);
 
 /* The descriptor that a name such as "-" or /dev/stdout stands for, or -1. */
 int sm_descriptor_named(const char *path);
