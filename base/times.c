@@ -1,5 +1,7 @@
 #include "base/times.h"
 
+#include <time.h>
+
 static bool take_duration_part(sm_bytes *text, int64_t *nanos)
 {
     /* Longer names first, so that "ms" is not read as minutes. */
@@ -54,26 +56,23 @@ static bool take_field(sm_bytes *text, size_t digits, int most, int *value)
     return *value <= most;
 }
 
-static int leap_years_before(int year)
+/* Takes "2026-01-31" and gives its start. Nanoseconds fit 64 bits until 2262. */
+static bool take_day(sm_bytes *text, int64_t *epoch_nanos)
 {
-    return (year - 1) / 4 - (year - 1) / 100 + (year - 1) / 400;
-}
-
-/* Takes "2026-01-31" and gives the days since 1970. Nanoseconds fit 64 bits until 2262. */
-static bool take_day(sm_bytes *text, int64_t *days)
-{
-    static const int days_before[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365};
     int year, month, day;
     if (!take_field(text, 4, 2261, &year) || !sm_bytes_skip(text, "-") ||
         !take_field(text, 2, 12, &month) || !sm_bytes_skip(text, "-") ||
         !take_field(text, 2, 31, &day) || year < 1900 || month < 1 || day < 1)
         return false;
-    const int leap = leap_years_before(year + 1) - leap_years_before(year);
-    if (day > days_before[month] - days_before[month - 1] + (month == 2 ? leap : 0))
-        return false;
-    *days = (year - 1970) * 365 + leap_years_before(year) - leap_years_before(1970) +
-            days_before[month - 1] + (month > 2 ? leap : 0) + day - 1;
-    return true;
+    /* A log repeats its day on every line, and timegm takes a lock that all threads share. */
+    static _Thread_local struct tm last;
+    static _Thread_local time_t last_start;
+    if (last.tm_mday != day || last.tm_mon != month - 1 || last.tm_year != year - 1900) {
+        last = (struct tm){.tm_year = year - 1900, .tm_mon = month - 1, .tm_mday = day};
+        last_start = timegm(&last);
+    }
+    *epoch_nanos = last_start * SM_SECOND;
+    return last.tm_mday == day; /* timegm makes 30 February a day in March */
 }
 
 static bool take_time_of_day(sm_bytes *text, int64_t *nanos)
@@ -116,12 +115,12 @@ static bool take_zone(sm_bytes *text, int64_t *ahead_of_utc)
 bool sm_take_date(sm_bytes *text, int64_t *epoch_nanos, bool *zoned)
 {
     sm_bytes rest = *text;
-    int64_t days, time_of_day, ahead_of_utc = 0;
-    if (!take_day(&rest, &days) || !(sm_bytes_skip(&rest, "T") || sm_bytes_skip(&rest, " ")) ||
+    int64_t day, time_of_day, ahead_of_utc = 0;
+    if (!take_day(&rest, &day) || !(sm_bytes_skip(&rest, "T") || sm_bytes_skip(&rest, " ")) ||
         !take_time_of_day(&rest, &time_of_day))
         return false;
     *zoned = take_zone(&rest, &ahead_of_utc);
-    *epoch_nanos = days * SM_DAY + time_of_day - ahead_of_utc;
+    *epoch_nanos = day + time_of_day - ahead_of_utc;
     *text = rest;
     return true;
 }
