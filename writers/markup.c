@@ -7,7 +7,6 @@
 
 struct sm_markup {
     xmlTextWriterPtr writer;
-    xmlOutputBufferPtr buffer; /* the writer's */
     sm_output *out;
     bool is_html;
     sm_texts open; /* the names of the open elements */
@@ -37,8 +36,8 @@ static sm_markup *start(sm_output *out, const char *prologue)
     sm_markup *markup = SM_NEW(sm_markup, 1);
     markup->out = out;
     sm_output_text(out, prologue);
-    markup->buffer = sm_must(xmlOutputBufferCreateIO(pass_on, NULL, out, NULL));
-    markup->writer = sm_must(xmlNewTextWriter(markup->buffer));
+    xmlOutputBufferPtr buffer = sm_must(xmlOutputBufferCreateIO(pass_on, NULL, out, NULL));
+    markup->writer = sm_must(xmlNewTextWriter(buffer));
     return markup;
 }
 
@@ -108,31 +107,9 @@ static const xmlChar *clean(sm_markup *markup, sm_bytes text)
     return BAD_CAST sm_buffer_text(&markup->clean);
 }
 
-static bool is_bare_word(sm_bytes value)
-{
-    for (size_t i = 0; i < value.size; i++) {
-        const char c = value.data[i];
-        if (!sm_is_digit(c) && (c < 'a' || c > 'z') && c != '.' && c != '#' && c != '-')
-            return false;
-    }
-    return value.size < 64;
-}
-
-/* Most values are numbers and colours. libxml2's writer would take seven writes over each. */
 void sm_markup_set_bytes(sm_markup *markup, const char *name, sm_bytes value)
 {
-    if (!is_bare_word(value)) {
-        check(xmlTextWriterWriteAttribute(markup->writer, BAD_CAST name, clean(markup, value)));
-        return;
-    }
-    sm_buffer *whole = &markup->clean;
-    whole->size = 0;
-    sm_buffer_add_char(whole, ' ');
-    sm_buffer_add_text(whole, name);
-    sm_buffer_add(whole, SM_BYTES("=\""));
-    sm_buffer_add(whole, value);
-    sm_buffer_add_char(whole, '"');
-    check(xmlOutputBufferWrite(markup->buffer, (int)whole->size, whole->data));
+    check(xmlTextWriterWriteAttribute(markup->writer, BAD_CAST name, clean(markup, value)));
 }
 
 void sm_markup_set(sm_markup *markup, const char *name, const char *value)
