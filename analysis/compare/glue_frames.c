@@ -53,9 +53,11 @@ bool *sm_find_plumbing(const sm_diff *diff)
     sm_methods before = sm_methods_of(&diff->before);
     sm_methods after = sm_methods_of(&diff->after);
     bool *is_shared = SM_NEW(bool, after.count);
-    for (size_t i = 0; i < after.count; i++)
-        is_shared[i] = diff->after.symbols.items[i].category == SM_CATEGORY_APPLICATION &&
+    for (size_t i = 0; i < after.count; i++) {
+        const sm_category category = diff->after.symbols.items[i].category;
+        is_shared[i] = (category == SM_CATEGORY_APPLICATION || category == SM_CATEGORY_LIBRARY) &&
                        before.items[i].total != 0 && after.items[i].total != 0;
+    }
     bool *is_plumbing = SM_NEW(bool, after.count);
     mark_side(&diff->before, &before, &after, is_shared, is_plumbing);
     mark_side(&diff->after, &after, &before, is_shared, is_plumbing);

@@ -156,29 +156,3 @@ void sm_add_leaf_name(sm_buffer *out, const sm_stacks *stacks, uint32_t stack, s
 {
     sm_add_frame_name(out, stacks, &stacks->frames.items[stacks->nodes.items[stack].frame], naming);
 }
-
-static bool is_jdk_class(sm_bytes name)
-{
-    static const char *const packages[] = {"java.", "javax.", "jdk.", "sun.", "com.sun."};
-    for (size_t i = 0; i < SM_COUNT_OF(packages); i++) {
-        if (sm_bytes_starts(name, packages[i]))
-            return true;
-    }
-    return false;
-}
-
-sm_category sm_frame_category(const sm_stacks *stacks, const sm_frame *frame)
-{
-    static const sm_category by_code[] = {
-        [SM_CODE_OTHER] = SM_CATEGORY_OTHER,   [SM_CODE_JAVA] = SM_CATEGORY_APPLICATION,
-        [SM_CODE_NATIVE] = SM_CATEGORY_NATIVE, [SM_CODE_KERNEL] = SM_CATEGORY_KERNEL,
-        [SM_CODE_VM] = SM_CATEGORY_VM,         [SM_CODE_MARKER] = SM_CATEGORY_MARKER,
-        [SM_CODE_FAILED] = SM_CATEGORY_FAILED, [SM_CODE_THREAD] = SM_CATEGORY_THREAD};
-    const sm_function *function = &stacks->functions.items[frame->function];
-    if (function->code != SM_CODE_JAVA)
-        return by_code[function->code];
-    if (frame->kind == SM_KIND_NATIVE)
-        return SM_CATEGORY_NATIVE;
-    return is_jdk_class(sm_stacks_text(stacks, function->owner)) ? SM_CATEGORY_JDK
-                                                                 : SM_CATEGORY_APPLICATION;
-}

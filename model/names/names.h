@@ -1,8 +1,8 @@
-/* How a frame reads, and which kind of code it is. */
+/* How a frame reads. */
 #ifndef SM_MODEL_NAMES_NAMES_H
 #define SM_MODEL_NAMES_NAMES_H
 
-#include "model/stacks.h"
+#include "model/names/categories.h"
 
 /* All false gives `package.Class.method`. */
 typedef struct sm_naming {
@@ -13,25 +13,10 @@ typedef struct sm_naming {
     bool no_folders; /* drop those of an absolute path, such as a native library's */
 } sm_naming;
 
-/* What a flame graph's colours tell apart. */
-typedef enum sm_category {
-    SM_CATEGORY_OTHER,
-    SM_CATEGORY_APPLICATION,
-    SM_CATEGORY_JDK,
-    SM_CATEGORY_NATIVE,
-    SM_CATEGORY_KERNEL,
-    SM_CATEGORY_VM,
-    SM_CATEGORY_MARKER,
-    SM_CATEGORY_FAILED,
-    SM_CATEGORY_THREAD,
-    SM_CATEGORY_COUNT
-} sm_category;
-
 void sm_add_frame_name(sm_buffer *out, const sm_stacks *stacks, const sm_frame *frame,
                        sm_naming naming);
 /* The same for the leaf of a stack other than SM_ROOT. */
 void sm_add_leaf_name(sm_buffer *out, const sm_stacks *stacks, uint32_t stack, sm_naming naming);
-sm_category sm_frame_category(const sm_stacks *stacks, const sm_frame *frame);
 
 /* Adds the JVM's name of a class as Java spells it: "byte[]" for "[B". */
 void sm_add_class_name(sm_buffer *out, sm_bytes name);

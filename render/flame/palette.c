@@ -11,6 +11,7 @@ static const struct {
 } categories[SM_FLAME_CATEGORIES] = {
     [SM_CATEGORY_OTHER] = {"Other", 0xF0C060, 0xF8E49C},
     [SM_CATEGORY_APPLICATION] = {"Application", 0xF7904F, 0xFDCB88},
+    [SM_CATEGORY_LIBRARY] = {"Library", 0xC9B48F, 0xE6DCC0},
     [SM_CATEGORY_JDK] = {"JDK", 0x86ABF2, 0xAEE4F4},
     [SM_CATEGORY_NATIVE] = {"Native", 0x78C682, 0xB6E3A0},
     [SM_CATEGORY_KERNEL] = {"Kernel", 0x4FC2B8, 0x92DFD0},

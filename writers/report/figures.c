@@ -10,7 +10,7 @@ enum { FIGURES_WANTED = 6 };
 static sm_bytes without_package(const sm_symbol *symbol)
 {
     const sm_bytes name = symbol->text;
-    if (symbol->category != SM_CATEGORY_APPLICATION && symbol->category != SM_CATEGORY_JDK)
+    if (!sm_category_is_java(symbol->category))
         return name;
     const size_t parameters = sm_bytes_find_char(name, '(');
     const size_t method = sm_bytes_find_last(sm_bytes_head(name, parameters), '.');

@@ -23,7 +23,8 @@
 /** @typedef {{unit: string, decimals?: number}} FlameUnit */
 
 /**
- * As in analysis/compare/baseline.h: a side's weight times its scale is the figure that is compared.
+ * As in analysis/compare/baseline.h: a side's weight times its scale is the figure that is
+ * compared.
  * @typedef {object} FlameScales
  * @property {number} before
  * @property {number} after
@@ -70,7 +71,7 @@ class FlameFrame {
 class FlameShape {
     /** @param {FlameData} data */
     constructor(data) {
-        const THREAD = 8;
+        const THREAD = 9;
         const {parents, symbols, categories} = this.data = data;
         const count = parents.length;
         const firstChild = this.firstChild = new Int32Array(count);

@@ -95,7 +95,7 @@ class FlamePainter {
 
     /** @param {FlameFrame} frame */
     category(frame) {
-        const MARKER = 6;
+        const MARKER = 7;
         return this.look
             .categories[frame.parent ? this.tree.data.categories[frame.symbol] : MARKER];
     }
