@@ -13,6 +13,7 @@
 
 static sm_session current;
 static bool running, failed;
+static sm_agent_error failure;
 
 static void write_queued_samples(JNIEnv *jni)
 {
@@ -37,12 +38,11 @@ static int64_t start_writing(const sm_session *session)
 static int64_t tick_writing(const sm_session *session, int64_t now_ns)
 {
     write_queued_samples(session->jni);
-    sm_log_flush(session->log);
+    sm_recorder_flush(now_ns);
     sm_methods_tick(session->jni, now_ns);
     sm_threads_scan(session->jni, now_ns);
-    sm_agent_error err;
-    if (!sm_sampler_keep_signal(&err)) {
-        sm_agent_say("the recording has stopped: %s", err.text);
+    if (!sm_sampler_keep_signal(&failure)) {
+        sm_agent_say("the recording has stopped: %s", failure.text);
         failed = true;
     }
     /* Many busy threads with deep stacks would fill the queue in a whole gap. */
@@ -93,15 +93,15 @@ bool sm_session_start(JNIEnv *jni, const sm_agent_options *options, sm_log *log,
     current =
         (sm_session){.jni = jni, .options = *options, .log = log, .resumed = log->size_on_disk > 0};
     sm_recorder_start(log, options);
-    if (!sm_log_flush(log)) {
-        sm_log_close(log);
+    if (log->error) {
+        sm_recorder_stop(NULL);
         return sm_agent_fail(err, SM_AGENT_LOG_FAILED, "cannot write the log %s: %s", log->path,
                              strerror(log->error));
     }
     sm_methods_start(jni);
     if (!sm_sampler_start(jni, options, err)) {
         sm_methods_stop(jni);
-        sm_log_close(log);
+        sm_recorder_stop(err->text);
         return false;
     }
     running = true;
@@ -146,8 +146,7 @@ void sm_session_stop(void)
     sm_gc_log_stop(current.jni);
     sm_sampler_stop(current.jni);
     sm_methods_stop(current.jni);
-    sm_recorder_stop();
-    sm_log_close(current.log);
+    sm_recorder_stop(failed ? failure.text : NULL);
     if (current.log->error)
         sm_agent_say("the recording has stopped, and the program goes on: cannot write %s: %s",
                      current.log->path, strerror(current.log->error));

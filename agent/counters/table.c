@@ -38,7 +38,7 @@ void sm_counter_table_name(sm_log *file, const char *name)
         else if (needs_escape(at, at == start))
             add(file, "%%%02X", *at);
         else
-            sm_log_tag(file, *at);
+            sm_log_bytes(file, at, 1);
         at += wide > 0 ? wide : 1;
     }
 }

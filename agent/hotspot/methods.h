@@ -27,7 +27,7 @@ typedef enum sm_root_kind {
 } sm_root_kind;
 
 typedef struct sm_method {
-    bool logged;                       /* the recorder's */
+    uint32_t logged;                   /* the recorder's: its frame in the log, or 0 */
     sm_continuation_part continuation; /* the recorder's */
     sm_root_kind root;                 /* the recorder's */
     jint line_count;

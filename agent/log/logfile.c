@@ -10,7 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "schema/hpl.h"
+#include "schema/hpl1.h"
 
 enum { NUMBER_LIMIT = 1000000, HEAD_SIZE = 4096, RECORDS_TO_CONVINCE = 4 };
 
@@ -57,9 +57,11 @@ static size_t record_size(const unsigned char *at, const unsigned char *end)
     return 0;
 }
 
-/* The format has no magic number, so whole records are the only evidence. */
 bool sm_log_is_head(const unsigned char *head, size_t size)
 {
+    if (sm_bytes_starts((sm_bytes){(const char *)head, size}, SM_HPL_MAGIC))
+        return true;
+    /* Version 1 has no magic number, so whole records are the only evidence. */
     size_t at = 0;
     for (int seen = 0; seen < RECORDS_TO_CONVINCE; seen++) {
         const size_t record = at < size ? record_size(head + at, head + size) : 0;
@@ -221,45 +223,28 @@ void sm_log_bytes(sm_log *log, const void *data, size_t size)
     log->pending_size += size;
 }
 
-void sm_log_tag(sm_log *log, int tag)
-{
-    const unsigned char byte = (unsigned char)tag;
-    sm_log_bytes(log, &byte, 1);
-}
-
-void sm_log_i32(sm_log *log, int32_t value)
-{
-    const uint32_t big_endian = htobe32((uint32_t)value);
-    sm_log_bytes(log, &big_endian, sizeof big_endian);
-}
-
-void sm_log_u64(sm_log *log, uint64_t value)
-{
-    const uint64_t big_endian = htobe64(value);
-    sm_log_bytes(log, &big_endian, sizeof big_endian);
-}
-
-void sm_log_string(sm_log *log, const char *text)
-{
-    /* Only a thread's name can be too long. It is cut between characters. */
-    size_t length = text ? strnlen(text, SM_HPL_STRING_MAX) : 0;
-    while (length > 0 && ((unsigned char)text[length] & 0xC0) == 0x80)
-        length--;
-    sm_log_i32(log, (int32_t)length);
-    sm_log_bytes(log, text, length);
-}
-
 bool sm_log_flush(sm_log *log)
 {
     if (log->error)
         return false;
     if (!sm_write_all(log->fd, log->pending, log->pending_size)) {
         log->error = errno;
-        /* If this fails too, readers cope with the cut sample. */
+        /* If this fails too, readers cope with the cut record. */
         (void)!ftruncate(log->fd, log->size_on_disk);
         return false;
     }
     log->size_on_disk += (int64_t)log->pending_size;
+    log->pending_size = 0;
+    return true;
+}
+
+bool sm_log_retry(sm_log *log)
+{
+    struct stat status;
+    if (log->size_on_disk == 0 || !sm_stat_fd(log->fd, &status) ||
+        status.st_size != log->size_on_disk)
+        return false;
+    log->error = 0;
     log->pending_size = 0;
     return true;
 }

@@ -21,6 +21,9 @@ typedef struct sm_log {
     int64_t size_on_disk;
     unsigned char *pending;
     size_t pending_size, pending_capacity;
+    /* For encoding.h. */
+    size_t fields_at;
+    int64_t last_time_us;
 } sm_log;
 
 /* Opens `path` and holds an flock on it until it is closed. */
@@ -42,14 +45,14 @@ int sm_log_open_companion(const char *path, bool resumed);
 /* Copies `pattern` with each %p replaced by `prefix` and the process id. */
 bool sm_expand_pid(const char *pattern, const char *prefix, char path[PATH_MAX]);
 
-/* These add to the pending bytes. A NULL string is an empty one. */
+/* Adds to the pending bytes. */
 void sm_log_bytes(sm_log *log, const void *data, size_t size);
-void sm_log_tag(sm_log *log, int tag);
-void sm_log_i32(sm_log *log, int32_t value);
-void sm_log_u64(sm_log *log, uint64_t value);
-void sm_log_string(sm_log *log, const char *text);
 
-/* Call between samples. If the write fails, the file is cut back to the last whole one. */
+/* Call between records. If the write fails, the file is cut back to the last flush. */
 bool sm_log_flush(sm_log *log);
+
+/* After a failure, drops what is pending and allows writing again. False unless the file ends with
+ * its last flush. */
+bool sm_log_retry(sm_log *log);
 
 #endif

@@ -1,17 +1,41 @@
-/* Turns samples into the records of the log. For the agent's own thread. */
+/* Writes one recording into the log, from its magic number to its end record. For the agent's own
+ * thread. */
 #ifndef SM_AGENT_LOG_RECORDER_H
 #define SM_AGENT_LOG_RECORDER_H
 
-#include "agent/log/logfile.h"
-#include "agent/sampling/sampler.h"
+#include "agent/log/frames.h"
 
-/* Writes the facts that begin a recording. `log` must outlast it. */
+/* A sample's record. schema/hpl.h says what the fields mean for each tag. */
+typedef struct sm_log_sample {
+    sm_hpl_record_tag tag;
+    int64_t time_ns; /* since the epoch */
+    int64_t thread;  /* from sm_recorder_thread */
+    sm_log_frames frames;
+    int64_t value;
+    sm_hpl_state state;
+    uint32_t class_name; /* from sm_dictionary_text */
+    int64_t holder, wait_number;
+} sm_log_sample;
+
+/* Writes the facts that begin a recording. `log` must outlast it. A failure is in `log->error`. */
 void sm_recorder_start(sm_log *log, const sm_agent_options *options);
 
-/* Writes `sample` as often as its weight says, after whatever it needs defined. */
+/* Writes the end record, also after a failed write if there is room, and closes the log. `problem`
+ * is NULL, or what else ended the recording before its time. */
+void sm_recorder_stop(const char *problem);
+
+/* Defines the thread if it is new or renamed, and returns its id. */
+int64_t sm_recorder_thread(JNIEnv *jni, sm_thread *thread);
+
+void sm_recorder_add(const sm_log_sample *sample);
+
+/* Writes a cpu or wall sample, after whatever it needs defined. */
 void sm_recorder_write(JNIEnv *jni, sm_thread *thread, const sm_sample *sample);
 
+/* Notes cpu or wall samples that were lost. */
 void sm_recorder_dropped(int64_t count);
-void sm_recorder_stop(void);
+
+/* Notes the time and the process's CPU time, if that is due, and writes what is pending. */
+void sm_recorder_flush(int64_t now_ns);
 
 #endif

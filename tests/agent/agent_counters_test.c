@@ -34,7 +34,7 @@ static void names_are_utf8_that_a_spreadsheet_leaves_alone(void **state)
     for (size_t i = 0; i < SM_COUNT_OF(cases); i++) {
         sm_log file = {.fd = -1};
         sm_counter_table_name(&file, cases[i][0]);
-        sm_log_tag(&file, 0);
+        sm_log_bytes(&file, "", 1);
         assert_string_equal((const char *)file.pending, cases[i][1]);
         sm_log_close(&file);
     }

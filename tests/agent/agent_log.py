@@ -1,28 +1,52 @@
-"""A strict reading of the agent's logs, with the facts and states that other readers pass over."""
+"""A strict second reading of the agent's logs, written from docs/hpl.md."""
 
-import struct
 from dataclasses import dataclass, field
 from pathlib import Path
 
-FACT_ID = 0xFFFFFFFF534D0000
+MAGIC = b"\x89HPL\r\n\x1a\x02"
+STATES = ["", "RUNNABLE", "BLOCKED", "WAITING", "TIMED_WAITING"]
+EVENTS = {"c": "cpu", "w": "wall", "a": "alloc", "l": "live", "k": "lock", "o": "lock"}
+MARKER, VM, NATIVE, KERNEL = range(4)
 
 
 @dataclass
 class Sample:
+    event: str
     thread: str
-    state: str
     time_ns: int
     depth: int  # zero or less for a failed walk
-    frames: list[str] = field(default_factory=list)  # leaf first
-    lines: list[int] = field(default_factory=list)
+    frames: list[str]  # leaf first
+    lines: list[int]
+    value: int
+    state: str
+    type: str  # the signature of the class that was allocated or waited for
+    holder: str
+
+
+@dataclass
+class Span:
+    name: str
+    thread: str
+    time_ns: int
+    duration_ns: int
+    values: dict[str, int]
 
 
 @dataclass
 class Log:
-    samples: list[Sample] = field(default_factory=list)
-    facts: dict[str, str] = field(default_factory=dict)
+    samples: list[Sample] = field(default_factory=list)  # cpu and wall: one for each interval
+    allocations: list[Sample] = field(default_factory=list)
+    live: list[Sample] = field(default_factory=list)  # the last set
+    waits: list[Sample] = field(default_factory=list)
+    open_waits: dict[int, Sample] = field(default_factory=dict)
+    spans: list[Span] = field(default_factory=list)
+    facts: dict[str, str] = field(default_factory=dict)  # of the last recording
+    libraries: dict[str, str] = field(default_factory=dict)  # by native function
     recordings: int = 0
+    endings: list[str] = field(default_factory=list)
     dropped: int = 0
+    process_cpu_ns: int = 0  # during the last recording
+    sizes: dict[str, int] = field(default_factory=dict)  # the bytes of each kind of record
 
     def of(self, thread: str) -> list[Sample]:
         return [sample for sample in self.samples if sample.thread == thread]
@@ -34,61 +58,150 @@ class Log:
         return sum(sample.depth <= 0 for sample in self.samples) / len(self.samples)
 
 
-class Cursor:
-    def __init__(self, data: bytes):
-        self.data, self.at = data, 0
+class Fields:
+    def __init__(self, data: bytes, at: int = 0):
+        self.data, self.at = data, at
 
-    def take(self, layout: str) -> tuple:
-        values = struct.unpack_from(layout, self.data, self.at)
-        self.at += struct.calcsize(layout)
-        return values
+    def __bool__(self) -> bool:
+        return self.at < len(self.data)
 
-    def texts(self, count: int) -> list[str]:
-        raws = [self.take(">%ds" % self.take(">I"))[0] for _ in range(count)]
-        halves = [raw.decode("utf-8", "surrogatepass") for raw in raws]
-        return [text.encode("utf-16", "surrogatepass").decode("utf-16") for text in halves]
+    def number(self) -> int:
+        value = shift = 0
+        more = bool(self)
+        while more:
+            byte = self.take(1)[0]
+            value, shift, more = value | (byte & 0x7F) << shift, shift + 7, byte >= 0x80
+        return value
+
+    def signed(self) -> int:
+        number = self.number()
+        return ~(number >> 1) if number & 1 else number >> 1
+
+    def take(self, size: int) -> bytes:
+        if self.at + size > len(self.data):
+            raise EOFError
+        self.at += size
+        return self.data[self.at - size : self.at]
+
+    def string(self) -> str:
+        halves = self.take(self.number()).decode("utf-8", "surrogatepass")
+        return halves.encode("utf-16", "surrogatepass").decode("utf-16")
+
+
+class Recording:
+    """What one recording's numbers stand for. A failed walk's frame is its code."""
+
+    def __init__(self, log: Log):
+        self.log, self.time_us, self.next_live = log, 0, []
+        self.frames, self.texts, self.threads = ["[unknown]"], [""], {0: ""}
+        self.stacks, self.unfolded = [None], {}
+        log.facts = {}
+        log.recordings += 1
+
+    def time(self, fields: Fields) -> int:
+        self.time_us += fields.signed()
+        return self.time_us * 1000
+
+    def stack(self, number: int) -> tuple[int, list[str], list[int]]:
+        if number not in self.unfolded:
+            frames, lines, at = [], [], number
+            while at:
+                at, frame, line = self.stacks[at]
+                frames.append(frame)
+                lines.append(max(line, 0))
+            codes = [frame for frame in frames if isinstance(frame, int)]
+            self.unfolded[number] = (-codes[0], [], []) if codes else (len(frames), frames, lines)
+        return self.unfolded[number]
+
+    def define(self, tag: str, fields: Fields) -> None:
+        if tag == "T":
+            thread = fields.number()
+            self.threads[thread] = fields.string()
+        elif tag == "X":
+            self.texts.append(fields.string())
+        elif tag == "M":
+            _, owner, name, _ = (fields.string() for _ in range(4))
+            self.frames.append(f"{owner[1:-1].replace('/', '.')}.{name}")
+        elif tag == "N":
+            kind, owner, name = fields.number(), fields.string(), fields.string()
+            if kind == NATIVE and owner != "[native]":
+                self.frames.append(name or f"[{owner}]")
+                self.log.libraries[self.frames[-1]] = owner
+            else:
+                self.frames.append(f"{owner}.{name}" if owner else name)
+        elif tag == "W":
+            self.frames.append(fields.number())
+        elif tag == "S":
+            parent = fields.number()
+            while fields:
+                self.stacks.append((parent, self.frames[fields.number()], fields.signed()))
+                parent = len(self.stacks) - 1
+        else:
+            self.stacks, self.unfolded = [None], {}
+
+    def sample(self, tag: str, fields: Fields) -> None:
+        time_ns = self.time(fields)
+        thread, stack, value, state, text, holder, wait = (fields.number() for _ in range(7))
+        place = (self.threads[thread], time_ns, *self.stack(stack))
+        labels = (STATES[state], self.texts[text], self.threads[holder])
+        sample = Sample(EVENTS[tag], *place, value, *labels)
+        if tag in "cw":
+            self.log.samples += [sample] * value
+        elif tag == "o":
+            self.log.open_waits[wait] = sample
+        elif tag == "k":
+            self.log.open_waits.pop(wait, None)
+            self.log.waits.append(sample)
+        else:
+            (self.log.allocations if tag == "a" else self.next_live).append(sample)
+
+    def span(self, fields: Fields) -> None:
+        time_ns, thread = self.time(fields), self.threads[fields.number()]
+        span = Span(self.texts[fields.number()], thread, time_ns, fields.number(), {})
+        while fields:
+            name = self.texts[fields.number()]
+            span.values[name] = fields.number()
+        self.log.spans.append(span)
+
+    def read(self, tag: str, fields: Fields) -> None:
+        log = self.log
+        if tag in "TXMNWSR":
+            self.define(tag, fields)
+        elif tag in EVENTS:
+            self.sample(tag, fields)
+        elif tag == "s":
+            self.span(fields)
+        elif tag == "L":
+            log.live, self.next_live = self.next_live, []
+        elif tag == "F":
+            key = fields.string()
+            log.facts[key] = fields.string()
+        elif tag == "P":
+            self.time(fields)
+            log.process_cpu_ns = fields.number()
+        elif tag == "D":
+            fields.number()
+            log.dropped += fields.number()
+        else:
+            assert tag == "E", f"a record has the tag {tag!r}"
+            log.endings.append(fields.string())
+        assert not fields, f"a record with the tag {tag!r} has more fields"
 
 
 def read(path: Path, may_be_cut: bool = False) -> Log:
-    log, cursor = Log(), Cursor(Path(path).read_bytes())
-    methods, threads = {0: "[unknown]"}, {}
+    log, rest = Log(), Fields(Path(path).read_bytes())
     try:
-        while cursor.at < len(cursor.data):
-            read_record(cursor, log, methods, threads)
-    except struct.error:
+        while rest:
+            start = rest.at
+            if rest.data.startswith(MAGIC, start):
+                rest.take(len(MAGIC))
+                recording = Recording(log)
+                continue
+            tag = rest.take(1).decode()
+            if not rest:
+                raise EOFError
+            recording.read(tag, Fields(rest.take(rest.number())))
+            log.sizes[tag] = log.sizes.get(tag, 0) + rest.at - start
+    except EOFError:
         assert may_be_cut, f"{path} ends within a record"
-    for sample in log.samples[: -1 if may_be_cut else None]:
-        assert len(sample.frames) == max(sample.depth, 0)
     return log
-
-
-def read_record(cursor: Cursor, log: Log, methods: dict, threads: dict) -> None:
-    (tag,) = cursor.take("B")
-    if tag == 11:
-        depth, thread, seconds, nanos = cursor.take(">iQqq")
-        state = log.facts.get("state", "")
-        log.samples.append(Sample(threads[thread], state, seconds * 10**9 + nanos, depth))
-    elif tag in (2, 21):
-        fields = cursor.take(">iQ" if tag == 2 else ">iiQ")
-        log.samples[-1].frames.append(methods.get(fields[-1], "[unknown]"))
-        log.samples[-1].lines.append(fields[1] if tag == 21 else 0)
-    elif tag == 31:
-        (method,) = cursor.take(">Q")
-        _, owner, _, name, _, _ = cursor.texts(6)
-        methods[method] = f"{owner[1:-1].replace('/', '.')}.{name}"
-    elif tag == 4:
-        (thread,) = cursor.take(">Q")
-        (threads[thread],) = cursor.texts(1)
-    else:
-        assert tag == 3, f"record {tag} before byte {cursor.at}"
-        (method,) = cursor.take(">Q")
-        _, owner, name = cursor.texts(3)
-        if method != FACT_ID:
-            methods[method] = f"{owner}.{name}" if owner else name
-        elif owner == "dropped":
-            log.dropped += int(name)
-        elif owner == "version":
-            log.facts = {owner: name}
-            log.recordings += 1
-        else:
-            log.facts[owner] = name

@@ -11,8 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "agent/log/logfile.h"
-#include "schema/hpl.h"
+#include "agent/log/encoding.h"
+#include "schema/hpl1.h"
 
 static char folder[] = "/tmp/stackmill-log-XXXXXX";
 
@@ -89,9 +89,9 @@ static void a_long_string_is_cut_between_characters(void **state)
         text[at + 1] = '\xA9';
     }
     sm_log log = {.fd = -1};
-    sm_log_string(&log, text);
-    assert_int_equal(log.pending_size, 4 + 65534);
-    assert_memory_equal(log.pending, "\0\0\xFF\xFE", 4);
+    sm_record_string(&log, text);
+    assert_int_equal(log.pending_size, 3 + 65534);
+    assert_memory_equal(log.pending, "\xFE\xFF\x03", 3);
     sm_log_close(&log);
 }
 

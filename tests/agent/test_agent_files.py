@@ -1,5 +1,6 @@
 """Options, logs that cannot be written, several JVMs, and the library itself."""
 
+import fcntl
 import os
 import re
 import resource
@@ -50,15 +51,18 @@ def test_escapes_and_the_process_id_in_a_path(java):
     assert java.log(f"a,b c=100% é-{process.pid}.hpl").recordings == 1
 
 
-def test_a_full_disk_stops_the_recording_and_not_the_program(java):
+def test_a_full_disk_stops_the_recording_and_not_the_program(java, stackmill):
     def limit_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
 
     flags = ["-XX:-UsePerfData", "Split", 1]
     result = java.run("logPath=p.hpl,interval=1", *flags, preexec_fn=limit_files)
     (line,) = result.stderr.splitlines()
     assert "the recording has stopped" in line and "p.hpl: File too large" in line
-    assert java.log().recordings == 1  # and it ends on a whole sample
+    log = java.log()  # which ends on a whole record, and says why if there was room
+    assert log.endings in ([], ["the log could not be written: File too large"])
+    (source,) = stackmill.summary(java.folder / "p.hpl")["inputs"]
+    assert "the recording ended early" in source["warnings"][0]
 
 
 def test_a_disk_that_is_full_from_the_start(java):
@@ -70,6 +74,7 @@ def test_a_disk_that_is_full_from_the_start(java):
 def test_samples_that_a_stalled_disk_loses_are_counted(java):
     os.mkfifo(java.folder / "pipe")
     reader = os.open(java.folder / "pipe", os.O_RDONLY | os.O_NONBLOCK)
+    fcntl.fcntl(reader, fcntl.F_SETPIPE_SZ, 4096)
     process = java.start("logPath=pipe,interval=4", "Stress", 600, 0, "recurse")
 
     def cpu_seconds():

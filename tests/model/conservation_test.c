@@ -1,7 +1,7 @@
 /* Properties of random .hpl logs: weight is conserved, and block ends change nothing. */
 #include "tests/support/support.h"
 
-#include "schema/hpl.h"
+#include "schema/hpl1.h"
 #include "schema/pprof.pb-c.h"
 #include "writers/json.h"
 

@@ -1,10 +1,10 @@
 /* What a log's method and thread ids stand for, and from them its stacks and label sets. */
-#ifndef SM_READERS_HPL_SYMBOLS_H
-#define SM_READERS_HPL_SYMBOLS_H
+#ifndef SM_READERS_HPL_V1_SYMBOLS_H
+#define SM_READERS_HPL_V1_SYMBOLS_H
 
 #include "base/map.h"
 #include "model/profile.h"
-#include "readers/hpl/record.h"
+#include "readers/hpl/v1/record.h"
 
 /* Zero it and set `profile`. */
 typedef struct sm_hpl_symbols {

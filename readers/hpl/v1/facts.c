@@ -1,18 +1,11 @@
-#include "readers/hpl/facts.h"
+#include "readers/hpl/v1/facts.h"
+
+#include "readers/hpl/common.h"
 
 void sm_hpl_settle_facts(sm_hpl_facts *facts, sm_sink *out)
 {
     facts->metric = sm_profile_metric(out->profile, facts->event, SM_UNIT_SAMPLES);
     facts->period = sm_sink_period(out, facts->metric, facts->interval);
-}
-
-/* Joined logs of several JVMs have a clock each, so that no other file ties to the wrong one. */
-static void set_jvm_start(sm_sink *out, int64_t start)
-{
-    sm_clock *clock = out->clock != SM_NONE ? &out->profile->clocks.items[out->clock] : NULL;
-    if (!clock || (clock->jvm_start != SM_UNKNOWN && clock->jvm_start != start))
-        clock = sm_sink_start_clock(out, SM_CLOCK_WALL);
-    clock->jvm_start = start;
 }
 
 /* False if the key is not one whose value is a number. */
@@ -21,13 +14,13 @@ static bool apply_number(sm_hpl_facts *facts, sm_bytes key, int64_t number, sm_p
 {
     if (sm_bytes_is(key, SM_HPL_KEY_VERSION)) {
         *facts = SM_HPL_NO_FACTS;
-        if (number > SM_HPL_FORMAT_VERSION)
+        if (number > 1)
             sm_sink_warn(out, where, "a newer stackmill wrote it; what that added is not read");
     } else if (sm_bytes_is(key, SM_HPL_KEY_INTERVAL)) {
         facts->interval = number > 0 ? number : SM_UNKNOWN;
         facts->metric = SM_NONE;
     } else if (sm_bytes_is(key, SM_HPL_KEY_JVM_START)) {
-        set_jvm_start(out, number);
+        sm_hpl_set_jvm_start(out, number);
     } else if (sm_bytes_is(key, SM_HPL_KEY_DROPPED)) {
         const uint32_t id = sm_profile_metric(out->profile, facts->event, SM_UNIT_SAMPLES);
         sm_metric *metric = &out->profile->metrics.items[id];
@@ -51,9 +44,7 @@ static void apply_text(sm_hpl_facts *facts, sm_bytes key, sm_bytes value, sm_sin
     } else if (sm_bytes_is(key, SM_HPL_KEY_JVM_VERSION)) {
         sm_sink_fact(out, "jvm_version", value);
     } else if (sm_bytes_is(key, SM_HPL_KEY_ATTACHED) && sm_bytes_is(value, "1")) {
-        sm_sink_fact(out, "attached",
-                     SM_BYTES("to a running JVM: code compiled before that is attributed only to "
-                              "its nearest safepoint"));
+        sm_hpl_note_attach(out);
     }
 }
 

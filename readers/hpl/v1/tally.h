@@ -3,12 +3,12 @@
  * Most samples repeat an earlier one's frame records byte for byte. Those bytes are kept with the
  * stack that they gave, so a repeat costs one hash and one comparison. Where nothing needs each
  * sample's own time, repeats are counted here too, and reach the model as one sum. */
-#ifndef SM_READERS_HPL_TALLY_H
-#define SM_READERS_HPL_TALLY_H
+#ifndef SM_READERS_HPL_V1_TALLY_H
+#define SM_READERS_HPL_V1_TALLY_H
 
 #include "base/vector.h"
-#include "readers/hpl/facts.h"
-#include "readers/hpl/symbols.h"
+#include "readers/hpl/v1/facts.h"
+#include "readers/hpl/v1/symbols.h"
 
 /* Set it up with sm_hpl_tally_init. */
 typedef struct sm_hpl_tally {

@@ -1,4 +1,4 @@
-#include "readers/hpl/record.h"
+#include "readers/hpl/v1/record.h"
 
 #include <inttypes.h>
 

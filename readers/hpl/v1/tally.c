@@ -1,4 +1,4 @@
-#include "readers/hpl/tally.h"
+#include "readers/hpl/v1/tally.h"
 
 #include "base/limit.h"
 #include "readers/io/input.h"

@@ -1,9 +1,9 @@
 /* The facts that our agent writes about a run, and what they mean for the samples after them. */
-#ifndef SM_READERS_HPL_FACTS_H
-#define SM_READERS_HPL_FACTS_H
+#ifndef SM_READERS_HPL_V1_FACTS_H
+#define SM_READERS_HPL_V1_FACTS_H
 
 #include "model/sink.h"
-#include "readers/hpl/record.h"
+#include "readers/hpl/v1/record.h"
 
 typedef struct sm_hpl_facts {
     const char *event; /* the metric's name */

@@ -1,6 +1,7 @@
-#include "readers/hpl/symbols.h"
+#include "readers/hpl/v1/symbols.h"
 
 #include "model/names/failed_walks.h"
+#include "readers/hpl/common.h"
 
 void sm_hpl_symbols_clear(sm_hpl_symbols *symbols)
 {
@@ -25,9 +26,7 @@ static uint32_t reserved_function(sm_stacks *stacks, const sm_hpl_record *method
 
 static uint32_t function_of(sm_stacks *stacks, const sm_hpl_record *method)
 {
-    sm_bytes owner = method->owner;
-    if (sm_bytes_starts(owner, "L") && sm_bytes_ends(owner, ";"))
-        owner = (sm_bytes){owner.data + 1, owner.size - 2};
+    const sm_bytes owner = sm_hpl_class_name(method->owner);
     if (SM_HPL_IS_RESERVED(method->id))
         return reserved_function(stacks, method, owner);
     if (owner.size > 0)

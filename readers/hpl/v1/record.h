@@ -1,10 +1,10 @@
-/* Splitting .hpl bytes into records. schema/hpl.h has the layout. */
-#ifndef SM_READERS_HPL_RECORD_H
-#define SM_READERS_HPL_RECORD_H
+/* Splitting .hpl bytes into records. schema/hpl1.h has the layout. */
+#ifndef SM_READERS_HPL_V1_RECORD_H
+#define SM_READERS_HPL_V1_RECORD_H
 
 #include "base/error.h"
 #include "base/times.h"
-#include "schema/hpl.h"
+#include "schema/hpl1.h"
 
 /* Its texts are borrowed from the bytes that it was parsed from. */
 typedef struct sm_hpl_record {

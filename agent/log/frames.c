@@ -1,0 +1,129 @@
+#include "agent/log/frames.h"
+
+#include <string.h>
+
+#define TRUNCATED "[truncated]"
+#define PARTIAL "[partial: virtual thread]"
+
+/* What stands for the stack of a thread that runs no Java. */
+static const struct {
+    sm_hpl_frame_kind kind;
+    const char *owner, *name;
+} role_frames[SM_ROLE_COUNT] = {
+    [SM_ROLE_COMPILER] = {SM_HPL_FRAME_VM, "[JVM]", "compiler"},
+    [SM_ROLE_GC] = {SM_HPL_FRAME_VM, "[JVM]", "gc"},
+    [SM_ROLE_VM_OPERATION] = {SM_HPL_FRAME_VM, "[JVM]", "vm_operation"},
+    [SM_ROLE_SERVICE] = {SM_HPL_FRAME_VM, "[JVM]", "service"},
+    [SM_ROLE_AGENT] = {SM_HPL_FRAME_VM, "[stackmill]", "agent"},
+    [SM_ROLE_NATIVE] = {SM_HPL_FRAME_NATIVE, SM_HPL_NATIVE_THREAD, "thread"},
+};
+
+/* The stack at hand, with room for markers. Only the pages that are used take memory. */
+static sm_log_frame frames[2 * SM_MAX_FRAMES_LIMIT];
+static size_t frame_count;
+
+static void add_frame(uint32_t frame, jint line)
+{
+    if (frame_count < SM_COUNT_OF(frames))
+        frames[frame_count++] = (sm_log_frame){frame, line};
+}
+
+static void add_marker(const char *name)
+{
+    add_frame(sm_dictionary_named_frame(SM_HPL_FRAME_MARKER, "", name), 0);
+}
+
+static void add_role(sm_thread_role role)
+{
+    add_frame(sm_dictionary_named_frame(role_frames[role].kind, role_frames[role].owner,
+                                        role_frames[role].name),
+              0);
+}
+
+static sm_root_kind root_kind_of(const sm_method_names *names)
+{
+    const char *name = names->name;
+    if (strcmp(name, "main") == 0 || (names->is_of_thread && strcmp(name, "run") == 0))
+        return SM_ROOT_LIFELONG;
+    const bool is_final =
+        strcmp(name, "exit") == 0 || strcmp(name, "dispatchUncaughtException") == 0;
+    return names->is_of_thread && is_final ? SM_ROOT_FINAL : SM_ROOT_NONE;
+}
+
+static void define_method(JNIEnv *jni, jmethodID id, sm_method *method)
+{
+    sm_method_names names;
+    if (!sm_methods_names(jni, id, &names))
+        return;
+    method->logged = sm_dictionary_method(&names);
+    method->root = root_kind_of(&names);
+    if (strcmp(names.owner, "Ljdk/internal/vm/Continuation;") == 0) {
+        if (strcmp(names.name, "enterSpecial") == 0)
+            method->continuation = SM_CONTINUATION_MOUNT;
+        else if (strcmp(names.name, "enter") == 0)
+            method->continuation = SM_CONTINUATION_FIRST;
+    }
+    sm_method_names_free(&names);
+}
+
+/* NULL if the method is unknown or gone. */
+static const sm_method *find_method(JNIEnv *jni, jmethodID id, int64_t now_ns)
+{
+    sm_method *method = sm_methods_find(jni, id, now_ns);
+    if (method && !method->logged)
+        define_method(jni, id, method);
+    return method;
+}
+
+static void add_method(const sm_method *method, jint bci)
+{
+    if (!method)
+        add_frame(0, 0);
+    else if (bci == SM_HPL_BCI_NATIVE)
+        add_frame(method->logged, SM_HPL_BCI_NATIVE);
+    else
+        add_frame(method->logged, sm_method_line(method->lines, method->line_count, bci));
+}
+
+/* AsyncGetCallTrace does not say when it gives up halfway. But a thread that has been under main or
+ * run stays there until it ends. */
+static bool ends_early(sm_thread *thread, const sm_method *last)
+{
+    if (!last || !last->logged)
+        return false;
+    thread->has_lifelong_root |= last->root == SM_ROOT_LIFELONG;
+    return thread->has_lifelong_root && last->root == SM_ROOT_NONE;
+}
+
+static void add_java_frames(JNIEnv *jni, sm_thread *thread, const sm_sample *sample)
+{
+    const int64_t now_ns = sm_now_ns();
+    const sm_method *method = NULL;
+    sm_continuation_part callee = SM_CONTINUATION_NONE;
+    for (jint i = 0; i < sample->depth; i++) {
+        method = find_method(jni, sample->frames[i].method, now_ns);
+        /* A resumed virtual thread leaves its older frames on the heap until it returns to them. */
+        const sm_continuation_part part = method ? method->continuation : SM_CONTINUATION_NONE;
+        if (part == SM_CONTINUATION_MOUNT && callee != SM_CONTINUATION_FIRST && i > 0)
+            add_marker(PARTIAL);
+        callee = part;
+        add_method(method, sample->frames[i].bci);
+    }
+    /* Some JVMs do not walk on from a virtual thread into its carrier. */
+    if (sample->truncated || callee != SM_CONTINUATION_NONE)
+        add_marker(sample->truncated ? TRUNCATED : PARTIAL);
+    else if (ends_early(thread, method))
+        add_marker(TRUNCATED);
+}
+
+sm_log_frames sm_frames_of_sample(JNIEnv *jni, sm_thread *thread, const sm_sample *sample)
+{
+    frame_count = 0;
+    if (sample->depth == 0 && thread->role != SM_ROLE_JAVA)
+        add_role(thread->role);
+    else if (sample->depth <= 0)
+        add_frame(sm_dictionary_failed_walk(sample->depth), 0);
+    else
+        add_java_frames(jni, thread, sample);
+    return (sm_log_frames){frames, frame_count};
+}

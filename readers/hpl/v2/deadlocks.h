@@ -1,0 +1,9 @@
+/* Finds rings among the lock waits that had not ended when a recording did. */
+#ifndef SM_READERS_HPL_V2_DEADLOCKS_H
+#define SM_READERS_HPL_V2_DEADLOCKS_H
+
+#include "readers/hpl/v2/events.h"
+
+void sm_hpl_find_deadlocks(sm_sink *out, const sm_hpl_samples *waits);
+
+#endif

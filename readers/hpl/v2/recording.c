@@ -1,0 +1,192 @@
+#include "readers/hpl/v2/recording.h"
+
+#include "readers/hpl/v2/events.h"
+
+enum { HEADER_MAX = 1 + 9 }; /* a tag and a length */
+
+typedef struct recording {
+    sm_input *in;
+    sm_sink *out;
+    sm_hpl_events events;
+    bool has_ended;
+} recording;
+
+static void add_fact(recording *log, sm_hpl_fields *fields)
+{
+    const sm_bytes key = sm_hpl_string(fields);
+    const sm_bytes value = sm_hpl_string(fields);
+    int64_t number = 0;
+    const bool is_positive = sm_parse_int(value, &number) && number > 0;
+    if (sm_bytes_is(key, SM_HPL_KEY_EVENT)) {
+        sm_hpl_announce_events(&log->events, value);
+        sm_sink_fact(log->out, "events", value);
+    } else if (sm_bytes_is(key, SM_HPL_KEY_MISSING)) {
+        sm_sink_fact(log->out, "not_recorded", value);
+    } else if (sm_bytes_is(key, SM_HPL_KEY_INTERVAL) && is_positive) {
+        log->events.interval = number;
+    } else if (sm_bytes_is(key, SM_HPL_KEY_JVM_START) && is_positive) {
+        sm_hpl_set_jvm_start(log->out, number);
+    } else if (sm_bytes_is(key, SM_HPL_KEY_JVM_VERSION)) {
+        sm_sink_fact(log->out, "jvm_version", value);
+    } else if (sm_bytes_is(key, SM_HPL_KEY_ATTACHED) && is_positive) {
+        sm_hpl_note_attach(log->out);
+    }
+}
+
+static void add_progress(recording *log, sm_hpl_fields *fields)
+{
+    const int64_t time = sm_hpl_take_time(&log->events, fields);
+    if (!fields->fault)
+        sm_range_cover(&log->events.times, time);
+}
+
+static void say_ended_early(const recording *log, sm_bytes cause)
+{
+    const double length = (double)sm_range_length(log->events.times);
+    sm_sink_damage(log->out, sm_input_position(log->in),
+                   "the recording ended early, after %s: %.*s",
+                   sm_unit_format(SM_UNIT_NANOSECONDS, length).text, SM_SHOW(cause));
+}
+
+static void add_end(recording *log, sm_hpl_fields *fields)
+{
+    sm_stacks *stacks = &log->out->profile->stacks;
+    const uint32_t cause = sm_stacks_string(stacks, sm_bytes_head(sm_hpl_string(fields), 200));
+    log->has_ended = true;
+    if (cause != 0)
+        say_ended_early(log, sm_stacks_text(stacks, cause));
+}
+
+static sm_status add_record(recording *log, int tag, sm_hpl_fields *fields, sm_error *err)
+{
+    sm_hpl_dictionary *dictionary = &log->events.dictionary;
+    switch (tag) {
+    case SM_HPL_TAG_CPU:
+    case SM_HPL_TAG_WALL:
+    case SM_HPL_TAG_ALLOC:
+    case SM_HPL_TAG_LIVE:
+    case SM_HPL_TAG_LOCK:
+    case SM_HPL_TAG_OPEN_WAIT:
+        return sm_hpl_add_sample(&log->events, (sm_hpl_record_tag)tag, fields, err);
+    case SM_HPL_TAG_STACKS:
+        return sm_hpl_add_stacks(dictionary, fields, sm_input_position(log->in), err);
+    case SM_HPL_TAG_FORGET_STACKS:
+        dictionary->stacks.count = 0;
+        break;
+    case SM_HPL_TAG_THREAD:
+        sm_hpl_add_thread(dictionary, fields);
+        break;
+    case SM_HPL_TAG_TEXT:
+        sm_hpl_add_text(dictionary, fields);
+        break;
+    case SM_HPL_TAG_METHOD:
+        sm_hpl_add_method(dictionary, fields);
+        break;
+    case SM_HPL_TAG_NAMED_FRAME:
+        sm_hpl_add_named_frame(dictionary, fields);
+        break;
+    case SM_HPL_TAG_FAILED_WALK:
+        sm_hpl_add_failed_walk(dictionary, fields);
+        break;
+    case SM_HPL_TAG_LIVE_SET:
+        sm_hpl_add_live_set(&log->events);
+        break;
+    case SM_HPL_TAG_SPAN:
+        sm_hpl_add_span(&log->events, fields);
+        break;
+    case SM_HPL_TAG_DROPPED:
+        sm_hpl_add_dropped(&log->events, fields, sm_input_position(log->in));
+        break;
+    case SM_HPL_TAG_FACT:
+        add_fact(log, fields);
+        break;
+    case SM_HPL_TAG_PROGRESS:
+        add_progress(log, fields);
+        break;
+    case SM_HPL_TAG_END:
+        add_end(log, fields);
+        break;
+    default: /* a later release's */
+        break;
+    }
+    return SM_OK;
+}
+
+static sm_status fail_cut(const sm_input *in, sm_error *err)
+{
+    return sm_fail(err, SM_TRUNCATED, sm_input_position(in), "the log is cut off inside a record");
+}
+
+static sm_status read_record(recording *log, sm_error *err)
+{
+    const sm_position where = sm_input_position(log->in);
+    const sm_bytes head = sm_input_peek(log->in, HEADER_MAX);
+    const int tag = (unsigned char)head.data[0];
+    sm_hpl_fields fields = {sm_bytes_from(head, 1), NULL};
+    const size_t length = (size_t)sm_hpl_number(&fields);
+    if (head.size == 1 || (fields.fault && head.size < HEADER_MAX))
+        return fail_cut(log->in, err);
+    if (fields.fault || length > SM_HPL_RECORD_MAX)
+        return sm_fail(err, SM_DAMAGED, where, "a record is longer than %d bytes",
+                       SM_HPL_RECORD_MAX);
+    const size_t header_size = head.size - fields.rest.size;
+    const sm_bytes held = sm_input_peek(log->in, header_size + length);
+    if (held.size < header_size + length)
+        return fail_cut(log->in, err);
+    fields.rest = (sm_bytes){held.data + header_size, length};
+    SM_TRY(add_record(log, tag, &fields, err));
+    if (fields.fault)
+        return sm_fail(err, SM_DAMAGED, where, "in a record of type '%c', %s", tag, fields.fault);
+    sm_input_consume(log->in, header_size + length);
+    return SM_OK;
+}
+
+/* False at the end of the input, and where a log of either version starts. */
+static bool has_record(sm_input *in)
+{
+    const sm_bytes head = sm_input_peek(in, SM_HPL_MAGIC_SIZE);
+    return head.size > 0 && (unsigned char)head.data[0] >= SM_HPL_LOWEST_TAG &&
+           !sm_bytes_starts(head, SM_HPL_MAGIC);
+}
+
+static sm_status read_records(recording *log, sm_error *err)
+{
+    while (!log->has_ended && has_record(log->in))
+        SM_TRY(read_record(log, err));
+    if (!log->has_ended)
+        say_ended_early(log, SM_BYTES("its JVM was killed, or is still running"));
+    const sm_bytes next = sm_input_peek(log->in, 1);
+    if (next.size > 0 && next.data[0] == '\0')
+        return sm_hpl_read_unwritten_space(log->in, err);
+    return SM_OK;
+}
+
+static sm_status read_header(sm_input *in, sm_error *err)
+{
+    const sm_bytes head = sm_input_peek(in, SM_HPL_MAGIC_SIZE + 1);
+    if (head.size <= SM_HPL_MAGIC_SIZE)
+        return fail_cut(in, err);
+    const int version = (unsigned char)head.data[SM_HPL_MAGIC_SIZE];
+    if (version != SM_HPL_VERSION)
+        return sm_fail(err, SM_MALFORMED, sm_input_position(in),
+                       "the log is of version %d, and this stackmill reads 1 and %d", version,
+                       SM_HPL_VERSION);
+    sm_input_consume(in, SM_HPL_MAGIC_SIZE + 1);
+    return SM_OK;
+}
+
+sm_status sm_hpl_read_recording(sm_input *in, sm_sink *out, sm_error *err)
+{
+    SM_TRY(read_header(in, err));
+    recording log = {.in = in, .out = out};
+    sm_hpl_events_init(&log.events, out);
+    sm_status status = read_records(&log, err);
+    sm_error overflow;
+    if ((status == SM_OK || sm_is_recoverable(status)) &&
+        sm_hpl_events_finish(&log.events, &overflow) != SM_OK) {
+        *err = overflow;
+        status = overflow.status;
+    }
+    sm_hpl_events_free(&log.events);
+    return status;
+}
