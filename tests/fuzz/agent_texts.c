@@ -96,7 +96,7 @@ static void try_thread_name(const char *text)
     free(cut);
     sm_log file = {.fd = -1};
     sm_counter_table_name(&file, text);
-    sm_log_tag(&file, 0);
+    sm_log_bytes(&file, "", 1);
     const char *cell = (const char *)file.pending;
     sm_require(sm_utf8_is_valid(sm_bytes_of(cell)) && !strpbrk(cell, "\t\r\n\"") && *cell != '=',
                "a name is one cell of plain UTF-8");
