@@ -1,4 +1,6 @@
 /* Where the JVM enters the agent. */
+#include <stdio.h>
+
 #include "agent/control/commands.h"
 #include "agent/counters/thread_exit.h"
 #include "agent/hotspot/methods.h"
@@ -7,7 +9,7 @@
 #define START_PATIENCE (60 * SM_SECOND)
 #define EXIT_PATIENCE (5 * SM_SECOND)
 
-static bool loaded, live;
+static bool live;
 
 static bool go_live(JNIEnv *jni, sm_agent_error *err)
 {
@@ -32,10 +34,31 @@ static void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
     sm_farewell_leave(jni, thread);
 }
 
+/* The launcher ends the JVM from this method if it finds no main class or main method. */
+static bool launch_has_failed(jvmtiEnv *jvmti)
+{
+    jvmtiFrameInfo frames[16];
+    jint count = 0;
+    (*jvmti)->GetStackTrace(jvmti, NULL, 0, SM_COUNT_OF(frames), frames, &count);
+    bool found = false;
+    for (jint i = 0; i < count && !found; i++) {
+        jclass type;
+        char *name = NULL, *owner = NULL;
+        (*jvmti)->GetMethodName(jvmti, frames[i].method, &name, NULL, NULL);
+        if (name && strcmp(name, "abort") == 0 &&
+            (*jvmti)->GetMethodDeclaringClass(jvmti, frames[i].method, &type) == JVMTI_ERROR_NONE)
+            (*jvmti)->GetClassSignature(jvmti, type, &owner, NULL);
+        found = owner && strcmp(owner, "Lsun/launcher/LauncherHelper;") == 0;
+        sm_vm_free(name);
+        sm_vm_free(owner);
+    }
+    return found;
+}
+
 static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni)
 {
-    (void)jvmti, (void)jni;
-    sm_request request = {.run = sm_agent_finish};
+    (void)jni;
+    sm_request request = {.run = launch_has_failed(jvmti) ? sm_agent_abandon : sm_agent_finish};
     if (live && !sm_service_call(&request, EXIT_PATIENCE))
         sm_agent_say("the end of the log may be missing: %s", request.error.text);
 }
@@ -63,14 +86,26 @@ static bool connect_to(JavaVM *java, bool attached, sm_agent_error *err)
     return true;
 }
 
+/* A JVM that forks with its own arguments hands ours on twice: in them, and in the environment. */
+static bool is_first_load(const char *options)
+{
+    static bool is_loaded;
+    static char first[PATH_MAX];
+    if (!is_loaded) {
+        snprintf(first, sizeof first, "%s", options);
+        is_loaded = true;
+        return true;
+    }
+    if (strncmp(options, first, sizeof first - 1) != 0)
+        sm_agent_say("the agent is named twice; ignoring the options '%s'", options);
+    return false;
+}
+
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
 {
     (void)reserved;
-    if (loaded) {
-        sm_agent_say("the agent is named twice; ignoring the options '%s'", options ? options : "");
+    if (!is_first_load(options ? options : ""))
         return JNI_OK;
-    }
-    loaded = true;
     sm_agent_options parsed;
     sm_agent_error err;
     if (sm_agent_options_parse(&parsed, options, &err) && connect_to(vm, false, &err) &&

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 bool sm_proc_read(int tid, const char *file, char *text, size_t size)
@@ -32,6 +33,23 @@ int sm_proc_next_thread(DIR *listing)
             return tid;
     }
     return 0;
+}
+
+bool sm_proc_is_writing(const char *path)
+{
+    struct stat wanted, opened;
+    DIR *listing = sm_stat_path(path, &wanted) ? opendir("/proc/self/fd") : NULL;
+    if (!listing)
+        return false;
+    bool found = false;
+    for (const struct dirent *entry; !found && (entry = readdir(listing));) {
+        const int fd = (int)strtol(entry->d_name, NULL, 10);
+        found = sm_stat_fd(fd, &opened) && opened.st_dev == wanted.st_dev &&
+                opened.st_ino == wanted.st_ino &&
+                (syscall(SYS_fcntl, fd, F_GETFL) & O_ACCMODE) != O_RDONLY;
+    }
+    closedir(listing);
+    return found;
 }
 
 int64_t sm_proc_tick_ns(void)

@@ -14,6 +14,9 @@ bool sm_proc_read(int tid, const char *file, char *text, size_t size);
 /* The next thread in a listing of SM_PROC_THREADS, or 0. */
 int sm_proc_next_thread(DIR *listing);
 
+/* Whether this process has that file open for writing. */
+bool sm_proc_is_writing(const char *path);
+
 /* The unit of the times in a stat file. */
 int64_t sm_proc_tick_ns(void);
 

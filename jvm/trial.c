@@ -2,7 +2,7 @@
 
 #include "base/disk.h"
 #include "base/times.h"
-#include "jvm/folder.h"
+#include "jvm/folder/folder.h"
 #include "jvm/interrupt.h"
 #include "jvm/launch.h"
 #include "schema/counters.h"

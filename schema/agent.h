@@ -7,6 +7,7 @@
 
 #define SM_AGENT_LIBRARY "libstackmill-agent.so"
 
+#define SM_AGENT_GC_LOG "gc.log"
 /* What starts each line of a recording's GC log. */
 #define SM_AGENT_GC_DECORATORS "time,uptime,level,tags"
 /* The arguments with which jcmd's VM.log starts it. */

@@ -96,5 +96,10 @@ typedef enum sm_hpl_state {
 #define SM_HPL_KEY_MEMORY_LIMIT "memory_limit" /* the container's, in bytes */
 #define SM_HPL_KEY_CPU_LIMIT "cpu_limit"       /* the container's, in thousandths of a processor */
 #define SM_HPL_KEY_MISSING "missing"           /* what was asked for and is not recorded, and why */
+#define SM_HPL_KEY_COUNTERS_LOST "counters_lost" /* why counters.tsv ends early, or is missing */
+/* The first bytes, perhaps none, of the GC log that belongs to this recording; or SM_HPL_NO_GC_LOG.
+ */
+#define SM_HPL_KEY_GC_LOG "gc_log"
+#define SM_HPL_NO_GC_LOG "none"
 
 #endif

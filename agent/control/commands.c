@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "agent/control/companions.h"
 #include "agent/control/port.h"
 #include "agent/hotspot/gc_log.h"
 #include "agent/session.h"
@@ -23,24 +24,11 @@ static struct {
     int log_number;
 } aside;
 
-/* The JVM names its GC log by process id, which JDK 8 writes as "pid123". It keeps writing to the
- * file under the new name. */
-static void pair_gc_log(void)
-{
-    char from[PATH_MAX], to[PATH_MAX];
-    if (!*settings.gc_log_from || !sm_log_companion(&log_file, "gc.log", to))
-        return;
-    if (sm_expand_pid(settings.gc_log_from, "", from) && rename(from, to) == 0)
-        return;
-    if (sm_expand_pid(settings.gc_log_from, "pid", from))
-        rename(from, to);
-}
-
 static bool open_log(sm_agent_error *err)
 {
     if (log_file.fd >= 0)
         return true;
-    if (!sm_log_open(&log_file, settings.log_path, next_mode, err))
+    if (!sm_open_with_companions(&log_file, &settings, next_mode, err))
         return false;
     memcpy(settings.log_path, log_file.path, sizeof settings.log_path);
     return true;
@@ -48,11 +36,8 @@ static bool open_log(sm_agent_error *err)
 
 static bool start_recording(JNIEnv *jni, sm_agent_error *err)
 {
-    const int number = log_file.number;
     if (!open_log(err))
         return false;
-    if (next_mode == SM_LOG_APPEND)
-        log_file.number = number;
     next_mode = SM_LOG_APPEND;
     return sm_session_start(jni, &settings, &log_file, err);
 }
@@ -97,12 +82,12 @@ bool sm_agent_load(const sm_agent_options *options, sm_agent_error *err)
 
 static bool begin(JNIEnv *jni, bool attaching, sm_agent_error *err)
 {
-    if (log_file.fd >= 0)
-        pair_gc_log();
     if (!sm_control_start(err) || (settings.start && !start_recording(jni, err)))
         return false;
-    if (settings.gc_log && log_file.fd >= 0)
-        sm_gc_log_start(jni, &log_file, settings.numbered, attaching);
+    if (log_file.fd >= 0)
+        sm_gc_log_start(jni, &log_file, &settings, attaching);
+    if (sm_session_is_running())
+        sm_gc_log_write_fact(&log_file);
     if (settings.watchdog_ns) {
         const bool ends = attaching && settings.duration_ns;
         sm_watchdog_start(jni, &settings, ends ? sm_now_ns() + settings.duration_ns : SM_NEVER);
@@ -179,6 +164,14 @@ bool sm_agent_finish(JNIEnv *jni, sm_request *request)
     return true;
 }
 
+bool sm_agent_abandon(JNIEnv *jni, sm_request *request)
+{
+    sm_agent_finish(jni, request);
+    if (settings.numbered && *log_file.path)
+        sm_remove_with_companions(&log_file);
+    return true;
+}
+
 static bool change_setting(const sm_control_line *line, sm_agent_error *err)
 {
     sm_agent_options changed = settings;
@@ -211,7 +204,12 @@ bool sm_agent_obey(JNIEnv *jni, sm_request *request)
     case SM_CONTROL_SET:
         return change_setting(&line, &request->error);
     case SM_CONTROL_START:
-        return sm_session_is_running() || start_recording(jni, &request->error);
+        if (sm_session_is_running())
+            break;
+        if (!start_recording(jni, &request->error))
+            return false;
+        sm_gc_log_write_fact(&log_file);
+        break;
     case SM_CONTROL_STOP:
         sm_session_stop();
         break;

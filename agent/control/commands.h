@@ -20,4 +20,7 @@ bool sm_agent_obey(JNIEnv *jni, sm_request *request);
 /* Ends the recording for good. */
 bool sm_agent_finish(JNIEnv *jni, sm_request *request);
 
+/* The same for a JVM whose program never began. With `numbered`, it leaves no files. */
+bool sm_agent_abandon(JNIEnv *jni, sm_request *request);
+
 #endif

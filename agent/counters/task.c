@@ -8,6 +8,7 @@
 #include "agent/counters/table.h"
 #include "agent/counters/thread_exit.h"
 #include "agent/id_map.h"
+#include "agent/log/encoding.h"
 #include "agent/sampling/threads.h"
 #include "schema/counters.h"
 
@@ -29,6 +30,7 @@ static sm_counter counters[COUNTER_LIMIT];
 static size_t counter_count;
 static bool has_thread_counters;
 static sm_log file = {.fd = -1};
+static sm_log *profile;
 static sm_idmap by_tid;
 static tracked *all_tracked;
 static int64_t interval_number, due_ns;
@@ -223,6 +225,7 @@ static bool flush(void)
         return true;
     sm_agent_say("counters are no longer recorded: cannot write %s: %s", file.path,
                  strerror(file.error));
+    sm_record_fact(profile, SM_HPL_KEY_COUNTERS_LOST, strerror(file.error));
     release();
     return false;
 }
@@ -255,9 +258,11 @@ static bool open_file(const sm_session *session)
 {
     struct stat status;
     file = (sm_log){.fd = -1};
+    profile = session->log;
     if (sm_log_companion(session->log, SM_COUNTERS_FILE, file.path))
         file.fd = sm_log_open_companion(file.path, session->resumed);
     if (file.fd < 0 || !sm_stat_fd(file.fd, &status)) {
+        sm_record_fact(session->log, SM_HPL_KEY_COUNTERS_LOST, strerror(errno));
         sm_agent_say("counters are not recorded: cannot write %s: %s", file.path, strerror(errno));
         return false;
     }

@@ -10,6 +10,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "agent/proc.h"
+#include "schema/counters.h"
 #include "schema/hpl1.h"
 
 enum { NUMBER_LIMIT = 1000000, HEAD_SIZE = 4096, RECORDS_TO_CONVINCE = 4 };
@@ -115,9 +117,20 @@ static bool number_name(const char *name, int number, char path[PATH_MAX])
     return length < PATH_MAX;
 }
 
+/* This JVM's own options may have opened the GC log already. */
+static bool has_companions_of_another(const sm_log *log)
+{
+    char path[PATH_MAX];
+    return (sm_log_companion(log, SM_COUNTERS_FILE, path) && access(path, F_OK) == 0) ||
+           (sm_log_companion(log, SM_AGENT_GC_LOG, path) && access(path, F_OK) == 0 &&
+            !sm_proc_is_writing(path));
+}
+
 static int open_numbered(sm_log *log, const char *path)
 {
     for (; log->number < NUMBER_LIMIT && number_name(path, log->number, log->path); log->number++) {
+        if (access(log->path, F_OK) == 0 || has_companions_of_another(log))
+            continue;
         const int fd = open(log->path, O_WRONLY | OPEN_FLAGS | O_EXCL, 0666);
         if (fd >= 0 || errno != EEXIST)
             return fd;

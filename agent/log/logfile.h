@@ -10,7 +10,7 @@ typedef enum sm_log_mode {
     SM_LOG_REPLACE, /* whatever is there */
     SM_LOG_CREATE,  /* only where nothing is */
     SM_LOG_APPEND,  /* only to an .hpl log */
-    SM_LOG_NUMBERED /* the first of NAME.hpl, NAME.2.hpl, ... that does not exist */
+    SM_LOG_NUMBERED /* the first of NAME.hpl, NAME.2.hpl, ... that is free, with its companions */
 } sm_log_mode;
 
 typedef struct sm_log {

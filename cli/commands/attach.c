@@ -1,13 +1,14 @@
 /* The agent is told the duration, and turns the GC log on and off itself, so a timed recording
  * ends in good order even if this program is killed. */
+#include "base/utf8.h"
 #include "cli/commands/command.h"
 #include "cli/commands/recording.h"
 #include "cli/messages.h"
 #include "cli/output_files.h"
+#include "jvm/attach/listing.h"
+#include "jvm/attach/stage.h"
 #include "jvm/interrupt.h"
 #include "jvm/library.h"
-#include "jvm/listing.h"
-#include "jvm/stage.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -19,6 +20,7 @@ typedef struct attachment {
     sm_library library;
     sm_hotspot jvm;
     sm_folder folder;
+    sm_previous previous;
     sm_short usual_folder;
     sm_stage stage;
     sm_buffer agent_path; /* as the JVM knows it */
@@ -42,8 +44,6 @@ static const char *explain(int code)
     case SM_AGENT_LOG_NO_FOLDER:
     case SM_AGENT_LOG_DENIED:
         return "it may write neither to the folder nor to its /tmp; allow it one of them";
-    case SM_AGENT_LOG_IN_USE:
-        return "another JVM is recording into the folder; name another with -o";
     case SM_AGENT_LOG_FAILED:
         return "it failed to write the profile, as on a full disk; its standard error says why";
     case SM_AGENT_PORT_FAILED:
@@ -128,16 +128,22 @@ static sm_status load_agent(attachment *a, sm_error *err)
     }
 }
 
-/* An earlier recording in the folder is removed only once the agent is in, and free. */
-static sm_status start(attachment *a, sm_error *err)
+/* An earlier recording in the folder is moved aside only once the agent is in, and free. */
+static sm_status prepare(attachment *a, sm_error *err)
 {
-    int code;
     SM_TRY(sm_stage_library(&a->stage, a->library.path, &a->agent_path, err));
     SM_TRY(load_agent(a, err));
     a->usual_folder = sm_format("stackmill-%d", a->jvm.process.pid);
     const char *name = a->settings->folder ? a->settings->folder : a->usual_folder.text;
     SM_TRY(sm_folder_open(&a->folder, name, err));
-    SM_TRY(sm_folder_clear(&a->folder, err));
+    return sm_previous_set_aside(&a->previous, &a->folder, err);
+}
+
+static sm_status start(attachment *a, sm_error *err)
+{
+    int code;
+    /* An agent that answers too late must not replace a recording that we have put back. */
+    sm_add_agent_option(&a->options, "numbered", "1");
     enum { LONGEST_PATH = 250 }; /* escaped, it must leave room in the JVM's 1,024 bytes */
     a->is_staged = a->jvm.process.uid != geteuid() || strstr(a->folder.path, "%p") ||
                    strlen(a->folder.path) > LONGEST_PATH ||
@@ -195,13 +201,8 @@ static sm_status stop(attachment *a, sm_error *err)
 }
 
 /* What was recorded is worth having even if the end went wrong. */
-static sm_status record(attachment *a, int pid, sm_error *err)
+static sm_status record_into_folder(attachment *a, sm_error *err)
 {
-    SM_TRY(sm_library_load(&a->library, err));
-    SM_TRY(sm_add_agent_settings(&a->options, a->settings, &a->library, err));
-    SM_TRY(sm_hotspot_open(&a->jvm, pid, err));
-    /* The agent says so too, but on the JVM's standard error. */
-    sm_warn_of_counters(a->settings, &a->library);
     SM_TRY(start(a, err));
     wait_for_end(a);
     const sm_status stopped = stop(a, err);
@@ -209,8 +210,23 @@ static sm_status record(attachment *a, int pid, sm_error *err)
         a->keeps_stage = true;
         return err->status;
     }
-    sm_folder_announce(&a->folder);
     return stopped;
+}
+
+static sm_status record(attachment *a, int pid, sm_error *err)
+{
+    SM_TRY(sm_library_load(&a->library, err));
+    SM_TRY(sm_add_agent_settings(&a->options, a->settings, &a->library, err));
+    SM_TRY(sm_hotspot_open(&a->jvm, pid, err));
+    /* The agent says so too, but on the JVM's standard error. */
+    sm_warn_of_counters(a->settings, &a->library);
+    SM_TRY(prepare(a, err));
+    const sm_status status = record_into_folder(a, err);
+    const bool has_recording = sm_previous_settle(&a->previous, &a->folder);
+    sm_previous_announce(&a->previous, &a->folder);
+    if (has_recording && !a->keeps_stage)
+        sm_folder_announce(&a->folder, recording_fd(a));
+    return status;
 }
 
 static sm_status stop_other(attachment *a, int pid, sm_error *err)
@@ -222,13 +238,30 @@ static sm_status stop_other(attachment *a, int pid, sm_error *err)
     return check_code(a, code, err);
 }
 
+static void write_row(sm_output *out, const sm_listed_jvm *jvm)
+{
+    enum { PROGRAM_WIDTH = 100 };
+    sm_buffer program = {0};
+    sm_utf8_add_printable(&program, sm_utf8_head(sm_bytes_of(jvm->program), PROGRAM_WIDTH));
+    sm_output_printf(out, "%-8d %-12s %s\n", jvm->pid, jvm->user, sm_buffer_text(&program));
+    sm_buffer_free(&program);
+}
+
 static sm_status list(sm_error *err)
 {
     sm_output out;
     sm_files_guard_signals();
     SM_TRY(sm_file_open("-", &out, err));
-    if (sm_list_jvms(&out) == 0)
+    sm_arena texts = {0};
+    sm_listed_jvms jvms = sm_list_jvms(&texts);
+    if (jvms.count == 0)
         sm_note("no JVM is running");
+    else
+        sm_output_printf(&out, "%-8s %-12s %s\n", "PID", "USER", "PROGRAM");
+    for (size_t i = 0; i < jvms.count; i++)
+        write_row(&out, &jvms.items[i]);
+    SM_RELEASE(&jvms);
+    sm_arena_free(&texts);
     return sm_file_close("-", &out, err);
 }
 

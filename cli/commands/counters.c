@@ -4,7 +4,7 @@
 #include "cli/commands/command.h"
 #include "cli/messages.h"
 #include "cli/output_files.h"
-#include "jvm/answers.h"
+#include "jvm/attach/answers.h"
 #include "jvm/trial.h"
 
 #define ROW "%-28s %-6s %-42s %s%s\n"

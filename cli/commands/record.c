@@ -3,13 +3,15 @@
  * The GC log cannot go the same way, because no option suits every JDK: -Xlog stops JDK 8, and
  * -Xloggc makes later ones warn on standard output. So the agent turns the log on, except in
  * JDK 8, which needs -Xloggc, and in a `java` that we start ourselves, which can be given -Xlog
- * without its children inheriting it and then logs its heap's settings too. */
+ * and then logs its heap's settings too. The agent renames either file to match its own log. */
 #include "base/arena.h"
 #include "cli/commands/command.h"
 #include "cli/commands/recording.h"
 #include "cli/messages.h"
 #include "jvm/command_line.h"
-#include "jvm/folder.h"
+#include "jvm/folder/folder.h"
+#include "jvm/folder/losses.h"
+#include "jvm/folder/unpaired_logs.h"
 #include "jvm/launch.h"
 #include "jvm/library.h"
 
@@ -27,7 +29,9 @@ typedef struct recording {
     const sm_texts *command;
     sm_library library;
     sm_folder folder;
+    sm_previous previous;
     sm_arena texts;
+    const char *gc_log; /* with %p, as a JVM is to open it */
     bool is_jdk8;
     const char *own_gc_log; /* the user's -Xloggc file, or "" for standard output; JDK 8 only */
 } recording;
@@ -78,21 +82,29 @@ static sm_status check_paths(const recording *r, sm_error *err)
     return SM_OK;
 }
 
+static bool takes_xlog(recording *r)
+{
+    const char *program = r->command->items[0];
+    return sm_is_java(sm_bytes_of(program)) && sm_gc_log_is(r->settings, "auto") &&
+           !strpbrk(r->folder.path, "\"%") && sm_jdk_of_program(program) == SM_JDK_9_OR_LATER &&
+           !find_jvm_option(r, "-Xlog:disable") && !find_jvm_option(r, "-Xlog:async");
+}
+
 /* Ours come first, so that the user's own options win. */
 static sm_status set_tool_options(recording *r, sm_buffer *agent, sm_error *err)
 {
     const bool needs_loggc = r->is_jdk8 && !r->own_gc_log && !sm_gc_log_is(r->settings, "off");
-    const char *gc_log = in_folder(r, "gc-%p.log"), *inherited = getenv(TOOL_OPTIONS);
+    const char *inherited = getenv(TOOL_OPTIONS);
     sm_add_agent_option(agent, "logPath", in_folder(r, sm_part_name(SM_PART_PROFILE, 1).text));
     sm_add_agent_option(agent, "numbered", "1");
-    sm_add_agent_option(agent, "gcLogFrom", needs_loggc ? gc_log : NULL);
+    sm_add_agent_option(agent, "gcLogFrom", needs_loggc || takes_xlog(r) ? r->gc_log : NULL);
     sm_buffer all = {0};
     sm_buffer_add_text(&all, "-agentpath:");
     sm_add_quoted(&all, r->library.path);
     sm_buffer_printf(&all, "=%s", sm_buffer_text(agent));
     if (needs_loggc) {
         sm_buffer_add_text(&all, " -XX:+PrintGCDetails -Xloggc:");
-        sm_add_quoted(&all, gc_log);
+        sm_add_quoted(&all, r->gc_log);
     }
     if (inherited && *inherited)
         sm_buffer_printf(&all, " %s", inherited);
@@ -108,14 +120,6 @@ static sm_status set_tool_options(recording *r, sm_buffer *agent, sm_error *err)
     return SM_OK;
 }
 
-static bool takes_xlog(recording *r)
-{
-    const char *program = r->command->items[0];
-    return sm_is_java(sm_bytes_of(program)) && sm_gc_log_is(r->settings, "auto") &&
-           !strpbrk(r->folder.path, "\"%") && sm_jdk_of_program(program) == SM_JDK_9_OR_LATER &&
-           !find_jvm_option(r, "-Xlog:disable") && !find_jvm_option(r, "-Xlog:async");
-}
-
 static sm_status launch(recording *r, int *exit_status, sm_error *err)
 {
     sm_texts words = {0};
@@ -124,7 +128,7 @@ static sm_status launch(recording *r, int *exit_status, sm_error *err)
         SM_PUSH(&words,
                 sm_arena_printf(&r->texts,
                                 "-Xlog:gc*:file=\"%s\":" SM_AGENT_GC_DECORATORS ":filecount=0",
-                                in_folder(r, sm_part_name(SM_PART_GC_LOG, 1).text)));
+                                r->gc_log));
     for (size_t i = 1; i < r->command->count; i++)
         SM_PUSH(&words, r->command->items[i]);
     SM_PUSH(&words, NULL);
@@ -147,14 +151,15 @@ static void explain_missing_gc_log(const recording *r, uint32_t jvm)
 
 static void review_gc_logs(const recording *r, const sm_ids *jvms)
 {
-    const int own = r->own_gc_log && sm_folder_size(&r->folder, SM_PART_GC_LOG, 1) < 0
-                        ? open(r->own_gc_log, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
-                        : -1;
+    const int own =
+        r->own_gc_log && jvms->items[0] == 1 && sm_part_size(r->folder.fd, SM_PART_GC_LOG, 1) < 0
+            ? open(r->own_gc_log, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
+            : -1;
     sm_error err;
     if (own >= 0 && sm_folder_receive(&r->folder, SM_PART_GC_LOG, own, &err) != SM_OK)
         sm_warn("%s", err.message);
     for (size_t i = 0; i < jvms->count; i++) {
-        if (sm_folder_size(&r->folder, SM_PART_GC_LOG, jvms->items[i]) < 0) {
+        if (sm_part_size(r->folder.fd, SM_PART_GC_LOG, jvms->items[i]) < 0) {
             explain_missing_gc_log(r, jvms->items[i]);
             return;
         }
@@ -167,22 +172,18 @@ static const char *explain_missing_profile(recording *r)
         find_jvm_option(r, "-XX:+AutoCreateSharedArchive"))
         return "a JVM that writes a class-data archive refuses agents. Make the archive first, and "
                "record a run that only reads it";
-    return "no JVM started with our " TOOL_OPTIONS ", or the command removed the folder. For a "
-           "daemon or a container, use 'stackmill attach'";
+    if (sm_disk_is_full(r->folder.fd))
+        return "the disk is full";
+    return "no JVM with our " TOOL_OPTIONS " began a program, or the command removed the folder. "
+           "For a daemon or a container, use 'stackmill attach'";
 }
 
 static void review(recording *r)
 {
-    sm_ids jvms = sm_folder_jvms(&r->folder);
-    if (jvms.count == 0) {
-        sm_warn("%s: nothing was recorded: %s", r->folder.name, explain_missing_profile(r));
-        /* What a JVM that refused its options has left would keep the next recording out. */
-        unlinkat(r->folder.fd, sm_part_name(SM_PART_GC_LOG, 1).text, 0);
-    } else {
-        if (!sm_gc_log_is(r->settings, "off"))
-            review_gc_logs(r, &jvms);
-        sm_folder_announce(&r->folder);
-    }
+    sm_ids jvms = sm_folder_jvms(r->folder.fd);
+    if (jvms.count > 0 && !sm_gc_log_is(r->settings, "off"))
+        review_gc_logs(r, &jvms);
+    sm_folder_announce(&r->folder, r->folder.fd);
     for (size_t i = 0; i < jvms.count; i++) {
         if (sm_is_being_recorded(r->folder.fd, jvms.items[i]))
             sm_warn("a JVM outlives the command, and goes on writing %s",
@@ -191,7 +192,6 @@ static void review(recording *r)
     SM_RELEASE(&jvms);
 }
 
-/* An earlier recording is removed last, so that a slip on the command line does not cost it. */
 static sm_status prepare(recording *r, sm_buffer *agent, sm_error *err)
 {
     if (r->command->count == 0 || !r->settings->folder)
@@ -207,8 +207,26 @@ static sm_status prepare(recording *r, sm_buffer *agent, sm_error *err)
     SM_TRY(check_paths(r, err));
     r->is_jdk8 = sm_gc_log_is(r->settings, "jdk8") || sm_jdk_of_command(r->command) == SM_JDK_8;
     r->own_gc_log = r->is_jdk8 ? find_own_gc_log(r) : NULL;
-    SM_TRY(set_tool_options(r, agent, err));
-    return sm_folder_clear(&r->folder, err);
+    r->gc_log = in_folder(r, sm_unpaired_log_pattern().text);
+    return set_tool_options(r, agent, err);
+}
+
+static sm_status record(recording *r, int *exit_status, sm_error *err)
+{
+    SM_TRY(sm_previous_set_aside(&r->previous, &r->folder, err));
+    const sm_status status = launch(r, exit_status, err);
+    const int unpaired = sm_remove_unpaired_logs(&r->folder);
+    const bool has_recording = sm_previous_settle(&r->previous, &r->folder);
+    if (!has_recording && status == SM_OK)
+        sm_warn("%s: nothing was recorded: %s", r->folder.name, explain_missing_profile(r));
+    if (has_recording && unpaired > 0)
+        sm_note("left out %s without a profile, such as that of a JVM that assembles an AOT "
+                "cache",
+                sm_format_counted(unpaired, "GC log").text);
+    sm_previous_announce(&r->previous, &r->folder);
+    if (has_recording)
+        review(r);
+    return status;
 }
 
 static int run(sm_options *options)
@@ -217,9 +235,7 @@ static int run(sm_options *options)
     sm_buffer agent = {0};
     sm_error err;
     int exit_status = SM_EXIT_ERROR;
-    if (prepare(&r, &agent, &err) == SM_OK && launch(&r, &exit_status, &err) == SM_OK)
-        review(&r);
-    else
+    if (prepare(&r, &agent, &err) != SM_OK || record(&r, &exit_status, &err) != SM_OK)
         exit_status = sm_report_error(&err);
     sm_buffer_free(&agent);
     sm_arena_free(&r.texts);

@@ -17,7 +17,7 @@ ATTACHABLE = "-XX:+StartAttachListener"
 @pytest.fixture
 def ask(java):
     port = jvms.free_port()
-    java.start(f"start=0,logPath=p.hpl,host=localhost,port={port}", "Split", 600)
+    java.start(f"start=0,logPath=p.hpl,host=localhost,port={port},counters=rss", "Split", 600)
 
     def send(command, ending="\n"):
         return jvms.control(port, command + ending)

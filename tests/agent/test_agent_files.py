@@ -111,6 +111,20 @@ def test_jvms_that_start_together_get_numbered_files(java):
         assert java.jdk.version == 8 or f"[{pid}]" in (java.folder / f"gc{number}.log").read_text()
 
 
+def test_files_beside_the_log_replace_only_those_of_the_log_that_it_replaces(java):
+    if java.jdk.version == 8:
+        pytest.skip("JDK 8 cannot turn a GC log on")
+    for _ in range(2):
+        java.run("logPath=a.hpl,gcLog,counters=default", "Scenes", 0)
+    first = {path.name: path.read_bytes() for path in java.folder.iterdir()}
+    assert set(first) == {"a.hpl", "gc.log", "counters.tsv"}
+    for _ in range(2):
+        assert "number 2" in java.run("logPath=b.hpl,gcLog,counters=default", "Scenes", 0).stderr
+    both = {path.name: path.read_bytes() for path in java.folder.iterdir()}
+    assert first.items() <= both.items()
+    assert set(both) - set(first) == {"b.hpl", "gc.2.log", "counters.2.tsv"}
+
+
 def test_a_log_in_use_is_not_overwritten(java):
     first = java.start("logPath=p.hpl", "Scenes", 600)
     assert "so this one writes p.2.hpl" in java.run("logPath=p.hpl", "Scenes", 0).stderr

@@ -3,10 +3,10 @@
 #include "base/limit.h"
 #include "cli/commands/command.h"
 #include "cli/output_files.h"
-#include "jvm/answers.h"
+#include "jvm/attach/answers.h"
+#include "jvm/attach/proc_files.h"
 #include "jvm/command_line.h"
-#include "jvm/folder.h"
-#include "jvm/proc_files.h"
+#include "jvm/folder/folder.h"
 #include "tests/fuzz/require.h"
 
 static bool lies_in(sm_bytes part, sm_bytes whole)

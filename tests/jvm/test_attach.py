@@ -25,7 +25,7 @@ def check_recording(java, name, has_gc_log=None):
     has_gc_log = java.jdk.version > 8 if has_gc_log is None else has_gc_log
     folder = java.folder / name
     expected = {"profile.hpl", "counters.tsv"} | ({"gc.log"} if has_gc_log else set())
-    assert {path.name for path in folder.iterdir()} == expected
+    assert {path.name for path in folder.iterdir()} - {".previous"} == expected
     assert {path.stat().st_uid for path in folder.iterdir()} == {os.geteuid()}
     log = java.log(f"{name}/profile.hpl")
     assert log.samples and log.facts["attached"] == "1"

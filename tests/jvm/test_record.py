@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import shlex
 import shutil
 import signal
@@ -66,7 +67,7 @@ def test_a_hidden_jdk8_runs_and_the_cure_for_its_gc_log_works(stackmill, java):
     settings = {"cwd": java.folder, "env": {**os.environ, "JAVA_HOME": str(java.jdk.home)}}
     assert "--gc-log jdk8" in stackmill("record", "-o", "run", "sh", "go.sh", **settings).stderr
     stackmill("record", "-o", "run", "--gc-log", "jdk8", "sh", "go.sh", **settings)
-    assert names(java.folder / "run") == FILES
+    assert names(java.folder / "run") == FILES | {".previous"}
 
 
 @pytest.mark.jdks(since=8)
@@ -80,19 +81,30 @@ def test_the_users_options_and_gc_log_are_kept(stackmill, java):
         assert "System.gc()" in (java.folder / name).read_text()
 
 
-def test_a_second_run_replaces_the_first_and_nothing_else(stackmill, java):
-    folder = java.folder / "run"
-    folder.mkdir()
-    earlier = FILES | {"profile.2.hpl", "gc.2.log", "counters.2.tsv"}
-    others = {"notes.txt", "gc.7.log", "profile.old.hpl"}
-    for name in earlier | others:
-        (folder / name).write_text("earlier")
-    for slip in (["no-such-command"], ["--interval=1ns", "true"]):
-        stackmill("record", "-o", folder, *slip, status=2)
-        assert names(folder) == earlier | others
-    stackmill("record", "-o", folder, *program(java, "Load", 0))
-    assert names(folder) == FILES | others
-    assert {path.name for path in folder.iterdir() if b"earlier" in path.read_bytes()} == others
+@pytest.mark.jdks(since=8)
+@pytest.mark.parametrize("environment", ["inherited", "cleared"])
+def test_a_jvm_that_forks_with_its_own_arguments(stackmill, java, environment):
+    """Each JVM collects as often as its argument says, and forks with one less."""
+    command = program(java, "-XX:+UseSerialGC", "Fork", 3, environment)
+    result = stackmill("record", "-o", "run", *command, cwd=java.folder)
+    assert "warning" not in result.stderr and "twice" not in result.stderr
+    numbers = {"": 3, ".2": 2, ".3": 1}
+    assert names(java.folder / "run") == {f.replace(".", f"{n}.") for f in FILES for n in numbers}
+    for number, count in numbers.items():
+        gc = stackmill.summary(java.folder / f"run/gc{number}.log")["gc"]
+        assert gc["pause_count"] == count
+    assert stackmill.summary(java.folder / "run")["gc"]["pause_count"] == 6
+
+
+@pytest.mark.jdks(since=25)
+def test_the_jvm_that_assembles_an_aot_cache_leaves_the_gc_log_alone(stackmill, java):
+    command = program(java, "-XX:AOTCacheOutput=app.aot", "Fork", 1, "inherited")
+    stackmill("record", "-o", "run", *command, cwd=java.folder)
+    assert (java.folder / "app.aot").exists() and names(java.folder / "run") == FILES
+    log = (java.folder / "run/gc.log").read_text()
+    collections = [int(number) for number in re.findall(r"GC\((\d+)\) Pause .*ms", log)]
+    assert collections == sorted(collections) and "\0" not in log
+    assert log.count("Using ") == len(re.findall(r"System.gc.*ms", log)) == 1
 
 
 def test_flags_reach_the_agent(stackmill, java):

@@ -1,9 +1,9 @@
-#include "jvm/process.h"
+#include "jvm/attach/process.h"
 
 #include "base/disk.h"
 #include "base/format.h"
 #include "base/times.h"
-#include "jvm/proc_files.h"
+#include "jvm/attach/proc_files.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,10 +1,10 @@
 /* HotSpot's attach mechanism: waking a JVM's listener without harm, and talking to it. */
-#ifndef SM_JVM_ATTACH_H
-#define SM_JVM_ATTACH_H
+#ifndef SM_JVM_ATTACH_ATTACH_H
+#define SM_JVM_ATTACH_ATTACH_H
 
 #include "base/format.h"
 #include "base/times.h"
-#include "jvm/process.h"
+#include "jvm/attach/process.h"
 
 #define SM_JVM_LIBRARY "/libjvm.so"
 /* For how long after its start a JVM may not be ready. */

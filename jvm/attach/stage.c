@@ -1,4 +1,4 @@
-#include "jvm/stage.h"
+#include "jvm/attach/stage.h"
 
 #include "base/disk.h"
 #include "schema/agent.h"

@@ -1,4 +1,4 @@
-#include "jvm/answers.h"
+#include "jvm/attach/answers.h"
 
 #include "base/buffer.h"
 #include "base/number.h"

@@ -1,8 +1,8 @@
 /* The texts of a process's files in /proc. */
-#ifndef SM_JVM_PROC_FILES_H
-#define SM_JVM_PROC_FILES_H
+#ifndef SM_JVM_ATTACH_PROC_FILES_H
+#define SM_JVM_ATTACH_PROC_FILES_H
 
-#include "jvm/process.h"
+#include "jvm/attach/process.h"
 
 /* Sets the fields of `process` that its `status` gives. */
 void sm_parse_proc_status(sm_bytes status, sm_process *process);

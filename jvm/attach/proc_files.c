@@ -1,4 +1,4 @@
-#include "jvm/proc_files.h"
+#include "jvm/attach/proc_files.h"
 
 #include "base/times.h"
 

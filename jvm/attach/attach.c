@@ -1,7 +1,7 @@
-#include "jvm/attach.h"
+#include "jvm/attach/attach.h"
 
 #include "base/disk.h"
-#include "jvm/answers.h"
+#include "jvm/attach/answers.h"
 #include "jvm/command_line.h"
 #include "jvm/interrupt.h"
 #include "schema/hsperfdata.h"

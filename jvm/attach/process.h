@@ -1,6 +1,6 @@
 /* Another process, as /proc shows it. */
-#ifndef SM_JVM_PROCESS_H
-#define SM_JVM_PROCESS_H
+#ifndef SM_JVM_ATTACH_PROCESS_H
+#define SM_JVM_ATTACH_PROCESS_H
 
 #include "base/buffer.h"
 #include "base/error.h"

@@ -1,11 +1,11 @@
 /* Getting the agent to a JVM, and its files back, when the JVM cannot reach our own paths.
  *
  * Both then go through a private folder in the JVM's /tmp, which belongs to the JVM's user. */
-#ifndef SM_JVM_STAGE_H
-#define SM_JVM_STAGE_H
+#ifndef SM_JVM_ATTACH_STAGE_H
+#define SM_JVM_ATTACH_STAGE_H
 
-#include "jvm/attach.h"
-#include "jvm/folder.h"
+#include "jvm/attach/attach.h"
+#include "jvm/folder/folder.h"
 
 typedef struct sm_stage {
     const sm_hotspot *jvm;

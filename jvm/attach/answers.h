@@ -1,6 +1,6 @@
 /* What a JVM tells us when we load the agent into it. */
-#ifndef SM_JVM_ANSWERS_H
-#define SM_JVM_ANSWERS_H
+#ifndef SM_JVM_ATTACH_ANSWERS_H
+#define SM_JVM_ATTACH_ANSWERS_H
 
 #include "base/error.h"
 
