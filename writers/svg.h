@@ -1,7 +1,7 @@
 /* A canvas as an <svg> element, in an XML document or inline in HTML.
  *
- * cairo draws the shapes. libxml2 streams its output into the document, adding presentation
- * attributes, groups, tooltips and real text. The result has no ids, `style` or <style>. */
+ * cairo draws the shapes. libxml2 copies them into the document with their styles as attributes,
+ * and adds groups, tooltips and real text. The result has no ids, `style` or <style>. */
 #ifndef SM_WRITERS_SVG_H
 #define SM_WRITERS_SVG_H
 

@@ -130,14 +130,14 @@ static void draw_spires(painter *p)
                 continue;
             const double foot = y_of(p, spire->depth);
             const double tip = y_of(p, spire->end_depth - 1);
-            sm_canvas_add_rect(p->canvas, SM_FLAME_MARGIN + spire->x, fmin(foot, tip), 1,
-                               fabs(foot - tip) + SM_FLAME_ROW - 1);
+            const double x = SM_FLAME_MARGIN + spire->x + 0.5;
+            sm_canvas_move_to(p->canvas, x, fmin(foot, tip));
+            sm_canvas_line_to(p->canvas, x, fmax(foot, tip) + SM_FLAME_ROW - 1);
         }
         const sm_colour colour = p->tree->source.diff
                                      ? sm_flame_grades[SM_FLAME_UNCHANGED].fill
                                      : sm_flame_shade(category, SM_FLAME_SHADES / 2);
-        sm_canvas_draw(p->canvas,
-                       (sm_paint){.colour = colour, .transparency = NARROW_TRANSPARENCY});
+        sm_canvas_draw(p->canvas, (sm_paint){colour, NARROW_TRANSPARENCY, .line_width = 1});
     }
 }
 

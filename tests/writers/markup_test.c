@@ -67,7 +67,8 @@ static void shapes_keep_their_order_among_texts(void **state)
         "<g class=\"mark\"><title>one\ntwo</title>"
         "<rect x=\"1.25\" y=\"2\" width=\"3.5\" height=\"4\" fill=\"#010203\" "
         "fill-opacity=\"0.5\"/>"
-        "<text x=\"5\" y=\"6\">a&lt;b</text><path d=\"M-1 2L30 40\" stroke=\"#000000\"");
+        "<text x=\"5\" y=\"6\">a&lt;b</text><path d=\"M-1 2L30 40\" fill=\"none\" "
+        "stroke=\"#000000\"");
 }
 
 static void a_shape_that_cairo_drops_shifts_no_other(void **state)
@@ -84,6 +85,37 @@ static void a_shape_that_cairo_drops_shifts_no_other(void **state)
     assert_svg(&canvas, "<rect x=\"1\" y=\"2\" width=\"3\" height=\"4\" fill=\"#0000ff\"/></svg>");
 }
 
+/* Shapes at the canvas's edges, and of almost no size, are those that cairo may leave out. */
+static void shapes_keep_their_classes_whatever_cairo_drops(void **state)
+{
+    (void)state;
+    static const double places[] = {-9, -1, -0.5, 0, 0.001, 0.005, 1, 5, 9.999, 10, 10.5, 11, 19};
+    static const float line_widths[] = {0, 0, 1, 2};
+    uint64_t seed = 1;
+    sm_canvas canvas = {.width = 10, .height = 10};
+    for (int shape = 0; shape < 1000; shape++) {
+        for (uint64_t steps = 1 + sm_test_random(&seed, 4); steps > 0; steps--) {
+            double at[4];
+            for (size_t i = 0; i < SM_COUNT_OF(at); i++)
+                at[i] = places[sm_test_random(&seed, SM_COUNT_OF(places))];
+            const uint64_t kind = sm_test_random(&seed, 5);
+            if (kind == 0)
+                sm_canvas_move_to(&canvas, at[0], at[1]);
+            else if (kind == 1)
+                sm_canvas_close_path(&canvas);
+            else if (kind == 2)
+                sm_canvas_add_rect(&canvas, at[0], at[1], at[2] - at[0], at[3] - at[1]);
+            else
+                sm_canvas_line_to(&canvas, at[0], at[1]);
+        }
+        sm_canvas_draw(&canvas, (sm_paint){.line_width = line_widths[shape % 4],
+                                           .transparency = (float)(shape % 3) / 2,
+                                           .dash = (float)(shape % 5)});
+    }
+    sm_canvas_rect(&canvas, 1, 2, 3, 4, (sm_paint){.colour = 0x80FF01, .class_name = "last"});
+    assert_svg(&canvas, "height=\"4\" class=\"last\" fill=\"#80ff01\"/></svg>");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -91,6 +123,7 @@ int main(void)
         cmocka_unit_test(html_closes_empty_elements_and_guards_json),
         cmocka_unit_test(shapes_keep_their_order_among_texts),
         cmocka_unit_test(a_shape_that_cairo_drops_shifts_no_other),
+        cmocka_unit_test(shapes_keep_their_classes_whatever_cairo_drops),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
