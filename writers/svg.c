@@ -8,7 +8,8 @@
 
 #include <libxml/parser.h>
 
-enum { PARSE_AT = 64 * 1024, MANY_ITEMS = 4000 };
+/* cairo's time for a shape grows with the shapes on its surface, so a canvas is drawn in parts. */
+enum { PART_ITEMS = 400, MANY_PARTS = 10, PARSE_AT = 64 * 1024 };
 
 /* What cairo makes of some of a canvas's items. */
 typedef struct part {
@@ -17,6 +18,10 @@ typedef struct part {
     sm_output svg;
     sm_error failure;
 } part;
+
+typedef struct part_range {
+    part *first, *end;
+} part_range;
 
 typedef struct copier {
     sm_markup *markup;
@@ -110,10 +115,17 @@ static void on_element(void *context, const xmlChar *name, const xmlChar *prefix
     sm_svg_shape_write(c->markup, &shape, c->canvas->items.items[item].paint.class_name, &c->text);
 }
 
-static void *draw_part(void *context)
+static void draw_part(part *p)
 {
-    part *p = context;
+    p->svg = SM_OUTPUT_IN_MEMORY;
     sm_canvas_write_svg(p->canvas, p->first, p->end, &p->svg, &p->failure);
+}
+
+static void *draw_parts(void *context)
+{
+    const part_range *range = context;
+    for (part *p = range->first; p < range->end; p++)
+        draw_part(p);
     return NULL;
 }
 
@@ -167,7 +179,7 @@ static void copy_part(copier *c, part *p)
     for (size_t i = p->first; i < p->end && !is_copied; i++) {
         if (c->canvas->items.items[i].kind != SM_ITEM_SHAPE)
             continue;
-        part one = {.canvas = c->canvas, .first = i, .end = i + 1, .svg = SM_OUTPUT_IN_MEMORY};
+        part one = {.canvas = c->canvas, .first = i, .end = i + 1};
         write_items(c, i);
         draw_part(&one);
         copy_if_whole(c, &one);
@@ -190,16 +202,23 @@ void sm_svg_open(sm_markup *markup, const sm_canvas *canvas)
 
 sm_status sm_svg_draw(sm_markup *markup, const sm_canvas *canvas, sm_error *err)
 {
-    /* Drawing the later items takes about as long as drawing and copying the earlier ones. */
-    const size_t count = canvas->items.count;
-    part earlier = {.canvas = canvas, .end = count / 3, .svg = SM_OUTPUT_IN_MEMORY};
-    part later = {.canvas = canvas, .first = earlier.end, .end = count, .svg = SM_OUTPUT_IN_MEMORY};
+    const size_t count = canvas->items.count / PART_ITEMS + 1;
+    part *parts = SM_NEW(part, count);
+    for (size_t i = 0; i < count; i++)
+        parts[i] = (part){.canvas = canvas, .first = i * PART_ITEMS, .end = (i + 1) * PART_ITEMS};
+    parts[count - 1].end = canvas->items.count;
+    /* Drawing the later parts takes about as long as drawing and copying the earlier ones. */
+    part_range later = {parts + count * 2 / 5, parts + count};
+    sm_task task = sm_task_start(draw_parts, &later, count > MANY_PARTS);
     copier c = {.markup = markup, .canvas = canvas};
-    sm_task task = sm_task_start(draw_part, &later, count > MANY_ITEMS);
-    draw_part(&earlier);
-    copy_part(&c, &earlier);
+    for (part *p = parts; p < later.first; p++) {
+        draw_part(p);
+        copy_part(&c, p);
+    }
     sm_task_wait(&task);
-    copy_part(&c, &later);
+    for (part *p = later.first; p < later.end; p++)
+        copy_part(&c, p);
+    free(parts);
     sm_buffer_free(&c.text);
     if (c.failure.status != SM_OK) {
         *err = c.failure;

@@ -4,11 +4,12 @@
 
 #include <math.h>
 
-enum { FILL, NUMBER_SIZE = 24 };
+enum { FILL, NAME_SIZE = 20, NUMBER_SIZE = 24 };
 
 /* What cairo says of a path, and the value with which an attribute would change nothing. */
 static const struct {
-    const char *name, *needless;
+    char name[NAME_SIZE];
+    const char *needless;
 } properties[SM_SVG_PROPERTIES] = {
     [FILL] = {"fill", ""},       {"fill-opacity", "1"},
     {"fill-rule", "nonzero"},    {"stroke", "none"},
@@ -21,8 +22,8 @@ static const struct {
 
 static bool add_property(sm_svg_shape *shape, sm_bytes name, sm_bytes value)
 {
-    for (size_t i = 0; i < SM_SVG_PROPERTIES; i++) {
-        if (sm_bytes_is(name, properties[i].name)) {
+    for (size_t i = 0; i < SM_SVG_PROPERTIES && name.size < NAME_SIZE; i++) {
+        if (properties[i].name[name.size] == '\0' && sm_bytes_is(name, properties[i].name)) {
             shape->properties[i] = value;
             return true;
         }
