@@ -98,13 +98,13 @@ def test_a_jvm_that_forks_with_its_own_arguments(stackmill, java, environment):
 
 @pytest.mark.jdks(since=25)
 def test_the_jvm_that_assembles_an_aot_cache_leaves_the_gc_log_alone(stackmill, java):
-    command = program(java, "-XX:AOTCacheOutput=app.aot", "Fork", 1, "inherited")
+    command = program(java, "-XX:+UseG1GC", "-XX:AOTCacheOutput=app.aot", "Fork", 1, "inherited")
     stackmill("record", "-o", "run", *command, cwd=java.folder)
     assert (java.folder / "app.aot").exists() and names(java.folder / "run") == FILES
     log = (java.folder / "run/gc.log").read_text()
     collections = [int(number) for number in re.findall(r"GC\((\d+)\) Pause .*ms", log)]
     assert collections == sorted(collections) and "\0" not in log
-    assert log.count("Using ") == len(re.findall(r"System.gc.*ms", log)) == 1
+    assert log.count("Using G1") == len(re.findall(r"System.gc.*ms", log)) == 1
 
 
 def test_flags_reach_the_agent(stackmill, java):
