@@ -1,52 +1,104 @@
 #include "analysis/finish.h"
 
 #include "analysis/counters/finish.h"
-#include "analysis/findings/rules.h"
+#include "analysis/findings/table.h"
 #include "analysis/gc/finish.h"
+#include "analysis/inputs/jvms.h"
+#include "analysis/inputs/repeats.h"
+#include "analysis/intervals.h"
+#include "analysis/selection.h"
 #include "analysis/stalls/stalls.h"
 
-/* A window cannot apply to an input without times. That is an error only if none has any. */
-static sm_status check_window(sm_profile *profile, sm_error *err)
+static sm_status fill_buckets(sm_profile *profile, sm_error *err)
 {
-    if (!sm_has_window(&profile->options.time))
+    if (profile->options.bucket_budget == 0)
         return SM_OK;
-    bool *is_timed = SM_NEW(bool, profile->sources.count);
-    for (size_t i = 0; i < profile->clocks.count; i++) {
-        if (profile->clocks.items[i].timeline != SM_NONE)
-            is_timed[profile->clocks.items[i].source] = true;
-    }
-    sm_status status = SM_OK;
-    for (uint32_t i = 0; i < profile->sources.count && status == SM_OK; i++) {
-        const sm_source *source = &profile->sources.items[i];
-        if (is_timed[i] || !source->format)
+    sm_cells_start(&profile->cells, profile->timelines.items, profile->timelines.count,
+                   profile->options.bucket_budget);
+    sm_sample_cursor cursor = {.log = &profile->samples};
+    while (sm_sample_cursor_next(&cursor)) {
+        const sm_logged_sample *sample = &cursor.sample;
+        if (sample->time == SM_UNKNOWN)
             continue;
-        if (profile->timelines.count == 0 && !profile->options.is_baseline)
-            status = sm_fail(err, SM_USAGE, SM_IN_FILE(source->path),
-                             "it has no times, so --from and --to cannot apply");
-        else
-            sm_source_warn(profile, i, SM_NOWHERE,
-                           "it has no times, so --from and --to leave all of it in");
+        const sm_clock *clock =
+            &profile->clocks.items[profile->measurements.items[sample->measurement].clock];
+        if (clock->timeline != SM_NONE)
+            sm_cells_add(&profile->cells, sample->weight, clock->timeline,
+                         sm_clock_place(clock, sample->time), sm_logged_value(profile, sample));
     }
-    free(is_timed);
-    return status;
+    return sm_sample_cursor_close(&cursor, err);
+}
+
+/* By content alone, so that the order of the inputs does not show. */
+static int compare_spans(const void *left, const void *right, void *context)
+{
+    const sm_profile *profile = context;
+    const sm_span *a = left, *b = right;
+    const sm_clock *x = &profile->clocks.items[a->clock], *y = &profile->clocks.items[b->clock];
+    int order = SM_ORDER(x->timeline, y->timeline);
+    order = order ? order : SM_ORDER(sm_clock_place(x, a->start), sm_clock_place(y, b->start));
+    order = order ? order : SM_ORDER(b->duration, a->duration);
+    order = order ? order : SM_ORDER(a->kind, b->kind);
+    if (order != 0)
+        return order;
+    const sm_stacks *stacks = &profile->stacks;
+    const sm_thread *threads = profile->labels.threads.items;
+    const sm_thread *s = &threads[a->thread], *t = &threads[b->thread];
+    order = sm_bytes_compare(sm_stacks_text(stacks, s->name), sm_stacks_text(stacks, t->name));
+    order = order ? order : SM_ORDER(s->id, t->id);
+    order =
+        order ? order
+              : sm_bytes_compare(sm_stacks_text(stacks, a->name), sm_stacks_text(stacks, b->name));
+    order = order ? order : SM_ORDER(x->jvm, y->jvm);
+    return order ? order : SM_ORDER(a->clock, b->clock);
+}
+
+/* Two recordings of one JVM give the spans of the time that they share twice. */
+static bool is_same_span(const sm_profile *profile, const sm_span *a, const sm_span *b)
+{
+    const sm_clock *x = &profile->clocks.items[a->clock], *y = &profile->clocks.items[b->clock];
+    return x->source != y->source && x->jvm == y->jvm && x->jvm != SM_NONE &&
+           a->start == b->start && a->duration == b->duration && a->name == b->name &&
+           a->thread == b->thread;
+}
+
+static void order_spans(sm_profile *profile)
+{
+    sm_span *spans = profile->spans.list.items;
+    sm_sort(spans, profile->spans.list.count, sizeof *spans, compare_spans, profile);
+    size_t kept = 0;
+    for (size_t i = 0; i < profile->spans.list.count; i++) {
+        if (kept == 0 || !is_same_span(profile, &spans[kept - 1], &spans[i]))
+            spans[kept++] = spans[i];
+    }
+    profile->spans.list.count = kept;
 }
 
 sm_status sm_profile_finish(sm_profile *profile, sm_error *err)
 {
+    /* Which inputs count, and when each happened. */
     sm_sources_name(profile);
+    sm_jvms_identify(profile);
+    SM_TRY(sm_exclude_repeats(profile, err));
+    SM_TRY(sm_select_jvms(profile, err));
+    sm_weigh_by_time(profile);
     sm_gc_join_parts(profile);
-    if (!profile->has_survey)
-        SM_TRY(sm_clocks_tie(profile, err));
-    SM_TRY(check_window(profile, err));
-    sm_profile_recognise_trees(profile);
+    SM_TRY(sm_clocks_tie(profile, err));
+    SM_TRY(sm_check_window(profile, err));
+
+    /* The figures. Those of counters and GC events add samples, so selecting comes after. */
     SM_TRY(sm_counters_finish(profile, err));
     SM_TRY(sm_gc_finish(profile, err));
+    SM_TRY(sm_select_times(profile, err));
     sm_profile_name_metrics(profile);
-    sm_stalls_finish(profile);
-    sm_find_gc_trouble(profile);
-    sm_find_deadlocks(profile);
-    sm_find_stalls(profile);
-    sm_find_lost_samples(profile);
+    SM_TRY(fill_buckets(profile, err));
+    if (profile->options.finds_stalls)
+        SM_TRY(sm_stalls_find(profile, err));
+    order_spans(profile);
+    sm_stalls_rank(profile);
+    sm_deadlocks_group(profile);
+
+    sm_findings_find(profile);
     sm_sources_close_warnings(profile);
     return SM_OK;
 }

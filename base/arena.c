@@ -57,6 +57,18 @@ char *sm_arena_printf(sm_arena *arena, const char *format, ...)
     return copy;
 }
 
+void sm_arena_take_over(sm_arena *arena, sm_arena *other)
+{
+    if (!other->newest)
+        return;
+    struct sm_arena_block *oldest = other->newest;
+    while (oldest->older)
+        oldest = oldest->older;
+    oldest->older = arena->newest;
+    *arena = (sm_arena){other->newest, other->used, arena->total + other->total};
+    *other = (sm_arena){0};
+}
+
 void sm_arena_reset(sm_arena *arena)
 {
     if (arena->total > SMALLEST_BLOCK)

@@ -15,6 +15,8 @@ void *sm_arena_alloc(sm_arena *arena, size_t size) __attribute__((returns_nonnul
 /* A copy ended by a NUL. */
 char *sm_arena_copy(sm_arena *arena, sm_bytes text) __attribute__((returns_nonnull));
 char *sm_arena_printf(sm_arena *arena, const char *format, ...) SM_PRINTF(2, 3);
+/* Makes all that `other` holds part of `arena`, where it stays in place, and empties `other`. */
+void sm_arena_take_over(sm_arena *arena, sm_arena *other);
 /* Ends every allocation, but keeps a first block for the next ones. */
 void sm_arena_reset(sm_arena *arena);
 void sm_arena_free(sm_arena *arena);

@@ -1,8 +1,6 @@
 #include "base/memory.h"
 
-#include <malloc.h>
-#include <sys/mman.h>
-#include <unistd.h>
+#include "base/system.h"
 
 enum { HUGE_PAGE = 2 << 20, HEADER_ROOM = 64 /* for what malloc keeps before a block */ };
 
@@ -27,14 +25,11 @@ void *sm_must(void *allocated)
     return allocated;
 }
 
-/* Faults and address translation take much of the time spent on a large array. The advice covers
- * whole pages, because a mapping that is split by it could no longer be grown in place. */
+/* Faults and address translation take much of the time spent on a large array. */
 static void *prefer_huge_pages(void *block, size_t bytes)
 {
-    if (bytes >= HUGE_PAGE / 2) {
-        const size_t lead = (uintptr_t)block % (size_t)getpagesize();
-        madvise((char *)block - lead, lead + malloc_usable_size(block), MADV_HUGEPAGE);
-    }
+    if (bytes >= HUGE_PAGE / 2)
+        sm_prefer_huge_pages(block);
     return block;
 }
 

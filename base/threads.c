@@ -1,14 +1,27 @@
 #include "base/threads.h"
 
-#include <sched.h>
+#include "base/system.h"
+
 #include <signal.h>
 
-enum { STACK_SIZE = 512 * 1024 };
+/* Enough for a library that recurses into nested JSON or XML. */
+enum { STACK_SIZE = 2 << 20 };
+
+static int jobs;
+
+void sm_set_jobs(int count)
+{
+    jobs = count;
+}
+
+int sm_jobs(void)
+{
+    return jobs > 0 ? jobs : sm_core_count();
+}
 
 bool sm_start_worker(pthread_t *thread, void *(*run)(void *), void *context)
 {
-    cpu_set_t cores;
-    if (sched_getaffinity(0, sizeof cores, &cores) == 0 && CPU_COUNT(&cores) < 2)
+    if (sm_jobs() < 2)
         return false;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);

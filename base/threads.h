@@ -1,11 +1,15 @@
-/* Using a second core. Work is divided the same way without one, so results never depend on it. */
+/* Using more cores. Work is divided the same way without them, so no result depends on them. */
 #ifndef SM_BASE_THREADS_H
 #define SM_BASE_THREADS_H
 
 #include <pthread.h>
 #include <stdbool.h>
 
-/* False if there is no second core, or no thread to be had. */
+/* --jobs: how many cores to keep busy, or 0 for all. Set before any work starts. */
+void sm_set_jobs(int count);
+int sm_jobs(void);
+
+/* False if there is to be only one job, or there is no thread to be had. */
 bool sm_start_worker(pthread_t *thread, void *(*run)(void *), void *context);
 
 /* Work that goes on while its owner does something else. Neither may write what the other uses. */

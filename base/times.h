@@ -25,6 +25,7 @@ typedef struct sm_range {
 } sm_range;
 
 #define SM_EMPTY_RANGE ((sm_range){INT64_MAX, -INT64_MAX})
+#define SM_ALL_TIME ((sm_range){-INT64_MAX, INT64_MAX})
 
 static inline bool sm_range_is_empty(sm_range range)
 {
@@ -35,6 +36,12 @@ static inline void sm_range_cover(sm_range *range, int64_t time)
 {
     range->first = time < range->first ? time : range->first;
     range->last = time > range->last ? time : range->last;
+}
+
+/* The part that two ranges share, which may be empty. */
+static inline sm_range sm_range_overlap(sm_range a, sm_range b)
+{
+    return (sm_range){a.first > b.first ? a.first : b.first, a.last < b.last ? a.last : b.last};
 }
 
 static inline int64_t sm_range_length(sm_range range)

@@ -1,5 +1,6 @@
 #include "cli/baseline.h"
 
+#include "cli/loading.h"
 #include "cli/messages.h"
 
 #include <sys/stat.h>
@@ -27,7 +28,7 @@ sm_status sm_baseline_prepare(sm_options *options, sm_error *err)
         sm_warn("%s is read as an INPUT, because --baseline takes one path; give each baseline its "
                 "own, as in --baseline=old/{1,2,3}",
                 options->doubtful_input);
-    options->load.profile.keeps_runs = options->load.profile.reads_reported = true;
+    options->load.profile.keeps_runs = true;
     return SM_OK;
 }
 
@@ -47,7 +48,7 @@ sm_status sm_baseline_load(const sm_options *options, sm_profile **baseline, sm_
         return SM_OK;
     sm_load_options load = options->load;
     load.profile.is_baseline = true;
-    load.profile.cell_budget = 0;
+    load.profile.bucket_budget = 0;
     load.profile.finds_stalls = false;
     load.output_folder = NULL;
     /* A report holds its own formats, whatever it was made from. */
@@ -59,10 +60,7 @@ sm_status sm_baseline_load(const sm_options *options, sm_profile **baseline, sm_
         sm_warn("a date in --from or --to applies to the inputs only; all of the baseline is kept");
         time->from = time->to = (sm_bound){0};
     }
-    const sm_status status =
-        sm_load(options->baselines.items, options->baselines.count, &load, baseline, err);
-    sm_clear_progress();
-    return status;
+    return sm_load_finished(&options->baselines, &load, options->strict, baseline, err);
 }
 
 void sm_baseline_note_weights(const sm_job *job, const char *path)

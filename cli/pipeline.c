@@ -1,7 +1,9 @@
 #include "cli/pipeline.h"
 
+#include "base/threads.h"
 #include "cli/baseline.h"
 #include "cli/commands/command.h"
+#include "cli/loading.h"
 #include "cli/messages.h"
 #include "cli/output_files.h"
 
@@ -9,7 +11,7 @@
 #include <unistd.h>
 
 /* About 50 MB of time buckets. */
-enum { CELL_BUDGET = 1 << 20 };
+enum { BUCKET_BUDGET = 1 << 20 };
 
 static bool is_stdout(const char *path)
 {
@@ -58,15 +60,6 @@ sm_status sm_pipeline_add_outputs(sm_pipeline *pipeline, const char *usual_forma
     return SM_OK;
 }
 
-static void print_warnings(const sm_profile *profile)
-{
-    for (size_t i = 0; i < profile->sources.count; i++) {
-        const sm_source *source = &profile->sources.items[i];
-        for (size_t j = 0; j < source->warnings.count; j++)
-            sm_warn("%s: %s", source->path, source->warnings.items[j]);
-    }
-}
-
 /* An output with nothing in it is seldom what was wanted. */
 static sm_status warn_if_empty(const sm_job *job, sm_error *err)
 {
@@ -83,7 +76,7 @@ static sm_status warn_if_empty(const sm_job *job, sm_error *err)
         return status;
     if (metric->value_bound != 0 || metric->outside != 0)
         sm_warn("the filters leave nothing of the %s profile", metric->key);
-    else if (!metric->is_derived)
+    else if (!sm_metric_is_derived(metric) && metric->excluded == 0)
         sm_warn("the %s profile of the inputs is empty", metric->key);
     return SM_OK;
 }
@@ -97,19 +90,14 @@ sm_status sm_pipeline_load(sm_pipeline *pipeline, sm_error *err)
     SM_TRY(sm_baseline_prepare(options, err));
     sm_files_guard_signals();
     for (size_t i = 0; i < pipeline->targets.count; i++) {
-        if (pipeline->targets.items[i].writer->needs_cells)
-            options->load.profile.cell_budget = CELL_BUDGET;
+        if (pipeline->targets.items[i].writer->needs_buckets)
+            options->load.profile.bucket_budget = BUCKET_BUDGET;
         options->load.profile.finds_stalls |= pipeline->targets.items[i].writer->needs_stalls;
     }
-    options->load.progress = sm_show_progress;
-    const sm_status status = sm_load(options->arguments.items, options->arguments.count,
-                                     &options->load, &pipeline->profile, err);
-    sm_clear_progress();
-    SM_TRY(status);
-    print_warnings(pipeline->profile);
+    sm_set_jobs(options->jobs);
+    SM_TRY(sm_load_finished(&options->arguments, &options->load, options->strict,
+                            &pipeline->profile, err));
     SM_TRY(sm_baseline_load(options, &pipeline->baseline, err));
-    if (pipeline->baseline)
-        print_warnings(pipeline->baseline);
 
     sm_job *job = &pipeline->job;
     *job = options->job;

@@ -19,15 +19,18 @@ typedef struct sm_finding {
     const char *evidence;  /* where to see it in the input; may be NULL */
     const char *next_step; /* may be NULL */
     const char *section;   /* the id of the summary's heading that shows more */
+    /* What is at stake, as a share from 0 to 1 of the run's time or memory, so that the two
+     * compare. The message gives it in time or bytes. */
+    double stake;
 } sm_finding;
 
-/* Worst first, then in the order they came. Empty when zeroed. */
+/* By severity, then by stake, then in the order they came. Empty when zeroed. */
 typedef struct sm_findings {
     SM_ARRAY(sm_finding) list;
     sm_arena arena;
 } sm_findings;
 
-/* Copies the texts. */
+/* Copies the texts. A finding that reads the same as an earlier one is not added. */
 void sm_findings_add(sm_findings *findings, sm_finding finding);
 void sm_findings_free(sm_findings *findings);
 const char *sm_severity_name(sm_severity severity);

@@ -20,6 +20,7 @@ typedef struct sm_headline {
     /* Over all that gave a value. Reports count as one run each. */
     double sum, least, most;
     size_t runs;
+    uint32_t source; /* among a profile's `reported`: the summary that gave it */
 } sm_headline;
 
 typedef SM_ARRAY(sm_headline) sm_headlines;

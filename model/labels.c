@@ -49,6 +49,14 @@ uint32_t sm_labels_set(sm_labels *labels, sm_label_set set)
     return found;
 }
 
+uint32_t sm_labels_text(const sm_labels *labels, uint32_t set, uint32_t key)
+{
+    uint32_t id = labels->sets.items[set].others;
+    while (id != 0 && labels->others.items[id].key != key)
+        id = labels->others.items[id].next;
+    return labels->others.items[id].text;
+}
+
 void sm_add_thread_name(sm_buffer *out, const sm_stacks *stacks, const sm_thread *thread)
 {
     if (thread->name != 0) {

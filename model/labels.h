@@ -18,6 +18,8 @@ typedef struct sm_label {
     uint32_t next; /* 0 ends the list */
 } sm_label;
 
+#define SM_LABEL_CLASS "class"
+
 /* A field that is 0 is absent. */
 typedef struct sm_label_set {
     uint32_t thread;
@@ -41,6 +43,9 @@ uint32_t sm_labels_thread(sm_labels *labels, int64_t id, uint32_t name);
 uint32_t sm_labels_unnamed_thread(sm_labels *labels, int64_t id);
 uint32_t sm_labels_other(sm_labels *labels, sm_label label);
 uint32_t sm_labels_set(sm_labels *labels, sm_label_set set);
+
+/* The text of a set's label with that key; 0 if it has none. */
+uint32_t sm_labels_text(const sm_labels *labels, uint32_t set, uint32_t key);
 
 /* Adds the thread's name, or "tid=N" if it has none. */
 void sm_add_thread_name(sm_buffer *out, const sm_stacks *stacks, const sm_thread *thread);

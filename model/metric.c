@@ -8,17 +8,24 @@ void sm_metric_note_period(sm_metric *metric, int64_t period)
 {
     metric->period = !metric->has_period_said || metric->period == period ? period : SM_UNKNOWN;
     metric->has_period_said = true;
+    if (period > 0 && (metric->shortest_period == 0 || period < metric->shortest_period))
+        metric->shortest_period = period;
 }
 
-void sm_metric_note_sample_type(sm_metric *metric, sm_sample_type type)
+void sm_metric_add_note(sm_metric *metric, const char *note)
 {
-    const sm_sample_type known = metric->original.place > 0 ? metric->original : type;
-    int order = strcmp(type.period_type, known.period_type);
-    order = order ? order : strcmp(type.period_unit, known.period_unit);
-    metric->original = order > 0 ? type : known;
-    metric->original.place = type.place > known.place ? type.place : known.place;
-    if (order != 0 || type.period != known.period)
-        metric->original.period = 0;
+    for (size_t i = 0; i < metric->notes.count; i++) {
+        if (strcmp(metric->notes.items[i], note) == 0)
+            return;
+    }
+    SM_PUSH(&metric->notes, note);
+}
+
+int64_t sm_metric_weigh(const sm_metric *metric, int64_t nanos)
+{
+    const int64_t scale = sm_power_of_ten(metric->decimals);
+    const double part = (double)(nanos % metric->period) / (double)metric->period;
+    return nanos / metric->period * scale + llround(part * (double)scale);
 }
 
 double sm_metric_real(const sm_metric *metric, int64_t value)

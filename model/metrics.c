@@ -1,5 +1,4 @@
 /* The profile's list of metrics: making, naming, ordering and finding them. */
-#include "model/names/names.h"
 #include "model/profile.h"
 
 /* In the order in which the default is chosen, each with the unit that keeps the plain name. */
@@ -26,8 +25,10 @@ uint32_t sm_profile_metric(sm_profile *profile, const char *name, const char *un
         if (profile->metrics.items[i].name == name && profile->metrics.items[i].unit == unit)
             return i;
     }
-    SM_PUSH(&profile->metrics,
-            (sm_metric){.name = name, .unit = unit, .key = name, .period = SM_UNKNOWN});
+    SM_PUSH(
+        &profile->metrics,
+        (sm_metric){
+            .name = name, .unit = unit, .key = name, .period = SM_UNKNOWN, .measurement = SM_NONE});
     return (uint32_t)profile->metrics.count - 1;
 }
 
@@ -50,7 +51,7 @@ static int compare_metrics(const sm_metric *a, const sm_metric *b)
     int order =
         SM_ORDER(a->value_bound == 0 && a->outside == 0, b->value_bound == 0 && b->outside == 0);
     order = order ? order : SM_ORDER(b->is_default, a->is_default);
-    order = order ? order : SM_ORDER(a->is_derived, b->is_derived);
+    order = order ? order : SM_ORDER(sm_metric_is_derived(a), sm_metric_is_derived(b));
     order = order ? order : SM_ORDER(usual_rank(a), usual_rank(b));
     order = order ? order : strcmp(a->name, b->name);
     order = order ? order : SM_ORDER(has_usual_unit(b), has_usual_unit(a));
@@ -128,41 +129,4 @@ sm_status sm_profile_find_metric(const sm_profile *profile, const char *key, uin
     sm_error_set(err, SM_USAGE, SM_NOWHERE, "the inputs have no metric '%s'; they have ", key);
     sm_profile_list_metrics(profile, err);
     return SM_USAGE;
-}
-
-/* A counter's stacks are thread;counter, or those two reversed. See analysis/counters/tree.c. */
-static bool is_stack_of_counter(const sm_stacks *stacks, uint32_t stack, const sm_metric *metric)
-{
-    sm_bytes counter = sm_bytes_of(metric->name);
-    sm_bytes_skip(&counter, SM_COUNTER_PREFIX);
-    sm_buffer name = {0};
-    bool is_named = false;
-    for (int depth = 0; depth < 2 && stack != SM_ROOT; depth++) {
-        name.size = 0;
-        sm_add_leaf_name(&name, stacks, stack, (sm_naming){0});
-        is_named |= sm_bytes_equal(sm_buffer_bytes(&name), counter);
-        stack = stacks->nodes.items[stack].parent;
-    }
-    sm_buffer_free(&name);
-    return is_named && stack == SM_ROOT;
-}
-
-/* Samples can have a counter's name, as perf's `cycles` do, but they count their events. */
-void sm_profile_recognise_trees(sm_profile *profile)
-{
-    sm_metric *metrics = profile->metrics.items;
-    bool *has_methods = SM_NEW(bool, profile->metrics.count);
-    for (size_t i = 0; i < profile->weights.count; i++) {
-        const sm_weight *weight = &profile->weights.items[i];
-        sm_metric *metric = &metrics[weight->metric];
-        if (!metric->lacks_events || has_methods[weight->metric])
-            continue;
-        metric->was_derived = is_stack_of_counter(&profile->stacks, weight->stack, metric);
-        has_methods[weight->metric] = !metric->was_derived;
-    }
-    for (size_t i = 0; i < profile->metrics.count; i++)
-        metrics[i].was_derived |= strcmp(metrics[i].name, "gc_pause") == 0 ||
-                                  (metrics[i].lacks_events &&
-                                   sm_headline_named(&profile->reported, true, metrics[i].name));
-    free(has_methods);
 }

@@ -1,10 +1,7 @@
-/* The profile: all that the inputs said, merged. Readers fill it through model/sink.h.
+/* The profile: what the inputs said. Readers fill it through model/sink.h.
  *
- * Its life: sm_profile_new, any number of sources, sm_profile_finish, and then it is only read.
- *
- * --from, --to and time buckets count from the first event, which is known only when all inputs
- * have been read. So with those the inputs are read twice, and the first profile is the `survey`
- * that gives the second its timelines. */
+ * Each file fills a profile of its own, which is sealed and merged with the others (model/merge.h).
+ * The whole is then finished (analysis/finish.h), and from there on only read. */
 #ifndef SM_MODEL_PROFILE_H
 #define SM_MODEL_PROFILE_H
 
@@ -12,24 +9,30 @@
 #include "model/findings.h"
 #include "model/gc/events.h"
 #include "model/headlines.h"
+#include "model/jvms.h"
 #include "model/labels.h"
 #include "model/metric.h"
 #include "model/source.h"
+#include "model/spans.h"
 #include "model/stalls.h"
 #include "model/time/buckets.h"
+#include "model/time/sample_log.h"
 
 /* How the inputs are to be read. */
 typedef struct sm_profile_options {
     sm_time_options time;
-    int64_t interval;   /* --interval in nanoseconds; 0 if not given */
-    size_t cell_budget; /* 0 if no time buckets are wanted */
+    int64_t interval;     /* --interval in nanoseconds; 0 if not given */
+    size_t bucket_budget; /* 0 if no time buckets are wanted */
     /* For comparing: each INPUT is a run, whose weights are kept apart from the other runs', and
      * from whose own first event a duration in --from or --to counts. */
     bool keeps_runs;
-    bool is_baseline;    /* it may have been cut to the window already, and have no times left */
-    bool reads_reported; /* the GC figures and counters of reports among the inputs */
+    bool is_baseline; /* it may have been cut to the window already, and have no times left */
     bool finds_stalls;
     int64_t stall_after; /* --stall-after in nanoseconds; 0 if not given */
+    sm_texts spans;      /* --span: the names of those within which samples are kept */
+    sm_texts jvms;       /* --jvm: the process ids or main classes of those that are kept */
+    bool keeps_spans;
+    bool keeps_samples; /* in the sample log; sm_profile_new sets it if other options need it */
 } sm_profile_options;
 
 /* All samples with one stack, label set and metric. */
@@ -52,7 +55,11 @@ typedef struct sm_profile {
     SM_ARRAY(sm_source) sources;
     SM_ARRAY(sm_clock) clocks;
     SM_ARRAY(sm_timeline) timelines;
+    sm_jvms jvms;
+    sm_measurements measurements;
+    sm_sample_log samples; /* adds up to `weights`, if the profile `keeps_samples` */
     sm_cells cells;
+    sm_spans spans;
     sm_counters counters;
     sm_stalls stalls;
     sm_gc gc;
@@ -61,18 +68,11 @@ typedef struct sm_profile {
     sm_findings findings;
     sm_arena arena; /* for texts that last as long as the profile */
 
-    SM_ARRAY(sm_clock) surveyed_clocks;
-    bool has_survey;
+    sm_map measurement_ids;
     sm_index weight_index;
 } sm_profile;
 
-static inline bool sm_needs_survey(const sm_profile_options *options)
-{
-    return sm_has_window(&options->time) || options->cell_budget > 0;
-}
-
-/* `survey` is NULL, or a finished profile of the same inputs; it is not used after this call. */
-sm_profile *sm_profile_new(const sm_profile_options *options, const sm_profile *survey);
+sm_profile *sm_profile_new(const sm_profile_options *options);
 void sm_profile_free(sm_profile *profile);
 
 /* The metric with this name and unit, made if it is new. Both are copied. */
@@ -85,11 +85,22 @@ bool sm_profile_refine_metric(sm_profile *profile, uint32_t metric, int decimals
 /* The runs that have weight of the metric, in order. The caller releases it. */
 sm_ids sm_profile_runs(const sm_profile *profile, uint32_t metric);
 
+/* Keeps only the samples that `keeps` accepts, in the sample log and in the weights. Weights that
+ * are left with none go, and the others get new indexes. */
+sm_status sm_profile_keep_samples(sm_profile *profile,
+                                  bool (*keeps)(const sm_logged_sample *sample, void *context),
+                                  void *context, sm_error *err);
+/* A logged sample's value as its weight counts it. */
+int64_t sm_logged_value(const sm_profile *profile, const sm_logged_sample *sample);
+
+/* A span's start on its timeline, once the clocks are tied. `timeline` may be NULL. */
+int64_t sm_span_place(const sm_profile *profile, const sm_span *span, uint32_t *timeline);
+/* Adds the name of a span's thread. */
+void sm_add_span_thread(sm_buffer *out, const sm_profile *profile, const sm_span *span);
+
 /* Whether --from and --to keep an event, once the clocks are tied. One without a time is kept. */
 bool sm_profile_keeps(const sm_profile *profile, uint32_t clock, int64_t time);
 
-/* Sets each metric's `was_derived`. Part of sm_profile_finish, before trees are derived. */
-void sm_profile_recognise_trees(sm_profile *profile);
 /* Gives each metric its `key`. Part of sm_profile_finish. */
 void sm_profile_name_metrics(sm_profile *profile);
 /* The metric that outputs show unless one is named; SM_NONE if the inputs hold no stacks. */

@@ -1,57 +1,46 @@
 #include "model/sink.h"
 
-#include "analysis/stalls/tracking.h"
+#include "model/names/names.h"
 
 #include <math.h>
 
 sm_sink sm_sink_open(sm_profile *profile, const char *path, const char *format)
 {
     const char *kept = sm_arena_copy(&profile->arena, sm_bytes_of(path));
-    SM_PUSH(&profile->sources, (sm_source){.path = kept, .format = format});
+    SM_PUSH(&profile->sources, (sm_source){.path = kept, .format = format, .jvm = SM_NONE});
     return (sm_sink){profile, (uint32_t)profile->sources.count - 1, SM_NONE, NULL};
-}
-
-/* Clocks are in the order of their sources, and one log can hold very many. */
-static size_t first_of_source(const sm_clock *clocks, size_t count, uint32_t source)
-{
-    size_t first = 0;
-    while (first < count) {
-        const size_t middle = first + (count - first) / 2;
-        if (clocks[middle].source < source)
-            first = middle + 1;
-        else
-            count = middle;
-    }
-    return first;
-}
-
-/* The survey's clock for the one about to start: the same in order within the same source. */
-static const sm_clock *surveyed_clock(const sm_sink *sink)
-{
-    const sm_profile *profile = sink->profile;
-    const sm_clock *surveyed = profile->surveyed_clocks.items;
-    const size_t earlier =
-        profile->clocks.count -
-        first_of_source(profile->clocks.items, profile->clocks.count, sink->source);
-    const size_t at =
-        first_of_source(surveyed, profile->surveyed_clocks.count, sink->source) + earlier;
-    return at < profile->surveyed_clocks.count && surveyed[at].source == sink->source
-               ? &surveyed[at]
-               : NULL;
 }
 
 sm_clock *sm_sink_start_clock(sm_sink *sink, sm_clock_kind kind)
 {
-    const sm_clock *surveyed = surveyed_clock(sink);
-    SM_PUSH(&sink->profile->clocks, (sm_clock){.kind = kind,
-                                               .source = sink->source,
-                                               .range = SM_EMPTY_RANGE,
-                                               .jvm_start = SM_UNKNOWN,
-                                               .same_as = SM_NONE,
-                                               .timeline = surveyed ? surveyed->timeline : SM_NONE,
-                                               .shift = surveyed ? surveyed->shift : 0});
-    sink->clock = (uint32_t)sink->profile->clocks.count - 1;
-    return &SM_LAST(&sink->profile->clocks);
+    sm_profile *profile = sink->profile;
+    SM_PUSH(&profile->clocks, (sm_clock){.kind = kind,
+                                         .source = sink->source,
+                                         .range = SM_EMPTY_RANGE,
+                                         .recorded = SM_EMPTY_RANGE,
+                                         .jvm_start = SM_UNKNOWN,
+                                         .same_as = SM_NONE,
+                                         .jvm = profile->sources.items[sink->source].jvm,
+                                         .pid = SM_UNKNOWN,
+                                         .timeline = SM_NONE});
+    sink->clock = (uint32_t)profile->clocks.count - 1;
+    return &SM_LAST(&profile->clocks);
+}
+
+sm_jvm *sm_sink_jvm(sm_sink *sink)
+{
+    sm_profile *profile = sink->profile;
+    if (profile->sources.items[sink->source].jvm == SM_NONE)
+        sm_sink_next_jvm(sink);
+    const uint32_t jvm = profile->sources.items[sink->source].jvm;
+    if (sink->clock != SM_NONE && profile->clocks.items[sink->clock].jvm == SM_NONE)
+        profile->clocks.items[sink->clock].jvm = jvm;
+    return &profile->jvms.items[jvm];
+}
+
+void sm_sink_next_jvm(sm_sink *sink)
+{
+    sink->profile->sources.items[sink->source].jvm = sm_jvm_add(sink->profile, sink->source);
 }
 
 int64_t sm_sink_period(sm_sink *sink, uint32_t metric, int64_t recorded)
@@ -83,31 +72,55 @@ static sm_status fail_overflow(const sm_sink *sink, uint32_t metric, sm_error *e
                    sink->profile->metrics.items[metric].name);
 }
 
+static uint32_t find_measurement(const sm_sink *sink, uint32_t metric)
+{
+    sm_profile *profile = sink->profile;
+    const uint32_t last = profile->metrics.items[metric].measurement;
+    if (last != SM_NONE && profile->measurements.items[last].source == sink->source &&
+        profile->measurements.items[last].clock == sink->clock)
+        return last;
+    /* A clock is one source's, so either names the pair. */
+    const uint32_t owner = sink->clock != SM_NONE ? sink->clock : ~sink->source;
+    uint32_t *id = sm_map_at(&profile->measurement_ids, sm_pair(owner, metric));
+    if (*id == SM_NONE) {
+        *id = (uint32_t)profile->measurements.count;
+        SM_PUSH(&profile->measurements,
+                (sm_measurement){sink->source, sink->clock, metric, .range = SM_EMPTY_RANGE});
+    }
+    return profile->metrics.items[metric].measurement = *id;
+}
+
+static void log_sample(const sm_sink *sink, const sm_sample *sample, sm_logged_sample *logged)
+{
+    sm_profile *profile = sink->profile;
+    sm_measurement *measurement = &profile->measurements.items[logged->measurement];
+    measurement->samples++;
+    if (logged->time != SM_UNKNOWN)
+        sm_range_cover(&measurement->range, logged->time);
+    if (sink->sighting) {
+        measurement->is_snapshots = logged->is_sighting = true;
+        logged->sighting = *sink->sighting;
+    }
+    logged->value = sample->value;
+    logged->events = sample->events;
+    logged->nanos = sample->nanos;
+    logged->decimals = profile->metrics.items[sample->metric].decimals;
+    sm_sample_log_add(&profile->samples, logged);
+}
+
 /* The sample's value is in the metric's decimals. */
 static sm_status add_scaled(sm_sink *sink, const sm_sample *sample, sm_error *err)
 {
-    sm_profile *profile = sink->profile;
-    sm_metric *metric = &profile->metrics.items[sample->metric];
-    const bool is_timed = sample->time != SM_UNKNOWN && sink->clock != SM_NONE;
-    if (is_timed)
-        sm_sink_cover(sink, sample->time);
-    if (profile->has_survey && !sm_profile_keeps(profile, sink->clock, sample->time)) {
-        metric->outside = sm_add_clamped(metric->outside, sample->value);
-        return SM_OK;
-    }
+    sm_logged_sample logged = {.measurement = find_measurement(sink, sample->metric),
+                               .time = sink->clock != SM_NONE ? sample->time : SM_UNKNOWN};
+    if (logged.time != SM_UNKNOWN)
+        sm_sink_cover(sink, logged.time);
     const sm_weight weight = {sample->stack,  sample->labels, sample->metric,   sample->value,
                               sample->events, sample->nanos,  sm_sink_run(sink)};
-    uint32_t index;
-    if (!sm_profile_add(profile, weight, &index))
+    if (!sm_profile_add(sink->profile, weight, &logged.weight))
         return fail_overflow(sink, sample->metric, err);
-    if (is_timed && profile->options.finds_stalls)
-        sm_track(sink, sample, index);
-    if (is_timed && profile->cells.budget > 0) {
-        const sm_clock *clock = &profile->clocks.items[sink->clock];
-        if (clock->timeline != SM_NONE)
-            sm_cells_add(&profile->cells, index, clock->timeline,
-                         sm_clock_place(clock, sample->time), sample->value);
-    }
+    if (sm_sink_needs_times(sink))
+        log_sample(sink, sample, &logged);
     return SM_OK;
 }
 
@@ -127,4 +140,34 @@ sm_status sm_sink_add_fraction(sm_sink *sink, const sm_sample *sample, int decim
 sm_status sm_sink_add(sm_sink *sink, const sm_sample *sample, sm_error *err)
 {
     return sm_sink_add_fraction(sink, sample, 0, err);
+}
+
+void sm_sink_exclude(sm_sink *sink, uint32_t metric, int64_t value, const char *reason)
+{
+    const int64_t scale = sm_power_of_ten(sink->profile->metrics.items[metric].decimals);
+    if (__builtin_mul_overflow(value, scale, &value))
+        value = INT64_MAX;
+    sm_source_exclude(sink->profile, sink->source, metric, value, reason);
+}
+
+void sm_sink_add_span(sm_sink *sink, sm_span span, const sm_span_label *labels, size_t label_count)
+{
+    sm_sink_cover(sink, span.start);
+    sm_sink_cover(sink, sm_span_end(&span));
+    if (sm_sink_needs_spans(sink))
+        sm_spans_add(&sink->profile->spans, sink->clock, span, labels, label_count);
+}
+
+uint32_t sm_sink_class_label(sm_sink *sink, sm_bytes name)
+{
+    if (name.size == 0)
+        return 0;
+    sm_stacks *stacks = &sink->profile->stacks;
+    sm_buffer text = {0};
+    sm_add_class_name(&text, name);
+    sm_label label = {.number = SM_UNKNOWN};
+    label.key = sm_stacks_string(stacks, SM_BYTES(SM_LABEL_CLASS));
+    label.text = sm_stacks_string(stacks, sm_buffer_bytes(&text));
+    sm_buffer_free(&text);
+    return sm_labels_other(&sink->profile->labels, label);
 }

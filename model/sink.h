@@ -4,12 +4,6 @@
 
 #include "model/profile.h"
 
-/* What a thread dump tells of a thread, besides its sample. */
-typedef struct sm_sighting {
-    uint64_t who; /* the same in every dump of that thread, in whichever file */
-    int64_t cpu;  /* the nanoseconds of CPU time that it has used, or SM_UNKNOWN */
-} sm_sighting;
-
 typedef struct sm_sink {
     sm_profile *profile;
     uint32_t source;
@@ -44,8 +38,26 @@ static inline void sm_sink_cover(sm_sink *sink, int64_t time)
 /* False if only the range of the times matters, so that a reader may add up samples itself. */
 static inline bool sm_sink_needs_times(const sm_sink *sink)
 {
-    return sink->profile->has_survey || sink->profile->options.finds_stalls;
+    return sink->profile->options.keeps_samples;
 }
+
+/* False if sm_sink_add_span would only note the span's time, so that a reader may skip the rest. */
+static inline bool sm_sink_needs_spans(const sm_sink *sink)
+{
+    return sink->profile->options.keeps_spans;
+}
+
+/* Says what the source would show if it had happened: some sm_sight flags. */
+static inline void sm_sink_sees(sm_sink *sink, unsigned sights)
+{
+    sink->profile->sources.items[sink->source].sights |= sights;
+}
+
+/* The JVM that the source is telling of, to be filled in. It is that of the sink's present clock,
+ * and of the clocks that follow. The result lasts until another JVM is added. */
+sm_jvm *sm_sink_jvm(sm_sink *sink);
+/* What follows in the source is from another JVM. Call it before starting that one's clock. */
+void sm_sink_next_jvm(sm_sink *sink);
 
 /* The `run` of the weights that come from this source. */
 static inline uint32_t sm_sink_run(const sm_sink *sink)
@@ -58,10 +70,20 @@ static inline uint32_t sm_sink_run(const sm_sink *sink)
  * --interval, or else SM_UNKNOWN. It is noted in the metric. */
 int64_t sm_sink_period(sm_sink *sink, uint32_t metric, int64_t recorded);
 
-/* Adds a sample, unless --from or --to leave it out. Fails only if a total overflows. */
+/* Adds a sample. Fails only if a total overflows. */
 sm_status sm_sink_add(sm_sink *sink, const sm_sample *sample, sm_error *err);
 /* The same for a value that counts tenths, hundredths and so on of the unit. */
 sm_status sm_sink_add_fraction(sm_sink *sink, const sm_sample *sample, int decimals, sm_error *err);
+
+/* Counts whole units of a metric as read, but not part of its total. See sm_exclusion. */
+void sm_sink_exclude(sm_sink *sink, uint32_t metric, int64_t value, const char *reason);
+
+/* Adds a span on the sink's clock, which must be started. `labels` may be NULL. */
+void sm_sink_add_span(sm_sink *sink, sm_span span, const sm_span_label *labels, size_t label_count);
+
+/* The label set's `others` for the class of what was allocated or waited for. `name` may be spelt
+ * as the JVM does, such as "[B". */
+uint32_t sm_sink_class_label(sm_sink *sink, sm_bytes name);
 
 /* The time that `value` samples stand for. SM_UNKNOWN if the period is, or if it would not fit. */
 int64_t sm_sample_nanos(int64_t value, int decimals, int64_t period);

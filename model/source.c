@@ -1,5 +1,6 @@
 #include "model/source.h"
 
+#include "base/limit.h"
 #include "base/utf8.h"
 #include "model/profile.h"
 
@@ -100,6 +101,40 @@ void sm_source_fact(sm_profile *profile, uint32_t source, const char *name, sm_b
     of->facts.items[at] = (sm_fact){name, keep_printable(profile, value)};
 }
 
+void sm_source_note_overflow(sm_profile *profile, uint32_t source)
+{
+    sm_error limit;
+    sm_limit_error(&limit, SM_LIMIT_NODES, SM_NOWHERE);
+    sm_source_damage(profile, source, SM_NOWHERE, "further stacks end in [truncated]: %s",
+                     limit.message);
+}
+
+const char *sm_source_fact_named(const sm_source *source, const char *name)
+{
+    for (size_t i = 0; i < source->facts.count; i++) {
+        if (strcmp(source->facts.items[i].name, name) == 0)
+            return source->facts.items[i].value;
+    }
+    return NULL;
+}
+
+void sm_source_exclude(sm_profile *profile, uint32_t source, uint32_t metric, int64_t value,
+                       const char *reason)
+{
+    int64_t *excluded = &profile->metrics.items[metric].excluded;
+    *excluded = sm_add_clamped(*excluded, value);
+    sm_source *of = &profile->sources.items[source];
+    for (size_t i = 0; i < of->exclusions.count; i++) {
+        sm_exclusion *known = &of->exclusions.items[i];
+        if (known->metric == metric && strcmp(known->reason, reason) == 0) {
+            known->value = sm_add_clamped(known->value, value);
+            return;
+        }
+    }
+    SM_PUSH(&of->exclusions,
+            (sm_exclusion){metric, value, sm_arena_copy(&profile->arena, sm_bytes_of(reason))});
+}
+
 /* The last `parts` parts of a path, never from the root. */
 static sm_bytes path_end(const char *path, int parts)
 {
@@ -160,4 +195,7 @@ void sm_source_free(sm_source *source)
 {
     SM_RELEASE(&source->warnings);
     SM_RELEASE(&source->facts);
+    SM_RELEASE(&source->exclusions);
+    SM_RELEASE(&source->made_from);
+    SM_RELEASE(&source->summarises);
 }

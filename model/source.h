@@ -3,12 +3,25 @@
 #define SM_MODEL_SOURCE_H
 
 #include "base/error.h"
-#include "base/memory.h"
+#include "model/coverage.h"
 
 typedef struct sm_fact {
     const char *name;
     const char *value;
 } sm_fact;
+
+/* Weight that was read and does not belong in its metric's total. */
+typedef struct sm_exclusion {
+    uint32_t metric;
+    int64_t value;      /* in the metric's decimals */
+    const char *reason; /* such as "idle waits" */
+} sm_exclusion;
+
+/* A file that a summary says it was made from. */
+typedef struct sm_named_input {
+    const char *name;
+    int64_t bytes;
+} sm_named_input;
 
 /* The texts last as long as the profile. */
 typedef struct sm_source {
@@ -25,6 +38,18 @@ typedef struct sm_source {
     int64_t more_warnings;   /* beyond those kept */
     const char *damage;      /* the first warning that --strict makes an error, or NULL */
     SM_ARRAY(sm_fact) facts; /* worth showing, such as the JVM's version */
+    uint32_t jvm;            /* the last that it tells of, or SM_NONE */
+    unsigned sights;         /* of sm_sight */
+    SM_ARRAY(sm_exclusion) exclusions;
+    const char *left_out; /* why nothing of it counts, or NULL */
+
+    /* For finding what was given twice: */
+    sm_origin_marks made_from;           /* if it is an output of ours that tells */
+    SM_ARRAY(sm_named_input) summarises; /* if it is a summary */
+    bool has_times;  /* of its own, by which it differs from any other recording */
+    int conversions; /* 0 for a recording, and more the less a converted format keeps of one */
+    uint64_t shape;  /* a hash of its measurements' shapes */
+    uint64_t digest; /* equal for copies of one file */
 } sm_source;
 
 struct sm_profile;
@@ -40,6 +65,14 @@ void sm_source_unparsed(struct sm_profile *profile, uint32_t source, sm_position
                         sm_bytes line);
 /* Sets a fact. `name` is a literal; `value` is copied. */
 void sm_source_fact(struct sm_profile *profile, uint32_t source, const char *name, sm_bytes value);
+
+/* Counts `value`, in the metric's decimals, as excluded. `reason` is copied. */
+void sm_source_exclude(struct sm_profile *profile, uint32_t source, uint32_t metric, int64_t value,
+                       const char *reason);
+/* Says, as damage, that the limit on call paths cut some of its stacks short. */
+void sm_source_note_overflow(struct sm_profile *profile, uint32_t source);
+/* The value of a fact, or NULL. */
+const char *sm_source_fact_named(const sm_source *source, const char *name);
 
 /* Gives every source its `name`. */
 void sm_sources_name(struct sm_profile *profile);

@@ -1,55 +1,28 @@
 #include "model/stalls.h"
 
-#include "analysis/stalls/tracking.h"
-#include "model/profile.h"
+#include "model/sink.h"
 
 int64_t sm_stall_threshold(const sm_profile *profile)
 {
     return profile->options.stall_after > 0 ? profile->options.stall_after : SM_STALL_AFTER;
 }
 
-const sm_label_set *sm_stall_labels(const sm_profile *profile, const sm_stall *stall)
+const sm_span *sm_stall_at(const sm_profile *profile, size_t rank)
 {
-    return &profile->labels.sets.items[profile->weights.items[stall->weight].labels];
+    return &profile->spans.list.items[profile->stalls.list.items[rank]];
 }
 
-uint32_t sm_stall_stack(const sm_profile *profile, const sm_stall *stall)
+void sm_deadlock_add(sm_sink *sink, int64_t time, const sm_wait *waits, size_t count)
 {
-    return profile->weights.items[stall->weight].stack;
-}
-
-void sm_add_stall_thread(sm_buffer *out, const sm_profile *profile, const sm_stall *stall)
-{
-    sm_add_thread_name(out, &profile->stacks,
-                       &profile->labels.threads.items[sm_stall_labels(profile, stall)->thread]);
-}
-
-void sm_deadlock_add(sm_profile *profile, uint32_t source, const sm_wait *waits, size_t count)
-{
-    sm_stalls *stalls = &profile->stalls;
-    size_t first = 0;
-    for (size_t i = 1; i < count; i++) {
-        const int order = strcmp(waits[i].thread, waits[first].thread);
-        first = order < 0 || (order == 0 && waits[i].stack < waits[first].stack) ? i : first;
-    }
-    /* A collection moves the locks, so only threads and stacks tell one deadlock from another. */
-    sm_buffer key = {0};
-    for (size_t i = 0; i < count; i++)
-        sm_buffer_printf(&key, "%u %s\n", waits[(first + i) % count].stack,
-                         waits[(first + i) % count].thread);
-    const uint32_t id = sm_intern(&stalls->deadlock_keys, sm_buffer_bytes(&key)) - 1;
-    sm_buffer_free(&key);
-    SM_EXTEND(&stalls->deadlocks, (size_t)id + 1);
-    sm_deadlock *deadlock = &stalls->deadlocks.items[id];
-    if (deadlock->dumps++ > 0)
-        return;
-    deadlock->source = source;
+    sm_profile *profile = sink->profile;
+    sm_deadlock deadlock = {.source = sink->source, .clock = sink->clock, .time = time, .dumps = 1};
     for (size_t i = 0; i < count; i++) {
-        sm_wait wait = waits[(first + i) % count];
+        sm_wait wait = waits[i];
         wait.thread = sm_arena_copy(&profile->arena, sm_bytes_of(wait.thread));
         wait.lock = sm_arena_copy(&profile->arena, sm_bytes_of(wait.lock));
-        SM_PUSH(&deadlock->waits, wait);
+        SM_PUSH(&deadlock.waits, wait);
     }
+    SM_PUSH(&profile->stalls.deadlocks, deadlock);
 }
 
 void sm_stalls_free(sm_stalls *stalls)
@@ -58,6 +31,4 @@ void sm_stalls_free(sm_stalls *stalls)
         SM_RELEASE(&stalls->deadlocks.items[i].waits);
     SM_RELEASE(&stalls->deadlocks);
     SM_RELEASE(&stalls->list);
-    sm_strings_free(&stalls->deadlock_keys);
-    sm_tracking_free(stalls->tracking);
 }

@@ -2,21 +2,14 @@
 #ifndef SM_MODEL_STALLS_H
 #define SM_MODEL_STALLS_H
 
-#include "base/error.h"
-#include "base/times.h"
 #include "model/labels.h"
+#include "model/spans.h"
 
 #define SM_STALL_AFTER (10 * SM_SECOND)
 
-/* A thread that stayed in one stack, compared by method. */
-typedef struct sm_stall {
-    uint32_t weight; /* an index into the profile's weights, which gives stack, thread and state */
-    uint32_t timeline;
-    int64_t start; /* on the timeline */
-    int64_t duration;
-    int64_t samples; /* in that stack */
-    int64_t strays;  /* samples in between that were elsewhere */
-} sm_stall;
+/* A stall is a span in which a thread stayed in one stack, compared by method. Its labels count: */
+#define SM_LABEL_SAMPLES "samples"      /* the samples in that stack */
+#define SM_LABEL_STRAYS "stray_samples" /* those in between that were elsewhere */
 
 /* One link of a deadlock: `thread` waits for `lock`, which the next link's thread holds.
  * The texts last as long as the profile. */
@@ -26,39 +19,36 @@ typedef struct sm_wait {
     uint32_t stack;   /* SM_ROOT if unknown */
 } sm_wait;
 
+/* Readers add one each time that they see it. Once the profile is finished, each stands once. */
 typedef struct sm_deadlock {
     SM_ARRAY(sm_wait) waits; /* a ring */
-    uint32_t source;         /* the first that shows it */
-    int64_t dumps;           /* how many do */
+    uint32_t source, clock;  /* where it was first seen; the clock may be SM_NONE */
+    int64_t time;            /* on that clock, or SM_UNKNOWN */
+    int64_t dumps;           /* how often it was seen */
 } sm_deadlock;
 
 /* Empty when zeroed. */
 typedef struct sm_stalls {
-    SM_ARRAY(sm_stall) list; /* longest first; filled only with the option `finds_stalls` */
+    sm_ids list; /* of spans, longest first; filled only with the option `finds_stalls` */
     SM_ARRAY(sm_deadlock) deadlocks;
     int64_t stuck_reports; /* threads and compilations that a watchdog's report calls stuck */
     /* Whether an empty result means anything: */
-    bool can_show_stalls;    /* some thread has timed samples, or is in two timed dumps */
-    bool can_show_deadlocks; /* an input is a thread dump that tells of locks */
-    bool has_watchdog;       /* an input holds a watchdog's reports */
-    int64_t longest_watch;   /* the longest stall that the inputs could have shown */
-    struct sm_tracking *tracking;
-    sm_strings deadlock_keys;
+    bool can_show_stalls;  /* some thread has timed samples, or is in two timed dumps */
+    bool has_watchdog;     /* an input holds a watchdog's reports */
+    int64_t longest_watch; /* the longest stall that the inputs could have shown */
 } sm_stalls;
 
 struct sm_profile;
+struct sm_sink;
 
 /* --stall-after, or its default. */
 int64_t sm_stall_threshold(const struct sm_profile *profile);
+/* The stall of that rank in the list. */
+const sm_span *sm_stall_at(const struct sm_profile *profile, size_t rank);
 
-const sm_label_set *sm_stall_labels(const struct sm_profile *profile, const sm_stall *stall);
-uint32_t sm_stall_stack(const struct sm_profile *profile, const sm_stall *stall);
-/* Adds the name of its thread. */
-void sm_add_stall_thread(sm_buffer *out, const struct sm_profile *profile, const sm_stall *stall);
-
-/* Notes that a dump shows this ring. The texts are copied. */
-void sm_deadlock_add(struct sm_profile *profile, uint32_t source, const sm_wait *waits,
-                     size_t count);
+/* Notes that the source shows this ring at `time`, which is on the sink's clock or SM_UNKNOWN. The
+ * texts are copied. */
+void sm_deadlock_add(struct sm_sink *sink, int64_t time, const sm_wait *waits, size_t count);
 
 void sm_stalls_free(sm_stalls *stalls);
 

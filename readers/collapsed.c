@@ -319,6 +319,7 @@ static sm_status read_lines(collapsed *file, sm_error *err)
 static sm_status collapsed_read(sm_input *in, sm_sink *out, sm_error *err)
 {
     collapsed file = {.in = in, .out = out, .is_differential = is_differential(in)};
+    out->profile->sources.items[out->source].conversions = 2;
     file.metric = sm_profile_metric(out->profile, "samples", SM_UNIT_SAMPLES);
     file.period = sm_sink_period(out, file.metric, SM_UNKNOWN);
     if (file.is_differential) {

@@ -20,23 +20,12 @@ sm_sink sm_open_source(sm_profile *profile, const char *path, const char *format
 void sm_skip_file(sm_profile *profile, const char *path, const sm_origin *origin,
                   const char *reason);
 
-/* Fails, naming `path`, unless a source from `first_source` on was read. */
-sm_status sm_expect_sources(const sm_profile *profile, size_t first_source, const char *path,
+/* Whether a path within a folder or archive leads through `.previous`, where `record` keeps the
+ * recording that it replaced. That is read only if it is named itself. */
+bool sm_is_set_aside(const char *path);
+
+/* Fails, naming `path`, unless one of the sources from `first` up to `end` was read. */
+sm_status sm_expect_sources(const sm_profile *profile, size_t first, size_t end, const char *path,
                             sm_error *err);
-
-/* The members of one archive, and of those within it, that were skipped. A jar has thousands, so
- * they share one warning. Empty when zeroed. */
-typedef struct sm_skips {
-    int64_t count;
-    char *first_path;
-    const char *first_reason;
-    sm_buffer names; /* of the first few */
-} sm_skips;
-
-/* `reason` is a literal. */
-void sm_skips_add(sm_skips *skips, const char *path, const char *reason);
-/* Adds a source for them all, if there are any, and frees them. */
-void sm_skips_close(sm_skips *skips, sm_profile *profile, const char *archive,
-                    const sm_origin *origin);
 
 #endif

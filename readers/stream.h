@@ -4,8 +4,8 @@
 
 #include "readers/sources.h"
 
-/* Adds one source per file in the stream. Damage is left in the sources, as warnings. */
-sm_status sm_read_stream(sm_profile *profile, const char *path, sm_feed feed,
-                         const sm_origin *origin, sm_error *err);
+/* `part` must be empty. */
+sm_status sm_read_stream(sm_profile *part, const char *path, sm_feed feed, const sm_origin *origin,
+                         sm_error *err);
 
 #endif

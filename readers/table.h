@@ -24,6 +24,7 @@
     X(gc_vmlog) \
     X(gc_j9) \
     X(gc_j9_old) \
+    X(report_summary) \
     /* end */
 /* clang-format on */
 

@@ -22,6 +22,24 @@
 #define SM_PPROF_KEY_PERIOD_UNIT "period_unit"
 #define SM_PPROF_KEY_PERIOD_VALUE "period_value"
 
+/* Other comments say what the file was made from, so that it is not counted beside that: each is
+ * SM_PPROF_MARK and these pairs. See sm_origin_mark. */
+#define SM_PPROF_MARK "#stackmill-made-from"
+#define SM_PPROF_KEY_RECORDING "recording" /* in hexadecimal */
+#define SM_PPROF_KEY_FROM "from"           /* these two: absent for a recording without times */
+#define SM_PPROF_KEY_TO "to"
+#define SM_PPROF_KEY_FILTERED "filtered"
+
+/* How a metric stood in another producer's file, so that it can be written the same. The reader
+ * leaves it in a note on the metric, whose fields are joined by tabs in this order. */
+typedef struct sm_pprof_layout {
+    int place;        /* among the file's sample types, from 1; 0 if no such file has the metric */
+    long long period; /* 0 unless all such files agree */
+    const char *period_type, *period_unit;
+} sm_pprof_layout;
+
+#define SM_PPROF_LAYOUT_NOTE "pprof"
+
 typedef enum sm_part {
     SM_PART_VALUE,
     SM_PART_EVENTS,

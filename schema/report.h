@@ -14,4 +14,7 @@
 #define SM_REPORT_GENERATOR "stackmill"
 #define SM_REPORT_HEAD 512
 
+/* Within a recording's folder, where `record` keeps the one before. */
+#define SM_PREVIOUS_FOLDER ".previous"
+
 #endif

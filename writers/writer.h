@@ -37,7 +37,7 @@ typedef struct sm_writer {
     const char *name;       /* as typed after --format */
     const char *endings[3]; /* ended by NULL */
     bool is_binary;         /* never sent to a terminal */
-    bool needs_cells;       /* it draws a timeline */
+    bool needs_buckets;     /* it draws a timeline */
     bool needs_stalls;      /* it shows stalls, which take a little time to look for */
     bool holds_weights;     /* for other tools, so --baseline scales them only with --compare */
     sm_status (*write)(const sm_job *job, sm_output *out, sm_error *err);

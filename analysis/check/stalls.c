@@ -1,15 +1,15 @@
 /* The rule on stalls and deadlocks: --no-stalls. */
 #include "analysis/check/measures.h"
 
-static void note_longest_stall(sm_trial *trial, const sm_stall *stall)
+static void note_longest_stall(sm_trial *trial, const sm_span *stall)
 {
     const sm_profile *profile = trial->evidence->profile;
     sm_buffer text = {0};
-    sm_add_stall_thread(&text, profile, stall);
+    sm_add_span_thread(&text, profile, stall);
     sm_buffer_printf(&text, " stayed for %s in ", sm_format_duration(stall->duration).text);
     sm_naming naming = trial->evidence->query->naming;
     naming.no_folders = true;
-    sm_add_leaf_name(&text, &profile->stacks, sm_stall_stack(profile, stall), naming);
+    sm_add_leaf_name(&text, &profile->stacks, stall->stack, naming);
     sm_trial_note(trial, "Thread %s.", sm_buffer_text(&text));
     sm_buffer_free(&text);
 }
@@ -55,24 +55,26 @@ static sm_status expect_threads(const sm_profile *profile, const bool *kept, sm_
     const sm_stalls *stalls = &profile->stalls;
     if (stalls->has_watchdog)
         return SM_OK;
-    if (!stalls->can_show_stalls && !stalls->can_show_deadlocks)
+    if (!stalls->can_show_stalls && !(sm_profile_sights(profile, false) & SM_SEES_DEADLOCKS))
         return sm_cannot(err, "the inputs hold no timed samples of threads, and no thread dump "
                               "that tells of locks");
     for (size_t i = 0; i < profile->weights.count; i++) {
-        if (kept[i] && !profile->metrics.items[profile->weights.items[i].metric].is_derived)
+        if (kept[i] &&
+            !sm_metric_is_derived(&profile->metrics.items[profile->weights.items[i].metric]))
             return SM_OK;
     }
     return sm_cannot(err, "the filters leave no sample of any thread");
 }
 
 /* As in the summary, the filters apply to stalls, and a deadlock always counts. */
-static sm_status judge_stalls(sm_trial *trial, const bool *kept, sm_error *err)
+static sm_status judge_stalls(sm_trial *trial, const bool *kept, const bool *kept_spans,
+                              sm_error *err)
 {
     const sm_stalls *stalls = &trial->evidence->profile->stalls;
     int64_t count = 0;
     for (size_t i = 0; i < stalls->list.count; i++) {
-        if (kept[stalls->list.items[i].weight] && count++ == 0)
-            note_longest_stall(trial, &stalls->list.items[i]);
+        if (kept_spans[stalls->list.items[i]] && count++ == 0)
+            note_longest_stall(trial, sm_stall_at(trial->evidence->profile, i));
     }
     const int64_t left_out = (int64_t)stalls->list.count - count;
     const int64_t found = count + (int64_t)stalls->deadlocks.count + stalls->stuck_reports;
@@ -100,8 +102,13 @@ sm_status sm_measure_stalls(sm_trial *trial, sm_error *err)
     bool *kept = SM_NEW(bool, evidence->profile->weights.count);
     sm_status status = sm_filter_apply(evidence->query->filter, evidence->profile,
                                        evidence->query->naming, kept, err);
+    bool *kept_spans = SM_NEW(bool, evidence->profile->spans.list.count);
     if (status == SM_OK)
-        status = judge_stalls(trial, kept, err);
+        status = sm_filter_spans(evidence->query->filter, evidence->profile,
+                                 evidence->query->naming, kept_spans, err);
+    if (status == SM_OK)
+        status = judge_stalls(trial, kept, kept_spans, err);
+    free(kept_spans);
     free(kept);
     return status;
 }

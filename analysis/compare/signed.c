@@ -165,9 +165,10 @@ static uint32_t add_metric(sm_profile *to, const sm_metric *new, const sm_metric
     const uint32_t id = sm_profile_metric(to, new->name, unit);
     sm_metric *metric = &to->metrics.items[id];
     metric->decimals = new->decimals > old->decimals ? new->decimals : old->decimals;
-    metric->is_derived = new->is_derived;
+    metric->origin = new->origin;
     if (strcmp(new->unit, old->unit) == 0) {
-        metric->original = new->original;
+        for (size_t i = 0; i < new->notes.count; i++)
+            sm_metric_add_note(metric, new->notes.items[i]);
         sm_metric_note_period(metric, new->period);
         sm_metric_note_period(metric, old->period);
     }
@@ -219,7 +220,7 @@ static sm_status copy_metrics(const side *after, const side *before, const sm_ba
     for (uint32_t i = 0; i < after->from->metrics.count && query->all_metrics; i++) {
         const sm_metric *metric = &after->from->metrics.items[i];
         const uint32_t other = sm_baseline_metric(before->from, metric);
-        if (i != query->metric && !metric->is_derived && other != SM_NONE &&
+        if (i != query->metric && !sm_metric_is_derived(metric) && other != SM_NONE &&
             strcmp(before->from->metrics.items[other].key, metric->key) == 0 &&
             strcmp(before->from->metrics.items[other].unit, metric->unit) == 0)
             SM_TRY(copy_metric(after, before, baseline, i, err));
@@ -231,7 +232,7 @@ static sm_status copy_metrics(const side *after, const side *before, const sm_ba
 sm_status sm_signed_profile(const sm_profile *profile, const sm_baseline *baseline,
                             const sm_query *query, sm_profile **result, sm_error *err)
 {
-    sm_profile *to = *result = sm_profile_new(&(sm_profile_options){0}, NULL);
+    sm_profile *to = *result = sm_profile_new(&(sm_profile_options){0});
     const sm_label base = {.number = SM_UNKNOWN,
                            .key = sm_stacks_string(&to->stacks, SM_BYTES("pprof::base")),
                            .text = sm_stacks_string(&to->stacks, SM_BYTES("true"))};

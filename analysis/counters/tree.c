@@ -7,14 +7,15 @@ static uint32_t add_metric(sm_profile *profile, const sm_counter *counter)
 {
     const char *name = counter->key;
     for (size_t i = 0; i < profile->metrics.count; i++) {
-        if (strcmp(profile->metrics.items[i].name, name) == 0) {
+        const sm_metric *metric = &profile->metrics.items[i];
+        const bool is_left_out = metric->origin == SM_FROM_SAVED_TREE && metric->value_bound == 0;
+        if (strcmp(metric->name, name) == 0 && !is_left_out) {
             name = sm_arena_printf(&profile->arena, SM_COUNTER_PREFIX "%s", name);
             break;
         }
     }
     const uint32_t id = sm_profile_metric(profile, name, counter->unit);
-    profile->metrics.items[id].is_derived = true;
-    profile->metrics.items[id].is_counter = true;
+    profile->metrics.items[id].origin = SM_FROM_COUNTER;
     sm_profile_refine_metric(profile, id, counter->decimals);
     return id;
 }

@@ -38,19 +38,18 @@ void sm_find_stalls(sm_profile *profile)
 {
     if (profile->stalls.list.count == 0)
         return;
-    const sm_stall *longest = profile->stalls.list.items;
+    const sm_span *longest = sm_stall_at(profile, 0);
     sm_buffer message = {0}, evidence = {0};
     sm_buffer_add_text(&message, "Thread \"");
-    sm_add_stall_thread(&message, profile, longest);
+    sm_add_span_thread(&message, profile, longest);
     sm_buffer_printf(&message, "\" stayed in one stack for %s, in ",
                      sm_format_duration(longest->duration).text);
-    sm_add_leaf_name(&message, &profile->stacks, sm_stall_stack(profile, longest),
-                     (sm_naming){.no_folders = true});
+    sm_add_leaf_name(&message, &profile->stacks, longest->stack, (sm_naming){.no_folders = true});
     sm_buffer_add_char(&message, '.');
     sm_buffer_printf(&evidence, "%s of %s or more; this one starts at %s.",
                      sm_format_counted((int64_t)profile->stalls.list.count, "stall").text,
                      sm_format_duration(sm_stall_threshold(profile)).text,
-                     sm_format_duration(longest->start).text);
+                     sm_format_duration(sm_span_place(profile, longest, NULL)).text);
     sm_findings_add(&profile->findings,
                     (sm_finding){.id = "stall",
                                  .severity = SM_SEVERITY_WARNING,

@@ -92,7 +92,7 @@ static sm_status add_run(builder *tree, const sm_gc_run *run, sm_error *err)
             const sm_bytes name = sm_bytes_of(collector ? collector : "[unknown collector]");
             root = child_named(tree, SM_ROOT, sm_gc_name(tree->profile, name));
             tree->metric = sm_profile_metric(tree->profile, "gc_pause", SM_UNIT_NANOSECONDS);
-            tree->profile->metrics.items[tree->metric].is_derived = true;
+            tree->profile->metrics.items[tree->metric].origin = SM_FROM_GC;
         }
         SM_TRY(add_pause(tree, root, &events[i], err));
     }
@@ -101,7 +101,9 @@ static sm_status add_run(builder *tree, const sm_gc_run *run, sm_error *err)
 
 sm_status sm_gc_build_tree(sm_profile *profile, sm_error *err)
 {
-    builder tree = {.profile = profile, .sums_first = !profile->has_survey};
+    const sm_profile_options *options = &profile->options;
+    builder tree = {.profile = profile,
+                    .sums_first = !sm_has_window(&options->time) && options->bucket_budget == 0};
     sm_status status = SM_OK;
     for (size_t i = 0; i < profile->gc.runs.count && status == SM_OK; i++)
         status = add_run(&tree, &profile->gc.runs.items[i], err);

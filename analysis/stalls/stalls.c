@@ -24,55 +24,70 @@ static bool *find_named_stacks(const sm_stacks *stacks)
     return is_named;
 }
 
-static bool is_long_enough(const sm_profile *profile, const sm_run *run)
+static bool is_long_enough(const sm_profile *profile, const sm_stretch *stretch)
 {
-    const int64_t length = sm_range_length(run->range);
+    const int64_t length = sm_range_length(stretch->range);
     return length >= sm_stall_threshold(profile) &&
-           (run->on_cpu == SM_UNKNOWN || run->on_cpu >= length / LEAST_CPU_PART);
+           (stretch->on_cpu == SM_UNKNOWN || stretch->on_cpu >= length / LEAST_CPU_PART);
 }
 
-static void list_stalls(sm_profile *profile, const sm_runs *runs)
+static void add_stall(sm_profile *profile, const sm_stretch *stretch)
 {
+    const sm_weight *weight = &profile->weights.items[stretch->weight];
+    const sm_label_set *set = &profile->labels.sets.items[weight->labels];
+    const sm_span stall = {
+        .kind = SM_SPAN_STALL,
+        .name = sm_stacks_string(&profile->stacks, SM_BYTES("stall")),
+        .thread = set->thread,
+        .state = set->state,
+        .stack = weight->stack,
+        .start = sm_add_clamped(stretch->range.first, -profile->clocks.items[stretch->clock].shift),
+        .duration = sm_range_length(stretch->range)};
+    sm_span_label labels[2];
+    labels[0] = sm_number_label(&profile->stacks, SM_LABEL_SAMPLES, stretch->samples);
+    labels[1] = sm_number_label(&profile->stacks, SM_LABEL_STRAYS, stretch->strays);
+    sm_spans_add(&profile->spans, stretch->clock, stall, labels, SM_COUNT_OF(labels));
+}
+
+sm_status sm_stalls_find(sm_profile *profile, sm_error *err)
+{
+    sm_stretches stretches;
+    const sm_status status = sm_track_threads(profile, &stretches, err);
     bool *is_named = NULL, *fails = NULL;
-    for (size_t i = 0; i < runs->count; i++) {
-        const sm_run *run = &runs->items[i];
-        const uint32_t stack = profile->weights.items[run->weight].stack;
-        if (!is_long_enough(profile, run) || sm_is_idle(&profile->stacks, stack, run->state))
+    for (size_t i = 0; i < stretches.count; i++) {
+        const sm_stretch *stretch = &stretches.items[i];
+        const uint32_t stack = profile->weights.items[stretch->weight].stack;
+        if (!is_long_enough(profile, stretch) ||
+            sm_is_idle(&profile->stacks, stack, stretch->state))
             continue;
-        is_named = is_named ? is_named : find_named_stacks(&profile->stacks);
-        fails = fails ? fails : sm_failed_stacks(&profile->stacks);
+        if (!is_named) {
+            is_named = find_named_stacks(&profile->stacks);
+            fails = sm_failed_stacks(&profile->stacks);
+        }
         if (is_named[stack] && !fails[stack])
-            SM_PUSH(&profile->stalls.list,
-                    (sm_stall){run->weight, run->timeline, run->range.first,
-                               sm_range_length(run->range), run->samples, run->strays});
+            add_stall(profile, stretch);
     }
     free(is_named);
     free(fails);
+    SM_RELEASE(&stretches);
+    return status;
 }
 
 static int compare_stalls(const void *a, const void *b, void *context)
 {
-    const sm_profile *profile = context;
-    const sm_stall *x = a, *y = b;
-    const sm_thread *s = &profile->labels.threads.items[sm_stall_labels(profile, x)->thread];
-    const sm_thread *t = &profile->labels.threads.items[sm_stall_labels(profile, y)->thread];
-    int order = SM_ORDER(y->duration, x->duration);
-    order = order ? order : SM_ORDER(x->timeline, y->timeline);
-    order = order ? order : SM_ORDER(x->start, y->start);
-    order = order ? order
-                  : sm_bytes_compare(sm_stacks_text(&profile->stacks, s->name),
-                                     sm_stacks_text(&profile->stacks, t->name));
-    order = order ? order : SM_ORDER(s->id, t->id);
-    return order ? order : SM_ORDER(x->weight, y->weight);
+    const sm_span *spans = context;
+    const uint32_t i = *(const uint32_t *)a, j = *(const uint32_t *)b;
+    const int order = SM_ORDER(spans[j].duration, spans[i].duration);
+    return order ? order : SM_ORDER(i, j);
 }
 
-void sm_stalls_finish(sm_profile *profile)
+void sm_stalls_rank(sm_profile *profile)
 {
-    sm_stalls *stalls = &profile->stalls;
-    if (!stalls->tracking)
-        return;
-    sm_runs runs = sm_tracking_collect(profile);
-    list_stalls(profile, &runs);
-    SM_RELEASE(&runs);
-    sm_sort(stalls->list.items, stalls->list.count, sizeof(sm_stall), compare_stalls, profile);
+    sm_ids *list = &profile->stalls.list;
+    for (uint32_t i = 0; i < profile->spans.list.count; i++) {
+        if (profile->spans.list.items[i].kind == SM_SPAN_STALL)
+            SM_PUSH(list, i);
+    }
+    sm_sort(list->items, list->count, sizeof *list->items, compare_stalls,
+            profile->spans.list.items);
 }

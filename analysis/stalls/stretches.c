@@ -1,11 +1,11 @@
 #include "analysis/stalls/stretches.h"
 
-/* A sample earns 1 and a stray costs 9, so one in ten may stray, and the first after three. */
-enum { STRAY_COST = 9, FIRST_CREDIT = 6 };
-/* Three may stray in a row, and one more for each 36 samples of the run. */
-enum { CREDIT_CAP = 3 * STRAY_COST, SAMPLES_PER_CAP = 4 };
-/* Short runs are kept only in case samples come out of order, and so only up to this many. */
-enum { SHORT_RUNS_KEPT = 1 << 17 };
+/* So one sample in ten may stray, and the first after three. */
+enum { STRAY_COST = 9, FIRST_SCORE = 6 };
+/* Three may stray in a row, and one more for each 36 samples of the stretch. */
+enum { SCORE_CAP = 3 * STRAY_COST, SAMPLES_PER_CAP = 4 };
+/* Short stretches are kept only in case samples come out of order, and so only up to this many. */
+enum { SHORT_STRETCHES_KEPT = 1 << 17 };
 
 static const sm_frame *leaf_frame(const sm_stacks *stacks, uint32_t stack)
 {
@@ -13,7 +13,7 @@ static const sm_frame *leaf_frame(const sm_stacks *stacks, uint32_t stack)
 }
 
 /* A loop that calls System.nanoTime, or that is interrupted, is there only part of the time. */
-uint32_t sm_run_stack(const sm_stacks *stacks, uint32_t stack)
+uint32_t sm_stretch_stack(const sm_stacks *stacks, uint32_t stack)
 {
     for (; stack != SM_ROOT; stack = stacks->nodes.items[stack].parent) {
         const sm_frame *frame = leaf_frame(stacks, stack);
@@ -36,7 +36,7 @@ static bool are_same_function(const sm_stacks *stacks, uint32_t a, uint32_t b)
                       x->code != SM_CODE_MARKER);
 }
 
-bool sm_runs_match(const sm_stacks *stacks, const sm_run *a, const sm_run *b)
+bool sm_stretches_match(const sm_stacks *stacks, const sm_stretch *a, const sm_stretch *b)
 {
     if (a->state != b->state)
         return false;
@@ -51,7 +51,8 @@ bool sm_runs_match(const sm_stacks *stacks, const sm_run *a, const sm_run *b)
 }
 
 /* A blocked thread wakes now and then to look at its lock, which takes far less than this. */
-bool sm_run_has_worked(const sm_stacks *stacks, const sm_run *earlier, const sm_run *later)
+bool sm_stretch_has_worked(const sm_stacks *stacks, const sm_stretch *earlier,
+                           const sm_stretch *later)
 {
     if (earlier->cpu_last == SM_UNKNOWN || later->cpu_first == SM_UNKNOWN)
         return false;
@@ -60,86 +61,87 @@ bool sm_run_has_worked(const sm_stacks *stacks, const sm_run *earlier, const sm_
            later->state != 0 && !sm_bytes_is(sm_stacks_text(stacks, later->state), "RUNNABLE");
 }
 
-void sm_run_join(sm_run *run, const sm_run *more)
+void sm_stretch_join(sm_stretch *stretch, const sm_stretch *more)
 {
-    run->votes += more->weight == run->weight ? more->votes : -more->votes;
-    if (run->votes < 0) {
-        run->weight = more->weight;
-        run->votes = -run->votes;
+    stretch->votes += more->weight == stretch->weight ? more->votes : -more->votes;
+    if (stretch->votes < 0) {
+        stretch->weight = more->weight;
+        stretch->votes = -stretch->votes;
     }
-    if (more->range.last >= run->range.last) {
-        run->cpu_last = more->cpu_last;
-        run->is_open_after = more->is_open_after;
+    if (more->range.last >= stretch->range.last) {
+        stretch->cpu_last = more->cpu_last;
+        stretch->is_open_after = more->is_open_after;
     }
-    sm_range_cover(&run->range, more->range.first);
-    sm_range_cover(&run->range, more->range.last);
-    run->samples += more->samples;
-    run->strays += more->strays;
-    run->on_cpu = run->on_cpu == SM_UNKNOWN || more->on_cpu == SM_UNKNOWN
-                      ? SM_UNKNOWN
-                      : sm_add_clamped(run->on_cpu, more->on_cpu);
+    sm_range_cover(&stretch->range, more->range.first);
+    sm_range_cover(&stretch->range, more->range.last);
+    stretch->samples += more->samples;
+    stretch->strays += more->strays;
+    stretch->on_cpu = stretch->on_cpu == SM_UNKNOWN || more->on_cpu == SM_UNKNOWN
+                          ? SM_UNKNOWN
+                          : sm_add_clamped(stretch->on_cpu, more->on_cpu);
 }
 
-static void end_run(sm_contender *contender, bool is_open, sm_run_store *store)
+static void end_stretch(sm_candidate *candidate, bool is_open, sm_stretch_store *store)
 {
-    sm_run *run = &contender->run;
-    run->is_open_after = is_open;
-    const bool may_grow =
-        (is_open || run->is_open_before) && run->samples > 1 && store->runs.count < SHORT_RUNS_KEPT;
-    if (may_grow || (run->samples > 1 && sm_range_length(run->range) >= store->threshold))
-        SM_PUSH(&store->runs, *run);
-    run->samples = 0;
+    sm_stretch *stretch = &candidate->stretch;
+    stretch->is_open_after = is_open;
+    const bool may_grow = (is_open || stretch->is_open_before) && stretch->samples > 1 &&
+                          store->stretches.count < SHORT_STRETCHES_KEPT;
+    if (may_grow || (stretch->samples > 1 && sm_range_length(stretch->range) >= store->threshold))
+        SM_PUSH(&store->stretches, *stretch);
+    stretch->samples = 0;
 }
 
-static void extend(sm_contender *contender, const sm_run *next)
+static void extend(sm_candidate *candidate, const sm_stretch *next)
 {
-    sm_run_join(&contender->run, next);
-    contender->run.strays += contender->pending;
-    contender->pending = 0;
-    const int64_t cap = CREDIT_CAP + contender->run.samples / SAMPLES_PER_CAP;
-    contender->credit += next->samples;
-    contender->credit = contender->credit < cap ? contender->credit : cap;
+    sm_stretch_join(&candidate->stretch, next);
+    candidate->stretch.strays += candidate->pending;
+    candidate->pending = 0;
+    const int64_t cap = SCORE_CAP + candidate->stretch.samples / SAMPLES_PER_CAP;
+    candidate->score += next->samples;
+    candidate->score = candidate->score < cap ? candidate->score : cap;
 }
 
-static void charge(sm_contender *contender, const sm_run *stray, sm_run_store *store)
+static void count_stray(sm_candidate *candidate, const sm_stretch *stray, sm_stretch_store *store)
 {
-    if (stray->range.last < contender->run.range.first) /* it came late, from before the run */
+    if (stray->range.last <
+        candidate->stretch.range.first) /* it came late, from before the stretch */
         return;
-    contender->pending += stray->samples;
-    contender->credit -= STRAY_COST * stray->samples;
-    if (contender->credit < 0)
-        end_run(contender, false, store);
+    candidate->pending += stray->samples;
+    candidate->score -= STRAY_COST * stray->samples;
+    if (candidate->score < 0)
+        end_stretch(candidate, false, store);
 }
 
-void sm_contest_add(sm_contest *contest, const sm_run *next, sm_run_store *store)
+void sm_candidates_add(sm_candidates *candidates, const sm_stretch *next, sm_stretch_store *store)
 {
-    sm_contender *both = contest->contenders;
+    sm_candidate *both = candidates->both;
     bool is_taken = false;
-    for (sm_contender *contender = both; contender < both + 2; contender++) {
-        if (contender->run.samples == 0)
+    for (sm_candidate *candidate = both; candidate < both + 2; candidate++) {
+        if (candidate->stretch.samples == 0)
             continue;
-        if (!sm_runs_match(store->stacks, &contender->run, next)) {
-            charge(contender, next, store);
-        } else if (sm_run_has_worked(store->stacks, &contender->run, next)) {
-            end_run(contender, false, store);
+        if (!sm_stretches_match(store->stacks, &candidate->stretch, next)) {
+            count_stray(candidate, next, store);
+        } else if (sm_stretch_has_worked(store->stacks, &candidate->stretch, next)) {
+            end_stretch(candidate, false, store);
         } else {
-            extend(contender, next);
+            extend(candidate, next);
             is_taken = true;
         }
     }
     if (is_taken)
         return;
-    sm_contender *weaker = both[0].run.samples <= both[1].run.samples ? &both[0] : &both[1];
-    if (weaker->run.samples > 0)
-        end_run(weaker, false, store);
-    const int64_t credit = FIRST_CREDIT + next->samples;
-    *weaker = (sm_contender){*next, credit < CREDIT_CAP ? credit : CREDIT_CAP, 0};
+    sm_candidate *weaker = both[0].stretch.samples <= both[1].stretch.samples ? &both[0] : &both[1];
+    if (weaker->stretch.samples > 0)
+        end_stretch(weaker, false, store);
+    const int64_t score = FIRST_SCORE + next->samples;
+    *weaker = (sm_candidate){*next, score < SCORE_CAP ? score : SCORE_CAP, 0};
 }
 
-void sm_contest_close(sm_contest *contest, sm_run_store *store)
+void sm_candidates_close(sm_candidates *candidates, sm_stretch_store *store)
 {
-    for (size_t i = 0; i < SM_COUNT_OF(contest->contenders); i++) {
-        if (contest->contenders[i].run.samples > 0)
-            end_run(&contest->contenders[i], true, store);
+    for (size_t i = 0; i < SM_COUNT_OF(candidates->both); i++) {
+        if (candidates->both[i].stretch.samples > 0)
+            end_stretch(&candidates->both[i], true, store);
     }
 }

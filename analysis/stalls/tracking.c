@@ -1,6 +1,6 @@
 #include "analysis/stalls/tracking.h"
 
-#include "analysis/stalls/stretches.h"
+#include "base/map.h"
 
 /* A thread that is not sampled for a quarter of --stall-after has been elsewhere, unless that is
  * only a few periods or hardly more than a second. */
@@ -11,36 +11,27 @@ typedef enum use { USE_UNDECIDED, USE_NONE, USE_ON_CPU, USE_ALWAYS } use;
 
 /* One thread in one metric. */
 typedef struct follower {
-    sm_contest contest;
+    sm_candidates candidates;
     uint32_t clock;
     sm_range seen;
     int64_t latest; /* the newest time since the last jump */
 } follower;
 
-struct sm_tracking {
+typedef struct tracker {
+    sm_profile *profile;
     SM_ARRAY(use) uses; /* by metric */
     SM_ARRAY(follower) followers;
     sm_map follower_ids;
     sm_map sampled_clocks; /* the keys are those that have followed samples */
-    sm_run_store store;
-    sm_runs sightings;
+    sm_stretch_store store;
+    sm_stretches sightings;
     sm_map last_sightings; /* by thread */
-};
-
-static struct sm_tracking *tracking_of(sm_profile *profile)
-{
-    if (!profile->stalls.tracking) {
-        profile->stalls.tracking = SM_NEW(struct sm_tracking, 1);
-        profile->stalls.tracking->store =
-            (sm_run_store){.stacks = &profile->stacks, .threshold = sm_stall_threshold(profile)};
-    }
-    return profile->stalls.tracking;
-}
+} tracker;
 
 /* Only samples taken by a clock say where a thread was; allocations and lock events do not. */
 static use decide_use(const sm_metric *metric)
 {
-    if (metric->is_derived || strcmp(metric->unit, SM_UNIT_SAMPLES) != 0)
+    if (sm_metric_is_derived(metric) || strcmp(metric->unit, SM_UNIT_SAMPLES) != 0)
         return USE_NONE;
     if (strcmp(metric->name, "cpu") == 0)
         return USE_ON_CPU;
@@ -55,24 +46,26 @@ static void note_watch(sm_stalls *stalls, sm_range seen)
     stalls->longest_watch = length > stalls->longest_watch ? length : stalls->longest_watch;
 }
 
-static sm_run run_of(const sm_sink *sink, const sm_sample *sample, uint32_t weight)
+/* A stretch of one sample. Threads of two JVMs can have one name and id. */
+static sm_stretch stretch_of(const sm_profile *profile, const sm_logged_sample *sample)
 {
-    const sm_profile *profile = sink->profile;
-    const sm_label_set *labels = &profile->labels.sets.items[sample->labels];
-    return (sm_run){.who = labels->thread,
-                    .clock = sink->clock,
-                    .stack = sm_run_stack(&profile->stacks, sample->stack),
-                    .state = labels->state,
-                    .weight = weight,
-                    .votes = 1,
-                    .range = {sample->time, sample->time},
-                    .samples = 1,
-                    .cpu_first = SM_UNKNOWN,
-                    .cpu_last = SM_UNKNOWN,
-                    .on_cpu = SM_UNKNOWN};
+    const sm_weight *weight = &profile->weights.items[sample->weight];
+    const sm_label_set *labels = &profile->labels.sets.items[weight->labels];
+    const uint32_t clock = profile->measurements.items[sample->measurement].clock;
+    return (sm_stretch){.who = sm_pair(profile->clocks.items[clock].jvm, labels->thread),
+                        .clock = clock,
+                        .stack = sm_stretch_stack(&profile->stacks, weight->stack),
+                        .state = labels->state,
+                        .weight = sample->weight,
+                        .votes = 1,
+                        .range = {sample->time, sample->time},
+                        .samples = 1,
+                        .cpu_first = SM_UNKNOWN,
+                        .cpu_last = SM_UNKNOWN,
+                        .on_cpu = SM_UNKNOWN};
 }
 
-static follower *follower_of(struct sm_tracking *tracking, uint32_t thread, uint32_t metric)
+static follower *follower_of(tracker *tracking, uint32_t thread, uint32_t metric)
 {
     uint32_t *id = sm_map_at(&tracking->follower_ids, sm_pair(thread, metric));
     if (*id == SM_NONE) {
@@ -91,25 +84,25 @@ static int64_t longest_gap(int64_t threshold, int64_t nanos)
                : gap;
 }
 
-static void track_sample(const sm_sink *sink, const sm_sample *sample, uint32_t weight)
+static void track_sample(tracker *tracking, const sm_logged_sample *sample)
 {
-    sm_profile *profile = sink->profile;
-    struct sm_tracking *tracking = tracking_of(profile);
-    SM_EXTEND(&tracking->uses, (size_t)sample->metric + 1);
-    use *how = &tracking->uses.items[sample->metric];
+    sm_profile *profile = tracking->profile;
+    const uint32_t metric = profile->weights.items[sample->weight].metric;
+    SM_EXTEND(&tracking->uses, (size_t)metric + 1);
+    use *how = &tracking->uses.items[metric];
     if (*how == USE_UNDECIDED)
-        *how = decide_use(&profile->metrics.items[sample->metric]);
+        *how = decide_use(&profile->metrics.items[metric]);
     if (*how == USE_NONE)
         return;
-    sm_run next = run_of(sink, sample, weight);
-    if (next.who == 0)
+    sm_stretch next = stretch_of(tracking->profile, sample);
+    if ((uint32_t)next.who == 0) /* it names no thread */
         return;
-    follower *thread = follower_of(tracking, (uint32_t)next.who, sample->metric);
-    if (thread->clock != sink->clock) {
-        sm_contest_close(&thread->contest, &tracking->store);
+    follower *thread = follower_of(tracking, (uint32_t)next.who, metric);
+    if (thread->clock != next.clock) {
+        sm_candidates_close(&thread->candidates, &tracking->store);
         note_watch(&profile->stalls, thread->seen);
-        *thread = (follower){.clock = sink->clock, .seen = SM_EMPTY_RANGE, .latest = -INT64_MAX};
-        sm_map_at(&tracking->sampled_clocks, sink->clock);
+        *thread = (follower){.clock = next.clock, .seen = SM_EMPTY_RANGE, .latest = -INT64_MAX};
+        sm_map_at(&tracking->sampled_clocks, next.clock);
     }
     sm_range_cover(&thread->seen, sample->time);
     if (next.stack == SM_ROOT)
@@ -118,44 +111,35 @@ static void track_sample(const sm_sink *sink, const sm_sample *sample, uint32_t 
     next.gap = longest_gap(tracking->store.threshold, sample->nanos);
     next.is_open_before = llabs(sm_add_clamped(sample->time, -thread->latest)) > next.gap;
     if (next.is_open_before)
-        sm_contest_close(&thread->contest, &tracking->store);
+        sm_candidates_close(&thread->candidates, &tracking->store);
     if (next.is_open_before || sample->time > thread->latest)
         thread->latest = sample->time;
-    sm_contest_add(&thread->contest, &next, &tracking->store);
+    sm_candidates_add(&thread->candidates, &next, &tracking->store);
 }
 
 /* Dumps may come in any order, and from several files, so they are followed only at the end. */
-static void track_sighting(const sm_sink *sink, const sm_sample *sample, uint32_t weight,
-                           sm_sighting sighting)
+static void track_sighting(tracker *tracking, const sm_logged_sample *sample)
 {
-    struct sm_tracking *tracking = tracking_of(sink->profile);
-    const sm_stacks *stacks = &sink->profile->stacks;
-    sm_run next = run_of(sink, sample, weight);
+    const sm_sighting sighting = sample->sighting;
+    const sm_stacks *stacks = &tracking->profile->stacks;
+    sm_stretch next = stretch_of(tracking->profile, sample);
     next.who = sighting.who;
     next.cpu_first = next.cpu_last = sighting.cpu;
     uint32_t *id = sm_map_at(&tracking->last_sightings, sighting.who);
-    sm_run *last = *id != SM_NONE ? &tracking->sightings.items[*id] : NULL;
+    sm_stretch *last = *id != SM_NONE ? &tracking->sightings.items[*id] : NULL;
     if (last && last->clock == next.clock && last->range.last <= sample->time &&
-        sm_runs_match(stacks, last, &next) && !sm_run_has_worked(stacks, last, &next)) {
-        sm_run_join(last, &next);
+        sm_stretches_match(stacks, last, &next) && !sm_stretch_has_worked(stacks, last, &next)) {
+        sm_stretch_join(last, &next);
         return;
     }
     *id = (uint32_t)tracking->sightings.count;
     SM_PUSH(&tracking->sightings, next);
 }
 
-void sm_track(const sm_sink *sink, const sm_sample *sample, uint32_t weight)
-{
-    if (sink->sighting)
-        track_sighting(sink, sample, weight, *sink->sighting);
-    else
-        track_sample(sink, sample, weight);
-}
-
-static int compare_runs(const void *a, const void *b, void *context)
+static int compare_stretches(const void *a, const void *b, void *context)
 {
     (void)context;
-    const sm_run *x = a, *y = b;
+    const sm_stretch *x = a, *y = b;
     int order = SM_ORDER(x->timeline, y->timeline);
     order = order ? order : SM_ORDER(x->who, y->who);
     order = order ? order : SM_ORDER(x->range.first, y->range.first);
@@ -165,60 +149,60 @@ static int compare_runs(const void *a, const void *b, void *context)
     return order ? order : SM_ORDER(x->weight, y->weight);
 }
 
-/* Puts the runs on their timelines, each thread's together and in order. */
-static void place_runs(const sm_profile *profile, sm_runs *runs)
+/* Puts the stretches on their timelines, each thread's together and in order. */
+static void place_stretches(const sm_profile *profile, sm_stretches *stretches)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < runs->count; i++) {
-        sm_run run = runs->items[i];
-        const sm_clock *clock = &profile->clocks.items[run.clock];
-        run.timeline = clock->timeline;
-        run.range = (sm_range){sm_clock_place(clock, run.range.first),
-                               sm_clock_place(clock, run.range.last)};
-        if (run.timeline != SM_NONE)
-            runs->items[kept++] = run;
+    for (size_t i = 0; i < stretches->count; i++) {
+        sm_stretch stretch = stretches->items[i];
+        const sm_clock *clock = &profile->clocks.items[stretch.clock];
+        stretch.timeline = clock->timeline;
+        stretch.range = (sm_range){sm_clock_place(clock, stretch.range.first),
+                                   sm_clock_place(clock, stretch.range.last)};
+        if (stretch.timeline != SM_NONE)
+            stretches->items[kept++] = stretch;
     }
-    runs->count = kept;
-    sm_sort(runs->items, runs->count, sizeof *runs->items, compare_runs, NULL);
+    stretches->count = kept;
+    sm_sort(stretches->items, stretches->count, sizeof *stretches->items, compare_stretches, NULL);
 }
 
-static bool are_same_thread(const sm_run *a, const sm_run *b)
+static bool are_same_thread(const sm_stretch *a, const sm_stretch *b)
 {
     return a->timeline == b->timeline && a->who == b->who;
 }
 
-static bool continues(const sm_stacks *stacks, const sm_run *run, const sm_run *next)
+static bool continues(const sm_stacks *stacks, const sm_stretch *stretch, const sm_stretch *next)
 {
-    const int64_t gap = sm_add_clamped(next->range.first, -run->range.last);
-    return are_same_thread(run, next) && sm_runs_match(stacks, run, next) &&
-           (gap <= 0 || (run->is_open_after && next->is_open_before && gap <= run->gap));
+    const int64_t gap = sm_add_clamped(next->range.first, -stretch->range.last);
+    return are_same_thread(stretch, next) && sm_stretches_match(stacks, stretch, next) &&
+           (gap <= 0 || (stretch->is_open_after && next->is_open_before && gap <= stretch->gap));
 }
 
-/* Joins the parts of a run that were in several files or metrics, or out of order. */
-static void join_parts(const sm_stacks *stacks, sm_runs *runs)
+/* Joins the parts of a stretch that were in several files or metrics, or out of order. */
+static void join_parts(const sm_stacks *stacks, sm_stretches *stretches)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < runs->count; i++) {
-        if (kept > 0 && continues(stacks, &runs->items[kept - 1], &runs->items[i]))
-            sm_run_join(&runs->items[kept - 1], &runs->items[i]);
+    for (size_t i = 0; i < stretches->count; i++) {
+        if (kept > 0 && continues(stacks, &stretches->items[kept - 1], &stretches->items[i]))
+            sm_stretch_join(&stretches->items[kept - 1], &stretches->items[i]);
         else
-            runs->items[kept++] = runs->items[i];
+            stretches->items[kept++] = stretches->items[i];
     }
-    runs->count = kept;
+    stretches->count = kept;
 }
 
-static void follow_sightings(sm_profile *profile, struct sm_tracking *tracking)
+static void follow_sightings(sm_profile *profile, tracker *tracking)
 {
-    const sm_runs *sightings = &tracking->sightings;
-    sm_contest contest = {0};
+    const sm_stretches *sightings = &tracking->sightings;
+    sm_candidates candidates = {0};
     sm_range seen = SM_EMPTY_RANGE;
     for (size_t i = 0; i < sightings->count; i++) {
-        const sm_run *next = &sightings->items[i];
-        sm_contest_add(&contest, next, &tracking->store);
+        const sm_stretch *next = &sightings->items[i];
+        sm_candidates_add(&candidates, next, &tracking->store);
         sm_range_cover(&seen, next->range.first);
         sm_range_cover(&seen, next->range.last);
         if (i + 1 == sightings->count || !are_same_thread(next, next + 1)) {
-            sm_contest_close(&contest, &tracking->store);
+            sm_candidates_close(&candidates, &tracking->store);
             note_watch(&profile->stalls, seen);
             seen = SM_EMPTY_RANGE;
         }
@@ -227,18 +211,18 @@ static void follow_sightings(sm_profile *profile, struct sm_tracking *tracking)
 
 /* Samples that show only short-lived threads still show that none stalled, so a recording watches
  * for as long as it lasts, through all of its files. */
-static void note_recordings(sm_profile *profile, const struct sm_tracking *tracking)
+static void note_recordings(sm_profile *profile, const tracker *tracking)
 {
-    sm_runs parts = {0};
+    sm_stretches parts = {0};
     for (size_t i = 0; i < tracking->sampled_clocks.entries.count; i++) {
         const uint32_t clock = (uint32_t)tracking->sampled_clocks.entries.items[i].key;
-        SM_PUSH(&parts, (sm_run){.clock = clock, .range = profile->clocks.items[clock].range});
+        SM_PUSH(&parts, (sm_stretch){.clock = clock, .range = profile->clocks.items[clock].range});
     }
-    place_runs(profile, &parts);
+    place_stretches(profile, &parts);
     const int64_t gap = longest_gap(tracking->store.threshold, SM_UNKNOWN);
     sm_range whole = SM_EMPTY_RANGE;
     for (size_t i = 0; i < parts.count; i++) {
-        const sm_run *part = &parts.items[i];
+        const sm_stretch *part = &parts.items[i];
         if (i == 0 || part->timeline != part[-1].timeline ||
             part->range.first > sm_add_clamped(whole.last, gap))
             whole = part->range;
@@ -249,36 +233,42 @@ static void note_recordings(sm_profile *profile, const struct sm_tracking *track
     SM_RELEASE(&parts);
 }
 
-sm_runs sm_tracking_collect(sm_profile *profile)
+static void end_tracking(tracker *tracking)
 {
-    struct sm_tracking *tracking = tracking_of(profile);
+    sm_profile *profile = tracking->profile;
     for (size_t i = 0; i < tracking->followers.count; i++) {
-        sm_contest_close(&tracking->followers.items[i].contest, &tracking->store);
+        sm_candidates_close(&tracking->followers.items[i].candidates, &tracking->store);
         note_watch(&profile->stalls, tracking->followers.items[i].seen);
     }
     if (profile->stalls.can_show_stalls)
         note_recordings(profile, tracking);
-    place_runs(profile, &tracking->store.runs);
-    join_parts(&profile->stacks, &tracking->store.runs);
-    place_runs(profile, &tracking->sightings);
+    place_stretches(profile, &tracking->store.stretches);
+    join_parts(&profile->stacks, &tracking->store.stretches);
+    place_stretches(profile, &tracking->sightings);
     follow_sightings(profile, tracking);
-    const sm_runs runs = tracking->store.runs;
-    tracking->store.runs = (sm_runs){0};
-    sm_tracking_free(tracking);
-    profile->stalls.tracking = NULL;
-    return runs;
 }
 
-void sm_tracking_free(struct sm_tracking *tracking)
+sm_status sm_track_threads(sm_profile *profile, sm_stretches *stretches, sm_error *err)
 {
-    if (!tracking)
-        return;
-    SM_RELEASE(&tracking->uses);
-    SM_RELEASE(&tracking->followers);
-    SM_RELEASE(&tracking->store.runs);
-    SM_RELEASE(&tracking->sightings);
-    sm_map_free(&tracking->follower_ids);
-    sm_map_free(&tracking->sampled_clocks);
-    sm_map_free(&tracking->last_sightings);
-    free(tracking);
+    tracker tracking = {
+        .profile = profile,
+        .store = {.stacks = &profile->stacks, .threshold = sm_stall_threshold(profile)}};
+    sm_sample_cursor cursor = {.log = &profile->samples};
+    while (sm_sample_cursor_next(&cursor)) {
+        if (cursor.sample.time == SM_UNKNOWN)
+            continue;
+        if (cursor.sample.is_sighting)
+            track_sighting(&tracking, &cursor.sample);
+        else
+            track_sample(&tracking, &cursor.sample);
+    }
+    end_tracking(&tracking);
+    *stretches = tracking.store.stretches;
+    SM_RELEASE(&tracking.uses);
+    SM_RELEASE(&tracking.followers);
+    SM_RELEASE(&tracking.sightings);
+    sm_map_free(&tracking.follower_ids);
+    sm_map_free(&tracking.sampled_clocks);
+    sm_map_free(&tracking.last_sightings);
+    return sm_sample_cursor_close(&cursor, err);
 }

@@ -38,7 +38,6 @@ static sm_status judge(sm_pipeline *pipeline, sm_check *check, sm_error *err)
     SM_TRY(check_rules(options, err));
     SM_TRY(sm_pipeline_add_outputs(pipeline, NULL, err));
     options->load.profile.finds_stalls |= sm_rules_have(&options->rules, SM_RULE_NO_STALLS);
-    options->load.profile.reads_reported = true;
     SM_TRY(sm_pipeline_load(pipeline, err));
     sm_job *job = &pipeline->job;
     const sm_evidence evidence = {job->profile, &job->baseline, &job->query, job->metric_is_named};
@@ -53,7 +52,7 @@ static int run(sm_options *options)
     if (options->format && options->outputs.count == 0)
         SM_PUSH(&options->outputs, "-");
     sm_pipeline pipeline = {.options = options};
-    sm_check check = {.is_strict = options->load.strict};
+    sm_check check = {.is_strict = options->strict};
     sm_error err;
     const sm_status status = judge(&pipeline, &check, &err);
     const bool has_failed = sm_check_fails(&check, check.verdict);

@@ -127,6 +127,8 @@ void sm_options_free(sm_options *options)
     SM_RELEASE(&options->recording.agent_options);
     SM_RELEASE(&options->baselines);
     SM_RELEASE(&options->load.profile.time.offsets);
+    SM_RELEASE(&options->load.profile.spans);
+    SM_RELEASE(&options->load.profile.jvms);
     sm_filter_free(&options->filter);
     sm_rules_free(&options->rules);
 }

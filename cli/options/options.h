@@ -19,6 +19,8 @@ typedef struct sm_options {
     sm_rules rules;
     sm_job job; /* all but its profile, metric and filter */
     sm_recording_settings recording;
+    int jobs; /* 0 if not given */
+    bool strict;
     bool json;
     bool quiet;
     bool help;

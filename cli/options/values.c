@@ -52,6 +52,15 @@ sm_status sm_set_rows(void *field, const char *value, sm_error *err)
     return SM_OK;
 }
 
+sm_status sm_set_core_count(void *field, const char *value, sm_error *err)
+{
+    int64_t count;
+    if (!sm_parse_int(sm_bytes_of(value), &count) || count < 1 || count > 1024)
+        return expected("a number from 1 to 1024", err);
+    *(int *)field = (int)count;
+    return SM_OK;
+}
+
 sm_status sm_set_width(void *field, const char *value, sm_error *err)
 {
     sm_bytes text = sm_bytes_of(value);

@@ -42,6 +42,7 @@ sm_status sm_series_open(sm_sink *sink, sm_counter_type type, uint32_t thread, u
                                            .source = sink->source,
                                            .clock = sink->clock,
                                            .thread = thread,
+                                           .jvm_start = SM_UNKNOWN,
                                            .start = SM_UNKNOWN,
                                            .elapsed = SM_UNKNOWN,
                                            .stopwatch = SM_NONE});
@@ -49,17 +50,18 @@ sm_status sm_series_open(sm_sink *sink, sm_counter_type type, uint32_t thread, u
     return SM_OK;
 }
 
-sm_status sm_series_resume(sm_sink *sink, sm_counter_type type, uint64_t run, uint32_t *series,
+sm_status sm_series_resume(sm_sink *sink, sm_counter_type type, int64_t jvm_start, uint32_t *series,
                            sm_error *err)
 {
     sm_counters *counters = &sink->profile->counters;
-    uint32_t *id = sm_map_at(&counters->runs, run);
+    uint32_t *id = sm_map_at(&counters->runs, (uint64_t)jvm_start);
     *id = *id != SM_NONE ? *id : (uint32_t)counters->runs.entries.count;
     uint32_t *known =
         sm_map_at(&counters->series_of_runs, sm_pair(*id, find_counter(sink->profile, type)));
     if (*known == SM_NONE)
         SM_TRY(sm_series_open(sink, type, 0, known, err));
     *series = *known;
+    counters->series.items[*series].jvm_start = jvm_start;
     return SM_OK;
 }
 
@@ -136,6 +138,28 @@ sm_status sm_series_add(sm_sink *sink, uint32_t series, int64_t time, sm_decimal
                         sm_error *err)
 {
     return sm_series_add_point(sink, series, (sm_point){.time = time}, value, err);
+}
+
+sm_status sm_series_take_over(sm_sink *sink, const sm_counter *counter, sm_series *series,
+                              uint32_t thread, uint32_t *id, sm_error *err)
+{
+    const sm_counter_type type = {sm_bytes_of(counter->name), counter->unit, counter->kind};
+    if (series->jvm_start != SM_UNKNOWN)
+        SM_TRY(sm_series_resume(sink, type, series->jvm_start, id, err));
+    else
+        SM_TRY(sm_series_open(sink, type, thread, id, err));
+    sm_series *to = &sink->profile->counters.series.items[*id];
+    to->counts_from_zero = series->counts_from_zero;
+    to->start = series->start;
+    to->elapsed = series->elapsed;
+    SM_RESERVE(&to->points, to->points.count + series->points.count);
+    for (size_t i = 0; i < series->points.count; i++) {
+        const sm_point point = series->points.items[i];
+        SM_TRY(sm_series_add_point(sink, *id, point, (sm_decimal){point.value, counter->decimals},
+                                   err));
+    }
+    SM_RELEASE(&series->points);
+    return SM_OK;
 }
 
 sm_decimal sm_decimal_of(double value, int decimals)

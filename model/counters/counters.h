@@ -64,6 +64,8 @@ typedef struct sm_series {
     uint32_t source;
     uint32_t clock;  /* SM_NONE if it has no times */
     uint32_t thread; /* of sm_labels; 0 for the whole, which every run has once finished */
+    int64_t
+        jvm_start; /* see sm_series_resume; SM_UNKNOWN for a series that no other file continues */
     /* A reader may set these four. */
     bool counts_from_zero; /* the first cumulative reading is a rise too, as a lone one always is */
     int64_t start;         /* when counting began, on its clock, or SM_UNKNOWN */
@@ -111,9 +113,9 @@ struct sm_sink;
 /* A new series on the sink's present clock. `thread` is 0 for the whole process. */
 sm_status sm_series_open(struct sm_sink *sink, sm_counter_type type, uint32_t thread,
                          uint32_t *series, sm_error *err);
-/* The whole-process series that this function opened for the same `run`, in any source, or else
- * a new one. */
-sm_status sm_series_resume(struct sm_sink *sink, sm_counter_type type, uint64_t run,
+/* The whole-process series that this function opened for the JVM with that start, or else a new
+ * one. Other files continue it too, unless the start is SM_UNKNOWN. */
+sm_status sm_series_resume(struct sm_sink *sink, sm_counter_type type, int64_t jvm_start,
                            uint32_t *series, sm_error *err);
 /* `time` is on the series' clock, or SM_UNKNOWN. `value` may be SM_MISSING. */
 sm_status sm_series_add(struct sm_sink *sink, uint32_t series, int64_t time, sm_decimal value,
@@ -123,6 +125,10 @@ sm_status sm_series_add_point(struct sm_sink *sink, uint32_t series, sm_point po
                               sm_decimal value, sm_error *err);
 /* `value` rounded to `decimals` places; SM_MISSING if it is not finite or does not fit. */
 sm_decimal sm_decimal_of(double value, int decimals);
+
+/* Moves the points of `series`, which is another profile's, to one like it on the sink's clock. */
+sm_status sm_series_take_over(struct sm_sink *sink, const sm_counter *counter, sm_series *series,
+                              uint32_t thread, uint32_t *id, sm_error *err);
 
 void sm_counters_free(sm_counters *counters);
 

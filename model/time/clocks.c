@@ -1,43 +1,7 @@
 #include "model/time/clocks.h"
 
+#include "base/map.h"
 #include "model/profile.h"
-
-/* Files of one JVM disagree on its start by the rounding of their stamps and a little more. */
-#define SAME_START SM_SECOND
-
-static sm_bytes folder_of(const sm_source *source)
-{
-    return sm_path_folder(sm_bytes_of(source->path));
-}
-
-/* Which JVM of a recording a file is from: 2 for "profile.2.hpl", and 1 without a number. */
-static int64_t jvm_number(const sm_source *source)
-{
-    sm_bytes name = sm_bytes_from(sm_bytes_of(source->path), folder_of(source).size);
-    int64_t number;
-    sm_bytes_take_until(&name, '.');
-    return sm_take_int(&name, &number) && sm_bytes_starts(name, ".") ? number : 1;
-}
-
-static bool are_companions(const sm_source *a, const sm_source *b)
-{
-    return sm_bytes_equal(folder_of(a), folder_of(b)) && jvm_number(a) == jvm_number(b);
-}
-
-/* The JVM start on which the files beside this clock's agree, or SM_UNKNOWN. */
-static int64_t start_from_companions(const sm_profile *profile, const sm_clock *clock)
-{
-    const sm_source *sources = profile->sources.items;
-    sm_range starts = SM_EMPTY_RANGE;
-    for (size_t i = 0; i < profile->clocks.count; i++) {
-        const sm_clock *other = &profile->clocks.items[i];
-        if (other->jvm_start != SM_UNKNOWN && other->source != clock->source &&
-            are_companions(&sources[other->source], &sources[clock->source]))
-            sm_range_cover(&starts, other->jvm_start);
-    }
-    return !sm_range_is_empty(starts) && sm_range_length(starts) <= SAME_START ? starts.first
-                                                                               : SM_UNKNOWN;
-}
 
 /* The wall time at which the clock read 0, as far as the files tell. */
 static int64_t zero_from_files(const sm_profile *profile, const sm_clock *clock)
@@ -46,9 +10,9 @@ static int64_t zero_from_files(const sm_profile *profile, const sm_clock *clock)
         return 0;
     if (clock->kind != SM_CLOCK_UPTIME)
         return SM_UNKNOWN;
-    if (clock->jvm_start != SM_UNKNOWN || clock->is_ambiguous)
+    if (clock->jvm_start != SM_UNKNOWN || clock->is_ambiguous || clock->jvm == SM_NONE)
         return clock->jvm_start;
-    return start_from_companions(profile, clock);
+    return profile->jvms.items[clock->jvm].start;
 }
 
 static bool names_source(const sm_offset *offset, const sm_source *source)
@@ -165,35 +129,60 @@ static void place_alike(sm_profile *profile)
     }
 }
 
-/* Uptime clocks of files that lie side by side count from the same JVM's start. */
-static uint32_t timeline_of_same_jvm(const sm_profile *profile, const sm_clock *clock)
+/* Uptime clocks of one JVM count from the same start. Two files of one format may be of two JVMs
+ * that nothing tells apart, so they are left to their reader. `firsts` has each JVM's first clock.
+ */
+static uint32_t timeline_of_same_jvm(const sm_profile *profile, uint32_t id, sm_map *firsts)
 {
-    const sm_source *own = &profile->sources.items[clock->source];
-    if (clock->kind != SM_CLOCK_UPTIME || clock->is_ambiguous)
+    const sm_clock *clock = &profile->clocks.items[id];
+    if (clock->kind != SM_CLOCK_UPTIME || clock->is_ambiguous || clock->jvm == SM_NONE)
         return SM_NONE;
-    for (const sm_clock *other = profile->clocks.items; other < clock; other++) {
-        const sm_source *source = &profile->sources.items[other->source];
-        if (other->kind == SM_CLOCK_UPTIME && !other->is_ambiguous && other->timeline != SM_NONE &&
-            profile->timelines.items[other->timeline].apart &&
-            strcmp(source->format, own->format) != 0 && are_companions(source, own))
-            return other->timeline;
-    }
-    return SM_NONE;
+    uint32_t *first = sm_map_at(firsts, clock->jvm);
+    if (*first == SM_NONE)
+        *first = id;
+    const sm_clock *other = &profile->clocks.items[*first];
+    const sm_source *sources = profile->sources.items;
+    if (strcmp(sources[other->source].format, sources[clock->source].format) == 0)
+        return SM_NONE;
+    return other->timeline;
 }
 
 static void place_apart(sm_profile *profile)
 {
-    for (size_t i = 0; i < profile->clocks.count; i++) {
+    sm_map firsts = {0};
+    for (uint32_t i = 0; i < profile->clocks.count; i++) {
         sm_clock *clock = &profile->clocks.items[i];
         if (clock->timeline != SM_NONE || sm_range_is_empty(clock->range) || offset_of(profile, i))
             continue;
+        const uint32_t of_jvm = timeline_of_same_jvm(profile, i, &firsts);
         if (clock->same_as < i)
             clock->timeline = profile->clocks.items[clock->same_as].timeline;
         if (clock->timeline == SM_NONE)
-            clock->timeline = timeline_of_same_jvm(profile, clock);
+            clock->timeline = of_jvm;
         if (clock->timeline == SM_NONE)
             clock->timeline = add_timeline(profile, why_apart(clock->kind));
     }
+    sm_map_free(&firsts);
+}
+
+/* Makes each clock of a series read the same as the one before it. */
+static void chain_series(sm_profile *profile)
+{
+    sm_strings versions = {0};
+    sm_map lasts = {0};
+    for (uint32_t i = 0; i < profile->clocks.count; i++) {
+        sm_clock *clock = &profile->clocks.items[i];
+        if (!clock->is_of_series || sm_range_is_empty(clock->range))
+            continue;
+        const char *version =
+            sm_source_fact_named(&profile->sources.items[clock->source], "jvm_version");
+        uint32_t *last =
+            sm_map_at(&lasts, sm_intern(&versions, sm_bytes_of(version ? version : "")));
+        clock->same_as = *last;
+        *last = i;
+    }
+    sm_map_free(&lasts);
+    sm_strings_free(&versions);
 }
 
 /* Places the clocks whose offset is a duration, counted from the first timeline's first event. */
@@ -214,19 +203,6 @@ static void place_after_others(sm_profile *profile)
     }
 }
 
-static int64_t first_event_of_run(const sm_profile *profile, const sm_clock *clock)
-{
-    const sm_source *sources = profile->sources.items;
-    sm_range range = SM_EMPTY_RANGE;
-    for (size_t i = 0; i < profile->clocks.count; i++) {
-        const sm_clock *other = &profile->clocks.items[i];
-        if (other->timeline == clock->timeline && !sm_range_is_empty(other->range) &&
-            sources[other->source].argument == sources[clock->source].argument)
-            sm_range_cover(&range, sm_clock_place(other, other->range.first));
-    }
-    return range.first;
-}
-
 /* Lays compared runs over each other, so that "--from 10s" drops the warm-up of every one. */
 static void start_runs_together(sm_profile *profile)
 {
@@ -235,16 +211,31 @@ static void start_runs_together(sm_profile *profile)
         time->to.kind == SM_BOUND_WALL)
         return;
     sm_range *ranges = measure_timelines(profile);
-    int64_t *delays = SM_NEW(int64_t, profile->clocks.count);
+    sm_map run_ids = {0};
+    SM_ARRAY(sm_range) runs = {0}; /* of each INPUT on each timeline */
+    uint32_t *run_of = SM_NEW(uint32_t, profile->clocks.count);
     for (size_t i = 0; i < profile->clocks.count; i++) {
         const sm_clock *clock = &profile->clocks.items[i];
-        if (clock->timeline != SM_NONE)
-            delays[i] = sm_range_length(
-                (sm_range){ranges[clock->timeline].first, first_event_of_run(profile, clock)});
+        uint32_t *id = sm_map_at(
+            &run_ids, sm_pair(clock->timeline, profile->sources.items[clock->source].argument));
+        if (*id == SM_NONE) {
+            *id = (uint32_t)runs.count;
+            SM_PUSH(&runs, SM_EMPTY_RANGE);
+        }
+        run_of[i] = *id;
+        if (!sm_range_is_empty(clock->range))
+            sm_range_cover(&runs.items[*id], sm_clock_place(clock, clock->range.first));
     }
-    for (size_t i = 0; i < profile->clocks.count; i++)
-        profile->clocks.items[i].shift = sm_add_clamped(profile->clocks.items[i].shift, -delays[i]);
-    free(delays);
+    for (size_t i = 0; i < profile->clocks.count; i++) {
+        sm_clock *clock = &profile->clocks.items[i];
+        if (clock->timeline == SM_NONE)
+            continue;
+        const sm_range delay = {ranges[clock->timeline].first, runs.items[run_of[i]].first};
+        clock->shift = sm_add_clamped(clock->shift, -sm_range_length(delay));
+    }
+    free(run_of);
+    SM_RELEASE(&runs);
+    sm_map_free(&run_ids);
     free(ranges);
 }
 
@@ -299,6 +290,7 @@ static sm_status place_window(sm_profile *profile, sm_error *err)
 sm_status sm_clocks_tie(sm_profile *profile, sm_error *err)
 {
     SM_TRY(check_offsets(profile, err));
+    chain_series(profile);
     place_in_wall_time(profile);
     place_alike(profile);
     place_apart(profile);
@@ -311,6 +303,5 @@ sm_status sm_clocks_tie(sm_profile *profile, sm_error *err)
 
 sm_range sm_timeline_clip(const sm_timeline *timeline, sm_range range)
 {
-    return (sm_range){range.first > timeline->from ? range.first : timeline->from,
-                      range.last < timeline->to ? range.last : timeline->to};
+    return sm_range_overlap(range, (sm_range){timeline->from, timeline->to});
 }

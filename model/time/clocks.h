@@ -20,13 +20,20 @@ typedef enum sm_clock_kind {
 typedef struct sm_clock {
     sm_clock_kind kind;
     uint32_t source;
-    sm_range range;    /* of its events, before --from and --to */
+    sm_range range; /* of its events, before --from and --to */
+    /* When its recorder was on, if that is not `range`: an event can begin before. Else empty. */
+    sm_range recorded;
     int64_t jvm_start; /* when uptime was 0, in wall time, if the file tells; else SM_UNKNOWN */
     /* An earlier clock that reads the same, such as that of a rotated log's other part, or
      * SM_NONE. */
     uint32_t same_as;
     /* An uptime clock that no other file can tie, because its file holds several runs. */
     bool is_ambiguous;
+    /* Its dates have no zone, and it reads the same as other such clocks of that JVM version: a
+     * series of thread dumps is often a file for each. */
+    bool is_of_series;
+    uint32_t jvm; /* an index into the profile's JVMs, or SM_NONE */
+    int64_t pid;  /* as its own file tells, once that is sealed; or SM_UNKNOWN */
     /* Set by sm_clocks_tie: */
     uint32_t timeline; /* SM_NONE for a clock without events */
     int64_t shift;     /* added to a time, it gives the time on the timeline */

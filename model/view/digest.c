@@ -3,8 +3,8 @@
 static int compare_shares(const void *left, const void *right, void *unused)
 {
     (void)unused;
-    const sm_thread_share *a = left;
-    const sm_thread_share *b = right;
+    const sm_share *a = left;
+    const sm_share *b = right;
     return a->total != b->total ? SM_ORDER(b->total, a->total) : sm_bytes_compare(a->name, b->name);
 }
 
@@ -28,10 +28,30 @@ static void weigh_threads(sm_digest *digest)
         digest->threads.items[id - 1].name = sm_string(&digest->thread_names, id);
         digest->threads.items[id - 1].total += totals[i];
     }
-    sm_sort(digest->threads.items, digest->threads.count, sizeof(sm_thread_share), compare_shares,
-            NULL);
+    sm_sort(digest->threads.items, digest->threads.count, sizeof(sm_share), compare_shares, NULL);
     sm_buffer_free(&name);
     free(totals);
+}
+
+static void weigh_classes(sm_digest *digest)
+{
+    const sm_profile *profile = digest->view.profile;
+    const uint32_t key = sm_strings_find(&profile->stacks.strings, SM_BYTES(SM_LABEL_CLASS));
+    sm_map rows = {0};
+    for (size_t i = 0; i < profile->weights.count && key != SM_NONE; i++) {
+        const sm_weight *weight = &profile->weights.items[i];
+        const uint32_t name = sm_labels_text(&profile->labels, weight->labels, key);
+        if (digest->view.node_of_weight[i] == SM_NONE || name == 0)
+            continue;
+        uint32_t *row = sm_map_at(&rows, name);
+        if (*row == SM_NONE) {
+            *row = (uint32_t)digest->classes.count;
+            SM_PUSH(&digest->classes, (sm_share){sm_stacks_text(&profile->stacks, name), 0});
+        }
+        digest->classes.items[*row].total += weight->value;
+    }
+    sm_sort(digest->classes.items, digest->classes.count, sizeof(sm_share), compare_shares, NULL);
+    sm_map_free(&rows);
 }
 
 sm_status sm_digest_build(sm_digest *digest, const sm_profile *profile, const sm_query *query,
@@ -44,6 +64,7 @@ sm_status sm_digest_build(sm_digest *digest, const sm_profile *profile, const sm
     digest->methods = sm_methods_of(&digest->view);
     sm_methods_rank(&digest->methods);
     weigh_threads(digest);
+    weigh_classes(digest);
     return SM_OK;
 }
 
@@ -52,5 +73,6 @@ void sm_digest_free(sm_digest *digest)
     sm_view_free(&digest->view);
     SM_RELEASE(&digest->methods);
     SM_RELEASE(&digest->threads);
+    SM_RELEASE(&digest->classes);
     sm_strings_free(&digest->thread_names);
 }

@@ -1,18 +1,22 @@
-/* A digest of one metric: its totals, and its weight by method and by thread. */
+/* A digest of one metric: its totals, and its weight by method, by thread and by class. */
 #ifndef SM_MODEL_VIEW_DIGEST_H
 #define SM_MODEL_VIEW_DIGEST_H
 
 #include "model/view/methods.h"
 
-typedef struct sm_thread_share {
-    sm_bytes name; /* threads with one name are one */
+typedef struct sm_share {
+    sm_bytes name;
     int64_t total;
-} sm_thread_share;
+} sm_share;
+
+/* Heaviest first. */
+typedef SM_ARRAY(sm_share) sm_shares;
 
 typedef struct sm_digest {
-    sm_view view;                      /* never reversed, and with no thread roots */
-    sm_methods methods;                /* ranked */
-    SM_ARRAY(sm_thread_share) threads; /* heaviest first */
+    sm_view view;       /* never reversed, and with no thread roots */
+    sm_methods methods; /* ranked */
+    sm_shares threads;  /* those with one name are one */
+    sm_shares classes;  /* of what was allocated or waited for */
     sm_strings thread_names;
 } sm_digest;
 

@@ -32,16 +32,20 @@ sm_status sm_match_stacks(const sm_patterns *patterns, const sm_stacks *stacks, 
     return status;
 }
 
-/* Keeps only the weights whose stack holds a match, or only those whose stack does not. */
-static sm_status keep_by_frames(const sm_patterns *patterns, bool wanted, const sm_profile *profile,
-                                sm_naming naming, bool *kept, sm_error *err)
+/* Sets `kept[i]` for each stack. */
+static sm_status keep_stacks(const sm_filter *filter, const sm_stacks *stacks, sm_naming naming,
+                             bool *kept, sm_error *err)
 {
-    if (patterns->count == 0)
+    if (filter->include.count > 0)
+        SM_TRY(sm_match_stacks(&filter->include, stacks, naming, kept, err));
+    else
+        memset(kept, true, stacks->nodes.count * sizeof *kept);
+    if (filter->exclude.count == 0)
         return SM_OK;
-    bool *holds = SM_NEW(bool, profile->stacks.nodes.count);
-    const sm_status status = sm_match_stacks(patterns, &profile->stacks, naming, holds, err);
-    for (size_t i = 0; i < profile->weights.count; i++)
-        kept[i] = kept[i] && holds[profile->weights.items[i].stack] == wanted;
+    bool *holds = SM_NEW(bool, stacks->nodes.count);
+    const sm_status status = sm_match_stacks(&filter->exclude, stacks, naming, holds, err);
+    for (size_t i = 0; i < stacks->nodes.count; i++)
+        kept[i] &= !holds[i];
     free(holds);
     return status;
 }
@@ -66,29 +70,54 @@ static sm_status match_labels(const sm_filter *filter, const sm_profile *profile
     return status;
 }
 
-static sm_status keep_by_labels(const sm_filter *filter, const sm_profile *profile, bool *kept,
-                                sm_error *err)
+bool sm_filter_is_set(const sm_filter *filter)
 {
-    bool *matches = SM_NEW(bool, profile->labels.sets.count);
-    sm_status status = SM_OK;
-    for (size_t i = 0; i < profile->labels.sets.count && status == SM_OK; i++)
-        status = match_labels(filter, profile, &profile->labels.sets.items[i], &matches[i], err);
-    for (size_t i = 0; i < profile->weights.count; i++)
-        kept[i] = kept[i] && matches[profile->weights.items[i].labels];
-    free(matches);
-    return status;
+    return filter && (filter->include.count > 0 || filter->exclude.count > 0 ||
+                      filter->threads.count > 0 || filter->states.count > 0);
 }
 
 sm_status sm_filter_apply(const sm_filter *filter, const sm_profile *profile, sm_naming naming,
                           bool *kept, sm_error *err)
 {
-    for (size_t i = 0; i < profile->weights.count; i++)
-        kept[i] = true;
-    if (!filter)
+    memset(kept, true, profile->weights.count * sizeof *kept);
+    if (!sm_filter_is_set(filter))
         return SM_OK;
-    SM_TRY(keep_by_frames(&filter->include, true, profile, naming, kept, err));
-    SM_TRY(keep_by_frames(&filter->exclude, false, profile, naming, kept, err));
-    return keep_by_labels(filter, profile, kept, err);
+    bool *stacks = SM_NEW(bool, profile->stacks.nodes.count);
+    bool *sets = SM_NEW(bool, profile->labels.sets.count);
+    sm_status status = keep_stacks(filter, &profile->stacks, naming, stacks, err);
+    for (size_t i = 0; i < profile->labels.sets.count && status == SM_OK; i++)
+        status = match_labels(filter, profile, &profile->labels.sets.items[i], &sets[i], err);
+    for (size_t i = 0; i < profile->weights.count; i++)
+        kept[i] = stacks[profile->weights.items[i].stack] && sets[profile->weights.items[i].labels];
+    free(stacks);
+    free(sets);
+    return status;
+}
+
+sm_status sm_filter_spans(const sm_filter *filter, const sm_profile *profile, sm_naming naming,
+                          bool *kept, sm_error *err)
+{
+    memset(kept, true, profile->spans.list.count * sizeof *kept);
+    if (!sm_filter_is_set(filter))
+        return SM_OK;
+    bool *stacks = SM_NEW(bool, profile->stacks.nodes.count);
+    sm_map verdicts = {0}; /* by thread and state */
+    sm_status status = keep_stacks(filter, &profile->stacks, naming, stacks, err);
+    for (size_t i = 0; i < profile->spans.list.count && status == SM_OK; i++) {
+        const sm_span *span = &profile->spans.list.items[i];
+        uint32_t *verdict = sm_map_at(&verdicts, sm_pair(span->thread, span->state));
+        if (*verdict == SM_NONE) {
+            const sm_label_set set = {.thread = span->thread, .state = span->state};
+            bool matches = false;
+            status = match_labels(filter, profile, &set, &matches, err);
+            *verdict = matches;
+        }
+        /* A request that has no stack is not chosen or dropped by frames. */
+        kept[i] = *verdict && (span->stack == SM_ROOT || stacks[span->stack]);
+    }
+    sm_map_free(&verdicts);
+    free(stacks);
+    return status;
 }
 
 void sm_filter_free(sm_filter *filter)

@@ -18,6 +18,11 @@ typedef struct sm_filter {
  * one that `naming` gives it. `filter` may be NULL. */
 sm_status sm_filter_apply(const sm_filter *filter, const sm_profile *profile, sm_naming naming,
                           bool *kept, sm_error *err);
+/* The same for each of its spans. */
+sm_status sm_filter_spans(const sm_filter *filter, const sm_profile *profile, sm_naming naming,
+                          bool *kept, sm_error *err);
+/* Whether it could leave anything out. `filter` may be NULL. */
+bool sm_filter_is_set(const sm_filter *filter);
 /* Sets `holds[i]`, for each stack, to whether one of its frames matches. */
 sm_status sm_match_stacks(const sm_patterns *patterns, const sm_stacks *stacks, sm_naming naming,
                           bool *holds, sm_error *err);

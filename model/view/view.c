@@ -106,7 +106,7 @@ static uint32_t draft_reversed_stack(builder *b, uint32_t root, uint32_t stack)
 static uint32_t thread_of(const sm_profile *profile, uint32_t weight)
 {
     const sm_weight *of = &profile->weights.items[weight];
-    return profile->metrics.items[of->metric].is_counter
+    return profile->metrics.items[of->metric].origin == SM_FROM_COUNTER
                ? 0
                : profile->labels.sets.items[of->labels].thread;
 }
@@ -167,9 +167,10 @@ static sm_status choose_weights(builder *b, sm_ids *shown, sm_error *err)
     for (uint32_t i = 0; i < profile->weights.count; i++) {
         const sm_weight *weight = &profile->weights.items[i];
         const bool is_own = weight->metric == query->metric;
-        const bool is_wanted = query->all_metrics
-                                   ? is_own || !profile->metrics.items[weight->metric].is_derived
-                                   : is_own && weight->value != 0;
+        const bool is_wanted =
+            query->all_metrics
+                ? is_own || !sm_metric_is_derived(&profile->metrics.items[weight->metric])
+                : is_own && weight->value != 0;
         b->view->node_of_weight[i] = SM_NONE;
         if (is_own && kept[i])
             count_weight(b->view, weight, fails[weight->stack]);

@@ -68,7 +68,6 @@ static sm_status end_snapshot(sm_jvm_snapshot *snapshot, sm_error *err)
     const int64_t frequency = value_of(snapshot, "sun.os.hrt.frequency");
     const int64_t start = value_of(snapshot, "sun.rt.createVmBeginTime");
     const int64_t uptime = uptime_of(snapshot, frequency);
-    const uint64_t jvm = start != SM_UNKNOWN ? (uint64_t)start : ~(uint64_t)out->source;
     const size_t count = snapshot->counters.count;
     choose_clock(out, start, uptime);
     for (size_t turn = 0; turn < 2 * count; turn++) {
@@ -81,7 +80,7 @@ static sm_status end_snapshot(sm_jvm_snapshot *snapshot, sm_error *err)
                                       counter->is_cumulative ? SM_COUNTER_CUMULATIVE
                                                              : SM_COUNTER_GAUGE};
         uint32_t series;
-        SM_TRY(sm_series_resume(out, type, jvm, &series, err));
+        SM_TRY(sm_series_resume(out, type, start, &series, err));
         out->profile->counters.series.items[series].start = 0;
         SM_TRY(sm_series_add_point(out, series, (sm_point){.time = uptime, .line = counter->line},
                                    (sm_decimal){counter->value, 0}, err));

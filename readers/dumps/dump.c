@@ -88,29 +88,6 @@ void sm_dump_end_thread(sm_dump *dump, bool is_cut)
     dump->is_in_thread = false;
 }
 
-static const char *jvm_of(const sm_source *source)
-{
-    for (size_t i = 0; i < source->facts.count; i++) {
-        if (strcmp(source->facts.items[i].name, version_fact) == 0)
-            return source->facts.items[i].value;
-    }
-    return "";
-}
-
-/* A series is often one file per dump. Their dates have no zone, but one JVM wrote them all. */
-static uint32_t earlier_local_clock(const sm_sink *out)
-{
-    const sm_profile *profile = out->profile;
-    const sm_source *own = &profile->sources.items[out->source];
-    for (uint32_t i = (uint32_t)profile->clocks.count; i-- > 0;) {
-        const sm_source *source = &profile->sources.items[profile->clocks.items[i].source];
-        if (profile->clocks.items[i].kind == SM_CLOCK_LOCAL && source->format == own->format &&
-            strcmp(jvm_of(source), jvm_of(own)) == 0)
-            return i;
-    }
-    return SM_NONE;
-}
-
 /* Sets the sink's clock, and returns the dump's time on it. --interval spaces undated dumps. */
 static int64_t choose_clock(sm_dump *dump)
 {
@@ -123,18 +100,17 @@ static int64_t choose_clock(sm_dump *dump)
         kind = SM_CLOCK_OWN;
     }
     if (dump->clocks[kind] == SM_NONE) {
-        const uint32_t twin = kind == SM_CLOCK_LOCAL ? earlier_local_clock(dump->out) : SM_NONE;
-        sm_sink_start_clock(dump->out, kind)->same_as = twin;
+        sm_sink_start_clock(dump->out, kind)->is_of_series = kind == SM_CLOCK_LOCAL;
         dump->clocks[kind] = dump->out->clock;
     }
     dump->out->clock = dump->clocks[kind];
     return time;
 }
 
-bool sm_dump_is_kept(sm_dump *dump)
+void sm_dump_add_deadlock(sm_dump *dump, const sm_wait *waits, size_t count)
 {
     const int64_t time = choose_clock(dump);
-    return sm_profile_keeps(dump->out->profile, dump->out->clock, time);
+    sm_deadlock_add(dump->out, time, waits, count);
 }
 
 static sm_status add_sample(sm_dump *dump, const sm_dump_thread *thread, int64_t time,
@@ -153,6 +129,7 @@ static sm_status add_sample(sm_dump *dump, const sm_dump_thread *thread, int64_t
                               .nanos = sm_sink_period(dump->out, metric, SM_UNKNOWN),
                               .time = time};
     sm_sink sink = *dump->out;
+    sm_sink_sees(&sink, SM_SEES_WAITING_THREADS);
     sink.sighting = &thread->sighting;
     return thread->stack == SM_ROOT ? SM_OK : sm_sink_add(&sink, &sample, err);
 }
@@ -169,7 +146,7 @@ sm_status sm_dump_end(sm_dump *dump, sm_error *err)
         const int64_t time = choose_clock(dump);
         for (size_t i = 0; i < dump->threads.count; i++)
             SM_TRY(add_sample(dump, &dump->threads.items[i], time, err));
-        if (!dump->has_deadlock_list && sm_dump_is_kept(dump))
+        if (!dump->has_deadlock_list)
             sm_dump_find_deadlocks(dump);
         dump->count++;
     }

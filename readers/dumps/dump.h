@@ -54,7 +54,7 @@ void sm_dump_end_thread(sm_dump *dump, bool is_cut);
 sm_status sm_dump_end(sm_dump *dump, sm_error *err);
 /* Adds a sample that belongs to no dump and has no time. */
 sm_status sm_dump_add_untimed(sm_dump *dump, const sm_dump_thread *thread, sm_error *err);
-/* Whether --from and --to keep the present dump. */
-bool sm_dump_is_kept(sm_dump *dump);
+/* Notes that the dump shows this ring. */
+void sm_dump_add_deadlock(sm_dump *dump, const sm_wait *waits, size_t count);
 
 #endif

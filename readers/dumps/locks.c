@@ -4,7 +4,7 @@ void sm_dump_add_lock(sm_dump *dump, sm_lock_use use, sm_bytes lock)
 {
     sm_dump_thread *thread = &SM_LAST(&dump->threads);
     const uint32_t id = sm_intern(&dump->locks, lock);
-    dump->out->profile->stalls.can_show_deadlocks = true;
+    sm_sink_sees(dump->out, SM_SEES_DEADLOCKS);
     if (use == SM_LOCK_RELEASED)
         thread->released = id;
     else if (use == SM_LOCK_WANTED)
@@ -56,7 +56,7 @@ static uint32_t *find_blockers(const sm_dump *dump)
     return blockers;
 }
 
-static void add_ring(const sm_dump *dump, const uint32_t *blockers, uint32_t first)
+static void add_ring(sm_dump *dump, const uint32_t *blockers, uint32_t first)
 {
     SM_ARRAY(sm_wait) waits = {0};
     sm_arena names = {0};
@@ -68,13 +68,13 @@ static void add_ring(const sm_dump *dump, const uint32_t *blockers, uint32_t fir
         SM_PUSH(&waits, (sm_wait){sm_arena_copy(&names, sm_buffer_bytes(&name)),
                                   sm_string(&dump->locks, thread->wanted).data, thread->stack});
     }
-    sm_deadlock_add(dump->out->profile, dump->out->source, waits.items, waits.count);
+    sm_dump_add_deadlock(dump, waits.items, waits.count);
     sm_buffer_free(&name);
     sm_arena_free(&names);
     SM_RELEASE(&waits);
 }
 
-void sm_dump_find_deadlocks(const sm_dump *dump)
+void sm_dump_find_deadlocks(sm_dump *dump)
 {
     uint32_t *blockers = find_blockers(dump);
     uint32_t *walk_of = SM_NEW(uint32_t, dump->threads.count); /* the first to reach each thread */
@@ -154,9 +154,8 @@ void sm_deadlock_report_end(sm_deadlock_report *report, sm_dump *dump)
         first++;
     first = first < count ? first : 0;
     dump->has_deadlock_list |= count > 0;
-    if (count > 0 && sm_dump_is_kept(dump))
-        sm_deadlock_add(dump->out->profile, dump->out->source, report->waits.items + first,
-                        count - first);
+    if (count > 0)
+        sm_dump_add_deadlock(dump, report->waits.items + first, count - first);
     sm_arena_free(&report->texts);
     report->waits.count = 0;
     report->last_holder = NULL;

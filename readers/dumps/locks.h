@@ -15,7 +15,7 @@ void sm_dump_add_lock(sm_dump *dump, sm_lock_use use, sm_bytes lock);
 /* The same from a line such as "locked <0x1> (a java.lang.Object)". Others are passed over. */
 void sm_dump_read_lock(sm_dump *dump, sm_bytes line);
 /* Adds each ring of threads that wait for one another. */
-void sm_dump_find_deadlocks(const sm_dump *dump);
+void sm_dump_find_deadlocks(sm_dump *dump);
 
 /* The JVM's own account of a deadlock, which follows the threads. Empty when zeroed. */
 typedef struct sm_deadlock_report {

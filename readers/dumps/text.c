@@ -68,7 +68,7 @@ static sm_status start_jstack(text *t, sm_bytes prefix, sm_bytes version, sm_err
     t->dump.time = t->date_at == t->lines - 1 ? t->date : SM_UNKNOWN;
     t->dump.is_zoned = false;
     t->dump.process = 0;
-    t->dump.out->profile->stalls.can_show_deadlocks = true;
+    sm_sink_sees(t->dump.out, SM_SEES_DEADLOCKS);
     sm_dump_note_version(&t->dump, version);
     return SM_OK;
 }

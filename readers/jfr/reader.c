@@ -63,6 +63,9 @@ static void place_chunk(recording *file)
     file->last_end = chunk->range.last;
     sm_sink_cover(file->out, chunk->range.first);
     sm_sink_cover(file->out, chunk->range.last);
+    sm_range *recorded = &file->out->profile->clocks.items[file->out->clock].recorded;
+    sm_range_cover(recorded, chunk->range.first);
+    sm_range_cover(recorded, chunk->range.last);
 }
 
 /* The JVM's arguments stay unread: they can hold secrets. */

@@ -2,7 +2,6 @@
 #include "readers/jfr/samples.h"
 
 #include "model/names/failed_walks.h"
-#include "model/names/names.h"
 
 enum { KNOWN_LABELS = 1 << 10, TALLIES_MAX = 1 << 17, REPEAT_PLACES = 1 << 15 };
 
@@ -52,15 +51,8 @@ static uint32_t class_label(sm_jfr_samples *samples, uint32_t name)
 {
     sm_profile *profile = samples->out->profile;
     uint32_t *known = sm_map_at(&samples->class_labels, name);
-    if (*known == SM_NONE) {
-        sm_buffer text = {0};
-        sm_add_class_name(&text, sm_stacks_text(&profile->stacks, name));
-        sm_label label = {.number = SM_UNKNOWN};
-        label.key = sm_stacks_string(&profile->stacks, SM_BYTES("class"));
-        label.text = sm_stacks_string(&profile->stacks, sm_buffer_bytes(&text));
-        *known = name != 0 ? sm_labels_other(&profile->labels, label) : 0;
-        sm_buffer_free(&text);
-    }
+    if (*known == SM_NONE)
+        *known = sm_sink_class_label(samples->out, sm_stacks_text(&profile->stacks, name));
     return *known;
 }
 

@@ -68,5 +68,6 @@ sm_status sm_pprof_each(sm_pprof *file, uint32_t field,
 sm_status sm_pprof_read_metrics(sm_pprof *file, sm_error *err);
 sm_status sm_pprof_read_locations(sm_pprof *file, sm_error *err);
 sm_status sm_pprof_read_samples(sm_pprof *file, sm_error *err);
+void sm_pprof_recognise_trees(sm_profile *profile);
 
 #endif

@@ -30,7 +30,18 @@ static int64_t note_number(sm_bytes note, const char *key, int64_t most, int64_t
                                                                                         : otherwise;
 }
 
-/* Maps the string id of each sample type's name to that of its note. */
+static void read_mark(sm_pprof *file, sm_bytes note)
+{
+    sm_origin_mark mark = {.range = SM_ALL_TIME};
+    sm_bytes recording = note_text(note, SM_PPROF_KEY_RECORDING);
+    sm_parse_int(note_text(note, SM_PPROF_KEY_FROM), &mark.range.first);
+    sm_parse_int(note_text(note, SM_PPROF_KEY_TO), &mark.range.last);
+    mark.is_filtered = note_number(note, SM_PPROF_KEY_FILTERED, 1, 0);
+    if (sm_take_hex(&recording, &mark.recording))
+        SM_PUSH(&file->out->profile->sources.items[file->out->source].made_from, mark);
+}
+
+/* Maps the string id of each sample type's name to that of its note, and reads the marks. */
 static sm_status find_notes(sm_pprof *file, sm_map *notes, sm_error *err)
 {
     sm_stacks *stacks = &file->out->profile->stacks;
@@ -38,6 +49,8 @@ static sm_status find_notes(sm_pprof *file, sm_map *notes, sm_error *err)
         uint32_t id;
         SM_TRY(sm_pprof_string(file, file->run->comment[i], &id, err));
         const sm_bytes note = sm_stacks_text(stacks, id);
+        if (sm_bytes_starts(note, SM_PPROF_MARK "\t"))
+            read_mark(file, note);
         if (note.size <= NOTE_SIZE_MAX && sm_bytes_starts(note, SM_PPROF_NOTE "\t"))
             *sm_map_at(notes, sm_stacks_string(stacks, note_text(note, SM_PPROF_KEY_TYPE))) = id;
     }
@@ -68,6 +81,14 @@ static void note_period(sm_pprof *file, sm_pprof_metric *entry, int64_t period)
     entry->interval = period == SM_UNKNOWN ? used : SM_UNKNOWN;
 }
 
+static void note_layout(sm_profile *profile, uint32_t metric, sm_pprof_layout layout)
+{
+    sm_metric_add_note(&profile->metrics.items[metric],
+                       sm_arena_printf(&profile->arena, SM_PPROF_LAYOUT_NOTE "\t%d\t%lld\t%s\t%s",
+                                       layout.place, layout.period, layout.period_type,
+                                       layout.period_unit));
+}
+
 /* False if the note is of no use, and the column is then read as another producer's. */
 static bool add_noted_column(sm_pprof *file, uint32_t column, sm_bytes note)
 {
@@ -94,13 +115,13 @@ static bool add_noted_column(sm_pprof *file, uint32_t column, sm_bytes note)
     metric->is_default |= note_number(note, SM_PPROF_KEY_DEFAULT, 1, 0);
     metric->dropped =
         sm_add_clamped(metric->dropped, note_number(note, SM_PPROF_KEY_DROPPED, INT64_MAX, 0));
-    const sm_sample_type original = {
+    const sm_pprof_layout original = {
         .place = (int)note_number(note, SM_PPROF_KEY_PLACE, SM_METRICS_MAX, 0),
         .period_type = keep_text(profile, note_text(note, SM_PPROF_KEY_PERIOD_TYPE)),
         .period_unit = keep_text(profile, note_text(note, SM_PPROF_KEY_PERIOD_UNIT)),
         .period = note_number(note, SM_PPROF_KEY_PERIOD_VALUE, INT64_MAX, 0)};
     if (original.place > 0)
-        sm_metric_note_sample_type(metric, original);
+        note_layout(profile, entry->id, original);
     return true;
 }
 
@@ -121,8 +142,8 @@ static sm_status read_type(sm_pprof *file, const Pprof__ValueType *of, const cha
 static sm_status add_foreign_column(sm_pprof *file, uint32_t column, bool is_default, sm_error *err)
 {
     sm_profile *profile = file->out->profile;
-    sm_sample_type original = {.place = (int)column + 1,
-                               .period = file->run->period > 0 ? file->run->period : 0};
+    sm_pprof_layout original = {.place = (int)column + 1,
+                                .period = file->run->period > 0 ? file->run->period : 0};
     const char *name;
     const char *unit;
     SM_TRY(read_type(file, file->run->sample_type[column], &name, &unit, err));
@@ -142,7 +163,7 @@ static sm_status add_foreign_column(sm_pprof *file, uint32_t column, bool is_def
     entry->is_counted = counts_samples;
     note_period(file, entry, has_period && original.period > 0 ? original.period : SM_UNKNOWN);
     profile->metrics.items[entry->id].is_default |= is_default;
-    sm_metric_note_sample_type(&profile->metrics.items[entry->id], original);
+    note_layout(profile, entry->id, original);
     return SM_OK;
 }
 

@@ -160,7 +160,10 @@ static sm_status read_file(sm_pprof *file, sm_buffer *run, sm_error *err)
     SM_TRY(sm_pprof_read_metrics(file, err));
     SM_TRY(sm_pprof_read_locations(file, err));
     note_time(file);
-    return sm_pprof_read_samples(file, err);
+    file->out->profile->sources.items[file->out->source].conversions = 1;
+    const sm_status status = sm_pprof_read_samples(file, err);
+    sm_pprof_recognise_trees(file->out->profile);
+    return status;
 }
 
 static sm_status pprof_read(sm_input *in, sm_sink *out, sm_error *err)

@@ -1,170 +1,143 @@
 #include "readers/report/folder.h"
 
+#include "base/map.h"
 #include "schema/report.h"
 
-#include <jansson.h>
-#include <sys/stat.h>
+#include <fcntl.h>
+#include <unistd.h>
 
-enum { LONGEST_SUMMARY = 64 << 20 };
+enum { HEAD_SIZE = 4096 };
 
 static sm_bytes folder_of(const char *path)
 {
     return sm_path_folder(sm_bytes_of(path));
 }
 
-static const char *name_of(const char *path)
+static sm_bytes name_of(const char *path)
 {
-    return sm_path_name(sm_bytes_of(path)).data;
+    return sm_path_name(sm_bytes_of(path));
 }
 
-bool sm_has_report_name(const char *path)
+sm_report_file sm_report_file_of(const char *path)
 {
-    static const char *const names[] = {
-        SM_REPORT_PAGE,      SM_REPORT_STYLE, SM_REPORT_FLAME_GRAPH, SM_REPORT_PPROF,
-        SM_REPORT_COLLAPSED, SM_REPORT_JSON,  SM_REPORT_MARKDOWN};
-    for (size_t i = 0; i < SM_COUNT_OF(names); i++) {
-        if (strcmp(name_of(path), names[i]) == 0)
-            return true;
+    static const struct {
+        const char *name;
+        sm_report_file file;
+    } files[] = {{SM_REPORT_PAGE, SM_REPORT_FILE_FOR_PEOPLE},
+                 {SM_REPORT_STYLE, SM_REPORT_FILE_FOR_PEOPLE},
+                 {SM_REPORT_FLAME_GRAPH, SM_REPORT_FILE_FOR_PEOPLE},
+                 {SM_REPORT_MARKDOWN, SM_REPORT_FILE_FOR_PEOPLE},
+                 {SM_REPORT_PPROF, SM_REPORT_FILE_PPROF},
+                 {SM_REPORT_COLLAPSED, SM_REPORT_FILE_COLLAPSED},
+                 {SM_REPORT_JSON, SM_REPORT_FILE_SUMMARY}};
+    for (size_t i = 0; i < SM_COUNT_OF(files); i++) {
+        if (sm_bytes_is(name_of(path), files[i].name))
+            return files[i].file;
     }
-    return false;
+    return SM_NOT_OF_REPORT;
 }
 
-/* One that cannot be read is no report's, and its error comes when it is loaded. */
-static bool is_our_page(const sm_held_files *held, const sm_held_file *page)
+bool sm_marks_report(const char *path, sm_bytes head)
 {
-    sm_buffer head = sm_held_head(held, page, SM_REPORT_HEAD);
-    const bool is_ours =
-        sm_bytes_contains(sm_buffer_bytes(&head), "content=\"" SM_REPORT_GENERATOR "\"");
-    sm_buffer_free(&head);
-    return is_ours;
+    if (sm_bytes_is(name_of(path), SM_REPORT_PAGE))
+        return sm_bytes_contains(sm_bytes_head(head, SM_REPORT_HEAD),
+                                 "content=\"" SM_REPORT_GENERATOR "\"");
+    return sm_bytes_is(name_of(path), SM_REPORT_JSON) &&
+           sm_reader_report_summary.bid(head) != SM_BID_NO;
+}
+
+/* A file that cannot be read is no report's, and its error comes when it is loaded. */
+static bool has_mark(const char *folder, const char *name)
+{
+    sm_buffer path = {0};
+    sm_buffer_printf(&path, "%s/%s", folder, name);
+    const int fd = open(sm_buffer_text(&path), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    sm_buffer_free(&path);
+    if (fd < 0)
+        return false;
+    char head[HEAD_SIZE];
+    const ssize_t size = pread(fd, head, sizeof head, 0);
+    close(fd);
+    return size > 0 && sm_marks_report(name, (sm_bytes){head, (size_t)size});
 }
 
 bool sm_is_report_folder(const char *folder)
 {
-    sm_buffer path = {0};
-    sm_buffer_printf(&path, "%s/%s", folder, SM_REPORT_PAGE);
-    const bool is_ours = is_our_page(NULL, &(sm_held_file){path.data, -1, INT64_MAX, true, NULL});
-    sm_buffer_free(&path);
-    return is_ours;
+    return has_mark(folder, SM_REPORT_PAGE) || has_mark(folder, SM_REPORT_JSON);
 }
 
-/* NULL unless it is a summary of ours. */
-static json_t *read_summary(const sm_held_files *held, const sm_held_file *file)
-{
-    sm_buffer text = sm_held_head(held, file, LONGEST_SUMMARY);
-    json_t *summary = json_loadb(sm_buffer_text(&text), text.size, JSON_ALLOW_NUL, NULL);
-    sm_buffer_free(&text);
-    if (json_is_integer(json_object_get(summary, "schema")) &&
-        json_is_array(json_object_get(summary, "inputs")))
-        return summary;
-    json_decref(summary);
-    return NULL;
-}
-
-/* A recording may have grown or been made again since a report was written beside it. */
-static bool is_read(const json_t *input, const sm_source *sources, size_t count, sm_bytes folder)
-{
-    const char *path = json_string_value(json_object_get(input, "path"));
-    for (size_t i = 0; path && i < count; i++) {
-        if (sources[i].format && strcmp(name_of(sources[i].path), name_of(path)) == 0 &&
-            (sources[i].bytes == json_integer_value(json_object_get(input, "bytes")) ||
-             sm_bytes_equal(folder_of(sources[i].path), folder)))
-            return true;
-    }
-    return false;
-}
-
-/* Whether all that a report was made from has been read, so that it would only repeat them. */
-static bool repeats(const json_t *summary, const sm_source *sources, size_t count, sm_bytes folder)
-{
-    const json_t *inputs = json_object_get(summary, "inputs");
-    for (size_t i = 0; i < json_array_size(inputs); i++) {
-        if (!is_read(json_array_get(inputs, i), sources, count, folder))
-            return false;
-    }
-    return json_array_size(inputs) > 0;
-}
-
-static bool is_same_folder(sm_bytes folder, const char *other)
-{
-    char *path = sm_copy(folder);
-    struct stat a;
-    struct stat b;
-    const bool is_same = other && stat(path, &a) == 0 && stat(other, &b) == 0 &&
-                         a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-    free(path);
-    return is_same;
-}
-
-static sm_held_file *find(sm_held_file *first, const sm_held_file *end, const char *name)
-{
-    for (; first < end; first++) {
-        if (strcmp(name_of(first->path), name) == 0)
-            return first;
-    }
-    return NULL;
-}
-
-static int compare_files(const void *left, const void *right, void *unused)
-{
-    (void)unused;
-    const sm_held_file *a = left;
-    const sm_held_file *b = right;
-    int order = sm_bytes_compare(folder_of(a->path), folder_of(b->path));
-    order = order ? order : strcmp(a->path, b->path);
-    return order ? order : SM_ORDER(a->start, b->start);
-}
-
-/* What is known of the folder or archive whose held files are sifted. */
-typedef struct sieve {
-    const sm_held_files *held;
+/* The inputs that are no outputs of ours, chained by the last part of their paths. */
+typedef struct recordings {
     const sm_source *sources;
-    size_t count;
-    const char *root, *output;
-    bool reads_summary;
-} sieve;
+    sm_strings names;
+    sm_map newest;
+    uint32_t *next;
+} recordings;
 
-/* The files from `first` to `end` are those of one folder. */
-static void sift_folder(const sieve *s, sm_held_file *first, const sm_held_file *end)
+/* A recording beside the report, or in a folder around it, may have grown or been made again. */
+static uint32_t find_input(const recordings *all, const sm_source *summary, sm_named_input input)
 {
-    const sm_bytes folder = folder_of(first->path);
-    const sm_held_file *page = find(first, end, SM_REPORT_PAGE);
-    sm_held_file *json = find(first, end, SM_REPORT_JSON);
-    json_t *summary = json ? read_summary(s->held, json) : NULL;
-    if (!summary && !(page && is_our_page(s->held, page)))
-        return;
-    const sm_held_file *stacks = find(first, end, SM_REPORT_PPROF);
-    stacks = stacks ? stacks : find(first, end, SM_REPORT_COLLAPSED);
-    /* A report without stacks is listed as skipped, not passed over in silence. */
-    stacks = stacks ? stacks : json;
-    const bool is_old_output =
-        is_same_folder(folder, s->output) && !is_same_folder(folder, s->root);
-    const bool adds_nothing = is_old_output || repeats(summary, s->sources, s->count, folder);
-    for (sm_held_file *file = first; file < end; file++)
-        file->is_wanted = file == stacks && !adds_nothing;
-    if (json && !adds_nothing && s->reads_summary) {
-        json->is_wanted = true;
-        json->reader = &sm_reader_report_summary;
+    const uint32_t name = sm_strings_find(&all->names, name_of(input.name));
+    const sm_bytes report = folder_of(summary->path);
+    for (uint32_t id = sm_map_get(&all->newest, name); id != SM_NONE; id = all->next[id]) {
+        const sm_source *source = &all->sources[id];
+        const sm_bytes folder = folder_of(source->path);
+        const bool is_around = sm_bytes_equal(sm_bytes_head(report, folder.size), folder) &&
+                               (folder.size > 0 || !sm_bytes_starts(report, "/")) &&
+                               !sm_bytes_starts(sm_bytes_from(report, folder.size), "../");
+        if (is_around || (source->bytes == input.bytes && source->argument == summary->argument))
+            return id;
     }
-    json_decref(summary);
+    return SM_NONE;
 }
 
-void sm_sift_reports(sm_held_files *held, const sm_profile *profile, size_t first_source,
-                     const char *root, const char *output)
+/* A source that the summary was made from, if all of them are among the inputs; else SM_NONE. */
+static uint32_t find_inputs(const recordings *all, const sm_source *summary)
 {
-    sm_held_file *files = held->files.items;
-    sm_sort(files, held->files.count, sizeof *files, compare_files, NULL);
-    const size_t count = profile->sources.count - first_source;
-    const sieve s = {.held = held,
-                     .sources = count > 0 ? &profile->sources.items[first_source] : NULL,
-                     .count = count,
-                     .root = root,
-                     .output = output,
-                     .reads_summary = profile->options.reads_reported};
-    for (size_t first = 0, end = 0; first < held->files.count; first = end) {
-        while (end < held->files.count &&
-               sm_bytes_equal(folder_of(files[end].path), folder_of(files[first].path)))
-            end++;
-        sift_folder(&s, files + first, files + end);
+    uint32_t first = SM_NONE;
+    for (size_t i = summary->summarises.count; i-- > 0;) {
+        first = find_input(all, summary, summary->summarises.items[i]);
+        if (first == SM_NONE)
+            break;
     }
+    return first;
+}
+
+static void leave_out_report(sm_profile *profile, sm_source *summary, uint32_t input)
+{
+    const sm_bytes name = name_of(profile->sources.items[input].path);
+    summary->left_out =
+        sm_arena_printf(&profile->arena, "it is a report of %.*s, which is read", SM_SHOW(name));
+    for (size_t i = 0; i < profile->sources.count; i++) {
+        sm_source *source = &profile->sources.items[i];
+        const sm_report_file file = sm_report_file_of(source->path);
+        if (sm_report_file_of(summary->path) == SM_REPORT_FILE_SUMMARY &&
+            (file == SM_REPORT_FILE_PPROF || file == SM_REPORT_FILE_COLLAPSED) &&
+            source->conversions > 0 &&
+            sm_bytes_equal(folder_of(source->path), folder_of(summary->path)))
+            source->left_out = summary->left_out;
+    }
+}
+
+void sm_leave_out_repeated_reports(sm_profile *profile)
+{
+    sm_source *sources = profile->sources.items;
+    recordings all = {.sources = sources, .next = SM_NEW(uint32_t, profile->sources.count)};
+    for (uint32_t i = 0; i < profile->sources.count; i++) {
+        const bool is_of_report =
+            sources[i].conversions > 0 && sm_report_file_of(sources[i].path) != SM_NOT_OF_REPORT;
+        if (!sources[i].format || sources[i].summarises.count > 0 || is_of_report)
+            continue;
+        uint32_t *newest = sm_map_at(&all.newest, sm_intern(&all.names, name_of(sources[i].path)));
+        all.next[i] = *newest;
+        *newest = i;
+    }
+    for (size_t i = 0; i < profile->sources.count; i++) {
+        const uint32_t input = find_inputs(&all, &sources[i]);
+        if (input != SM_NONE)
+            leave_out_report(profile, &sources[i], input);
+    }
+    sm_strings_free(&all.names);
+    sm_map_free(&all.newest);
+    free(all.next);
 }

@@ -1,23 +1,28 @@
 /* A folder that `report` wrote, met among the inputs. Its files all say the same, so only its
- * pprof file is read, and for comparing and checking the figures in its summary.json.
- *
- * Whether a file is a report's depends on the files beside it, which an archive gives in any order.
- * So files with a report's names are held back, and sifted once all the others have been read. */
+ * pprof file and its summary.json are read. */
 #ifndef SM_READERS_REPORT_FOLDER_H
 #define SM_READERS_REPORT_FOLDER_H
 
-#include "readers/io/held.h"
+#include "readers/reader.h"
 
-/* It never bids: a stray summary would repeat the files that it was made from. */
+/* What a file would be in a report, by its name. */
+typedef enum sm_report_file {
+    SM_NOT_OF_REPORT,
+    SM_REPORT_FILE_FOR_PEOPLE, /* the page, its style, the flame graph and the Markdown */
+    SM_REPORT_FILE_PPROF,
+    SM_REPORT_FILE_COLLAPSED,
+    SM_REPORT_FILE_SUMMARY
+} sm_report_file;
+
 extern const sm_reader sm_reader_report_summary;
 
-bool sm_has_report_name(const char *path);
-/* Whether `folder` holds a page that `report` wrote. */
+sm_report_file sm_report_file_of(const char *path);
+/* Whether a file with that start is a page or a summary of ours, and so makes its folder a report.
+ */
+bool sm_marks_report(const char *path, sm_bytes head);
 bool sm_is_report_folder(const char *folder);
 
-/* Decides which files to read. `root` is the folder or archive, whose sources begin at
- * `first_source`. `output` is the folder that is about to be written, or NULL. */
-void sm_sift_reports(sm_held_files *held, const sm_profile *profile, size_t first_source,
-                     const char *root, const char *output);
+/* Leaves out each report that was made from other inputs, or from earlier files in their place. */
+void sm_leave_out_repeated_reports(sm_profile *profile);
 
 #endif

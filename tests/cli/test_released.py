@@ -20,7 +20,7 @@ def test_a_profile_of_version_1(stackmill, version_1, name):
     assert stackmill.collapsed(version_1 / name, "-t") == {"[main];Tiny.main;Tiny.spin": 11}
     summary = stackmill.summary(version_1 / name, "--strict")
     assert summary["metrics"]["cpu"]["time_ns"] == 110_000_000
-    assert [source["warnings"] for source in summary["inputs"]] == [[]]
+    assert {len(source["warnings"]) for source in summary["inputs"]} == {0}
 
 
 def test_counters_of_version_1(stackmill, version_1):

@@ -3,7 +3,6 @@
 #include "analysis/finish.h"
 #include "base/utf8.h"
 #include "model/names/names.h"
-#include "readers/report/folder.h"
 #include "readers/stream.h"
 #include "tests/fuzz/require.h"
 #include "tests/fuzz/settings.h"
@@ -55,19 +54,13 @@ static bool read_and_write(const sm_reader *reader, sm_bytes input)
 {
     const uint64_t choice = sm_hash_bytes(input.data, input.size);
     const sm_profile_options options = {
-        .cell_budget = 64, .finds_stalls = true, .stall_after = SM_SECOND};
+        .bucket_budget = 64, .finds_stalls = true, .stall_after = SM_SECOND};
     sm_error err = {0};
-    sm_profile *profile = sm_profile_new(&options, NULL);
-    sm_status status = read_once(profile, reader, input, &err);
+    sm_profile *profile = sm_profile_new(&options);
+    const sm_status status = read_once(profile, reader, input, &err);
     /* Writing costs far more than reading, so only one input in eight goes on. */
-    if (status == SM_OK && choice >> 61 == 0) {
-        sm_profile *survey = profile;
-        profile = sm_profile_new(&options, survey);
-        sm_profile_free(survey);
-        status = read_once(profile, reader, input, &err);
-        sm_require(status == SM_OK, "an input reads twice as it does once");
+    if (status == SM_OK && choice >> 61 == 0)
         write_one(profile, choice);
-    }
     sm_require(status == SM_OK || sm_bytes_starts(sm_bytes_of(err.message), "fuzz"),
                "an error names the file");
     sm_profile_free(profile);
@@ -77,11 +70,6 @@ static bool read_and_write(const sm_reader *reader, sm_bytes input)
 static bool read_anything(sm_bytes input)
 {
     return read_and_write(NULL, input);
-}
-
-static bool read_report_summary(sm_bytes input)
-{
-    return read_and_write(&sm_reader_report_summary, input);
 }
 
 static bool parse_values(sm_bytes input)
@@ -112,11 +100,8 @@ static const struct {
     const char *name;
     bool (*run)(sm_bytes input);
 } others[] = {
-    {"anything", read_anything},
-    {"values", parse_values},
-    {"report-summary", read_report_summary},
-    {"rules", sm_fuzz_rules},
-    {"agent-options", sm_fuzz_agent_options},
+    {"anything", read_anything},    {"values", parse_values},
+    {"rules", sm_fuzz_rules},       {"agent-options", sm_fuzz_agent_options},
     {"jvm-texts", parse_jvm_texts},
 };
 

@@ -84,6 +84,7 @@ def test_kinds_of_code_keep_their_colours(stackmill, tmp_path):
 @pytest.mark.parametrize("seed", range(6))
 def test_merging_in_any_grouping_gives_the_same_bytes(stackmill, inputs, seed, tmp_path):
     rng = random.Random(seed)
+    inputs = [path for path in inputs if path.name != "own.pb"]  # it repeats two of the others
     waiting = rng.sample(inputs, rng.randint(4, len(inputs)))
     stackmill("convert", *waiting, "-o", tmp_path / "at-once.pb")
     for step in range(len(waiting)):

@@ -238,9 +238,9 @@ def test_the_table(stackmill, files):
     ]
 
 
-def test_our_own_outputs_are_no_inputs(stackmill, data, tmp_path):
+def test_our_outputs_for_people_are_no_inputs(stackmill, data, tmp_path):
     for path in [*(data / "counters").iterdir(), *(data / "dumps").iterdir()]:
-        outputs = [tmp_path / f"{path.name}.{ending}" for ending in ("json", "md", "csv")]
+        outputs = [tmp_path / f"{path.name}.{ending}" for ending in ("md", "csv")]
         stackmill("convert", path, *(f"--output={output}" for output in outputs))
         (tmp_path / f"{path.name}.out").write_text(stackmill("summary", path).stdout)
     assert "no file of a known format" in stackmill("summary", tmp_path, status=2).stderr

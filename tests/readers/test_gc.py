@@ -242,10 +242,10 @@ def test_rotated_set_in_any_order(stackmill, read, tmp_path):
     assert "before GC(6) is missing" in summary["inputs"][0]["warnings"][0]
 
 
-def test_a_copy_is_pointed_out(stackmill, data):
+def test_a_copy_counts_once(stackmill, data):
     summary = stackmill.summary(data / "gc/g1.log", "-", input=(data / "gc/g1.log").read_text())
-    assert summary["gc"]["pause_count"] == 8
-    assert "the same GC events" in str([entry["warnings"] for entry in summary["inputs"]])
+    assert summary["gc"]["pause_count"] == 4
+    assert summary["inputs"][1]["left_out"] == "it is a copy of g1.log"
 
 
 def warnings(summary):

@@ -148,9 +148,9 @@ def test_our_agents_facts(stackmill, log):
         fact("state", "RUNNABLE") + fact("interval_ns", 10**6) + sample + fact("dropped", 4),
     )
     wall = stackmill.summary(path, "--strict")["metrics"]["wall"]
-    assert (wall["total"], wall["dropped"], wall["time_ns"]) == (3, 4, 21 * 10**6)
-    assert wall["period_ns"] is None
-    assert stackmill.collapsed(path, "--state", "blocked") == {"[truncated];A.m": 2}
+    assert (wall["events"], wall["dropped"], wall["time_ns"]) == (3, 4, 21 * 10**6)
+    assert (wall["total"], wall["period_ns"]) == (21, 10**6)
+    assert stackmill.collapsed(path, "--state", "blocked") == {"[truncated];A.m": 20}
 
 
 @pytest.mark.parametrize("ending", ["collapsed", "pb.gz", "json", "md", "csv"])

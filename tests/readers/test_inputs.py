@@ -78,9 +78,9 @@ def test_members_keep_their_names(stackmill, tmp_path, pack):
 
 
 def test_inputs_merge_and_unknown_files_in_a_folder_are_named(stackmill, tmp_path):
-    for name in ("a", "b"):
+    for name, count in (("a", 2), ("b", 4)):
         (tmp_path / name).mkdir()
-        (tmp_path / name / "profile.hpl").write_bytes(LOG)
+        Log().add(STACK, count=count).save(tmp_path / name / "profile.hpl")
     (tmp_path / "a/notes.txt").write_text("Nothing to see.\n")
     (tmp_path / "a/empty").touch()
     (tmp_path / "a/loop").symlink_to(tmp_path)
@@ -159,8 +159,8 @@ def test_a_window_past_the_limit_says_how_to_raise_it(stackmill, tmp_path):
     ids=" ".join,
 )
 def test_files_joined_end_to_end_are_all_read(stackmill, tmp_path, packings, padding):
-    log = bytes(random_log(3, samples=3000))
-    joined = b"".join(PACKINGS[packing](log) + bytes(padding) for packing in packings)
+    logs = (bytes(random_log(seed, samples=3000)) for seed in range(len(packings)))
+    joined = b"".join(PACKINGS[how](log) + bytes(padding) for how, log in zip(packings, logs))
     found = stackmill.collapsed("-", "--strict", input=joined, text=False)
     assert sum(found.values()) == 3000 * len(packings)
 
@@ -216,7 +216,7 @@ def test_an_archive_of_unknown_files_is_one_warning(stackmill, tmp_path):
     assert stackmill("summary", tmp_path, "--strict").stderr.count("\n") == 2
     skipped = {entry["path"]: entry["reason"] for entry in stackmill.summary(tmp_path)["skipped"]}
     assert skipped["a.jar"].startswith("50 members") and "C0.class" in skipped["a.jar"]
-    assert skipped["fat.jar"].startswith("51 members")
+    assert skipped["fat.jar"].startswith("2 members")
 
 
 def test_a_wrong_checksum_is_damage(stackmill, tmp_path):
@@ -258,16 +258,6 @@ def test_holes_of_a_sparse_member_are_zeros(stackmill, tmp_path):
     subprocess.run(["tar", "-Scf", "a.tar", "a.hpl"], cwd=tmp_path, check=True)
     summary = stackmill.summary("--strict", tmp_path / "a.tar")
     assert (summary["inputs"][0]["bytes"], summary["metrics"]["cpu"]["total"]) == (1 << 20, 3)
-
-
-def test_data_that_counts_twice_is_warned_of(stackmill, tmp_path):
-    for name in ("app.1.hpl", "app.2.hpl"):
-        (tmp_path / name).write_bytes(LOG)
-    assert stackmill("summary", tmp_path).stderr == ""
-    assert "given twice" in stackmill("summary", tmp_path, tmp_path / "app.1.hpl").stderr
-    stackmill("convert", tmp_path / "app.2.hpl", "-o", tmp_path / "app.2.pb.gz")
-    assert "converted from app.2.hpl" in stackmill("summary", tmp_path).stderr
-    assert stackmill("summary", *tmp_path.iterdir()).stderr == ""
 
 
 def test_zero_bytes_among_lines_are_damage_but_not_before_them(stackmill, data, tmp_path):

@@ -82,9 +82,9 @@ def test_two_measures_of_one_thing_are_not_added(stackmill, saved):
     chunk.add("jdk.ObjectAllocationSample", stackTrace="a/B.new", weight=999)
     chunk.add("jdk.ObjectAllocationInNewTLAB", stackTrace="a/B.new", allocationSize=8, tlabSize=64)
     chunk.add("jdk.ObjectAllocationOutsideTLAB", allocationSize=100, objectClass="[B")
-    assert totals(stackmill, saved(chunk)) == {"cpu": (2, 2), "native": (1, 1), "alloc": (164, 2)}
-    assert stackmill.collapsed(saved(chunk)) == {"a.B.timed": 1, "[failed_walk]": 1}
-    assert stackmill.summary(saved(chunk))["metrics"]["cpu"]["unattributed"] == 1
+    assert totals(stackmill, saved(chunk)) == {"cpu": (3, 2), "native": (1, 1), "alloc": (164, 2)}
+    assert stackmill.collapsed(saved(chunk)) == {"a.B.timed": 1, "[failed_walk]": 2}
+    assert stackmill.summary(saved(chunk))["metrics"]["cpu"]["unattributed"] == 2
 
 
 def test_async_profilers_wall_samples(stackmill, saved):

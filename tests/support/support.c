@@ -15,7 +15,7 @@ sm_status sm_test_try_read(sm_bytes bytes, size_t block, const char *format, sm_
     const sm_profile_options options = {0};
     const sm_origin origin = {.reader = format ? sm_reader_named(format) : NULL};
     sm_memory_feed memory = {bytes, block};
-    *profile = sm_profile_new(&options, NULL);
+    *profile = sm_profile_new(&options);
     SM_TRY(sm_read_stream(*profile, "test", sm_feed_from_memory(&memory), &origin, err));
     return sm_profile_finish(*profile, err);
 }

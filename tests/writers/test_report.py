@@ -166,7 +166,10 @@ def test_a_report_within_its_own_input_is_not_read_again(stackmill, run, inside)
     first = contents(run / inside)
     assert stackmill("report", run, "-o", run / inside).stderr == ""
     assert contents(run / inside) == first
-    assert stackmill.summary(run) == expected
+    found = stackmill.summary(run)
+    for name, metric in expected["metrics"].items():
+        assert found["metrics"][name] | {"excluded": 0} == metric
+    assert (found["gc"], found["counters"]) == (expected["gc"], expected["counters"])
     Log().add("new.Run.main", count=5).save(run / "profile.hpl")
     stackmill("report", run, "-o", run / inside)
     assert (run / inside / "profile.collapsed").read_text() == "new.Run.main 5\n"
@@ -190,9 +193,9 @@ def test_files_with_a_reports_names_are_read_if_no_report_wrote_them(stackmill, 
     (tmp_path / "own").mkdir()
     (tmp_path / "own/profile.collapsed").write_text("a;b 3\n")
     (tmp_path / "own/index.html").write_text("<!DOCTYPE html><title>Mine</title>\n")
-    stackmill("convert", tmp_path / "own/profile.collapsed", "-o", tmp_path / "own/profile.pb.gz")
+    stackmill("convert", "-", "-o", tmp_path / "own/profile.pb.gz", input="a;c 4\n")
     for given in tmp_path / "own", shutil.make_archive(tmp_path / "own", "gztar", tmp_path / "own"):
-        assert stackmill.collapsed(given) == {"a;b": 6}
+        assert stackmill.collapsed(given) == {"a;b": 3, "a;c": 4}
 
 
 def test_a_report_never_overwrites_its_input(stackmill, run, tmp_path):

@@ -1,5 +1,7 @@
 #include "writers/pprof/columns.h"
 
+#include "writers/pprof/layout.h"
+
 #include <inttypes.h>
 
 /* Below this total, rounding each stack to a whole number would change the picture. */
@@ -37,6 +39,13 @@ static size_t add_value(sm_columns *columns, const sm_metric *metric, sm_column 
     return metric->value_bound / scale >= TOTAL_FIT_TO_ROUND ? first : columns->list.count - 1;
 }
 
+/* Samples that were weighed by their time are more than were taken. */
+static bool has_own_events(const sm_metric *metric)
+{
+    return !metric->lacks_events &&
+           (metric->decimals > 0 || metric->events_bound != metric->value_bound);
+}
+
 /* A count comes before what was counted, as in Go's own profiles: samples/count, cpu/nanoseconds.
  * Returns the column to show. */
 static size_t add_metric(sm_columns *columns, const sm_profile *profile, uint32_t id)
@@ -44,7 +53,7 @@ static size_t add_metric(sm_columns *columns, const sm_profile *profile, uint32_
     const sm_metric *metric = &profile->metrics.items[id];
     const bool is_unnamed = strcmp(metric->key, "samples") == 0;
     if (strcmp(metric->unit, SM_UNIT_SAMPLES) != 0) {
-        if (!metric->lacks_events && !metric->is_derived)
+        if (!metric->lacks_events && !sm_metric_is_derived(metric))
             add_column(columns,
                        (sm_column){id, SM_PART_EVENTS,
                                    sm_arena_printf(&columns->arena, "%s_events", metric->key),
@@ -53,11 +62,15 @@ static size_t add_metric(sm_columns *columns, const sm_profile *profile, uint32_
                          (sm_column){id, SM_PART_VALUE, metric->key, metric->unit});
     }
     sm_column count = {id, SM_PART_VALUE, "samples", "count"};
-    if (metric->original.place > 0 && !is_unnamed)
+    if (sm_pprof_layout_of(metric, &columns->arena).place > 0 && !is_unnamed)
         count = (sm_column){id, SM_PART_VALUE, metric->key, metric->unit};
     else if (is_unnamed ? has_type(columns, count.type) : columns->list.count > 0)
         count.type = sm_arena_printf(&columns->arena, "%s_samples", metric->key);
     const size_t shown = add_value(columns, metric, count);
+    if (has_own_events(metric))
+        add_column(columns, (sm_column){id, SM_PART_EVENTS,
+                                        sm_arena_printf(&columns->arena, "%s_events", metric->key),
+                                        "count"});
     if (!sm_metric_has_nanos(metric))
         return shown;
     add_column(columns, (sm_column){id, SM_PART_NANOS, is_unnamed ? "time" : metric->key,
@@ -81,17 +94,18 @@ static int compare_choices(const void *left, const void *right, void *unused)
 
 sm_columns sm_columns_of(const sm_job *job)
 {
+    sm_columns columns = {0};
     SM_ARRAY(choice) chosen = {0};
     sm_ids metrics = sm_profile_ordered_metrics(job->profile);
     for (size_t i = 0; i < metrics.count; i++) {
         const uint32_t id = metrics.items[i];
         const sm_metric *metric = &job->profile->metrics.items[id];
         const bool is_own = id == job->query.metric;
-        if (is_own || (!job->metric_is_named && !metric->is_derived))
-            SM_PUSH(&chosen, (choice){metric->original.place, is_own ? 0 : i + 1, id});
+        if (is_own || (!job->metric_is_named && !sm_metric_is_derived(metric)))
+            SM_PUSH(&chosen, (choice){sm_pprof_layout_of(metric, &columns.arena).place,
+                                      is_own ? 0 : i + 1, id});
     }
     sm_sort(chosen.items, chosen.count, sizeof(choice), compare_choices, NULL);
-    sm_columns columns = {0};
     for (size_t i = 0; i < chosen.count; i++) {
         const size_t shown = add_metric(&columns, job->profile, chosen.items[i].metric);
         if (chosen.items[i].rank == 0)
@@ -129,14 +143,18 @@ void sm_add_column_note(sm_buffer *note, const sm_column *column, const sm_metri
     add_number(note, SM_PPROF_KEY_PERIOD, metric->period);
     add_number(note, SM_PPROF_KEY_DROPPED, metric->dropped);
     add_number(note, SM_PPROF_KEY_COUNTED,
-               !metric->lacks_events && strcmp(metric->unit, SM_UNIT_SAMPLES) == 0);
+               !metric->lacks_events && strcmp(metric->unit, SM_UNIT_SAMPLES) == 0 &&
+                   !has_own_events(metric));
     add_number(note, SM_PPROF_KEY_DEFAULT, metric->is_default);
-    if (metric->original.place == 0)
-        return;
-    add_number(note, SM_PPROF_KEY_PLACE, metric->original.place);
-    add_text(note, SM_PPROF_KEY_PERIOD_TYPE, metric->original.period_type);
-    add_text(note, SM_PPROF_KEY_PERIOD_UNIT, metric->original.period_unit);
-    add_number(note, SM_PPROF_KEY_PERIOD_VALUE, metric->original.period);
+    sm_arena arena = {0};
+    const sm_pprof_layout layout = sm_pprof_layout_of(metric, &arena);
+    if (layout.place > 0) {
+        add_number(note, SM_PPROF_KEY_PLACE, layout.place);
+        add_text(note, SM_PPROF_KEY_PERIOD_TYPE, layout.period_type);
+        add_text(note, SM_PPROF_KEY_PERIOD_UNIT, layout.period_unit);
+        add_number(note, SM_PPROF_KEY_PERIOD_VALUE, layout.period);
+    }
+    sm_arena_free(&arena);
 }
 
 void sm_columns_free(sm_columns *columns)

@@ -1,7 +1,9 @@
 /* pprof, gzipped or plain. docs/outputs.md says what goes where. */
 #include "writers/pprof/diff.h"
+#include "writers/pprof/layout.h"
 #include "writers/pprof/samples.h"
 
+#include <inttypes.h>
 #include <libdeflate.h>
 
 /* Higher levels take several times as long for a few percent. */
@@ -32,19 +34,50 @@ static void pack_sample_types(sm_packer *packer, const sm_profile *profile,
 
 static void pack_period(sm_packer *packer, const sm_metric *metric, const sm_column *shown)
 {
-    sm_sample_type type = {0, shown->type, shown->unit, 0};
-    if (metric->original.place > 0)
-        type = metric->original;
-    else if (strcmp(metric->unit, SM_UNIT_SAMPLES) == 0 && shown->part != SM_PART_NANOS)
-        type.period = 1;
-    else if (metric->period != SM_UNKNOWN)
-        type.period = metric->period;
+    sm_arena arena = {0};
+    sm_pprof_layout type = sm_pprof_layout_of(metric, &arena);
+    if (type.place == 0) {
+        type = (sm_pprof_layout){.period_type = shown->type, .period_unit = shown->unit};
+        if (strcmp(metric->unit, SM_UNIT_SAMPLES) == 0 && shown->part != SM_PART_NANOS)
+            type.period = 1;
+        else if (metric->period != SM_UNKNOWN)
+            type.period = metric->period;
+    }
     Pprof__ValueType period_type = value_type(packer, type.period_type, type.period_unit);
     Pprof__Profile part = PPROF__PROFILE__INIT;
     part.default_sample_type = sm_packer_text(packer, shown->type);
     part.period_type = &period_type;
     part.period = type.period;
     sm_packer_add(packer, &part);
+    sm_arena_free(&arena);
+}
+
+static void pack_marks(sm_packer *packer, const sm_job *job, const sm_columns *columns)
+{
+    const sm_profile *profile = job->profile;
+    bool *is_written = SM_NEW(bool, profile->metrics.count);
+    for (size_t i = 0; i < columns->list.count; i++)
+        is_written[columns->list.items[i].metric] = true;
+    const bool is_filtered =
+        sm_filter_is_set(job->query.filter) || profile->options.spans.count > 0;
+    sm_origin_marks marks = sm_origin_marks_of(profile, is_written, is_filtered);
+    sm_buffer note = {0};
+    for (size_t i = 0; i < marks.count; i++) {
+        const sm_origin_mark *mark = &marks.items[i];
+        note.size = 0;
+        sm_buffer_printf(&note, SM_PPROF_MARK "\t" SM_PPROF_KEY_RECORDING "=%" PRIx64,
+                         mark->recording);
+        if (mark->range.first != -INT64_MAX)
+            sm_buffer_printf(&note,
+                             "\t" SM_PPROF_KEY_FROM "=%" PRId64 "\t" SM_PPROF_KEY_TO "=%" PRId64,
+                             mark->range.first, mark->range.last);
+        if (mark->is_filtered)
+            sm_buffer_add_text(&note, "\t" SM_PPROF_KEY_FILTERED "=1");
+        SM_PACK_ENTRY(packer, comment, sm_packer_string(packer, sm_buffer_bytes(&note)));
+    }
+    sm_buffer_free(&note);
+    SM_RELEASE(&marks);
+    free(is_written);
 }
 
 /* The range in wall time, which is the first timeline if there is one; or else the longest. */
@@ -76,6 +109,7 @@ static sm_status pack_profile(sm_packer *packer, const sm_job *job, sm_error *er
         pack_sample_types(packer, job->profile, &columns);
         pack_period(packer, view.metric, &columns.list.items[columns.default_column]);
         pack_time(packer, job->profile);
+        pack_marks(packer, job, &columns);
         sm_pack_samples(packer, &locations, &columns);
         sm_pack_locations(packer, &locations);
         sm_packer_finish(packer);

@@ -202,7 +202,7 @@ static bool is_offered(const sm_page *page, uint32_t id)
     const sm_metric *metric = &page->profile->metrics.items[id];
     if (page->job->metric_is_named)
         return id == page->job->query.metric;
-    return !metric->is_derived || strcmp(metric->name, "gc_pause") == 0;
+    return !sm_metric_is_derived(metric) || strcmp(metric->name, "gc_pause") == 0;
 }
 
 static sm_status digest_metrics(sm_page *page, sm_error *err)

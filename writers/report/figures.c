@@ -124,7 +124,7 @@ void sm_page_describe_key_figures(sm_page *page)
     size_t sampled = 0;
     for (size_t i = 0; i < page->metrics.count && sampled < (gc ? 1 : 3); i++) {
         const sm_digest *digest = &page->metrics.items[i].digest;
-        if (digest->view.metric->is_derived)
+        if (sm_metric_is_derived(digest->view.metric))
             continue;
         describe_metric(page, digest);
         if (sampled++ == 0 && sm_metric_is_sampled(digest->view.metric))
@@ -135,7 +135,8 @@ void sm_page_describe_key_figures(sm_page *page)
     if (stalls->list.count > 0)
         sm_document_figure(
             &page->document, "Stalls", sm_format_count((int64_t)stalls->list.count).text,
-            sm_format("the longest %s", sm_format_duration(stalls->list.items[0].duration).text)
+            sm_format("the longest %s",
+                      sm_format_duration(sm_stall_at(page->profile, 0)->duration).text)
                 .text);
     if (sampled == 0 || !gc)
         describe_counters(page, first);

@@ -324,17 +324,17 @@ static void add_stall_lanes(sm_page *page, sm_track *track)
     const size_t first = track->lanes.count;
     uint32_t threads[STALL_LANES];
     for (size_t i = 0; i < profile->stalls.list.count; i++) {
-        const sm_stall *stall = &profile->stalls.list.items[i];
-        const uint32_t thread = sm_stall_labels(profile, stall)->thread;
+        const sm_span *stall = sm_stall_at(profile, i);
+        const uint32_t thread = stall->thread;
         size_t at = 0;
         while (first + at < track->lanes.count && threads[at] != thread)
             at++;
-        if (stall->timeline != track->timeline || at == STALL_LANES)
+        if (profile->clocks.items[stall->clock].timeline != track->timeline || at == STALL_LANES)
             continue;
         if (first + at == track->lanes.count) {
             threads[at] = thread;
             sm_buffer name = {0};
-            sm_add_stall_thread(&name, profile, stall);
+            sm_add_span_thread(&name, profile, stall);
             sm_lane *lane = add_lane(track, sm_arena_copy(&page->arena, sm_buffer_bytes(&name)),
                                      STRIP - 4, SM_QUANTITY_NANOS);
             sm_buffer_free(&name);
@@ -343,7 +343,8 @@ static void add_stall_lanes(sm_page *page, sm_track *track)
             lane->chart.top = 1;
             sm_chart_add_trace(&lane->chart, NULL, SM_TRACE_SPIKES, SM_RED);
         }
-        sm_chart_add_bar(&track->lanes.items[first + at].chart, 0, stall->start, stall->duration,
+        sm_chart_add_bar(&track->lanes.items[first + at].chart, 0,
+                         sm_span_place(profile, stall, NULL), stall->duration,
                          (double)stall->duration);
     }
 }
@@ -352,7 +353,7 @@ static void plan_track(sm_page *page, sm_track *track)
 {
     const sm_gc_figures *gc = page->profile->gc.figures;
     for (size_t i = 0; i < page->metrics.count; i++) {
-        if (!sm_page_metric_of(&page->metrics.items[i])->is_derived)
+        if (!sm_metric_is_derived(sm_page_metric_of(&page->metrics.items[i])))
             add_sample_lanes(page, track, &page->metrics.items[i], i == 0);
     }
     add_stall_lanes(page, track);

@@ -28,7 +28,8 @@ static void describe_overview(sm_page *page)
  * which are set aside in `threads`, are a section of their own. */
 static sm_status describe_methods(sm_page *page, block_list *threads, sm_error *err)
 {
-    if (page->metrics.count == 0 || sm_page_metric_of(&page->metrics.items[0])->is_derived)
+    if (page->metrics.count == 0 ||
+        sm_metric_is_derived(sm_page_metric_of(&page->metrics.items[0])))
         return SM_OK;
     sm_document *document = &page->document;
     sm_document_heading(document, "methods", "Methods");
@@ -92,7 +93,7 @@ static bool has_flame_graph(const sm_page *page)
     if (page->metrics.count == 0)
         return false;
     const sm_view *view = &page->metrics.items[0].digest.view;
-    return view->nodes.count > (view->metric->is_derived ? 2 : 1);
+    return view->nodes.count > (sm_metric_is_derived(view->metric) ? 2 : 1);
 }
 
 static sm_status describe_all(sm_page *page, block_list *threads, sm_error *err)

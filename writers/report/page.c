@@ -217,9 +217,9 @@ static sm_status write_style(const sm_job *job, sm_output *out, sm_error *err)
 
 const sm_writer sm_writer_html = {.name = "html",
                                   .endings = {".html", ".htm"},
-                                  .needs_cells = true,
+                                  .needs_buckets = true,
                                   .needs_stalls = true,
                                   .write = write_single_page};
 const sm_writer sm_writer_report_page = {
-    .name = "html", .needs_cells = true, .needs_stalls = true, .write = write_folder_page};
+    .name = "html", .needs_buckets = true, .needs_stalls = true, .write = write_folder_page};
 const sm_writer sm_writer_report_style = {.name = "css", .write = write_style};

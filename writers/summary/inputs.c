@@ -5,7 +5,19 @@ static bool is_present(const sm_job *job)
     return job->profile->sources.count > 0;
 }
 
-static void add_input(json_t *list, const sm_source *source)
+static void add_exclusions(json_t *list, const sm_profile *profile, const sm_source *source)
+{
+    for (size_t i = 0; i < source->exclusions.count; i++) {
+        const sm_exclusion *exclusion = &source->exclusions.items[i];
+        const sm_metric *metric = &profile->metrics.items[exclusion->metric];
+        json_t *entry = sm_json_push(list, json_object());
+        sm_json_set(entry, "metric", sm_json_text(metric->key));
+        sm_json_set(entry, "total", sm_json_weight(metric, exclusion->value));
+        sm_json_set(entry, "reason", sm_json_text(exclusion->reason));
+    }
+}
+
+static void add_input(json_t *list, const sm_profile *profile, const sm_source *source)
 {
     json_t *entry = sm_json_push(list, json_object());
     sm_json_set(entry, "path", sm_json_text(source->name));
@@ -16,6 +28,10 @@ static void add_input(json_t *list, const sm_source *source)
     json_t *facts = source->facts.count > 0 ? sm_json_set(entry, "facts", json_object()) : NULL;
     for (size_t i = 0; i < source->facts.count; i++)
         sm_json_set(facts, source->facts.items[i].name, sm_json_text(source->facts.items[i].value));
+    if (source->left_out)
+        sm_json_set(entry, "left_out", sm_json_text(source->left_out));
+    if (source->exclusions.count > 0)
+        add_exclusions(sm_json_set(entry, "excluded", json_array()), profile, source);
     json_t *warnings = sm_json_set(entry, "warnings", json_array());
     for (size_t i = 0; i < source->warnings.count; i++)
         sm_json_push(warnings, sm_json_text(source->warnings.items[i]));
@@ -37,7 +53,7 @@ void sm_add_json_inputs(const sm_profile *profile, json_t *root)
     for (size_t i = 0; i < profile->sources.count; i++) {
         const sm_source *source = &profile->sources.items[i];
         if (source->format) {
-            add_input(inputs, source);
+            add_input(inputs, profile, source);
         } else {
             skipped = skipped ? skipped : sm_json_set(root, "skipped", json_array());
             add_skipped(skipped, source);
@@ -52,8 +68,16 @@ static sm_status add_json(const sm_job *job, json_t *root, sm_error *err)
     return SM_OK;
 }
 
-static void add_notes(sm_buffer *notes, const sm_source *source)
+static void add_notes(sm_buffer *notes, const sm_profile *profile, const sm_source *source)
 {
+    if (source->left_out)
+        sm_buffer_printf(notes, "Left out: %s. ", source->left_out);
+    for (size_t i = 0; i < source->exclusions.count && !source->left_out; i++) {
+        const sm_exclusion *exclusion = &source->exclusions.items[i];
+        const sm_metric *metric = &profile->metrics.items[exclusion->metric];
+        sm_buffer_printf(notes, "Left out of %s, %s: %s. ", metric->key,
+                         sm_metric_format(metric, exclusion->value).text, exclusion->reason);
+    }
     for (size_t i = 0; i < source->facts.count; i++) {
         sm_bytes name = sm_bytes_of(source->facts.items[i].name);
         if (sm_bytes_skip(&name, "jvm"))
@@ -76,7 +100,8 @@ static sm_status describe(const sm_job *job, sm_document *document, sm_error *er
     const sm_source *sources = job->profile->sources.items;
     bool has_notes = false;
     for (size_t i = 0; i < job->profile->sources.count; i++)
-        has_notes |= sources[i].facts.count > 0 || sources[i].warnings.count > 0;
+        has_notes |= sources[i].facts.count > 0 || sources[i].warnings.count > 0 ||
+                     sources[i].left_out || sources[i].exclusions.count > 0;
     sm_document_heading(document, "inputs", "Inputs");
     sm_document_table(document, columns, SM_COUNT_OF(columns) - !has_notes);
     sm_buffer notes = {0};
@@ -85,7 +110,7 @@ static sm_status describe(const sm_job *job, sm_document *document, sm_error *er
         sm_document_cell(document, sources[i].format ? sources[i].format : "");
         sm_document_cell(document, sources[i].format ? sm_format_size(sources[i].bytes).text : "");
         notes.size = 0;
-        add_notes(&notes, &sources[i]);
+        add_notes(&notes, job->profile, &sources[i]);
         if (has_notes)
             sm_document_cell_bytes(document, sm_bytes_trim(sm_buffer_bytes(&notes)));
     }

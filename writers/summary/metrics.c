@@ -4,7 +4,7 @@
 #include "writers/summary/summary.h"
 
 /* Rows of a ranked table when --top is not given. */
-enum { ROWS_IN_JSON = 100, ROWS_OF_FIRST_METRIC = 20, ROWS_OF_OTHERS = 10, THREAD_ROWS = 8 };
+enum { ROWS_IN_JSON = 100, ROWS_OF_FIRST_METRIC = 20, ROWS_OF_OTHERS = 10, SHARE_ROWS = 8 };
 
 typedef void (*digest_user)(const sm_job *job, const sm_digest *digest, void *target);
 
@@ -55,11 +55,23 @@ static sm_status use_digests(const sm_job *job, bool with_derived, digest_user u
     sm_ids metrics = sm_profile_ordered_metrics(job->profile);
     sm_status status = SM_OK;
     for (size_t i = 0; i < metrics.count && status == SM_OK; i++) {
-        if (with_derived || !job->profile->metrics.items[metrics.items[i]].is_derived)
+        const sm_metric *metric = &job->profile->metrics.items[metrics.items[i]];
+        const bool only_repeats = metric->value_bound == 0 && metric->excluded != 0 && i > 0;
+        if (with_derived || !(sm_metric_is_derived(metric) || only_repeats))
             status = use_digest(job, metrics.items[i], use, target, err);
     }
     SM_RELEASE(&metrics);
     return status;
+}
+
+static void add_json_shares(const sm_job *job, const sm_metric *metric, const sm_shares *shares,
+                            json_t *list)
+{
+    for (size_t i = 0; i < rows_to_show(job, ROWS_IN_JSON, shares->count); i++) {
+        json_t *row = sm_json_push(list, json_object());
+        sm_json_set(row, "name", sm_json_bytes(shares->items[i].name));
+        sm_json_set(row, "total", sm_json_weight(metric, shares->items[i].total));
+    }
 }
 
 static void add_json_lists(const sm_job *job, const sm_digest *digest, json_t *entry)
@@ -85,11 +97,9 @@ static void add_json_lists(const sm_job *job, const sm_digest *digest, json_t *e
             sm_json_set(row, "meaning", sm_json_text(meaning_of(symbol)));
         }
     }
-    for (size_t i = 0; i < rows_to_show(job, ROWS_IN_JSON, digest->threads.count); i++) {
-        json_t *row = sm_json_push(threads, json_object());
-        sm_json_set(row, "name", sm_json_bytes(digest->threads.items[i].name));
-        sm_json_set(row, "total", sm_json_weight(metric, digest->threads.items[i].total));
-    }
+    add_json_shares(job, metric, &digest->threads, threads);
+    if (digest->classes.count > 0)
+        add_json_shares(job, metric, &digest->classes, sm_json_set(entry, "classes", json_array()));
 }
 
 static void add_json_metric(const sm_job *job, const sm_digest *digest, void *metrics)
@@ -102,6 +112,7 @@ static void add_json_metric(const sm_job *job, const sm_digest *digest, void *me
     sm_json_set(entry, "events", sm_json_int(view->events));
     sm_json_set(entry, "unattributed", sm_json_weight(metric, view->unattributed));
     sm_json_set(entry, "filtered", sm_json_weight(metric, left_out(view)));
+    sm_json_set(entry, "excluded", sm_json_weight(metric, metric->excluded));
     sm_json_set(entry, "dropped", sm_json_int(metric->dropped));
     if (strcmp(metric->unit, SM_UNIT_SAMPLES) == 0) {
         sm_json_set(entry, "period_ns", sm_json_int(metric->period));
@@ -127,6 +138,9 @@ static void describe_totals(const sm_view *view, sm_document *document)
     const sm_metric *metric = view->metric;
     const bool counts_samples = strcmp(metric->unit, SM_UNIT_SAMPLES) == 0;
     sm_short note = {""};
+    if (counts_samples && view->events != SM_UNKNOWN && metric->events_bound != metric->value_bound)
+        note =
+            sm_format("%s taken, weighed by their intervals", sm_format_count(view->events).text);
     if (!counts_samples && view->events != SM_UNKNOWN)
         note = sm_format_counted(view->events, "event");
     sm_document_figure(document, "Total", sm_metric_format(metric, view->total).text, note.text);
@@ -143,6 +157,9 @@ static void describe_totals(const sm_view *view, sm_document *document)
     if (left_out(view) != 0)
         sm_document_figure(document, "Filtered out", sm_metric_format(metric, left_out(view)).text,
                            "not in the total");
+    if (metric->excluded != 0)
+        sm_document_figure(document, "Excluded", sm_metric_format(metric, metric->excluded).text,
+                           "not in the total; Inputs says why");
     if (metric->dropped != 0)
         sm_document_figure(document, "Dropped", sm_format_counted(metric->dropped, "sample").text,
                            "lost by the recorder, and not in the total");
@@ -188,22 +205,26 @@ static void describe_failures(const sm_digest *digest, sm_document *document)
     }
 }
 
-static void describe_threads(const sm_job *job, const sm_digest *digest, sm_document *document)
+/* The names of a table of shares. */
+typedef struct share_table {
+    const char *id, *title, *column;
+} share_table;
+
+static void describe_shares(const sm_job *job, const sm_view *view, const sm_shares *shares,
+                            share_table table, sm_document *document)
 {
-    static const sm_table_column columns[] = {
-        {"Total", SM_COLUMN_NUMBER}, {"Share", SM_COLUMN_NUMBER}, {"Thread", SM_COLUMN_CODE}};
-    const size_t rows = rows_to_show(job, THREAD_ROWS, digest->threads.count);
-    if (digest->threads.count < 2)
-        return;
-    if (rows < digest->threads.count)
-        sm_document_subheading(document, "threads", "Threads: the heaviest %zu of %s", rows,
-                               sm_format_count((int64_t)digest->threads.count).text);
+    const sm_table_column columns[] = {
+        {"Total", SM_COLUMN_NUMBER}, {"Share", SM_COLUMN_NUMBER}, {table.column, SM_COLUMN_CODE}};
+    const size_t rows = rows_to_show(job, SHARE_ROWS, shares->count);
+    if (rows < shares->count)
+        sm_document_subheading(document, table.id, "%s: the heaviest %zu of %s", table.title, rows,
+                               sm_format_count((int64_t)shares->count).text);
     else
-        sm_document_subheading(document, "threads", "Threads");
+        sm_document_subheading(document, table.id, "%s", table.title);
     sm_document_table(document, columns, SM_COUNT_OF(columns));
     for (size_t i = 0; i < rows; i++) {
-        add_weight_cells(document, &digest->view, digest->threads.items[i].total);
-        sm_document_cell_bytes(document, digest->threads.items[i].name);
+        add_weight_cells(document, view, shares->items[i].total);
+        sm_document_cell_bytes(document, shares->items[i].name);
     }
 }
 
@@ -213,8 +234,12 @@ static void describe_metric(const sm_job *job, const sm_digest *digest, void *do
     describe_totals(&digest->view, document);
     describe_methods(job, digest, document);
     describe_failures(digest, document);
-    if (is_own(job, digest->view.metric))
-        describe_threads(job, digest, document);
+    if (digest->classes.count > 0)
+        describe_shares(job, &digest->view, &digest->classes,
+                        (share_table){"classes", "Classes", "Class"}, document);
+    if (is_own(job, digest->view.metric) && digest->threads.count > 1)
+        describe_shares(job, &digest->view, &digest->threads,
+                        (share_table){"threads", "Threads", "Thread"}, document);
 }
 
 static sm_status describe(const sm_job *job, sm_document *document, sm_error *err)

@@ -14,11 +14,11 @@ static sm_status select_stalls(const sm_job *job, sm_ids *ids, sm_error *err)
     const sm_profile *profile = job->profile;
     if (profile->stalls.list.count == 0)
         return SM_OK;
-    bool *kept = SM_NEW(bool, profile->weights.count);
+    bool *kept = SM_NEW(bool, profile->spans.list.count);
     const sm_status status =
-        sm_filter_apply(job->query.filter, profile, job->query.naming, kept, err);
+        sm_filter_spans(job->query.filter, profile, job->query.naming, kept, err);
     for (uint32_t i = 0; i < profile->stalls.list.count && status == SM_OK; i++) {
-        if (kept[profile->stalls.list.items[i].weight])
+        if (kept[profile->stalls.list.items[i]])
             SM_PUSH(ids, i);
     }
     free(kept);
@@ -48,25 +48,30 @@ static json_t *json_frames(const sm_job *job, uint32_t stack)
     return frames;
 }
 
-static sm_bytes state_of(const sm_profile *profile, const sm_stall *stall)
+static sm_bytes state_of(const sm_profile *profile, const sm_span *stall)
 {
-    return sm_stacks_text(&profile->stacks, sm_stall_labels(profile, stall)->state);
+    return sm_stacks_text(&profile->stacks, stall->state);
 }
 
-static void add_stall(const sm_job *job, const sm_stall *stall, json_t *entry)
+static int64_t number_of(const sm_profile *profile, const sm_span *stall, const char *label)
+{
+    return sm_span_number(&profile->spans, &profile->stacks, stall, label);
+}
+
+static void add_stall(const sm_job *job, const sm_span *stall, json_t *entry)
 {
     const sm_profile *profile = job->profile;
     const sm_bytes state = state_of(profile, stall);
     sm_buffer thread = {0};
-    sm_add_stall_thread(&thread, profile, stall);
+    sm_add_span_thread(&thread, profile, stall);
     sm_json_set(entry, "thread", sm_json_bytes(sm_buffer_bytes(&thread)));
     sm_buffer_free(&thread);
     sm_json_set(entry, "state", state.size > 0 ? sm_json_bytes(state) : json_null());
-    sm_json_set(entry, "start_s", sm_json_scaled(stall->start, SM_SECOND));
+    sm_json_set(entry, "start_s", sm_json_scaled(sm_span_place(profile, stall, NULL), SM_SECOND));
     sm_json_set(entry, "duration_s", sm_json_scaled(stall->duration, SM_SECOND));
-    sm_json_set(entry, "samples", sm_json_int(stall->samples));
-    sm_json_set(entry, "stray_samples", sm_json_int(stall->strays));
-    sm_json_set(entry, "frames", json_frames(job, sm_stall_stack(profile, stall)));
+    sm_json_set(entry, "samples", sm_json_int(number_of(profile, stall, SM_LABEL_SAMPLES)));
+    sm_json_set(entry, "stray_samples", sm_json_int(number_of(profile, stall, SM_LABEL_STRAYS)));
+    sm_json_set(entry, "frames", json_frames(job, stall->stack));
 }
 
 static void add_deadlock(const sm_job *job, const sm_deadlock *deadlock, json_t *entry)
@@ -90,7 +95,7 @@ static sm_status add_json(const sm_job *job, json_t *root, sm_error *err)
     const sm_status status = select_stalls(job, &ids, err);
     json_t *list = stalls->can_show_stalls ? sm_json_set(root, "stalls", json_array()) : NULL;
     for (size_t i = 0; list && i < ids.count; i++)
-        add_stall(job, &stalls->list.items[ids.items[i]], sm_json_push(list, json_object()));
+        add_stall(job, sm_stall_at(job->profile, ids.items[i]), sm_json_push(list, json_object()));
     SM_RELEASE(&ids);
     list = stalls->deadlocks.count > 0 ? sm_json_set(root, "deadlocks", json_array()) : NULL;
     for (size_t i = 0; i < stalls->deadlocks.count; i++)
@@ -144,15 +149,14 @@ static void describe_table(const sm_job *job, const sm_ids *ids, sm_document *do
     sm_buffer text = {0};
     sm_document_table(document, columns, SM_COUNT_OF(columns));
     for (size_t i = 0; i < ids->count && i < rows; i++) {
-        const sm_stall *stall = &profile->stalls.list.items[ids->items[i]];
-        sm_document_cell(document, sm_format_duration(stall->start).text);
+        const sm_span *stall = sm_stall_at(job->profile, ids->items[i]);
+        sm_document_cell(document, sm_format_duration(sm_span_place(profile, stall, NULL)).text);
         sm_document_cell(document, sm_format_duration(stall->duration).text);
         sm_document_cell_bytes(document, state_of(profile, stall));
         text.size = 0;
-        sm_add_stall_thread(&text, profile, stall);
+        sm_add_span_thread(&text, profile, stall);
         sm_document_cell_bytes(document, sm_buffer_bytes(&text));
-        sm_document_cell_bytes(
-            document, leaf_name(job, sm_stall_stack(profile, stall), job->query.naming, &text));
+        sm_document_cell_bytes(document, leaf_name(job, stall->stack, job->query.naming, &text));
     }
     sm_buffer_free(&text);
     if (ids->count > rows)
@@ -167,16 +171,16 @@ static void describe_stacks(const sm_job *job, const sm_ids *ids, sm_document *d
     sm_map shown = {0};
     sm_buffer thread = {0};
     for (size_t i = 0; i < ids->count && shown.entries.count < STACKS_SHOWN; i++) {
-        const sm_stall *stall = &profile->stalls.list.items[ids->items[i]];
-        const uint32_t stack = sm_stall_stack(profile, stall);
+        const sm_span *stall = sm_stall_at(job->profile, ids->items[i]);
+        const uint32_t stack = stall->stack;
         if (sm_map_get(&shown, stack) != SM_NONE)
             continue;
         *sm_map_at(&shown, stack) = 0;
         thread.size = 0;
-        sm_add_stall_thread(&thread, profile, stall);
+        sm_add_span_thread(&thread, profile, stall);
         sm_document_paragraph(document, "\"%s\", for %s from %s:", sm_buffer_text(&thread),
                               sm_format_duration(stall->duration).text,
-                              sm_format_duration(stall->start).text);
+                              sm_format_duration(sm_span_place(profile, stall, NULL)).text);
         describe_stack(job, stack, document);
     }
     sm_buffer_free(&thread);

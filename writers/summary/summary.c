@@ -38,7 +38,7 @@ static bool is_table_wanted(const sm_job *job, const sm_section *section)
         return strcmp(section->table, job->table) == 0;
     /* A GC log or a counter dump alone gives its own table, not that of the tree made from it. */
     return section != &sm_section_metrics || job->metric_is_named ||
-           !job->profile->metrics.items[job->query.metric].is_derived;
+           !sm_metric_is_derived(&job->profile->metrics.items[job->query.metric]);
 }
 
 sm_status sm_summary_table(const sm_job *job, sm_csv *csv, sm_error *err)

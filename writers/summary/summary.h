@@ -24,9 +24,11 @@ typedef struct sm_section {
     X(comparison) \
     X(findings) \
     X(metrics) \
+    X(spans) \
     X(gc) \
     X(counters) \
     X(stalls) \
+    X(jvms) \
     X(inputs) \
     /* end */
 /* clang-format on */

@@ -52,7 +52,7 @@ static void add_ring(sm_sink *out, const sm_hpl_samples *waits, const uint32_t *
         SM_PUSH(&ring, describe(out->profile, &waits->items[at], &texts));
         at = blockers[at];
     } while (at != first);
-    sm_deadlock_add(out->profile, out->source, ring.items, ring.count);
+    sm_deadlock_add(out, SM_UNKNOWN, ring.items, ring.count);
     sm_arena_free(&texts);
     SM_RELEASE(&ring);
 }
@@ -61,7 +61,7 @@ static void add_ring(sm_sink *out, const sm_hpl_samples *waits, const uint32_t *
  * gone round a ring. */
 void sm_hpl_find_deadlocks(sm_sink *out, const sm_hpl_samples *waits)
 {
-    out->profile->stalls.can_show_deadlocks = true;
+    sm_sink_sees(out, SM_SEES_DEADLOCKS);
     uint32_t *blockers = find_blockers(out->profile, waits);
     uint32_t *walk_of = SM_NEW(uint32_t, waits->count);
     for (uint32_t walk = 1; walk <= waits->count; walk++) {
