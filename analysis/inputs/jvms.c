@@ -110,8 +110,7 @@ static bool tells_much(const sm_jvm *jvm)
     return jvm->start != SM_UNKNOWN || jvm->pid != SM_UNKNOWN;
 }
 
-/* Notes of one GC log's parts differ in their starts by more than rounding, so a group's starts
- * need only lie together. Its notes are then joined one by one, where they agree. */
+/* A group whose starts lie apart holds several JVMs, and a note without a start could be of any. */
 static void join_companions(notes *all, size_t count)
 {
     typedef struct group {
@@ -139,7 +138,7 @@ static void join_companions(notes *all, size_t count)
         const bool is_one_jvm =
             sm_range_length(of->starts) <= SAME_START_BESIDE && sm_range_length(of->pids) == 0;
         if (is_one_jvm &&
-            agree(all, &all->jvms[leader_of(all, of->first)], &all->jvms[i], SAME_START_BESIDE))
+            agree(all, &all->jvms[leader_of(all, of->first)], &all->jvms[i], SAME_START))
             unite(all, of->first, i);
     }
     free(group_of);

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from hpl_log import random_log
+from hpl_log import START, random_log
 from jfr_file import Chunk
 from protobuf_files import Pprof, message
 
@@ -36,7 +36,9 @@ def inputs(data, tmp_path):
     rng = random.Random(1)
     contents = {
         "a.hpl": random_log(1),
-        "b.jfr": Chunk().sample("a/B.run:3;a/B.step:4@Inlined;a/B.read@Native", "pool"),
+        "b.jfr": Chunk(START + 10**12).sample(
+            "a/B.run:3;a/B.step:4@Inlined;a/B.read@Native", "pool"
+        ),
         "c.txt": random_collapsed(rng, 2),
         "d.pb": Pprof("samples/count", "cpu/nanoseconds").add("a.B.run;f+g", 2, 20, zone="x"),
         "e.txt": random_collapsed(rng, 0),
