@@ -100,7 +100,7 @@ const char *sm_page_counter_meaning(const sm_counter *counter);
 /* All counters, the most telling first. The caller releases it. */
 sm_ids sm_page_rank_counters(const sm_counters *counters);
 
-/* lanes.c: fills `tracks`. */
+/* lanes/tracks.c: fills `tracks`. */
 void sm_page_plan_tracks(sm_page *page);
 /* timeline.c */
 void sm_page_write_timeline(sm_page *page);
