@@ -104,6 +104,7 @@ sm_status sm_pipeline_load(sm_pipeline *pipeline, sm_error *err)
     job->profile = pipeline->profile;
     job->baseline.profile = pipeline->baseline;
     job->query.filter = &options->filter;
+    job->query.naming.application = &options->application;
     job->query.metric = sm_profile_default_metric(job->profile);
     job->metric_is_named = options->metric != NULL;
     if (options->metric)
@@ -129,7 +130,7 @@ static sm_status protect_inputs(const sm_profile *profile, const char *path, sm_
 /* Names stay as they are if a filter matches only those: all outputs must hold the same stacks. */
 static sm_status make_plain(sm_query *query, const sm_profile *profile, sm_error *err)
 {
-    query->reverse = false;
+    query->reverse = query->naming.folds_libraries = false;
     if (!query->naming.simple && !query->naming.signatures)
         return SM_OK;
     sm_naming plain = query->naming;

@@ -82,6 +82,7 @@ static int run(sm_options *options)
     const char *paths[SM_COUNT_OF(files)];
     for (size_t i = 0; i < SM_COUNT_OF(files); i++)
         paths[i] = sm_arena_printf(&arena, "%s%s%s", folder, slash, files[i].name);
+    options->job.query.naming.no_folders = true;
     sm_pipeline pipeline = {.options = options};
     const sm_status status = write_folder(&pipeline, paths, &err);
     sm_pipeline_free(&pipeline);

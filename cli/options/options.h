@@ -16,6 +16,7 @@ typedef struct sm_options {
     const char *metric;
     sm_load_options load;
     sm_filter filter;
+    sm_texts application; /* --app */
     sm_rules rules;
     sm_job job; /* all but its profile, metric and filter */
     sm_recording_settings recording;

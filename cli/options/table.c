@@ -98,6 +98,12 @@ const sm_option sm_option_table[] = {
     {"norm", 0, NULL, SM_OPTIONS_NAMING,
      "Strip run-specific parts of lambda, proxy, accessor and hidden-class names",
      sm_set_flag, AT(job.query.naming.normalised)},
+    {"fold-libraries", 0, NULL, SM_OPTIONS_NAMING,
+     "Fold JDK, library and native frames into the application frame that called them",
+     sm_set_flag, AT(job.query.naming.folds_libraries)},
+    {"app", 0, "PACKAGE", SM_OPTIONS_NAMING,
+     "The application's package; by default all but the JDK's and well-known libraries'. Repeatable",
+     sm_add_text, AT(application)},
     {"reverse", 0, NULL, SM_OPTIONS_NAMING,
      "Merge stacks from the leaves", sm_set_flag, AT(job.query.reverse)},
 

@@ -1,5 +1,7 @@
 #include "model/names/names.h"
 
+#include "model/names/paths.h"
+
 /* A hidden class's name ends in a dot and an address or number, which is no package's end. */
 static sm_bytes without_package(sm_bytes name)
 {
@@ -81,54 +83,15 @@ static void add_parameters(sm_buffer *out, sm_bytes signature, sm_naming naming)
     }
 }
 
-static bool is_separator(char c)
-{
-    return c == '/' || c == '\\';
-}
-
-/* Where a word starts with "/" or with a drive's "C:\", or SM_NOT_FOUND. */
-static size_t find_absolute_path(sm_bytes name)
-{
-    for (size_t at = 0; at + 2 < name.size; at++) {
-        const char *c = name.data + at;
-        const bool starts_word = at == 0 || c[-1] == ' ' || c[-1] == '(' || c[-1] == '[';
-        if (starts_word && (c[0] == '/' ? c[1] != ' ' : c[1] == ':' && is_separator(c[2])))
-            return at;
-    }
-    return SM_NOT_FOUND;
-}
-
-/* "libz.so", "libz.so.1]" or "fast.dll.compress" */
-static bool names_library(sm_bytes file)
-{
-    sm_bytes_take_until(&file, '.');
-    while (file.size > 0) {
-        sm_bytes ending = sm_bytes_take_until(&file, '.');
-        if (!sm_bytes_drop(&ending, "]"))
-            sm_bytes_drop(&ending, ")");
-        if (sm_bytes_is(ending, "so") || sm_bytes_is(ending, "dylib") ||
-            sm_bytes_is_nocase(ending, "dll"))
-            return true;
-    }
-    return false;
-}
-
-/* Of the name that `out` holds from `start` on, if it is a library's. Any other path may be all
- * that tells two frames apart, as in "GET /shop/index.html". */
+/* Of the name that `out` holds from `start` on. */
 static void drop_folders(sm_buffer *out, size_t start)
 {
-    const sm_bytes name = sm_bytes_from(sm_buffer_bytes(out), start);
-    const size_t path = find_absolute_path(name);
-    if (path == SM_NOT_FOUND)
+    const sm_bytes folders = sm_absolute_folders(sm_bytes_from(sm_buffer_bytes(out), start));
+    if (folders.size == 0)
         return;
-    size_t file = name.size;
-    while (!is_separator(name.data[file - 1]))
-        file--;
-    const sm_bytes rest = sm_bytes_from(name, file);
-    if (!names_library(rest))
-        return;
-    memmove(out->data + start + path, rest.data, rest.size);
-    out->size = start + path + rest.size;
+    const size_t at = (size_t)(folders.data - out->data);
+    out->size -= folders.size;
+    memmove(out->data + at, folders.data + folders.size, out->size - at);
 }
 
 void sm_add_frame_name(sm_buffer *out, const sm_stacks *stacks, const sm_frame *frame,
@@ -142,7 +105,7 @@ void sm_add_frame_name(sm_buffer *out, const sm_stacks *stacks, const sm_frame *
         sm_buffer_add_char(out, '.');
     }
     sm_buffer_add(out, sm_stacks_text(stacks, function->name));
-    if (naming.no_folders && function->code != SM_CODE_JAVA && function->code != SM_CODE_THREAD)
+    if (naming.no_folders && function->code != SM_CODE_THREAD)
         drop_folders(out, start);
     if (naming.signatures && function->signature != 0)
         add_parameters(out, sm_stacks_text(stacks, function->signature), naming);

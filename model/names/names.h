@@ -6,11 +6,13 @@
 
 /* All false gives `package.Class.method`. */
 typedef struct sm_naming {
-    bool lines;      /* add ":line" */
-    bool signatures; /* add the parameter types */
-    bool simple;     /* drop packages */
-    bool normalised; /* drop what differs from run to run in generated classes' names */
-    bool no_folders; /* drop those of an absolute path, such as a native library's */
+    bool lines;                  /* add ":line" */
+    bool signatures;             /* add the parameter types */
+    bool simple;                 /* drop packages */
+    bool normalised;             /* drop what differs from run to run in generated classes' names */
+    bool no_folders;             /* drop those of an absolute path, such as a native library's */
+    bool folds_libraries;        /* in a view; see model/view/folding.h */
+    const sm_texts *application; /* the packages that --app names; may be NULL */
 } sm_naming;
 
 void sm_add_frame_name(sm_buffer *out, const sm_stacks *stacks, const sm_frame *frame,

@@ -167,7 +167,8 @@ static void add_sites(reducer *r)
         if (r->view->node_of_weight[i] == SM_NONE)
             continue;
         const uint32_t node = r->node_of[r->view->node_of_weight[i]];
-        const uint32_t frame = profile->stacks.nodes.items[weight->stack].frame;
+        const uint32_t stack = sm_view_stack(r->view, weight->stack);
+        const uint32_t frame = profile->stacks.nodes.items[stack].frame;
         const bool has_leaf = r->reduced->nodes.items[node].symbol != SM_MERGED;
         const sm_site site = {node, threads[profile->labels.sets.items[weight->labels].thread],
                               has_leaf ? (uint32_t)profile->stacks.frames.items[frame].line : 0};

@@ -4,6 +4,7 @@
 #include "model/gc/figures.h"
 #include "model/names/failed_walks.h"
 #include "model/view/draft.h"
+#include "model/view/folding.h"
 
 typedef struct builder {
     sm_view *view;
@@ -51,7 +52,8 @@ static uint32_t frame_symbol(builder *b, uint32_t id)
     const size_t text_size = b->key.size;
     if (b->query->detailed)
         add_details(b, frame);
-    const uint32_t symbol = symbol_of_key(b, text_size, sm_frame_category(stacks, frame), id);
+    const sm_category category = sm_frame_category_in(stacks, frame, b->query->naming.application);
+    const uint32_t symbol = symbol_of_key(b, text_size, category, id);
     b->symbol_after[id] = symbol + 1;
     return symbol;
 }
@@ -71,6 +73,8 @@ static uint32_t draft_frame(builder *b, uint32_t parent, uint32_t stack)
     const uint32_t frame = b->profile->stacks.nodes.items[stack].frame;
     if (b->has_thread_root && b->profile->stacks.nodes.items[stack].parent == SM_ROOT &&
         sm_stacks_leaf(&b->profile->stacks, stack)->code == SM_CODE_THREAD)
+        return parent;
+    if (sm_view_stack(b->view, stack) != stack)
         return parent;
     const uint32_t kinds = 1u << b->profile->stacks.frames.items[frame].kind;
     return sm_draft_add(&b->draft, parent, frame_symbol(b, frame), kinds);
@@ -210,7 +214,7 @@ static const char *why_no_stacks(const sm_profile *profile)
 sm_status sm_view_build(sm_view *view, const sm_profile *profile, const sm_query *query,
                         sm_error *err)
 {
-    *view = (sm_view){.profile = profile};
+    *view = (sm_view){.profile = profile, .naming = query->naming};
     if (query->metric == SM_NONE)
         return sm_fail(err, SM_USAGE, SM_NOWHERE, "the inputs hold no stacks to write%s",
                        why_no_stacks(profile));
@@ -218,6 +222,8 @@ sm_status sm_view_build(sm_view *view, const sm_profile *profile, const sm_query
     view->events = view->metric->lacks_events ? SM_UNKNOWN : 0;
     view->nanos = sm_metric_has_nanos(view->metric) ? 0 : SM_UNKNOWN;
     view->node_of_weight = SM_NEW(uint32_t, profile->weights.count);
+    if (query->naming.folds_libraries)
+        view->folded_stacks = sm_fold_stacks(&profile->stacks, query->naming.application);
     builder b = {.view = view,
                  .profile = profile,
                  .query = query,
@@ -246,6 +252,7 @@ void sm_view_free(sm_view *view)
     SM_RELEASE(&view->symbols);
     SM_RELEASE(&view->nodes);
     free(view->node_of_weight);
-    view->node_of_weight = NULL;
+    free(view->folded_stacks);
+    view->node_of_weight = view->folded_stacks = NULL;
     sm_strings_free(&view->strings);
 }

@@ -48,9 +48,11 @@ typedef struct sm_view_node {
 typedef struct sm_view {
     const sm_profile *profile;
     const sm_metric *metric;
+    sm_naming naming;
     SM_ARRAY(sm_symbol) symbols;
     SM_ARRAY(sm_view_node) nodes;
     uint32_t *node_of_weight; /* by the profile's weights; SM_NONE for one that is not shown */
+    uint32_t *folded_stacks;  /* see sm_view_stack */
     /* Of `metric`: */
     int64_t total;
     int64_t events;       /* SM_UNKNOWN if an input does not say */
@@ -68,6 +70,12 @@ void sm_view_free(sm_view *view);
 static inline const sm_symbol *sm_view_symbol(const sm_view *view, uint32_t node)
 {
     return &view->symbols.items[view->nodes.items[node].symbol];
+}
+
+/* The stack whose leaf is the last frame that the view shows of `stack`. */
+static inline uint32_t sm_view_stack(const sm_view *view, uint32_t stack)
+{
+    return view->folded_stacks ? view->folded_stacks[stack] : stack;
 }
 
 #endif

@@ -122,17 +122,38 @@ def test_the_same_inputs_give_the_same_bytes_anywhere(stackmill, run, tmp_path):
         ("[/home/secret/libfast.so]", "[libfast.so]"),
         ("/home/secret/libz.so.1.inflate", "libz.so.1.inflate"),
         ("C:\\Users\\secret\\fast.dll", "fast.dll"),
+        ("/home/secret/bin/server", "server"),
+        ("/home/secret/app.js_[j]", "app.js"),
+        ("/home/secret/shop.py:total:12", "shop.py:total:12"),
+        ("total (/home/secret/shop.py:12)", "total (shop.py:12)"),
+        ("JS:*total file:///home/secret/shop.js:3", "JS:*total file://shop.js:3"),
+        ("\\\\secret\\share\\fast.dll", "fast.dll"),
+        ("Money::operator/(long)", "Money::operator/(long)"),
+        ("fetch https://shop.example/a/b", "fetch https://shop.example/a/b"),
         ("GET /shop/index.html", "GET /shop/index.html"),
         ("net/http.Serve", "net/http.Serve"),
     ],
 )
-def test_the_page_drops_the_folders_in_a_frames_name(stackmill, tmp_path, frame, shown):
+def test_no_file_of_a_report_has_the_folders_in_a_frames_name(stackmill, tmp_path, frame, shown):
     stacks = tmp_path / "stacks.txt"
     stacks.write_text(f"a.B.main;{frame} 3\na.B.main 1\n")
     page = page_of(stackmill, tmp_path, stacks, "--baseline", stacks)
     assert f"75.0%{shown}" in page.text
     assert "secret" not in (tmp_path / "page.html").read_text()
-    assert stackmill.summary(stacks)["metrics"]["samples"]["top"][0]["name"] == frame
+    stackmill("report", stacks, "-o", tmp_path / "report")
+    files = contents(tmp_path / "report")
+    files["profile.pb.gz"] = gzip.decompress(files["profile.pb.gz"])
+    assert [name for name in files if b"secret" in files[name]] == []
+    assert stackmill.collapsed(tmp_path / "report") == {f"a.B.main;{shown}": 3, "a.B.main": 1}
+    assert stackmill.collapsed(stacks)["a.B.main;" + frame.removesuffix("_[j]")] == 3
+
+
+def test_a_reports_pprof_file_names_no_source_folder(stackmill, corpus, tmp_path):
+    source = corpus / "pprof/go-sample.cpu.pb.gz"
+    folder = re.search(rb"(/\w+/\w+/)[\w/]+\.go", gzip.decompress(source.read_bytes()))[1]
+    stackmill("report", source, "-o", tmp_path)
+    written = gzip.decompress((tmp_path / "profile.pb.gz").read_bytes())
+    assert folder not in written and b".go" in written
 
 
 def test_top_sets_the_length_of_the_gc_tables(stackmill, run):

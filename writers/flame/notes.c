@@ -57,6 +57,8 @@ static void add_caveats(sm_buffer *note, const sm_flame *flame, const sm_job *jo
         sm_buffer_add_text(note, "There are no stacks to draw. ");
     if (job->query.reverse)
         sm_buffer_add_text(note, "Reversed: each box leads on to its callers. ");
+    if (job->query.naming.folds_libraries)
+        sm_buffer_add_text(note, "JDK and library frames are folded into their callers. ");
     if (tree->has_negatives)
         sm_buffer_add_text(note, "Some weights are negative; widths leave out the sign. ");
     if (tree->is_over_budget)

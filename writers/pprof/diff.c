@@ -11,7 +11,7 @@ sm_status sm_pack_diff(sm_packer *packer, const sm_job *job,
         [SM_BASIS_ABSOLUTE] = "Inputs minus baseline: absolute weights, for the baseline's runs",
         [SM_BASIS_PER_SECOND] = "Inputs minus baseline: per second, scaled to the baseline's time"};
     sm_job difference = *job;
-    difference.query.naming.normalised = true;
+    difference.query.naming.normalised = difference.query.naming.no_folders = true;
     difference.query.all_metrics = !job->metric_is_named;
     sm_profile *profile;
     sm_status status =

@@ -1,5 +1,6 @@
 #include "writers/pprof/locations.h"
 
+#include "model/names/paths.h"
 #include "model/names/spelling.h"
 #include "schema/pprof.h"
 
@@ -86,7 +87,11 @@ static function_key key_of(tables *t, uint32_t symbol)
         return key;
     const sm_stacks *stacks = &t->view->profile->stacks;
     const sm_function *function = &stacks->functions.items[frame->function];
-    key.file = sm_intern(strings, sm_stacks_text(stacks, function->file));
+    sm_bytes file = sm_stacks_text(stacks, function->file);
+    const sm_bytes folders = sm_absolute_folders(file);
+    if (t->view->naming.no_folders && folders.size > 0)
+        file = sm_bytes_from(file, (size_t)(folders.data - file.data) + folders.size);
+    key.file = sm_intern(strings, file);
     if (function->signature != 0) {
         t->text.size = 0;
         sm_buffer_add(&t->text, name);

@@ -1,0 +1,11 @@
+/* Absolute paths in frames' names, which would tell a report's readers about the machine. */
+#ifndef SM_MODEL_NAMES_PATHS_H
+#define SM_MODEL_NAMES_PATHS_H
+
+#include "base/bytes.h"
+
+/* The part of `name` that is an absolute path's folders, as "/opt/app/" in "main (/opt/app/a.py)".
+ * It is empty if there are none. The path of a request, as in "GET /shop/cart", does not count. */
+sm_bytes sm_absolute_folders(sm_bytes name);
+
+#endif
