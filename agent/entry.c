@@ -3,6 +3,7 @@
 
 #include "agent/control/commands.h"
 #include "agent/counters/thread_exit.h"
+#include "agent/hotspot/late_start.h"
 #include "agent/hotspot/methods.h"
 #include "agent/sampling/threads.h"
 
@@ -117,6 +118,34 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
     const bool fatal = err.code == SM_AGENT_BAD_OPTION || !parsed.numbered;
     sm_agent_say("%s%s", fatal ? "" : "not recording: ", err.text);
     return fatal ? JNI_ERR : JNI_OK;
+}
+
+static sm_agent_options late_options;
+
+static void start_late(JavaVM *vm, JNIEnv *jni)
+{
+    sm_agent_error err;
+    if (connect_to(vm, false, &err) && sm_agent_load(&late_options, &err))
+        on_vm_init(sm_vm.jvmti, jni, NULL);
+    else
+        sm_agent_say("not recording: %s", err.text);
+}
+
+/* Where -Xrun enters. No header declares it. */
+JNIEXPORT jint JNICALL JVM_OnLoad(JavaVM *vm, char *options, void *reserved);
+
+JNIEXPORT jint JNICALL JVM_OnLoad(JavaVM *vm, char *options, void *reserved)
+{
+    (void)reserved;
+    if (!is_first_load(options ? options : ""))
+        return JNI_OK;
+    sm_agent_error err;
+    if (!sm_agent_options_parse(&late_options, options, &err)) {
+        sm_agent_say("%s", err.text);
+        return JNI_ERR;
+    }
+    sm_start_when_live(vm, start_late);
+    return JNI_OK;
 }
 
 static bool attach(JavaVM *vm, const char *options, sm_request *request)

@@ -5,7 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#define SM_AGENT_LIBRARY "libstackmill-agent.so"
+#define SM_AGENT_NAME "stackmill-agent"
+#define SM_AGENT_LIBRARY "lib" SM_AGENT_NAME ".so"
 
 #define SM_AGENT_GC_LOG "gc.log"
 /* What starts each line of a recording's GC log. */

@@ -8,6 +8,7 @@
 #include "cli/commands/command.h"
 #include "cli/commands/recording.h"
 #include "cli/messages.h"
+#include "jvm/archives.h"
 #include "jvm/command_line.h"
 #include "jvm/folder/folder.h"
 #include "jvm/folder/losses.h"
@@ -20,6 +21,7 @@
 #include <unistd.h>
 
 #define TOOL_OPTIONS "JAVA_TOOL_OPTIONS"
+#define LIBRARY_PATH "LD_LIBRARY_PATH"
 
 /* JDK 8 silently ignores a longer JAVA_TOOL_OPTIONS. */
 enum { JDK8_TOOL_OPTIONS_MAX = 1023 };
@@ -32,7 +34,7 @@ typedef struct recording {
     sm_previous previous;
     sm_arena texts;
     const char *gc_log; /* with %p, as a JVM is to open it */
-    bool is_jdk8;
+    bool is_jdk8, writes_archive;
     const char *own_gc_log; /* the user's -Xloggc file, or "" for standard output; JDK 8 only */
 } recording;
 
@@ -90,6 +92,25 @@ static bool takes_xlog(recording *r)
            !find_jvm_option(r, "-Xlog:disable") && !find_jvm_option(r, "-Xlog:async");
 }
 
+/* A JVM that writes a class-data archive refuses -agentpath, as an agent might change classes. Ours
+ * changes none, and goes in by -Xrun, which takes no path. */
+static void add_agent(recording *r, sm_buffer *options)
+{
+    if (!r->writes_archive) {
+        sm_buffer_add_text(options, "-agentpath:");
+        sm_add_quoted(options, r->library.path);
+        sm_buffer_add_char(options, '=');
+        return;
+    }
+    sm_buffer_add_text(options, "-Xrun" SM_AGENT_NAME ":");
+    const char *inherited = getenv(LIBRARY_PATH);
+    const char *path = sm_arena_copy(&r->texts, sm_path_folder(sm_bytes_of(r->library.path)));
+    if (inherited && *inherited)
+        path = sm_arena_printf(&r->texts, "%s:%s", path, inherited);
+    if (setenv(LIBRARY_PATH, path, true) != 0)
+        sm_out_of_memory();
+}
+
 /* Ours come first, so that the user's own options win. */
 static sm_status set_tool_options(recording *r, sm_buffer *agent, sm_error *err)
 {
@@ -99,9 +120,8 @@ static sm_status set_tool_options(recording *r, sm_buffer *agent, sm_error *err)
     sm_add_agent_option(agent, "numbered", "1");
     sm_add_agent_option(agent, "gcLogFrom", needs_loggc || takes_xlog(r) ? r->gc_log : NULL);
     sm_buffer all = {0};
-    sm_buffer_add_text(&all, "-agentpath:");
-    sm_add_quoted(&all, r->library.path);
-    sm_buffer_printf(&all, "=%s", sm_buffer_text(agent));
+    add_agent(r, &all);
+    sm_buffer_add_text(&all, sm_buffer_text(agent));
     if (needs_loggc) {
         sm_buffer_add_text(&all, " -XX:+PrintGCDetails -Xloggc:");
         sm_add_quoted(&all, r->gc_log);
@@ -166,12 +186,8 @@ static void review_gc_logs(const recording *r, const sm_ids *jvms)
     }
 }
 
-static const char *explain_missing_profile(recording *r)
+static const char *explain_missing_profile(const recording *r)
 {
-    if (find_jvm_option(r, "-XX:ArchiveClassesAtExit=") || find_jvm_option(r, "-Xshare:dump") ||
-        find_jvm_option(r, "-XX:+AutoCreateSharedArchive"))
-        return "a JVM that writes a class-data archive refuses agents. Make the archive first, and "
-               "record a run that only reads it";
     if (sm_disk_is_full(r->folder.fd))
         return "the disk is full";
     return "no JVM with our " TOOL_OPTIONS " began a program, or the command removed the folder. "
@@ -206,6 +222,7 @@ static sm_status prepare(recording *r, sm_buffer *agent, sm_error *err)
     SM_TRY(sm_folder_open(&r->folder, r->settings->folder, err));
     SM_TRY(check_paths(r, err));
     r->is_jdk8 = sm_gc_log_is(r->settings, "jdk8") || sm_jdk_of_command(r->command) == SM_JDK_8;
+    r->writes_archive = !r->is_jdk8 && sm_command_writes_archive(r->command);
     r->own_gc_log = r->is_jdk8 ? find_own_gc_log(r) : NULL;
     r->gc_log = in_folder(r, sm_unpaired_log_pattern().text);
     return set_tool_options(r, agent, err);

@@ -190,9 +190,13 @@ def test_an_installation_finds_its_agent_wherever_it_is_moved(java, build_dir):
     assert result.returncode == 2 and "the agent is missing" in result.stderr
 
 
-def test_a_jvm_that_writes_an_archive_is_explained(stackmill, java):
-    if java.jdk.version < 17:
-        pytest.skip("needs dynamic archives")
-    command = program(java, "-XX:ArchiveClassesAtExit=app.jsa", "Scenes", 0)
-    result = stackmill("record", "-o", "run", "--", *command, cwd=java.folder, status=1)
-    assert "writes a class-data archive refuses agents" in result.stderr
+@pytest.mark.jdks(since=17)
+def test_a_jvm_that_writes_a_class_data_archive_is_recorded(stackmill, java):
+    (java.folder / "options").write_text("-Xcheck:jni -XX:ArchiveClassesAtExit=app.jsa\n")
+    command = program(java, "@options", "Load", 0.3)
+    result = stackmill("record", "-o", "run", "--", *command, cwd=java.folder)
+    assert "warning" not in result.stderr.lower() and "WARNING" not in result.stdout
+    assert names(java.folder / "run") == FILES
+    assert java.log("run/profile.hpl").holding("Load.work")
+    flags = ["-Xshare:on", "-XX:SharedArchiveFile=app.jsa", "-Xlog:class+load"]
+    assert "Load source: shared objects file" in java.run(None, *flags, "Load", 0).stdout
