@@ -18,6 +18,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define TOOL_OPTIONS "JAVA_TOOL_OPTIONS"
@@ -36,6 +37,7 @@ typedef struct recording {
     const char *gc_log; /* with %p, as a JVM is to open it */
     bool is_jdk8, writes_archive;
     const char *own_gc_log; /* the user's -Xloggc file, or "" for standard output; JDK 8 only */
+    struct stat own_gc_log_before;
 } recording;
 
 static const char *find_in_variable(recording *r, const char *variable, const char *prefix)
@@ -169,12 +171,20 @@ static void explain_missing_gc_log(const recording *r, uint32_t jvm)
         sm_warn("there is no %s; if that JVM is a JDK 8, record with --gc-log jdk8", name.text);
 }
 
+/* A file that this run did not write, or that several JVMs wrote over, is not the profile's. */
+static int open_own_gc_log(const recording *r, const sm_ids *jvms)
+{
+    struct stat now;
+    if (!r->own_gc_log || SM_LAST(jvms) != 1 ||
+        sm_part_size(r->folder.fd, SM_PART_GC_LOG, 1) >= 0 || stat(r->own_gc_log, &now) != 0 ||
+        memcmp(&now.st_mtim, &r->own_gc_log_before.st_mtim, sizeof now.st_mtim) == 0)
+        return -1;
+    return open(r->own_gc_log, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+}
+
 static void review_gc_logs(const recording *r, const sm_ids *jvms)
 {
-    const int own =
-        r->own_gc_log && jvms->items[0] == 1 && sm_part_size(r->folder.fd, SM_PART_GC_LOG, 1) < 0
-            ? open(r->own_gc_log, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
-            : -1;
+    const int own = open_own_gc_log(r, jvms);
     sm_error err;
     if (own >= 0 && sm_folder_receive(&r->folder, SM_PART_GC_LOG, own, &err) != SM_OK)
         sm_warn("%s", err.message);
@@ -224,6 +234,8 @@ static sm_status prepare(recording *r, sm_buffer *agent, sm_error *err)
     r->is_jdk8 = sm_gc_log_is(r->settings, "jdk8") || sm_jdk_of_command(r->command) == SM_JDK_8;
     r->writes_archive = !r->is_jdk8 && sm_command_writes_archive(r->command);
     r->own_gc_log = r->is_jdk8 ? find_own_gc_log(r) : NULL;
+    if (r->own_gc_log)
+        stat(r->own_gc_log, &r->own_gc_log_before);
     r->gc_log = in_folder(r, sm_unpaired_log_pattern().text);
     return set_tool_options(r, agent, err);
 }

@@ -67,7 +67,10 @@ def test_an_overlong_command_is_answered(ask):
 
 def test_set_log_path_never_replaces_a_file(java, ask):
     assert ask("set logPath one.hpl") + ask("start") + ask("stop") == ""
+    counters = (java.folder / "counters.tsv").read_text()
     assert ask("set logPath two.hpl") + ask("start") + ask("stop") == ""
+    assert (java.folder / "counters.tsv").read_text() == counters
+    assert (java.folder / "counters.2.tsv").exists()
     (java.folder / "notes.txt").write_text("precious")
     (java.folder / "empty.hpl").touch()
     (java.folder / "link.hpl").symlink_to("one.hpl")

@@ -81,6 +81,17 @@ def test_the_users_options_and_gc_log_are_kept(stackmill, java):
         assert "System.gc()" in (java.folder / name).read_text()
 
 
+def test_jdk8s_own_gc_log_is_copied_only_if_it_is_that_jvms(stackmill, java):
+    old = next((jdk for jdk in jvms.find_jdks() if jdk.version == 8), None)
+    if not old:
+        pytest.skip("this needs JDK 8")
+    command = [old.tool("java"), "-Xloggc:own.log", "-cp", java.programs, "Fork"]
+    stackmill("record", "-o", "forks", *command, 2, "inherited", cwd=java.folder)
+    (java.folder / "elsewhere").mkdir()
+    stackmill("record", "-o", "stale", "env", "-C", "elsewhere", *command, 1, cwd=java.folder)
+    assert len(list(java.folder.rglob("own.log"))) == 2 and not list(java.folder.rglob("gc*.log"))
+
+
 @pytest.mark.jdks(since=8)
 @pytest.mark.parametrize("environment", ["inherited", "cleared"])
 def test_a_jvm_that_forks_with_its_own_arguments(stackmill, java, environment):
