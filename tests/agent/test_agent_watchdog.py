@@ -8,8 +8,11 @@ import socket
 import subprocess
 import time
 from collections import namedtuple
+from pathlib import Path
 
 import pytest
+
+from agent import jvms
 
 pytestmark = pytest.mark.release_only
 
@@ -36,6 +39,18 @@ def watch(java, options, seconds, *scenes, status=0, flags=()):
     arguments = [*flags, "Scenes", seconds, *scenes]
     result = java.run(f"logPath=p.hpl,{options}", *arguments, status=status)
     return reports_in(result.stderr)
+
+
+def wait_until_all_threads_sleep(process):
+    def sleeps():
+        time.sleep(0.02)
+        files = Path(f"/proc/{process.pid}/task").glob("*/stat")
+        try:
+            return all(path.read_text().rsplit(") ", 1)[1][0] == "S" for path in files)
+        except OSError:  # a thread has just ended
+            return False
+
+    jvms.wait_for(lambda: sleeps() and sleeps() and sleeps())
 
 
 def test_a_spinning_thread_is_stuck_at_doubling_gaps(java):
@@ -106,11 +121,12 @@ def test_an_attached_watchdog_needs_no_safepoint(java):
     """No safepoint can be reached from the moment that the loop starts, and it never ends."""
     flags = ["-XX:+StartAttachListener", "-XX:+UseSerialGC", "-Xbatch"]
     flags += ["-XX:+UnlockDiagnosticVMOptions", "-XX:GuaranteedSafepointInterval=0"]
-    flags += ["-XX:BiasedLockingStartupDelay=0"] * (java.jdk.version == 8)
+    flags += ["-XX:-UseBiasedLocking"] * (java.jdk.version <= 11)
     scenes = ["monitors", "locks", "idle", "counted-on-input"]
     process = java.start(None, *flags, "Scenes", 600, *scenes, stdin=subprocess.PIPE)
     try:
         assert java.attach(process, "start=0,watchdog=1") == 110
+        wait_until_all_threads_sleep(process)  # setting the scenes up takes safepoints of its own
         options = "logPath=p.hpl,watchdog=0.2,watchdogExit=1.5,watchThreads=^[^m]|monitor"
         assert java.attach(process, options) == 0
         process.stdin.write("\n")
