@@ -1,5 +1,6 @@
 """The report's folder and its markup. What needs a browser is in tests/browser."""
 
+import gzip
 import json
 import os
 import re
