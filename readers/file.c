@@ -1,39 +1,71 @@
 #include "readers/file.h"
 
 #include "base/utf8.h"
+#include "readers/bidding.h"
 #include "readers/io/layer.h"
+#include "readers/text/console.h"
 
 /* A thread is not worth starting for less. */
 enum { READ_AHEAD_FROM = 2 << 20 };
 
-static sm_status run_reader(sm_profile *profile, sm_input *in, const sm_origin *origin,
-                            sm_choice choice, sm_error *err)
+static sm_status run_readers(sm_profile *profile, sm_input *in, const sm_origin *origin,
+                             sm_choice choice, sm_error *err)
 {
+    sm_console *console = choice.has_lines ? sm_console_open(profile, in, origin) : NULL;
+    if (!choice.reader) {
+        sm_console_read(console);
+        return sm_console_close(console, err);
+    }
     sm_sink sink = sm_open_source(profile, in->path, choice.reader->name, origin);
+    if (console)
+        sm_console_share(console);
+    const sm_status status = choice.reader->read(in, &sink, err);
+    if (console)
+        SM_TRY(sm_console_close(console, err));
+    return status;
+}
+
+/* What concerns the whole file is said of each of its formats. `ending` is how the reading ended.
+ */
+static void note_ending(sm_sink *sink, const sm_input *in, sm_choice choice, int64_t unread,
+                        const sm_error *ending)
+{
+    sm_source *source = &sink->profile->sources.items[sink->source];
+    source->bytes = in->offset;
+    if (choice.other)
+        sm_sink_warn(sink, SM_NOWHERE,
+                     "it also holds another format, which --input-format %s reads",
+                     choice.other->name);
+    if (in->hole >= 0)
+        sm_sink_damage(sink, (sm_position){NULL, in->hole, 0},
+                       "zero bytes stand among the lines: text was lost there, or was appended as "
+                       "UTF-16, which is not read");
+    if (ending) {
+        source->unread_bytes = unread;
+        sm_sink_damage(sink, SM_NOWHERE, "%s", ending->message + ending->cause_at);
+    }
+}
+
+static sm_status read_chosen(sm_profile *profile, sm_input *in, const sm_origin *origin,
+                             sm_choice choice, sm_error *err)
+{
+    const size_t first_source = profile->sources.count;
     /* A thread that waits for a pipe could not be stopped after an error. */
     if (origin->inode != 0)
         in->ahead_from = READ_AHEAD_FROM;
-    const sm_status status = choice.reader->read(in, &sink, err);
+    const sm_status status = run_readers(profile, in, origin, choice, err);
     const bool is_usable = status == SM_OK || sm_is_recoverable(status);
     const int64_t unread = is_usable ? sm_input_drain(in) : 0;
     sm_input_stop(in);
     if (!is_usable)
         return status;
-    sm_source *source = &profile->sources.items[sink.source];
-    source->bytes = in->offset;
-    if (choice.other)
-        sm_warn_of_other_format(&sink, SM_NOWHERE, choice.other);
-    if (in->hole >= 0)
-        sm_sink_damage(&sink, (sm_position){NULL, in->hole, 0},
-                       "zero bytes stand among the lines: text was lost there, or was appended as "
-                       "UTF-16, which is not read");
-    if (status == SM_OK)
-        return SM_OK;
-    source->unread_bytes = unread;
     if (status == SM_DAMAGED)
         sm_error_append(err, "; the last %s %s not read", sm_format_counted(unread, "byte").text,
                         unread == 1 ? "was" : "were");
-    sm_sink_damage(&sink, SM_NOWHERE, "%s", err->message + err->cause_at);
+    for (size_t i = first_source; i < profile->sources.count; i++) {
+        sm_sink sink = {.profile = profile, .source = (uint32_t)i};
+        note_ending(&sink, in, choice, unread, status == SM_OK ? NULL : err);
+    }
     return SM_OK;
 }
 
@@ -53,18 +85,26 @@ sm_status sm_read_file(sm_profile *profile, sm_input *in, const sm_origin *origi
     *why_skipped = NULL;
     if (sm_bytes_starts(sm_input_peek(in, SM_LAYER_HEAD), SM_UTF8_MARK))
         sm_input_consume(in, strlen(SM_UTF8_MARK));
-    const bool is_empty = sm_input_peek(in, 1).size == 0;
-    sm_choice choice = {is_empty ? NULL : origin->reader, NULL};
-    if (!choice.reader && !is_empty)
+    const sm_bytes head = sm_bytes_head(sm_input_peek(in, SM_LAYER_HEAD), SM_LAYER_HEAD);
+    const bool is_empty = head.size == 0;
+    const char *reason = why_unknown(head);
+    sm_choice choice = {0};
+    if (!is_empty && !origin->reader)
         SM_TRY(sm_choose_reader(in, &choice, err));
-    if (choice.reader)
-        return run_reader(profile, in, origin, choice, err);
-    const char *reason = why_unknown(sm_input_peek(in, SM_LAYER_HEAD));
+    else if (!is_empty && origin->reader->lines)
+        choice.has_lines = true;
+    else if (!is_empty)
+        choice.reader = origin->reader;
+    const size_t first_source = profile->sources.count;
+    if (choice.reader || choice.has_lines)
+        SM_TRY(read_chosen(profile, in, origin, choice, err));
+    if (profile->sources.count > first_source)
+        return SM_OK;
+    if (in->line_is_too_long) /* it was only searched for lines */
+        in->failure.status = SM_OK;
     if (!origin->is_found)
         return sm_fail(err, SM_MALFORMED, SM_IN_FILE(in->path), "%s%s", reason,
-                       is_empty ? ""
-                                : "; 'stackmill --help' lists the formats. Only a file's start is "
-                                  "examined, so name the format of a long log with --input-format");
+                       is_empty ? "" : "; 'stackmill --help' lists the formats");
     /* A failure of the feed is the true reason, and the caller notes it. */
     if (!is_empty || in->failure.status == SM_OK)
         *why_skipped = reason;

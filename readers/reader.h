@@ -1,4 +1,4 @@
-/* Readers: each knows one format, and bids on an input's first bytes. */
+/* Readers: each knows one format, and recognises it by its content. */
 #ifndef SM_READERS_READER_H
 #define SM_READERS_READER_H
 
@@ -7,7 +7,8 @@
 
 typedef enum sm_bid { SM_BID_NO, SM_BID_WEAK, SM_BID_LIKELY, SM_BID_CERTAIN } sm_bid;
 
-/* Its input is already unpacked, and UTF-16 or UTF-32 is already UTF-8 with no byte order mark. */
+/* Its input is already unpacked, UTF-8 with no byte order mark, and free of a log collector's
+ * wrapping. A format has either `bid` and `read`, or `lines`. */
 typedef struct sm_reader {
     const char *name;        /* as typed after --input-format */
     const char *description; /* a few words for --help */
@@ -16,6 +17,10 @@ typedef struct sm_reader {
     sm_bid (*bid)(sm_bytes head);
     /* SM_TRUNCATED and SM_DAMAGED keep what was read, and become a warning unless --strict. */
     sm_status (*read)(sm_input *in, sm_sink *out, sm_error *err);
+    /* `read` finds its table amid other output, so the line readers see each line before it. */
+    bool shares_file;
+    /* For a format that may stand anywhere in a console log. Dialects share one. */
+    const struct sm_line_reader *lines;
 } sm_reader;
 
 /* Every reader, ended by NULL. */
@@ -28,18 +33,11 @@ bool sm_may_be_log(sm_bytes head);
 /* NULL if there is none of that name. */
 const sm_reader *sm_reader_named(const char *name);
 
-typedef struct sm_choice {
-    const sm_reader *reader; /* the highest bidder; NULL if none bids */
-    const sm_reader *other;  /* one that was outbid though its format is likely too, or NULL */
-} sm_choice;
+typedef struct sm_offer {
+    sm_bid bid;
+    const sm_reader *reader; /* NULL with SM_BID_NO */
+} sm_offer;
 
-/* Lets every reader bid on the start of `in`, of which nothing is consumed. A tie is an error. */
-sm_status sm_choose_reader(sm_input *in, sm_choice *choice, sm_error *err);
-/* Whether a reader's name is that of a dialect of GC log. */
-bool sm_is_gc_format(const char *name);
-/* The reader for a line of a GC log; else NULL. */
-const sm_reader *sm_gc_reader_for(sm_bytes line);
-/* Says, once, that the source also holds what only `other` reads. */
-void sm_warn_of_other_format(sm_sink *out, sm_position where, const sm_reader *other);
+#define SM_NO_OFFER ((sm_offer){SM_BID_NO, NULL})
 
 #endif

@@ -1,4 +1,7 @@
-/* One row per reader, in the order of the manual. A row X(name) stands for `sm_reader_name`. */
+/* One row per reader. A row X(name) stands for `sm_reader_name`.
+ *
+ * Line readers see a line in this order, and the dialects of one stand together. thread_dump is
+ * the last of them, because it reports any line within a thread that nobody has taken. */
 #ifndef SM_READERS_TABLE_H
 #define SM_READERS_TABLE_H
 
@@ -16,14 +19,14 @@
     X(jstat) \
     X(perfcounter) \
     X(hsperfdata) \
-    X(thread_dump) \
-    X(thread_dump_json) \
+    X(gc_vmlog) \
     X(gc_unified) \
     X(gc_legacy) \
     X(gc_shenandoah) \
-    X(gc_vmlog) \
     X(gc_j9) \
     X(gc_j9_old) \
+    X(thread_dump) \
+    X(thread_dump_json) \
     X(report_summary) \
     /* end */
 /* clang-format on */

@@ -234,5 +234,8 @@ static sm_status jstat_read(sm_input *in, sm_sink *out, sm_error *err)
     return sm_table_close(&j.table, status, "row of jstat's under a header", err);
 }
 
-const sm_reader sm_reader_jstat = {
-    .name = "jstat", .description = "jstat's tables", .bid = jstat_bid, .read = jstat_read};
+const sm_reader sm_reader_jstat = {.name = "jstat",
+                                   .description = "jstat's tables",
+                                   .bid = jstat_bid,
+                                   .read = jstat_read,
+                                   .shares_file = true};

@@ -245,4 +245,5 @@ static sm_status perf_stat_read(sm_input *in, sm_sink *out, sm_error *err)
 const sm_reader sm_reader_perf_stat = {.name = "perf-stat",
                                        .description = "perf stat: plain, CSV or JSON",
                                        .bid = perf_stat_bid,
-                                       .read = perf_stat_read};
+                                       .read = perf_stat_read,
+                                       .shares_file = true};

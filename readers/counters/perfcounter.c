@@ -139,4 +139,5 @@ static sm_status perfcounter_read(sm_input *in, sm_sink *out, sm_error *err)
 const sm_reader sm_reader_perfcounter = {.name = "perfcounter",
                                          .description = "jcmd PerfCounter.print",
                                          .bid = perfcounter_bid,
-                                         .read = perfcounter_read};
+                                         .read = perfcounter_read,
+                                         .shares_file = true};

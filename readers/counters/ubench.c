@@ -328,4 +328,5 @@ static sm_status ubench_read(sm_input *in, sm_sink *out, sm_error *err)
 const sm_reader sm_reader_ubench = {.name = "ubench",
                                     .description = "java-ubench-agent's tables",
                                     .bid = ubench_bid,
-                                    .read = ubench_read};
+                                    .read = ubench_read,
+                                    .shares_file = true};

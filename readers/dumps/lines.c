@@ -1,11 +1,5 @@
 #include "readers/dumps/lines.h"
 
-#include "base/utf8.h"
-#include "readers/dumps/watchdog.h"
-
-/* A dump that starts within this many lines, after a process id and a date, starts the file. */
-enum { OPENING_LINES = 4 };
-
 bool sm_parse_dump_banner(sm_bytes line, sm_bytes *prefix, sm_bytes *version)
 {
     if (!sm_bytes_ends(line, ":"))
@@ -109,55 +103,4 @@ sm_bytes sm_without_words(sm_bytes line, size_t words)
     for (; words > 0 && line.size > 0; words--)
         sm_bytes_take_word(&line);
     return sm_bytes_trim(line);
-}
-
-/* What the lines so far show. */
-typedef struct evidence {
-    int64_t lines;
-    int64_t banner_at, date_at, header_at, watch_at; /* line numbers; negative if there is none */
-    size_t prefix;
-} evidence;
-
-/* The number of the line at which a dump starts, once `line` confirms it; else 0. */
-static int64_t weigh_line(evidence *seen, sm_bytes line)
-{
-    sm_bytes prefix, version;
-    sm_thread_header header;
-    sm_watch_title title;
-    int64_t time;
-    if (sm_parse_dump_banner(line, &prefix, &version)) {
-        seen->banner_at = seen->lines;
-        seen->prefix = sm_count_words(prefix);
-    } else if (sm_is_watch_banner(line)) {
-        seen->watch_at = seen->lines;
-    } else if (seen->watch_at == seen->lines - 1 && sm_parse_watch_title(line, &title)) {
-        return seen->watch_at;
-    } else if (sm_parse_jstack_header(sm_without_words(line, seen->prefix), &header)) {
-        seen->header_at = seen->lines;
-        return seen->banner_at > 0 ? seen->banner_at : 0;
-    } else if (seen->header_at == seen->lines - 1 &&
-               sm_bytes_starts(line, "java.lang.Thread.State: ")) {
-        return seen->header_at;
-    } else if (sm_parse_zoned_date(line, &time)) {
-        seen->date_at = seen->lines;
-    } else if (seen->date_at == seen->lines - 2 && sm_parse_plain_header(line, &header)) {
-        return seen->date_at;
-    }
-    return 0;
-}
-
-sm_bid sm_dump_text_bid(sm_bytes head)
-{
-    if (!sm_may_be_log(head))
-        return SM_BID_NO;
-    evidence seen = {.banner_at = -2, .date_at = -2, .header_at = -2, .watch_at = -2};
-    sm_buffer cleaned = {0};
-    int64_t start = 0;
-    for (sm_bytes line; start == 0 && sm_bytes_take_line(&head, &line);) {
-        line = sm_bytes_trim(sm_utf8_as_seen(&cleaned, line));
-        seen.lines += line.size > 0;
-        start = line.size > 0 ? weigh_line(&seen, line) : 0;
-    }
-    sm_buffer_free(&cleaned);
-    return start == 0 ? SM_BID_NO : start <= OPENING_LINES ? SM_BID_CERTAIN : SM_BID_LIKELY;
 }

@@ -2,7 +2,7 @@
 #ifndef SM_READERS_DUMPS_LINES_H
 #define SM_READERS_DUMPS_LINES_H
 
-#include "readers/reader.h"
+#include "base/times.h"
 
 /* The texts are borrowed from the line. */
 typedef struct sm_thread_header {
@@ -12,8 +12,8 @@ typedef struct sm_thread_header {
     int64_t id, cpu;  /* SM_UNKNOWN if absent */
 } sm_thread_header;
 
-/* Whether it holds "Full thread dump VM (VERSION):". `*prefix` is what a log collector put before
- * that, as it then does on every line. */
+/* Whether it holds "Full thread dump VM (VERSION):". `*prefix` is what an application's logger put
+ * before that, as it then does on every line. */
 bool sm_parse_dump_banner(sm_bytes line, sm_bytes *prefix, sm_bytes *version);
 /* "main" #1 prio=5 ... as jstack, Thread.print and kill -3 give it. */
 bool sm_parse_jstack_header(sm_bytes line, sm_thread_header *header);
@@ -27,7 +27,5 @@ bool sm_parse_zoned_date(sm_bytes line, int64_t *time);
 size_t sm_count_words(sm_bytes text);
 /* The trimmed line without its first `words` words. */
 sm_bytes sm_without_words(sm_bytes line, size_t words);
-
-sm_bid sm_dump_text_bid(sm_bytes head);
 
 #endif

@@ -1,9 +1,9 @@
 /* Thread dumps and watchdog reports as text, alone or amid a program's output.
  * docs/thread-dumps.md lists the forms. */
-#include "base/utf8.h"
 #include "readers/dumps/lines.h"
 #include "readers/dumps/locks.h"
 #include "readers/dumps/watchdog.h"
+#include "readers/text/line_reader.h"
 
 typedef enum place {
     OUTSIDE,
@@ -14,21 +14,19 @@ typedef enum place {
 } place;
 
 typedef struct text {
-    sm_input *in;
+    const sm_position *at;
     sm_dump dump;
     sm_deadlock_report deadlock;
     sm_watch_log watch;
     place place;
-    size_t prefix;     /* words that a log collector puts before each line */
+    size_t prefix;     /* words that an application's logger puts before each line */
     int64_t banner_at; /* the line of a banner whose dump has not reached its last line; else 0 */
     bool is_after_blank;
-    bool has_gc_lines;
     /* What may turn out to be the head of a dump. Ages count lines that are not blank. */
     int64_t lines, date_at, zoned_at;
     int64_t date, zoned_date;
     sm_buffer before_zoned, after_zoned; /* a process id and a version */
     sm_buffer open_header;               /* the start of a thread's name that holds a line break */
-    sm_buffer cleaned;
 } text;
 
 /* Lines of a thread that say nothing of where it is. */
@@ -64,7 +62,7 @@ static sm_status start_jstack(text *t, sm_bytes prefix, sm_bytes version, sm_err
     SM_TRY(end_dump(t, err));
     t->place = IN_JSTACK;
     t->prefix = sm_count_words(prefix);
-    t->banner_at = t->in->line;
+    t->banner_at = t->at->line;
     t->dump.time = t->date_at == t->lines - 1 ? t->date : SM_UNKNOWN;
     t->dump.is_zoned = false;
     t->dump.process = 0;
@@ -128,8 +126,7 @@ static sm_status read_thread_line(text *t, sm_bytes line, bool *is_taken, sm_err
         return SM_OK;
     }
     if (sm_bytes_skip(&line, "at ") || t->place == IN_PLAIN)
-        return sm_frame_parser_add(&dump->frames, line, sm_input_line_position(t->in), is_taken,
-                                   err);
+        return sm_frame_parser_add(&dump->frames, line, *t->at, is_taken, err);
     if (sm_bytes_skip(&line, "java.lang.Thread.State:")) {
         sm_dump_set_state(dump, sm_bytes_take_word(&line));
     } else if (sm_bytes_starts(line, "Mounted virtual thread")) {
@@ -148,7 +145,7 @@ static sm_status read_other_text(text *t, sm_bytes line, sm_error *err)
     if (t->is_after_blank)
         sm_dump_end_thread(&t->dump, false);
     if (t->dump.is_in_thread || (t->banner_at > 0 && sm_bytes_starts(line, "at "))) {
-        sm_sink_unparsed(t->dump.out, sm_input_line_position(t->in), line);
+        sm_sink_unparsed(t->dump.out, *t->at, line);
         return SM_OK;
     }
     return read_broken_header(t, line, err);
@@ -175,14 +172,13 @@ static sm_status read_watch_line(text *t, sm_bytes whole, sm_bytes line, bool *i
         *is_taken = sm_parse_watch_title(whole, &title);
         t->place = *is_taken ? IN_WATCH_REPORT : OUTSIDE;
         if (*is_taken)
-            sm_watch_start_report(&t->watch, &t->dump, &title, t->in->line);
+            sm_watch_start_report(&t->watch, &t->dump, &title, t->at->line);
         else
-            sm_sink_unparsed(t->dump.out, sm_input_line_position(t->in), whole);
+            sm_sink_unparsed(t->dump.out, *t->at, whole);
         return SM_OK;
     }
     sm_bytes_skip(&line, "at ");
-    SM_TRY(
-        sm_frame_parser_add(&t->dump.frames, line, sm_input_line_position(t->in), is_taken, err));
+    SM_TRY(sm_frame_parser_add(&t->dump.frames, line, *t->at, is_taken, err));
     if (*is_taken)
         return SM_OK;
     t->place = OUTSIDE;
@@ -205,14 +201,6 @@ static sm_status read_header(text *t, sm_bytes line, bool *is_taken, sm_error *e
     return start_thread(t, &header, err);
 }
 
-static void look_for_gc_log(text *t, sm_bytes line)
-{
-    const sm_reader *reader = t->has_gc_lines ? NULL : sm_gc_reader_for(line);
-    if (reader)
-        sm_warn_of_other_format(t->dump.out, sm_input_line_position(t->in), reader);
-    t->has_gc_lines |= reader != NULL;
-}
-
 static sm_status read_landmark(text *t, sm_bytes whole, sm_bytes line, sm_error *err)
 {
     sm_bytes prefix, version;
@@ -225,7 +213,6 @@ static sm_status read_landmark(text *t, sm_bytes whole, sm_bytes line, sm_error 
         return SM_OK;
     }
     note_dates(t, whole);
-    look_for_gc_log(t, whole);
     if (t->place == IN_JSTACK && (sm_bytes_starts(line, "JNI global ref") ||
                                   sm_bytes_starts(line, "Found one Java-level deadlock"))) {
         sm_dump_end_thread(&t->dump, false);
@@ -242,62 +229,101 @@ static sm_status read_landmark(text *t, sm_bytes whole, sm_bytes line, sm_error 
     return read_other_text(t, line, err);
 }
 
-/* `whole` is a trimmed line, and `line` the same without a collector's prefix. */
-static sm_status read_line(text *t, sm_bytes whole, sm_bytes line, sm_error *err)
+/* `whole` is a trimmed line, and `line` the same without a logger's prefix. */
+static sm_status read_line(text *t, sm_bytes whole, sm_bytes line, bool *is_taken, sm_error *err)
 {
-    bool is_taken = false;
     if (line.data[0] == '"' || line.data[0] == '#') {
         if (t->place == IN_WATCH_REPORT)
-            SM_TRY(read_watch_line(t, whole, SM_BYTES(""), &is_taken, err));
-        SM_TRY(read_header(t, line, &is_taken, err));
+            SM_TRY(read_watch_line(t, whole, SM_BYTES(""), is_taken, err));
+        SM_TRY(read_header(t, line, is_taken, err));
     }
-    if (!is_taken && (t->place == AFTER_WATCH_BANNER || t->place == IN_WATCH_REPORT))
-        SM_TRY(read_watch_line(t, whole, line, &is_taken, err));
-    else if (!is_taken && t->dump.is_in_thread)
-        SM_TRY(read_thread_line(t, line, &is_taken, err));
-    return is_taken ? SM_OK : read_landmark(t, whole, line, err);
+    if (!*is_taken && (t->place == AFTER_WATCH_BANNER || t->place == IN_WATCH_REPORT))
+        SM_TRY(read_watch_line(t, whole, line, is_taken, err));
+    else if (!*is_taken && t->dump.is_in_thread)
+        SM_TRY(read_thread_line(t, line, is_taken, err));
+    return *is_taken ? SM_OK : read_landmark(t, whole, line, err);
 }
 
-static sm_status read_lines(text *t, sm_error *err)
+static sm_status text_read(void *state, sm_line *offered, sm_error *err)
 {
-    for (sm_bytes whole; sm_input_take_line(t->in, &whole);) {
-        whole = sm_bytes_trim(sm_utf8_as_seen(&t->cleaned, whole));
-        sm_bytes line = t->prefix > 0 ? sm_without_words(whole, t->prefix) : whole;
-        /* Between dumps, a short line may be the date or the banner of one without a prefix. */
-        if (line.size == 0 && t->place == OUTSIDE && !t->deadlock.is_open)
-            line = whole;
-        if (line.size > 0) {
-            t->lines++;
-            SM_TRY(read_line(t, whole, line, err));
-        }
-        t->is_after_blank = line.size == 0;
+    text *t = state;
+    const sm_bytes whole = sm_bytes_trim(offered->text);
+    sm_bytes line = t->prefix > 0 ? sm_without_words(whole, t->prefix) : whole;
+    /* Between dumps, a short line may be the date or the banner of one without a prefix. */
+    if (line.size == 0 && t->place == OUTSIDE && !t->deadlock.is_open)
+        line = whole;
+    if (line.size > 0) {
+        t->lines++;
+        SM_TRY(read_line(t, whole, line, &offered->is_taken, err));
     }
+    t->is_after_blank = line.size == 0;
+    return SM_OK;
+}
+
+static void *text_open(const sm_position *at, sm_sink *out)
+{
+    text *t = SM_NEW(text, 1);
+    *t = (text){.at = at, .date_at = INT64_MIN, .zoned_at = INT64_MIN};
+    sm_dump_init(&t->dump, out);
+    return t;
+}
+
+static sm_status end_text(text *t, sm_error *err)
+{
     if (t->place == IN_WATCH_REPORT)
         SM_TRY(sm_watch_end_report(&t->watch, &t->dump, err));
     SM_TRY(end_dump(t, err));
     if (t->dump.count == 0 && t->watch.subjects.count == 0)
-        return sm_fail(err, SM_MALFORMED, SM_IN_FILE(t->in->path),
+        return sm_fail(err, SM_MALFORMED, SM_IN_FILE(t->at->file),
                        "it holds no thread dump and no watchdog report");
     return SM_OK;
 }
 
-static sm_status text_read(sm_input *in, sm_sink *out, sm_error *err)
+static sm_status text_close(void *state, sm_error *err)
 {
-    text t = {.in = in, .date_at = INT64_MIN, .zoned_at = INT64_MIN};
-    sm_dump_init(&t.dump, out);
-    const sm_status status = read_lines(&t, err);
-    sm_watch_close(&t.watch, out);
-    sm_deadlock_report_free(&t.deadlock);
-    sm_dump_close(&t.dump);
-    sm_buffer_free(&t.before_zoned);
-    sm_buffer_free(&t.after_zoned);
-    sm_buffer_free(&t.open_header);
-    sm_buffer_free(&t.cleaned);
+    text *t = state;
+    const sm_status status = end_text(t, err);
+    sm_watch_close(&t->watch, t->dump.out);
+    sm_deadlock_report_free(&t->deadlock);
+    sm_dump_close(&t->dump);
+    sm_buffer_free(&t->before_zoned);
+    sm_buffer_free(&t->after_zoned);
+    sm_buffer_free(&t->open_header);
+    free(t);
     return status;
 }
+
+/* Whether a trimmed line confirms that the one or two before it start a dump or a report. */
+static bool confirms_start(sm_bytes line, const sm_recent_lines *before)
+{
+    const sm_bytes last = sm_recent_text(before, 1);
+    sm_bytes prefix, version;
+    sm_thread_header header;
+    sm_watch_title title;
+    int64_t time;
+    if (sm_bytes_starts(line, "java.lang.Thread.State: "))
+        return sm_parse_jstack_header(last, &header);
+    if (sm_parse_plain_header(line, &header))
+        return sm_parse_zoned_date(sm_recent_text(before, 2), &time);
+    if (sm_is_watch_banner(last))
+        return sm_parse_watch_title(line, &title);
+    return sm_parse_dump_banner(last, &prefix, &version);
+}
+
+extern const sm_reader sm_reader_thread_dump;
+
+static sm_offer text_recognise(sm_bytes line, const sm_recent_lines *before)
+{
+    line = sm_bytes_trim(line);
+    if (line.size == 0 || !confirms_start(line, before))
+        return SM_NO_OFFER;
+    return (sm_offer){SM_BID_CERTAIN, &sm_reader_thread_dump};
+}
+
+static const sm_line_reader lines = {
+    .recognise = text_recognise, .open = text_open, .read = text_read, .close = text_close};
 
 const sm_reader sm_reader_thread_dump = {
     .name = "thread-dump",
     .description = "jstack, Thread.print, kill -3, Thread.dump_to_file, watchdog reports",
-    .bid = sm_dump_text_bid,
-    .read = text_read};
+    .lines = &lines};

@@ -1,40 +1,56 @@
 #include "readers/gc/dialects.h"
-#include "base/utf8.h"
 
 #include "readers/gc/text.h"
-#include "readers/text/prefixes.h"
 
-typedef enum dialect { NO_DIALECT, UNIFIED, LEGACY, SHENANDOAH, VMLOG, J9, J9_OLD } dialect;
+#define GC_READER(symbol, title, words, line_reader) \
+    const sm_reader sm_reader_##symbol = {           \
+        .name = (title), .description = (words), .lines = &(line_reader)};
 
-/* An event settles the dialect. A header alone is enough for a JVM that never collected. */
-typedef struct evidence {
-    dialect dialect;
-    sm_bid bid;
-} evidence;
+GC_READER(gc_unified, "gc-unified", "GC logs of JDK 9 and later", sm_gc_text_lines)
+GC_READER(gc_legacy, "gc-legacy", "GC logs of JDK 5 to 8", sm_gc_text_lines)
+GC_READER(gc_shenandoah, "gc-legacy-shenandoah", "Shenandoah's logs on JDK 8", sm_gc_text_lines)
+GC_READER(gc_vmlog, "gc-legacy-vmlog", "GC logs within -XX:+LogVMOutput", sm_gc_vmlog_lines)
+GC_READER(gc_j9, "gc-j9-xml", "OpenJ9 and IBM verbosegc", sm_gc_j9_lines)
+GC_READER(gc_j9_old, "gc-j9-xml-old", "verbosegc of IBM Java 5 and 6", sm_gc_j9_lines)
 
-static const evidence nothing = {NO_DIALECT, SM_BID_NO};
+enum { LINE_SEARCHED = 4096 };
 
-static evidence weigh_xml(sm_bytes line)
+typedef struct tag_sign {
+    const char *start;
+    sm_offer offer;
+} tag_sign;
+
+static sm_offer weigh_tags(sm_bytes line, const tag_sign *tags, size_t count)
 {
-    static const struct {
-        const char *start;
-        evidence evidence;
-    } tags[] = {
-        {"<hotspot_log ", {VMLOG, SM_BID_CERTAIN}},  {"<writer thread='", {VMLOG, SM_BID_CERTAIN}},
-        {"<exclusive-start ", {J9, SM_BID_CERTAIN}}, {"<exclusive-end ", {J9, SM_BID_CERTAIN}},
-        {"<af type=", {J9_OLD, SM_BID_CERTAIN}},     {"<sys id=", {J9_OLD, SM_BID_CERTAIN}},
-        {"<con event=", {J9_OLD, SM_BID_CERTAIN}},   {"<verbosegc", {J9, SM_BID_LIKELY}},
-    };
-    if (sm_bytes_find_char(line, '<') == SM_NOT_FOUND)
-        return nothing;
-    for (size_t i = 0; i < SM_COUNT_OF(tags); i++) {
-        if (sm_bytes_contains(line, tags[i].start))
-            return tags[i].evidence;
+    line = sm_bytes_from(line, sm_bytes_find_char(line, '<'));
+    for (size_t i = 0; i < count && line.size > 0; i++) {
+        if (sm_bytes_contains(sm_bytes_head(line, LINE_SEARCHED), tags[i].start))
+            return tags[i].offer;
     }
-    return nothing;
+    return SM_NO_OFFER;
 }
 
-static evidence weigh_unified(sm_bytes line)
+sm_offer sm_gc_recognise_vmlog(sm_bytes line, const sm_recent_lines *before)
+{
+    (void)before;
+    static const tag_sign tags[] = {{"<hotspot_log ", {SM_BID_CERTAIN, &sm_reader_gc_vmlog}},
+                                    {"<writer thread='", {SM_BID_CERTAIN, &sm_reader_gc_vmlog}}};
+    return weigh_tags(line, tags, SM_COUNT_OF(tags));
+}
+
+sm_offer sm_gc_recognise_j9(sm_bytes line, const sm_recent_lines *before)
+{
+    (void)before;
+    static const tag_sign tags[] = {{"<exclusive-start ", {SM_BID_CERTAIN, &sm_reader_gc_j9}},
+                                    {"<exclusive-end ", {SM_BID_CERTAIN, &sm_reader_gc_j9}},
+                                    {"<af type=", {SM_BID_CERTAIN, &sm_reader_gc_j9_old}},
+                                    {"<sys id=", {SM_BID_CERTAIN, &sm_reader_gc_j9_old}},
+                                    {"<con event=", {SM_BID_CERTAIN, &sm_reader_gc_j9_old}},
+                                    {"<verbosegc", {SM_BID_LIKELY, &sm_reader_gc_j9}}};
+    return weigh_tags(line, tags, SM_COUNT_OF(tags));
+}
+
+static sm_offer weigh_unified(sm_bytes line)
 {
     sm_gc_decorators decorators = {0};
     sm_bytes message = line;
@@ -46,20 +62,20 @@ static evidence weigh_unified(sm_bytes line)
     if (sm_gc_take_id(&text, &id) &&
         (is_decorated || sm_bytes_contains(sm_bytes_head(text, 10), "Pause ") ||
          sm_bytes_starts(text, "Concurrent ") || sm_bytes_contains(text, "Collection (")))
-        return (evidence){UNIFIED, SM_BID_CERTAIN};
+        return (sm_offer){SM_BID_CERTAIN, &sm_reader_gc_unified};
     if (has_tags && (decorators.stamp.uptime != SM_UNKNOWN || decorators.stamp.date != SM_UNKNOWN))
-        return (evidence){UNIFIED, SM_BID_CERTAIN};
+        return (sm_offer){SM_BID_CERTAIN, &sm_reader_gc_unified};
     if (sm_bytes_starts(message, "Safepoint \"") &&
         sm_bytes_contains(message, "Reaching safepoint"))
-        return (evidence){UNIFIED, SM_BID_CERTAIN};
+        return (sm_offer){SM_BID_CERTAIN, &sm_reader_gc_unified};
     if (!sm_bytes_starts(message, "Using "))
-        return has_tags ? (evidence){UNIFIED, SM_BID_WEAK} : nothing;
+        return has_tags ? (sm_offer){SM_BID_WEAK, &sm_reader_gc_unified} : SM_NO_OFFER;
     sm_gc_rules rules;
     sm_gc_message header = {.text = sm_bytes_trim_end(message)};
     sm_gc_index_rules(&rules, sm_gc_rules_without_id);
     return sm_gc_find_rule(&rules, &header)
-               ? (evidence){UNIFIED, is_decorated ? SM_BID_CERTAIN : SM_BID_WEAK}
-               : nothing;
+               ? (sm_offer){is_decorated ? SM_BID_CERTAIN : SM_BID_WEAK, &sm_reader_gc_unified}
+               : SM_NO_OFFER;
 }
 
 /* As a collapsed stack does, whose frames may read [GC_active] or [GC Thread#0]. */
@@ -79,7 +95,7 @@ static bool is_whole_step(sm_bytes text)
     return inside.size < text.size && (sm_bytes_is(last, ", start") || sm_bytes_ends(last, " ms"));
 }
 
-static evidence weigh_legacy(sm_bytes line)
+static sm_offer weigh_legacy(sm_bytes line)
 {
     enum { BRACKETS_TRIED = 8 };
     sm_bytes rest = line;
@@ -88,92 +104,52 @@ static evidence weigh_legacy(sm_bytes line)
             sm_bytes_head(line, (size_t)(rest.data - line.data) + sm_bytes_find_char(rest, '['));
         rest = sm_bytes_from(line, before.size + 1);
         if (sm_gc_opens_step(rest) && is_whole_step(rest))
-            return (evidence){SHENANDOAH, SM_BID_CERTAIN};
+            return (sm_offer){SM_BID_CERTAIN, &sm_reader_gc_shenandoah};
         if (sm_gc_opens_concurrent(rest))
-            return (evidence){LEGACY, SM_BID_CERTAIN};
+            return (sm_offer){SM_BID_CERTAIN, &sm_reader_gc_legacy};
         if (sm_gc_opens_pause(before, rest)) {
             const sm_gc_stamp stamp = sm_gc_stamp_before(before, NULL);
             const bool is_sure = stamp.uptime != SM_UNKNOWN || stamp.date != SM_UNKNOWN ||
                                  sm_bytes_contains(rest, " secs]");
             if (!is_sure && ends_in_count(line))
-                return nothing;
-            return (evidence){LEGACY, is_sure            ? SM_BID_CERTAIN
-                                      : before.size == 0 ? SM_BID_LIKELY
-                                                         : SM_BID_WEAK};
+                return SM_NO_OFFER;
+            if (is_sure || before.size == 0)
+                return (sm_offer){is_sure ? SM_BID_CERTAIN : SM_BID_LIKELY, &sm_reader_gc_legacy};
         }
     }
     if (sm_gc_is_legacy_header(line) || sm_bytes_starts(line, "CommandLine flags: ") ||
         sm_bytes_contains(line, "application threads were stopped: "))
-        return (evidence){LEGACY, SM_BID_WEAK};
-    return nothing;
+        return (sm_offer){SM_BID_WEAK, &sm_reader_gc_legacy};
+    return SM_NO_OFFER;
 }
 
-static evidence stronger(evidence a, evidence b)
+/* Spares most of an application's lines the search. */
+static bool may_be_gc_line(sm_bytes line)
 {
-    return b.bid > a.bid ? b : a;
-}
-
-/* Recordings and profiles can hold any text, so a binary file is not searched. */
-static bool skip_to_text(sm_bytes *head)
-{
-    enum { SAMPLE = 64 };
-    size_t hole = 0;
-    while (hole < head->size && head->data[hole] == '\0')
-        hole++;
-    *head = sm_bytes_from(*head, hole);
-    return sm_bytes_find_char(sm_bytes_head(*head, SAMPLE), '\0') == SM_NOT_FOUND;
-}
-
-/* Spares the search of each line in a file of another kind. */
-static bool may_be_gc_log(sm_bytes head)
-{
-    static const char *const words[] = {
-        "GC",       "[gc",    "[Pause ",      "[Concurrent ", "-concurrent-", "Using ",
-        "afepoint", " JRE (", "were stopped", "<hotspot_log", "<verbosegc",   "<exclusive-",
-        "<af ",     "<sys ",  "<con ",        "[ParNew ",     "\\u003c",      NULL};
-    return sm_bytes_contains_any(head, words);
-}
-
-static evidence weigh(sm_bytes head)
-{
-    enum { LINE_SEARCHED = 4096 };
-    if (!skip_to_text(&head) || !may_be_gc_log(head))
-        return nothing;
-    evidence best = nothing;
-    sm_buffer seen = {0}, scratch = {0};
-    for (sm_bytes line; best.bid != SM_BID_CERTAIN && sm_bytes_take_line(&head, &line);) {
-        line = sm_gc_unwrap(sm_utf8_as_seen(&seen, sm_bytes_head(line, LINE_SEARCHED)), &scratch);
-        best = stronger(stronger(stronger(best, weigh_xml(line)), weigh_unified(line)),
-                        weigh_legacy(line));
+    static const char *const starts[] = {"Using ", "Safepoint ", "Java HotSpot", "OpenJDK ",
+                                         "CommandLine "};
+    for (size_t i = 0; i < SM_COUNT_OF(starts); i++) {
+        if (line.size > 0 && line.data[0] == starts[i][0] && sm_bytes_starts(line, starts[i]))
+            return true;
     }
-    sm_buffer_free(&seen);
-    sm_buffer_free(&scratch);
-    return best;
+    return sm_bytes_find_char(line, '[') != SM_NOT_FOUND || sm_bytes_contains(line, "GC(") ||
+           sm_bytes_ends(line, " seconds");
 }
 
-static sm_bid bid_for(dialect wanted, sm_bytes head)
+sm_offer sm_gc_recognise_text(sm_bytes line, const sm_recent_lines *before)
 {
-    const evidence found = weigh(head);
-    return found.dialect == wanted ? found.bid : SM_BID_NO;
+    (void)before;
+    line = sm_bytes_trim_end(sm_bytes_head(line, LINE_SEARCHED));
+    if (!may_be_gc_line(line))
+        return SM_NO_OFFER;
+    const sm_offer unified = weigh_unified(line), legacy = weigh_legacy(line);
+    return legacy.bid > unified.bid ? legacy : unified;
 }
 
-bool sm_gc_is_log(sm_bytes head)
+void sm_gc_settle_dialect(sm_sink *sink, sm_bid *best, sm_offer sign)
 {
-    return weigh(head).bid != SM_BID_NO;
+    if (sign.bid <= *best)
+        return;
+    *best = sign.bid;
+    sink->profile->sources.items[sink->source].format = sign.reader->name;
 }
-
-#define GC_READER(symbol, dialect, title, words, function) \
-    static sm_bid bid_##symbol(sm_bytes head)              \
-    {                                                      \
-        return bid_for(dialect, head);                     \
-    }                                                      \
-    const sm_reader sm_reader_##symbol = {                 \
-        .name = (title), .description = (words), .bid = bid_##symbol, .read = (function)};
-
-GC_READER(gc_unified, UNIFIED, "gc-unified", "GC logs of JDK 9 and later", sm_gc_read_text)
-GC_READER(gc_legacy, LEGACY, "gc-legacy", "GC logs of JDK 5 to 8", sm_gc_read_text)
-GC_READER(gc_shenandoah, SHENANDOAH, "gc-legacy-shenandoah", "Shenandoah's logs on JDK 8",
-          sm_gc_read_text)
-GC_READER(gc_vmlog, VMLOG, "gc-legacy-vmlog", "GC logs within -XX:+LogVMOutput", sm_gc_read_vmlog)
-GC_READER(gc_j9, J9, "gc-j9-xml", "OpenJ9 and IBM verbosegc", sm_gc_read_j9)
-GC_READER(gc_j9_old, J9_OLD, "gc-j9-xml-old", "verbosegc of IBM Java 5 and 6", sm_gc_read_j9)

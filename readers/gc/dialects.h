@@ -2,13 +2,17 @@
 #ifndef SM_READERS_GC_DIALECTS_H
 #define SM_READERS_GC_DIALECTS_H
 
-#include "readers/reader.h"
+#include "readers/text/line_reader.h"
 
-/* Whether an input that starts so is a GC log of any dialect. */
-bool sm_gc_is_log(sm_bytes head);
+extern const sm_line_reader sm_gc_text_lines, sm_gc_vmlog_lines, sm_gc_j9_lines;
 
-sm_status sm_gc_read_text(sm_input *in, sm_sink *out, sm_error *err);
-sm_status sm_gc_read_vmlog(sm_input *in, sm_sink *out, sm_error *err);
-sm_status sm_gc_read_j9(sm_input *in, sm_sink *out, sm_error *err);
+/* An event settles the dialect. A header is a weaker sign, but enough for a JVM that never
+ * collected. */
+sm_offer sm_gc_recognise_text(sm_bytes line, const sm_recent_lines *before);
+sm_offer sm_gc_recognise_vmlog(sm_bytes line, const sm_recent_lines *before);
+sm_offer sm_gc_recognise_j9(sm_bytes line, const sm_recent_lines *before);
+
+/* Names the source's format after `sign` if that is stronger than `*best`, which it then raises. */
+void sm_gc_settle_dialect(sm_sink *sink, sm_bid *best, sm_offer sign);
 
 #endif

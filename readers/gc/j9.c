@@ -5,6 +5,8 @@
 
 typedef struct j9_reader {
     sm_gc_log log;
+    sm_xml_scanner *scanner;
+    sm_bid best_sign; /* of the dialect */
     sm_gc_draft pause;
     bool is_open;
     bool is_after;      /* the sizes that come next are those after the collection */
@@ -244,7 +246,7 @@ static void on_resume(j9_reader *reader, const sm_xml_tag *tag)
     const int64_t duration = number_of(tag, "durationms", SM_MILLISECOND),
                   end = advance(reader, tag);
     if (duration == SM_UNKNOWN) {
-        sm_gc_log_unparsed(&reader->log, reader->log.in->line, sm_bytes_of(tag->name));
+        sm_gc_log_unparsed(&reader->log, reader->log.at->line, sm_bytes_of(tag->name));
     } else {
         end_pause(reader, end, duration);
         if (reader->reaching != SM_UNKNOWN)
@@ -355,16 +357,39 @@ static void on_refuse(void *context, sm_bytes piece)
         sm_sink_damage(reader->log.sink, SM_NOWHERE,
                        "a comment never ends, so all after its \"<!--\" is not read");
     else if (element_named(name))
-        sm_gc_log_unparsed(&reader->log, reader->log.in->line,
+        sm_gc_log_unparsed(&reader->log, reader->log.at->line,
                            sm_bytes_of(sm_format("<%.*s …", SM_SHOW(name)).text));
 }
 
-sm_status sm_gc_read_j9(sm_input *in, sm_sink *out, sm_error *err)
+static void *j9_open(const sm_position *at, sm_sink *out)
 {
-    j9_reader reader = {0};
-    sm_gc_log_open(&reader.log, in, out);
-    clear_pause(&reader);
-    sm_xml_scan(in, &(sm_xml_handlers){&reader, on_open, on_close, NULL, on_refuse});
-    abandon(&reader);
-    return sm_gc_log_close(&reader.log, err);
+    j9_reader *reader = SM_NEW(j9_reader, 1);
+    sm_gc_log_open(&reader->log, at, out);
+    clear_pause(reader);
+    reader->scanner = sm_xml_open((sm_xml_handlers){reader, on_open, on_close, NULL, on_refuse});
+    return reader;
 }
+
+static sm_status j9_read(void *state, sm_line *line, sm_error *err)
+{
+    (void)err;
+    j9_reader *reader = state;
+    if (reader->best_sign != SM_BID_CERTAIN)
+        sm_gc_settle_dialect(reader->log.sink, &reader->best_sign,
+                             sm_gc_recognise_j9(line->text, NULL));
+    line->is_taken = sm_xml_read(reader->scanner, line->text, reader->log.at->line);
+    return SM_OK;
+}
+
+static sm_status j9_close(void *state, sm_error *err)
+{
+    j9_reader *reader = state;
+    sm_xml_close(reader->scanner);
+    abandon(reader);
+    const sm_status status = sm_gc_log_close(&reader->log, err);
+    free(reader);
+    return status;
+}
+
+const sm_line_reader sm_gc_j9_lines = {
+    .recognise = sm_gc_recognise_j9, .open = j9_open, .read = j9_read, .close = j9_close};

@@ -4,9 +4,9 @@
 #define SMALL_STEP (SM_SECOND / 10)
 #define LARGE_STEP (10 * SM_MINUTE)
 
-void sm_gc_log_open(sm_gc_log *log, const sm_input *in, sm_sink *sink)
+void sm_gc_log_open(sm_gc_log *log, const sm_position *at, sm_sink *sink)
 {
-    *log = (sm_gc_log){.sink = sink, .profile = sink->profile, .in = in, .part = SM_NONE};
+    *log = (sm_gc_log){.sink = sink, .profile = sink->profile, .at = at, .part = SM_NONE};
     sm_gc_log_restart(log);
 }
 
@@ -143,7 +143,7 @@ uint32_t sm_gc_log_name(sm_gc_log *log, sm_bytes text)
 void sm_gc_log_unparsed(sm_gc_log *log, int64_t line, sm_bytes text)
 {
     if (line != log->unparsed_line)
-        sm_sink_unparsed(log->sink, (sm_position){log->in->path, -1, line}, text);
+        sm_sink_unparsed(log->sink, (sm_position){log->at->file, -1, line}, text);
     log->unparsed_line = line;
     sm_gc_log_part(log);
 }
@@ -207,7 +207,9 @@ void sm_gc_log_add_safepoint(sm_gc_log *log, uint32_t kind, int64_t end, int64_t
 sm_status sm_gc_log_close(const sm_gc_log *log, sm_error *err)
 {
     const sm_gc *gc = &log->profile->gc;
-    if (gc->parts.count > 0 && SM_LAST(&gc->parts).source == log->sink->source)
-        return SM_OK;
-    return sm_fail(err, SM_MALFORMED, SM_IN_FILE(log->in->path), "it holds no line of a GC log");
+    for (size_t i = gc->parts.count; i-- > 0;) {
+        if (gc->parts.items[i].source == log->sink->source)
+            return SM_OK;
+    }
+    return sm_fail(err, SM_MALFORMED, SM_IN_FILE(log->at->file), "it holds no line of a GC log");
 }

@@ -3,7 +3,6 @@
 #define SM_READERS_GC_LOG_H
 
 #include "model/sink.h"
-#include "readers/io/input.h"
 
 /* What a line or a record says of its time. */
 typedef struct sm_gc_stamp {
@@ -29,12 +28,12 @@ typedef struct sm_gc_draft {
 typedef struct sm_gc_log {
     sm_sink *sink;
     sm_profile *profile;
-    const sm_input *in;
-    uint32_t part;        /* SM_NONE until something is known of the current run */
-    int64_t latest;       /* the latest stamp on the run's clock, or SM_UNKNOWN */
-    int64_t settled;      /* the latest stamp that surely belongs to this run */
-    int64_t date_at_zero; /* what the dates read at uptime 0, or SM_UNKNOWN */
-    bool has_swept;       /* CMS has swept since the last young collection */
+    const sm_position *at; /* of the line in hand */
+    uint32_t part;         /* SM_NONE until something is known of the current run */
+    int64_t latest;        /* the latest stamp on the run's clock, or SM_UNKNOWN */
+    int64_t settled;       /* the latest stamp that surely belongs to this run */
+    int64_t date_at_zero;  /* what the dates read at uptime 0, or SM_UNKNOWN */
+    bool has_swept;        /* CMS has swept since the last young collection */
     int64_t unparsed_line;
     struct sm_gc_known_name {
         sm_bytes text;
@@ -42,7 +41,7 @@ typedef struct sm_gc_log {
     } names[64];
 } sm_gc_log;
 
-void sm_gc_log_open(sm_gc_log *log, const sm_input *in, sm_sink *sink);
+void sm_gc_log_open(sm_gc_log *log, const sm_position *at, sm_sink *sink);
 /* Fails if the input held nothing of a GC log. */
 sm_status sm_gc_log_close(const sm_gc_log *log, sm_error *err);
 /* The current run's part, started if there is none. It lasts until the next part starts. */
@@ -82,7 +81,7 @@ void sm_gc_log_add_safepoint(sm_gc_log *log, uint32_t kind, int64_t end, int64_t
 
 static inline uint32_t sm_gc_log_line(const sm_gc_log *log)
 {
-    return log->in->line < UINT32_MAX ? (uint32_t)log->in->line : UINT32_MAX;
+    return log->at->line < UINT32_MAX ? (uint32_t)log->at->line : UINT32_MAX;
 }
 
 #endif

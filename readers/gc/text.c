@@ -1,40 +1,29 @@
 #include "readers/gc/text.h"
 
-#include "base/utf8.h"
 #include "readers/gc/dialects.h"
-#include "readers/gc/unified/preview.h"
-#include "readers/text/prefixes.h"
 
-enum { SHORT_FRAGMENT = 64 * 1024 };
-
-sm_gc_text_log *sm_gc_text_open(const sm_input *in, sm_sink *sink)
+sm_gc_text_log *sm_gc_text_open(const sm_position *at, sm_sink *sink)
 {
     sm_gc_text_log *text = SM_NEW(sm_gc_text_log, 1);
-    sm_gc_log_open(&text->log, in, sink);
+    sm_gc_log_open(&text->log, at, sink);
     sm_gc_unified_open(&text->unified, &text->log, &text->titles);
     sm_gc_legacy_open(&text->legacy, &text->log, &text->titles);
     return text;
 }
 
-static inline void read_line(sm_gc_text_log *text, sm_bytes line)
+static inline bool read_known(sm_gc_text_log *text, sm_bytes line)
 {
-    sm_gc_skip_build_stamp(&line);
     /* The record in hand belongs to its own run, which a unified line would end. */
     if (text->legacy.record.state == SM_GC_RECORD_CLOSED && sm_bytes_starts(line, "[0"))
         sm_gc_legacy_flush(&text->legacy);
-    if (sm_gc_unified_read_known(&text->unified, line))
-        return;
-    line = sm_utf8_as_seen(&text->seen, line);
-    if (sm_gc_unified_read(&text->unified, line))
-        return;
-    line = sm_gc_unwrap(line, &text->scratch);
-    if (line.size > 0 && !sm_gc_unified_search(&text->unified, line))
-        sm_gc_legacy_read(&text->legacy, line);
+    return sm_gc_unified_read_known(&text->unified, line);
 }
 
-void sm_gc_text_read_line(sm_gc_text_log *text, sm_bytes line)
+bool sm_gc_text_read_line(sm_gc_text_log *text, sm_bytes line)
 {
-    read_line(text, line);
+    return line.size > 0 &&
+           (read_known(text, line) || sm_gc_unified_read(&text->unified, line) ||
+            sm_gc_unified_search(&text->unified, line) || sm_gc_legacy_read(&text->legacy, line));
 }
 
 sm_status sm_gc_text_close(sm_gc_text_log *text, sm_error *err)
@@ -44,35 +33,46 @@ sm_status sm_gc_text_close(sm_gc_text_log *text, sm_error *err)
     const sm_status status = sm_gc_log_close(&text->log, err);
     sm_gc_unified_close(&text->unified);
     sm_gc_titles_free(&text->titles);
-    sm_buffer_free(&text->scratch);
-    sm_buffer_free(&text->seen);
     free(text);
     return status;
 }
 
-sm_status sm_gc_read_text(sm_input *in, sm_sink *out, sm_error *err)
+static void *text_open(const sm_position *at, sm_sink *out)
 {
-    sm_gc_text_log *text = sm_gc_text_open(in, out);
-    sm_gc_preview preview;
-    sm_gc_preview_start(&preview, &text->unified.grammar, in);
-    /* A log that logrotate has truncated under a running JVM starts with a hole. */
-    sm_input_skip_zeros(in);
-    const bool is_log =
-        sm_gc_is_log(sm_bytes_head(sm_input_peek(in, SHORT_FRAGMENT), SHORT_FRAGMENT));
-    bool has_dump = false;
-    for (sm_bytes line; sm_input_take_line(in, &line);) {
-        if (!has_dump && sm_gc_opens_dump(line)) {
-            has_dump = true;
-            sm_warn_of_other_format(out, sm_input_line_position(in),
-                                    sm_reader_named("thread-dump"));
-        }
-        read_line(text, line);
-        if (in->notes.size > 0 && text->legacy.record.state != SM_GC_RECORD_CLOSED)
-            sm_gc_take_previewed(&text->unified, in);
-    }
-    sm_gc_preview_stop(&preview, in);
+    return sm_gc_text_open(at, out);
+}
+
+static sm_status text_read(void *state, sm_line *line, sm_error *err)
+{
+    (void)err;
+    sm_gc_text_log *text = state;
+    if (text->best_sign != SM_BID_CERTAIN)
+        sm_gc_settle_dialect(text->log.sink, &text->best_sign,
+                             sm_gc_recognise_text(line->text, NULL));
+    line->is_taken = sm_gc_text_read_line(text, line->text);
+    return SM_OK;
+}
+
+static bool text_take_raw(void *state, sm_bytes line)
+{
+    enum { ZONE_AT = sizeof "[2026-01-31T12:00:00.123" - 1 };
+    sm_gc_text_log *text = state;
+    /* Jenkins's prefix could pass for a decorator, but the JVM writes its zone as a number. */
+    return text->best_sign == SM_BID_CERTAIN && line.size > ZONE_AT && line.data[ZONE_AT] != 'Z' &&
+           read_known(text, line);
+}
+
+static sm_status text_close(void *state, sm_error *err)
+{
+    sm_gc_text_log *text = state;
     /* The newest file of a rotated set may hold no more than the announcement of a pause. */
-    if (is_log)
+    if (text->best_sign != SM_BID_NO)
         sm_gc_log_part(&text->log);
     return sm_gc_text_close(text, err);
 }
+
+const sm_line_reader sm_gc_text_lines = {.recognise = sm_gc_recognise_text,
+                                         .open = text_open,
+                                         .read = text_read,
+                                         .close = text_close,
+                                         .take_raw = text_take_raw};

@@ -5,17 +5,19 @@
 
 #include "readers/gc/legacy/legacy.h"
 #include "readers/gc/unified/unified.h"
+#include "readers/reader.h"
 
 typedef struct sm_gc_text_log {
     sm_gc_log log;
     sm_gc_titles titles;
     sm_gc_unified unified;
     sm_gc_legacy legacy;
-    sm_buffer seen, scratch; /* for a line that is cleaned, and one that is unwrapped */
+    sm_bid best_sign; /* of the dialect */
 } sm_gc_text_log;
 
-sm_gc_text_log *sm_gc_text_open(const sm_input *in, sm_sink *sink);
-void sm_gc_text_read_line(sm_gc_text_log *text, sm_bytes line);
+sm_gc_text_log *sm_gc_text_open(const sm_position *at, sm_sink *sink);
+/* Returns whether the line is surely the GC log's. */
+bool sm_gc_text_read_line(sm_gc_text_log *text, sm_bytes line);
 /* Ends the log, and frees it. Fails if the input held nothing of a GC log. */
 sm_status sm_gc_text_close(sm_gc_text_log *text, sm_error *err);
 

@@ -2,37 +2,38 @@
 
 #include "base/memory.h"
 #include "base/utf8.h"
-#include "readers/text/prefixes.h"
 
 #include <libxml/parser.h>
 
 /* A parser keeps every name that it meets, so it is replaced now and then. */
 enum { TAG_MAX = 16 * 1024, PIECES_PER_PARSER = 10000, TEXT_PIECE = 64 * 1024 };
 
-typedef struct scanner {
-    const sm_xml_handlers *handlers;
+struct sm_xml_scanner {
+    sm_xml_handlers handlers;
     xmlParserCtxtPtr parser;
     int pieces;
     bool is_tag, was_read; /* of the piece in hand */
     bool is_in_comment;
-    sm_buffer piece, decoded, pending, seen, scratch;
-} scanner;
+    bool is_double_spaced; /* every second line so far is blank */
+    int tag_lines;         /* that `pending` spans */
+    sm_buffer piece, decoded, pending;
+};
 
 static void on_element(void *context, const xmlChar *name, const xmlChar *prefix,
                        const xmlChar *uri, int namespace_count, const xmlChar **namespaces,
                        int attribute_count, int defaulted_count, const xmlChar **attributes)
 {
     (void)prefix, (void)uri, (void)namespace_count, (void)namespaces, (void)defaulted_count;
-    scanner *scan = context;
+    sm_xml_scanner *scan = context;
     const sm_xml_tag tag = {(const char *)name, attributes, attribute_count};
     if (scan->is_tag)
-        scan->handlers->open(scan->handlers->context, &tag);
+        scan->handlers.open(scan->handlers.context, &tag);
     scan->was_read = true;
 }
 
 static void on_characters(void *context, const xmlChar *text, int size)
 {
-    scanner *scan = context;
+    sm_xml_scanner *scan = context;
     sm_buffer_add(&scan->decoded, (sm_bytes){(const char *)text, (size_t)size});
 }
 
@@ -41,13 +42,13 @@ static void stay_silent(void *context, const char *format, ...)
     (void)context, (void)format;
 }
 
-static void drop_parser(scanner *scan)
+static void drop_parser(sm_xml_scanner *scan)
 {
     xmlFreeParserCtxt(scan->parser);
     scan->parser = NULL;
 }
 
-static void start_parser(scanner *scan)
+static void start_parser(sm_xml_scanner *scan)
 {
     static const char root[] = "<log>";
     xmlSAXHandler sax = {.initialized = XML_SAX2_MAGIC,
@@ -64,7 +65,7 @@ static void start_parser(scanner *scan)
     xmlParseChunk(scan->parser, root, sizeof root - 1, 0);
 }
 
-static bool parse_piece(scanner *scan, bool is_tag)
+static bool parse_piece(sm_xml_scanner *scan, bool is_tag)
 {
     if (!scan->parser)
         start_parser(scan);
@@ -78,15 +79,25 @@ static bool parse_piece(scanner *scan, bool is_tag)
     return is_read;
 }
 
-static void read_text(scanner *scan, sm_bytes text, bool ends_line)
+static void add_printable(sm_buffer *piece, sm_bytes text)
 {
-    const sm_xml_handlers *handlers = scan->handlers;
+    for (size_t tab; (tab = sm_bytes_find_char(text, '\t')) != SM_NOT_FOUND;) {
+        sm_utf8_add_printable(piece, sm_bytes_head(text, tab));
+        sm_buffer_add_char(piece, '\t');
+        text = sm_bytes_from(text, tab + 1);
+    }
+    sm_utf8_add_printable(piece, text);
+}
+
+static void read_text(sm_xml_scanner *scan, sm_bytes text, bool ends_line)
+{
+    const sm_xml_handlers *handlers = &scan->handlers;
     if (!handlers->text)
         return;
     if (text.size <= TEXT_PIECE && sm_bytes_find_char(text, '&') != SM_NOT_FOUND) {
         scan->piece.size = 0;
         sm_buffer_add_text(&scan->piece, "<t>");
-        sm_utf8_add_printable(&scan->piece, text);
+        add_printable(&scan->piece, text);
         sm_buffer_add_text(&scan->piece, "</t>");
         if (parse_piece(scan, false))
             text = sm_buffer_bytes(&scan->decoded);
@@ -97,17 +108,16 @@ static void read_text(scanner *scan, sm_bytes text, bool ends_line)
 }
 
 /* `inside` is what stands between the angle brackets. */
-static void read_tag(scanner *scan, sm_bytes inside)
+static void read_tag(sm_xml_scanner *scan, sm_bytes inside)
 {
-    const sm_xml_handlers *handlers = scan->handlers;
+    const sm_xml_handlers *handlers = &scan->handlers;
     if (sm_bytes_skip(&inside, "/")) {
         handlers->close(handlers->context, sm_bytes_trim(inside));
     } else if (!sm_bytes_starts(inside, "?") && !sm_bytes_starts(inside, "!")) {
         sm_bytes_drop(&inside, "/");
         scan->piece.size = 0;
         sm_buffer_add_char(&scan->piece, '<');
-        for (sm_bytes rest = inside; rest.size > 0; sm_buffer_add_char(&scan->piece, ' '))
-            sm_utf8_add_printable(&scan->piece, sm_bytes_take_until(&rest, '\t'));
+        add_printable(&scan->piece, inside);
         sm_buffer_add_text(&scan->piece, "/>");
         if (!parse_piece(scan, true))
             handlers->refuse(handlers->context, inside);
@@ -131,7 +141,7 @@ static size_t find_tag_end(sm_bytes text)
 }
 
 /* Returns a tag that the line leaves open, or else nothing. */
-static sm_bytes read_line(scanner *scan, sm_bytes line)
+static sm_bytes read_line(sm_xml_scanner *scan, sm_bytes line)
 {
     if (line.size == 0)
         read_text(scan, line, true);
@@ -155,51 +165,60 @@ static sm_bytes read_line(scanner *scan, sm_bytes line)
             if (is_whole)
                 read_tag(scan, (sm_bytes){line.data + 1, end - 1});
             else
-                scan->handlers->refuse(scan->handlers->context, (sm_bytes){line.data + 1, end - 1});
+                scan->handlers.refuse(scan->handlers.context, (sm_bytes){line.data + 1, end - 1});
             line = sm_bytes_from(line, end + is_whole);
         }
     }
     return line;
 }
 
-void sm_xml_scan(sm_input *in, const sm_xml_handlers *handlers)
+sm_xml_scanner *sm_xml_open(sm_xml_handlers handlers)
+{
+    sm_xml_scanner *scan = SM_NEW(sm_xml_scanner, 1);
+    scan->handlers = handlers;
+    scan->is_double_spaced = true;
+    return scan;
+}
+
+bool sm_xml_read(sm_xml_scanner *scan, sm_bytes line, int64_t number)
 {
     enum { TAG_LINES_MAX = 32 };
-    scanner scan = {.handlers = handlers};
-    int tag_lines = 0;
     /* A blank line after a tag ends a line of text, unless every second line is blank. */
-    bool is_double_spaced = true;
-    for (sm_bytes line; sm_input_take_line(in, &line);) {
-        if (in->line % 2 == 0 && (is_double_spaced &= line.size == 0))
-            continue;
-        line = sm_utf8_as_seen(&scan.seen, line);
-        if (!sm_bytes_starts(sm_bytes_trim_start(line), "<") && !handlers->text)
-            line = sm_gc_unwrap(line, &scan.scratch);
-        if (scan.pending.size > 0) {
-            sm_buffer_add_char(&scan.pending, ' ');
-            sm_buffer_add(&scan.pending, line);
-            line = sm_buffer_bytes(&scan.pending);
-        }
-        const sm_bytes open = read_line(&scan, line);
-        tag_lines = open.size > 0 ? tag_lines + 1 : 0;
-        const bool is_kept = open.size <= TAG_MAX && tag_lines <= TAG_LINES_MAX;
-        if (!is_kept)
-            handlers->refuse(handlers->context, sm_bytes_from(open, 1));
-        scan.piece.size = scan.pending.size = 0;
-        sm_buffer_add(&scan.piece, sm_bytes_head(open, is_kept ? open.size : 0));
-        sm_buffer_add(&scan.pending, sm_buffer_bytes(&scan.piece));
+    if (number % 2 == 0 && (scan->is_double_spaced &= line.size == 0))
+        return false;
+    const bool is_markup =
+        sm_bytes_starts(sm_bytes_trim_start(line), "</") ||
+        (sm_bytes_contains(line, "=\"") &&
+         (scan->pending.size > 0 || sm_bytes_starts(sm_bytes_trim_start(line), "<")));
+    if (scan->pending.size > 0) {
+        sm_buffer_add_char(&scan->pending, ' ');
+        sm_buffer_add(&scan->pending, line);
+        line = sm_buffer_bytes(&scan->pending);
     }
-    if (scan.pending.size > 0)
-        handlers->refuse(handlers->context, sm_bytes_from(sm_buffer_bytes(&scan.pending), 1));
-    if (scan.is_in_comment)
+    const sm_bytes open = read_line(scan, line);
+    scan->tag_lines = open.size > 0 ? scan->tag_lines + 1 : 0;
+    const bool is_kept = open.size <= TAG_MAX && scan->tag_lines <= TAG_LINES_MAX;
+    if (!is_kept)
+        scan->handlers.refuse(scan->handlers.context, sm_bytes_from(open, 1));
+    scan->piece.size = scan->pending.size = 0;
+    sm_buffer_add(&scan->piece, sm_bytes_head(open, is_kept ? open.size : 0));
+    sm_buffer_add(&scan->pending, sm_buffer_bytes(&scan->piece));
+    return is_markup;
+}
+
+void sm_xml_close(sm_xml_scanner *scan)
+{
+    const sm_xml_handlers *handlers = &scan->handlers;
+    if (scan->pending.size > 0)
+        handlers->refuse(handlers->context, sm_bytes_from(sm_buffer_bytes(&scan->pending), 1));
+    if (scan->is_in_comment)
         handlers->refuse(handlers->context, SM_BYTES("!--"));
-    if (scan.parser)
-        drop_parser(&scan);
-    sm_buffer_free(&scan.piece);
-    sm_buffer_free(&scan.decoded);
-    sm_buffer_free(&scan.pending);
-    sm_buffer_free(&scan.seen);
-    sm_buffer_free(&scan.scratch);
+    if (scan->parser)
+        drop_parser(scan);
+    sm_buffer_free(&scan->piece);
+    sm_buffer_free(&scan->decoded);
+    sm_buffer_free(&scan->pending);
+    free(scan);
 }
 
 sm_bytes sm_xml_attribute(const sm_xml_tag *tag, const char *name)

@@ -6,7 +6,7 @@
 #ifndef SM_READERS_GC_XML_H
 #define SM_READERS_GC_XML_H
 
-#include "readers/io/input.h"
+#include "base/bytes.h"
 
 /* It lasts for the call that it is passed to. */
 typedef struct sm_xml_tag {
@@ -24,7 +24,13 @@ typedef struct sm_xml_handlers {
     void (*refuse)(void *context, sm_bytes piece); /* libxml2 could not read it */
 } sm_xml_handlers;
 
-void sm_xml_scan(sm_input *in, const sm_xml_handlers *handlers);
+typedef struct sm_xml_scanner sm_xml_scanner;
+
+sm_xml_scanner *sm_xml_open(sm_xml_handlers handlers);
+/* Reads the line of that number. Returns whether it is surely markup. */
+bool sm_xml_read(sm_xml_scanner *scan, sm_bytes line, int64_t number);
+/* Refuses what is left open, and frees it. */
+void sm_xml_close(sm_xml_scanner *scan);
 
 /* Empty if the tag has no such attribute. */
 sm_bytes sm_xml_attribute(const sm_xml_tag *tag, const char *name);

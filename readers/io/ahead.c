@@ -7,7 +7,6 @@ enum { BLOCKS = 8 };
 
 struct sm_ahead {
     sm_feed feed;
-    sm_preview preview;
     pthread_t thread;
     pthread_mutex_t lock;
     pthread_cond_t changed;
@@ -30,15 +29,6 @@ static bool wait_for_room(sm_ahead *ahead)
     return goes_on;
 }
 
-/* Whether the parser has other blocks to go on with. */
-static bool has_time(sm_ahead *ahead)
-{
-    pthread_mutex_lock(&ahead->lock);
-    const bool is_ahead = ahead->filled > ahead->taken;
-    pthread_mutex_unlock(&ahead->lock);
-    return is_ahead;
-}
-
 static void *fill_blocks(void *context)
 {
     sm_ahead *ahead = context;
@@ -47,11 +37,6 @@ static void *fill_blocks(void *context)
         block->size = ahead->feed.read(ahead->feed.context, block->buffer + SM_BLOCK_LEAD,
                                        SM_BLOCK_SIZE, &block->failure);
         block->has_zero = memchr(block->buffer + SM_BLOCK_LEAD, 0, block->size) != NULL;
-        block->notes.size = 0;
-        if (ahead->preview.look && has_time(ahead))
-            ahead->preview.look(ahead->preview.context,
-                                (sm_bytes){block->buffer + SM_BLOCK_LEAD, block->size},
-                                &block->notes);
         has_more = block->size > 0 && block->failure.status == SM_OK;
         pthread_mutex_lock(&ahead->lock);
         ahead->filled++;
@@ -63,20 +48,17 @@ static void *fill_blocks(void *context)
 
 static void release(sm_ahead *ahead)
 {
-    for (size_t i = 0; i < BLOCKS; i++) {
+    for (size_t i = 0; i < BLOCKS; i++)
         free(ahead->blocks[i].buffer);
-        sm_buffer_free(&ahead->blocks[i].notes);
-    }
     pthread_cond_destroy(&ahead->changed);
     pthread_mutex_destroy(&ahead->lock);
     free(ahead);
 }
 
-sm_ahead *sm_ahead_start(sm_feed feed, sm_preview preview)
+sm_ahead *sm_ahead_start(sm_feed feed)
 {
     sm_ahead *ahead = SM_NEW(sm_ahead, 1);
     ahead->feed = feed;
-    ahead->preview = preview;
     pthread_mutex_init(&ahead->lock, NULL);
     pthread_cond_init(&ahead->changed, NULL);
     for (size_t i = 0; i < BLOCKS; i++)

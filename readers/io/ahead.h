@@ -13,10 +13,9 @@ enum {
 };
 
 typedef struct sm_block_read {
-    char *buffer;    /* of at least SM_BLOCK_LEAD + SM_BLOCK_SIZE; the taker may exchange it */
-    size_t size;     /* of the bytes, which start at SM_BLOCK_LEAD */
-    bool has_zero;   /* one of them is. Looking is cheap for the core that has just written them */
-    sm_buffer notes; /* of the preview; empty if there was none */
+    char *buffer;  /* of at least SM_BLOCK_LEAD + SM_BLOCK_SIZE; the taker may exchange it */
+    size_t size;   /* of the bytes, which start at SM_BLOCK_LEAD */
+    bool has_zero; /* one of them is. Looking is cheap for the core that has just written them */
     sm_error failure;
 } sm_block_read;
 
@@ -24,7 +23,7 @@ typedef struct sm_ahead sm_ahead;
 
 /* NULL if there is no second core, or no thread to be had. Until sm_ahead_stop, nothing else may
  * use the feed or what it draws on. */
-sm_ahead *sm_ahead_start(sm_feed feed, sm_preview preview);
+sm_ahead *sm_ahead_start(sm_feed feed);
 /* Waits for the next block, which lasts until the next call. The last is empty or has a failure. */
 sm_block_read *sm_ahead_take(sm_ahead *ahead);
 void sm_ahead_stop(sm_ahead *ahead);

@@ -18,7 +18,6 @@ void sm_input_stop(sm_input *in)
     if (in->ahead)
         sm_ahead_stop(in->ahead);
     in->ahead = NULL;
-    in->notes.size = 0;
     in->is_exhausted = true;
 }
 
@@ -73,7 +72,6 @@ static size_t take_block(sm_input *in, sm_block_read *block, size_t wanted)
     if (block->failure.status != SM_OK)
         in->failure = block->failure;
     const size_t held = in->end - in->start;
-    in->notes.size = 0;
     if (held > SM_BLOCK_LEAD || wanted > BUFFER_SIZE) {
         make_room(in);
         memcpy(in->buffer + in->end, block->buffer + SM_BLOCK_LEAD, block->size);
@@ -82,7 +80,6 @@ static size_t take_block(sm_input *in, sm_block_read *block, size_t wanted)
     char *used = in->buffer;
     memcpy(block->buffer + SM_BLOCK_LEAD - held, used + in->start, held);
     in->buffer = block->buffer;
-    in->notes = (sm_bytes){block->notes.data, block->notes.size};
     block->buffer = in->capacity > BUFFER_SIZE ? sm_realloc(used, BUFFER_SIZE, 1) : used;
     in->capacity = BUFFER_SIZE;
     in->start = SM_BLOCK_LEAD - held;
@@ -108,7 +105,7 @@ void sm_input_fill(sm_input *in, size_t wanted)
 {
     while (in->end - in->start < wanted && !in->is_exhausted) {
         if (in->offset >= in->ahead_from) {
-            in->ahead = sm_ahead_start(in->feed, in->preview);
+            in->ahead = sm_ahead_start(in->feed);
             in->ahead_from = INT64_MAX;
         }
         sm_block_read *block = in->ahead ? sm_ahead_take(in->ahead) : NULL;
@@ -182,13 +179,14 @@ static size_t measure_line(sm_input *in)
     }
 }
 
-bool sm_input_take_any_line(sm_input *in, sm_bytes *line)
+static bool take_unfiltered_line(sm_input *in, sm_bytes *line)
 {
     if (in->line == 0) {
         in->splits_at_cr =
             has_lone_cr(sm_bytes_head(sm_input_peek(in, LINE_END_SAMPLE), LINE_END_SAMPLE));
         look_for_hole(in, in->end - in->start);
-        in->plain_line_max = in->splits_at_cr ? 0 : (size_t)sm_limit_value(SM_LIMIT_LINE);
+        if (!in->splits_at_cr && !in->filter.take)
+            in->plain_line_max = (size_t)sm_limit_value(SM_LIMIT_LINE);
     }
     if (sm_input_peek(in, 1).size == 0)
         return false;
@@ -196,7 +194,7 @@ bool sm_input_take_any_line(sm_input *in, sm_bytes *line)
     const size_t size = measure_line(in);
     if (size == SM_NOT_FOUND) {
         sm_limit_error(&in->failure, SM_LIMIT_LINE, sm_input_line_position(in));
-        in->is_exhausted = true;
+        in->line_is_too_long = in->is_exhausted = true;
         in->end = in->start;
         return false;
     }
@@ -207,6 +205,15 @@ bool sm_input_take_any_line(sm_input *in, sm_bytes *line)
     while (line->size > 0 && line->data[line->size - 1] == '\r')
         line->size--;
     return true;
+}
+
+bool sm_input_take_any_line(sm_input *in, sm_bytes *line)
+{
+    while (take_unfiltered_line(in, line)) {
+        if (!in->filter.take || !in->filter.take(in->filter.context, *line))
+            return true;
+    }
+    return false;
 }
 
 bool sm_input_skip_zeros(sm_input *in)

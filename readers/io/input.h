@@ -20,12 +20,11 @@ typedef struct sm_feed {
     void *context;
 } sm_feed;
 
-/* Work on a block that the reading thread does if it has time to spare, so a reader must come to
- * the same result without it. `notes` is empty at first. */
-typedef struct sm_preview {
-    void (*look)(void *context, sm_bytes block, sm_buffer *notes);
+/* Sees each line first, and says whether it took it away from the input's reader. */
+typedef struct sm_line_filter {
+    bool (*take)(void *context, sm_bytes line);
     void *context;
-} sm_preview;
+} sm_line_filter;
 
 typedef struct sm_input {
     const char *path; /* borrowed; for messages */
@@ -36,6 +35,7 @@ typedef struct sm_input {
     int64_t offset;        /* of `start` in the stream */
     int64_t line;          /* the number of the last line taken */
     bool line_is_cut;      /* that line ended with the input, not with a line end */
+    bool line_is_too_long; /* that line is past SM_LIMIT_LINE, which is the `failure` */
     bool splits_at_cr;     /* a lone CR ends a line too */
     bool is_exhausted;     /* the feed has no more */
     int64_t hole;          /* where the first zero byte among the lines is; -1 if there is none */
@@ -44,8 +44,7 @@ typedef struct sm_input {
     /* The offset from which a second thread reads ahead; INT64_MAX for never. */
     int64_t ahead_from;
     struct sm_ahead *ahead;
-    sm_preview preview; /* a reader may set it before it reads */
-    sm_bytes notes;     /* on the newest block, which is then in `buffer` where they saw it */
+    sm_line_filter filter; /* set it, if at all, before the first line is taken */
 } sm_input;
 
 void sm_input_open(sm_input *in, const char *path, sm_feed feed);
@@ -100,14 +99,6 @@ bool sm_input_skip_zeros(sm_input *in);
 /* Consumes all that is left, and says how much that was. */
 int64_t sm_input_drain(sm_input *in);
 
-/* Takes a line that is known to be held whole. `size` includes its line end. */
-static inline void sm_input_pass_line(sm_input *in, size_t size)
-{
-    in->line++;
-    in->line_is_cut = false;
-    sm_input_consume(in, size);
-}
-
 /* For sm_input_take_line. */
 bool sm_input_take_any_line(sm_input *in, sm_bytes *line);
 
@@ -124,7 +115,9 @@ static inline bool sm_input_take_line(sm_input *in, sm_bytes *line)
         __builtin_prefetch(end + SM_FETCH_DISTANCE);
     }
     *line = (sm_bytes){start, (size_t)(end - start)};
-    sm_input_pass_line(in, line->size + 1);
+    in->line++;
+    in->line_is_cut = false;
+    sm_input_consume(in, line->size + 1);
     return true;
 }
 

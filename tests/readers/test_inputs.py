@@ -102,7 +102,6 @@ def test_inputs_merge_and_unknown_files_in_a_folder_are_named(stackmill, tmp_pat
         (b"", "the file is empty"),
         (gzip.compress(b""), "the file is empty"),
         (b"Dear diary,\n", "format is not one that is known"),
-        (b"Dear diary,\n", "name the format of a long log with --input-format"),
         (b"\x01\x7f\xfe\x12" + bytes(range(200, 240)), "format is not one that is known"),
         (zipped({"notes": b"Dear diary,\n"}), "no file of a known format"),
         (gzip.compress(LOG)[:12], "cut off"),

@@ -104,25 +104,6 @@ def test_text_that_cannot_be_decoded_is_damage(stackmill, rest):
     assert summary["inputs"][0]["warnings"][0].startswith("byte 14: the text is marked as UTF-16")
 
 
-@pytest.mark.parametrize(
-    "first, gap, second, other",
-    [
-        ("dumps/console.log", 9000, "gc/g1.log", "gc-unified"),
-        ("dumps/console.log", 9000, "gc/cms.log", "gc-legacy"),
-        ("gc/g1.log", 0, "dumps/console.log", "thread-dump"),
-        ("gc/g1.log", 0, "dumps/watchdog.log", "thread-dump"),
-        ("gc/g1.log", 0, "counters/perf-stat.txt", "perf-stat"),
-    ],
-)
-def test_a_log_of_two_formats_names_the_one_not_read(stackmill, data, first, gap, second, other):
-    log = (data / first).read_text() + "GET /GC.html 200\n" * gap + (data / second).read_text()
-    remedy = f"--input-format {other} reads"
-    assert stackmill("summary", "-", input=log).stderr.count(remedy) == 1
-    assert (
-        stackmill.summary("-", "--input-format", other, input=log)["inputs"][0]["format"] == other
-    )
-
-
 @pytest.mark.parametrize("zeros", [1, 8, 4096])
 @pytest.mark.parametrize(
     "text",

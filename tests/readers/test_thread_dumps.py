@@ -161,13 +161,6 @@ def test_a_page_that_quotes_a_dump_is_none(stackmill, console):
     stackmill("summary", "-", input=f"# Incident\n\n```\n{console}```\n", status=2)
 
 
-def test_dumps_in_a_gc_log_are_pointed_out(stackmill, console):
-    pause = "[1.0s][info][gc] GC(0) Pause Young (Normal) (G1 Evacuation Pause) 9M->2M(64M) 1.5ms\n"
-    text = "[0.1s][info][gc] Using G1\n" + pause + console
-    assert "--input-format thread-dump" in stackmill("summary", "-", input=text).stderr
-    assert stackmill.collapsed("-", "--input-format=thread-dump", input=text) == STACKS
-
-
 @pytest.mark.parametrize(
     "leaf,caller,is_stall",
     [

@@ -84,6 +84,7 @@ sm_gc_stamp sm_gc_stamp_before(sm_bytes text, uint32_t *id)
 static int64_t time_before(sm_gc_legacy *reader, const char *at, uint32_t *id)
 {
     sm_gc_log *log = reader->log;
+    reader->is_own_line = true;
     const sm_gc_stamp stamp =
         sm_gc_stamp_before(sm_bytes_head(reader->line, (size_t)(at - reader->line.data)), id);
     const bool is_restart = sm_gc_log_is_restart(log, &stamp);
@@ -163,7 +164,7 @@ static void read_stopped(sm_gc_legacy *reader, sm_bytes text)
     else if (sm_gc_match(SM_GC_STOPPED "{d}", text, &fields))
         sm_gc_log_add_safepoint(reader->log, 0, end, fields.numbers[0], SM_UNKNOWN);
     else
-        sm_gc_log_unparsed(reader->log, reader->log->in->line, text);
+        sm_gc_log_unparsed(reader->log, reader->log->at->line, text);
 }
 
 bool sm_gc_legacy_read_news(sm_gc_legacy *reader)

@@ -293,12 +293,14 @@ static void open_bracket(sm_gc_legacy *reader, sm_bytes *rest)
         open_pause(reader, opener, rest);
     } else if (sm_bytes_starts(*rest, "Times:")) {
         sm_gc_legacy_read_times(reader, rest);
+        reader->is_own_line = true;
     } else if (record->state == SM_GC_RECORD_OPEN) {
         open_inner(reader, *rest);
     } else if (sm_gc_opens_step(*rest)) {
         sm_gc_legacy_read_step(reader, rest);
     } else if (record->state == SM_GC_RECORD_CLOSED) {
         sm_gc_legacy_read_block(reader, rest);
+        reader->is_own_line |= before.size > 0 && sm_bytes_trim(before).size == 0;
     }
 }
 
@@ -307,6 +309,7 @@ static void close_timed(sm_gc_legacy *reader, int64_t duration)
     sm_gc_record *record = &reader->record;
     const sm_gc_bracket closed = record->brackets[--record->depth];
     reader->times_are_concurrent = false;
+    reader->is_own_line = true;
     if (record->depth == 0)
         close_record(record, duration);
     else if (record->depth == 1)
@@ -394,12 +397,13 @@ static bool is_stray(sm_bytes line)
         sm_bytes_from(line, arrow != SM_NOT_FOUND ? arrow : sm_bytes_find(line, "M->")), " secs]");
 }
 
-void sm_gc_legacy_read(sm_gc_legacy *reader, sm_bytes line)
+bool sm_gc_legacy_read(sm_gc_legacy *reader, sm_bytes line)
 {
     sm_gc_record *record = &reader->record;
     reader->line = line;
+    reader->is_own_line = false;
     if (sm_gc_legacy_read_news(reader))
-        return;
+        return true;
     if (reader->step.is_open)
         sm_gc_legacy_resume_step(reader);
     bool is_in_record = false;
@@ -419,5 +423,6 @@ void sm_gc_legacy_read(sm_gc_legacy *reader, sm_bytes line)
     while (record->state == SM_GC_RECORD_OPEN && !record->brackets[record->depth - 1].is_timed)
         record->depth--;
     if (!is_in_record && is_stray(line))
-        sm_gc_log_unparsed(reader->log, reader->log->in->line, line);
+        sm_gc_log_unparsed(reader->log, reader->log->at->line, line);
+    return reader->is_own_line;
 }

@@ -47,6 +47,7 @@ typedef struct sm_gc_legacy {
     sm_gc_log *log;
     sm_gc_titles *titles;
     sm_bytes line;
+    bool is_own_line; /* something in it was read */
     sm_gc_record record;
     sm_gc_step step;
     bool times_are_concurrent; /* the next [Times: ...] is not the record's */
@@ -56,7 +57,8 @@ typedef struct sm_gc_legacy {
 } sm_gc_legacy;
 
 void sm_gc_legacy_open(sm_gc_legacy *reader, sm_gc_log *log, sm_gc_titles *titles);
-void sm_gc_legacy_read(sm_gc_legacy *reader, sm_bytes line);
+/* Returns whether the line is surely the GC log's. */
+bool sm_gc_legacy_read(sm_gc_legacy *reader, sm_bytes line);
 /* Adds the last record, or reports it if it is cut off. */
 void sm_gc_legacy_flush(sm_gc_legacy *reader);
 

@@ -43,6 +43,7 @@ static bool close_step(sm_gc_legacy *reader, sm_bytes text)
     sm_gc_log_hint(reader->log, SM_GC_SHENANDOAH);
     sm_gc_log_add(reader->log, &step->draft);
     step->is_open = false;
+    reader->is_own_line = true;
     return true;
 }
 
@@ -70,7 +71,7 @@ void sm_gc_legacy_read_step(sm_gc_legacy *reader, sm_bytes *rest)
     if (inside.size < text.size && !sm_bytes_ends(inside, " ms") &&
         sm_bytes_find_char(inside, '[') == SM_NOT_FOUND) {
         if (sm_bytes_contains(inside, "M->"))
-            sm_gc_log_unparsed(reader->log, reader->log->in->line, reader->line);
+            sm_gc_log_unparsed(reader->log, reader->log->at->line, reader->line);
         return;
     }
     sm_gc_legacy_flush(reader);

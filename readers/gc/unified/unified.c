@@ -60,7 +60,7 @@ static inline void apply(sm_gc_unified *reader, sm_gc_message *message, sm_bytes
     }
     /* The decorators are left out of the quote, because one may be the host's name. */
     if (message->rule && !message->rule->apply(reader, message))
-        sm_gc_log_unparsed(reader->log, reader->log->in->line, whole);
+        sm_gc_log_unparsed(reader->log, reader->log->at->line, whole);
 }
 
 void sm_gc_unified_apply(sm_gc_unified *reader, sm_gc_message *message, sm_bytes whole)

@@ -1,0 +1,202 @@
+#include "readers/text/console.h"
+
+#include "base/utf8.h"
+#include "readers/text/line_reader.h"
+#include "readers/text/unwrap.h"
+
+/* A line reader, and what it has of this file. */
+typedef struct listener {
+    const sm_line_reader *reader;
+    void *state; /* NULL while it sleeps */
+    sm_sink sink;
+} listener;
+
+struct sm_console {
+    sm_profile *profile;
+    sm_input *in;
+    const sm_origin *origin;
+    size_t first_source;
+    SM_ARRAY(listener) listeners;
+    const listener *raw_taker; /* one that is awake and has `take_raw`, or NULL */
+    sm_position at;
+    sm_buffer cleaned;
+    sm_unwrapper unwrapper;
+    sm_recent_lines recent;
+    sm_error failure; /* of a reader; its status is SM_OK while there is none */
+};
+
+/* A log that logrotate has truncated under a running JVM starts with zeros. */
+bool sm_console_is_text(sm_bytes head)
+{
+    enum { SAMPLE = 64 };
+    while (head.size > 0 && head.data[0] == '\0')
+        head = sm_bytes_from(head, 1);
+    return sm_may_be_log(head) &&
+           sm_bytes_find_char(sm_bytes_head(head, SAMPLE), '\0') == SM_NOT_FOUND;
+}
+
+/* The dialects of one line reader stand together in the table. */
+static bool is_first_dialect(const sm_reader *const *reader)
+{
+    return (*reader)->lines && (reader == sm_readers || reader[-1]->lines != (*reader)->lines);
+}
+
+static void raise_offer(sm_offer *best, sm_bytes line, const sm_recent_lines *before)
+{
+    for (const sm_reader *const *reader = sm_readers; *reader; reader++) {
+        if (!is_first_dialect(reader))
+            continue;
+        const sm_offer made = (*reader)->lines->recognise(line, before);
+        if (made.bid > best->bid)
+            *best = made;
+    }
+}
+
+sm_offer sm_console_bid(sm_bytes head)
+{
+    sm_offer best = SM_NO_OFFER;
+    sm_buffer cleaned = {0};
+    sm_unwrapper unwrapper = {0};
+    sm_recent_lines recent = {0};
+    for (sm_bytes raw; best.bid != SM_BID_CERTAIN && sm_bytes_take_line(&head, &raw);) {
+        sm_unwrap(&unwrapper, sm_utf8_as_seen(&cleaned, raw));
+        for (sm_bytes line; sm_unwrapper_take(&unwrapper, &line);) {
+            raise_offer(&best, line, &recent);
+            sm_recent_add(&recent, line, 0);
+        }
+    }
+    sm_recent_free(&recent);
+    sm_unwrapper_free(&unwrapper);
+    sm_buffer_free(&cleaned);
+    return best;
+}
+
+static void give(sm_console *console, const listener *to, sm_line *line)
+{
+    sm_error *failure = &console->failure;
+    if (failure->status == SM_OK)
+        failure->status = to->reader->read(to->state, line, failure);
+}
+
+static void wake(sm_console *console, listener *sleeper, const sm_reader *format)
+{
+    sleeper->sink =
+        sm_open_source(console->profile, console->in->path, format->name, console->origin);
+    sleeper->state = sleeper->reader->open(&console->at, &sleeper->sink);
+    if (sleeper->reader->take_raw)
+        console->raw_taker = sleeper;
+    const int64_t now = console->at.line;
+    for (size_t back = SM_RECENT_LINES; back > 0; back--) {
+        const sm_recent_line *missed = sm_recent_at(&console->recent, back);
+        if (missed) {
+            console->at.line = missed->number;
+            give(console, sleeper, &(sm_line){sm_buffer_bytes(&missed->text), false});
+        }
+    }
+    console->at.line = now;
+}
+
+/* Returns whether a reader took the line. */
+static bool offer(sm_console *console, sm_bytes text)
+{
+    sm_line line = {text, false};
+    for (size_t i = 0; i < console->listeners.count && !line.is_taken; i++) {
+        listener *next = &console->listeners.items[i];
+        if (!next->state) {
+            const sm_reader *format = next->reader->recognise(line.text, &console->recent).reader;
+            if (!format)
+                continue;
+            wake(console, next, format);
+        }
+        give(console, next, &line);
+    }
+    if (!line.is_taken)
+        sm_recent_add(&console->recent, line.text, console->at.line);
+    return line.is_taken;
+}
+
+static bool offer_unwrapped(sm_console *console)
+{
+    bool is_taken = false;
+    for (sm_bytes line; sm_unwrapper_take(&console->unwrapper, &line);)
+        is_taken |= offer(console, line);
+    return is_taken;
+}
+
+static inline bool take_line(void *context, sm_bytes raw)
+{
+    sm_console *console = context;
+    console->at.line = console->in->line;
+    const listener *taker = console->raw_taker;
+    if (taker && taker->reader->take_raw(taker->state, raw))
+        return true;
+    sm_unwrap(&console->unwrapper, sm_utf8_as_seen(&console->cleaned, raw));
+    return offer_unwrapped(console);
+}
+
+sm_console *sm_console_open(sm_profile *profile, sm_input *in, const sm_origin *origin)
+{
+    sm_console *console = SM_NEW(sm_console, 1);
+    console->profile = profile;
+    console->in = in;
+    console->origin = origin;
+    console->first_source = profile->sources.count;
+    console->at = SM_IN_FILE(in->path);
+    for (const sm_reader *const *reader = sm_readers; *reader; reader++) {
+        if (origin->reader ? *reader == origin->reader : is_first_dialect(reader))
+            SM_PUSH(&console->listeners, (listener){.reader = (*reader)->lines});
+    }
+    if (origin->reader && console->listeners.count > 0)
+        wake(console, &console->listeners.items[0], origin->reader);
+    return console;
+}
+
+void sm_console_read(sm_console *console)
+{
+    sm_input_skip_zeros(console->in);
+    for (sm_bytes raw; console->failure.status == SM_OK && sm_input_take_line(console->in, &raw);)
+        take_line(console, raw);
+}
+
+void sm_console_share(sm_console *console)
+{
+    console->in->filter = (sm_line_filter){take_line, console};
+}
+
+static void close_listener(sm_console *console, listener *awake)
+{
+    sm_error err;
+    const sm_status status = awake->reader->close(awake->state, &err);
+    if (status == SM_OK || console->failure.status != SM_OK)
+        return;
+    const bool is_alone = console->profile->sources.count == console->first_source + 1;
+    if (status == SM_MALFORMED && !console->origin->reader &&
+        (console->origin->is_found || !is_alone)) {
+        sm_source *source = &console->profile->sources.items[awake->sink.source];
+        source->format = source->damage = NULL;
+        source->warnings.count = 0;
+        sm_sink_warn(&awake->sink, SM_NOWHERE, "skipped: %s", err.message + err.cause_at);
+    } else {
+        console->failure = err;
+    }
+}
+
+sm_status sm_console_close(sm_console *console, sm_error *err)
+{
+    console->in->filter = (sm_line_filter){0};
+    sm_unwrap_end(&console->unwrapper);
+    offer_unwrapped(console);
+    for (size_t i = 0; i < console->listeners.count; i++) {
+        if (console->listeners.items[i].state)
+            close_listener(console, &console->listeners.items[i]);
+    }
+    const sm_status status = console->failure.status;
+    if (status != SM_OK)
+        *err = console->failure;
+    SM_RELEASE(&console->listeners);
+    sm_recent_free(&console->recent);
+    sm_unwrapper_free(&console->unwrapper);
+    sm_buffer_free(&console->cleaned);
+    free(console);
+    return status;
+}
