@@ -135,6 +135,12 @@ void sm_source_exclude(sm_profile *profile, uint32_t source, uint32_t metric, in
             (sm_exclusion){metric, value, sm_arena_copy(&profile->arena, sm_bytes_of(reason))});
 }
 
+bool sm_source_is_new_file(const sm_profile *profile, size_t source)
+{
+    const sm_source *own = &profile->sources.items[source];
+    return own->format && (source == 0 || !own[-1].format || strcmp(own[-1].path, own->path) != 0);
+}
+
 /* The last `parts` parts of a path, never from the root. */
 static sm_bytes path_end(const char *path, int parts)
 {

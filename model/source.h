@@ -73,6 +73,8 @@ void sm_source_exclude(struct sm_profile *profile, uint32_t source, uint32_t met
 void sm_source_note_overflow(struct sm_profile *profile, uint32_t source);
 /* The value of a fact, or NULL. */
 const char *sm_source_fact_named(const sm_source *source, const char *name);
+/* Whether a source was read, and is not just another format of the file before it. */
+bool sm_source_is_new_file(const struct sm_profile *profile, size_t source);
 
 /* Gives every source its `name`. */
 void sm_sources_name(struct sm_profile *profile);

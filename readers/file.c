@@ -65,6 +65,9 @@ static sm_status read_chosen(sm_profile *profile, sm_input *in, const sm_origin 
     for (size_t i = first_source; i < profile->sources.count; i++) {
         sm_sink sink = {.profile = profile, .source = (uint32_t)i};
         note_ending(&sink, in, choice, unread, status == SM_OK ? NULL : err);
+        /* The caller says this of the last. */
+        if (sm_is_recoverable(in->failure.status) && i + 1 < profile->sources.count)
+            sm_sink_damage(&sink, SM_NOWHERE, "%s", in->failure.message + in->failure.cause_at);
     }
     return SM_OK;
 }

@@ -27,7 +27,7 @@ static void write_source_names(sm_page *page)
     size_t count = 0;
     for (size_t i = 0; i < page->profile->sources.count; i++) {
         const sm_source *source = &page->profile->sources.items[i];
-        if (source->format && count++ < SOURCES_NAMED)
+        if (sm_source_is_new_file(page->profile, i) && count++ < SOURCES_NAMED)
             sm_markup_textf(page->markup, "%s%s", count > 1 ? " · " : "", source->name);
     }
     if (count > SOURCES_NAMED)

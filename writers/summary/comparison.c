@@ -77,7 +77,7 @@ static void describe_baseline(const sm_profile *baseline, sm_document *document)
     size_t count = 0;
     for (size_t i = 0; i < baseline->sources.count; i++) {
         const sm_source *source = &baseline->sources.items[i];
-        if (source->format && count++ < NAMED)
+        if (sm_source_is_new_file(baseline, i) && count++ < NAMED)
             sm_buffer_printf(&names, "%s%s", count > 1 ? ", " : "", source->name);
     }
     if (count > NAMED)
