@@ -2,7 +2,7 @@
 
 #include "analysis/compare/glue_frames.h"
 #include "analysis/compare/origins.h"
-#include "analysis/compare/student.h"
+#include "analysis/runs/student.h"
 
 #include <math.h>
 
@@ -17,7 +17,7 @@ typedef struct judge {
     const sm_diff *diff;
     const sm_noise *noise;
     double limit;
-    double bar;    /* standard errors that rule out chance */
+    size_t family;
     double margin; /* standard errors that a true rise can lie above the measured one */
     bool is_blind_to_glue;
 } judge;
@@ -54,15 +54,17 @@ static sm_verdict verdict_on(const judge *j, const sm_estimate *method)
 {
     const double rise = rise_of(method);
     if (rise > j->limit + ROUNDING)
-        return rise > j->bar * method->error ? SM_VERDICT_FAIL : SM_VERDICT_INCONCLUSIVE;
-    return rise + j->margin * method->error > ceiling(j) ? SM_VERDICT_INCONCLUSIVE
-                                                         : SM_VERDICT_PASS;
+        return rise > sm_noise_allowance(method->spread, j->family) ? SM_VERDICT_FAIL
+                                                                    : SM_VERDICT_INCONCLUSIVE;
+    return rise + j->margin * method->spread.measured > ceiling(j) ? SM_VERDICT_INCONCLUSIVE
+                                                                   : SM_VERDICT_PASS;
 }
 
 static void add_rise(sm_gate *gate, const judge *j, uint32_t symbol)
 {
     const sm_estimate *method = &j->noise->methods.items[symbol];
-    SM_PUSH(&gate->rises, (sm_rise){symbol, method->before, method->after, j->bar * method->error});
+    SM_PUSH(&gate->rises, (sm_rise){symbol, method->before, method->after,
+                                    sm_noise_allowance(method->spread, j->family)});
 }
 
 static uint32_t greatest_rise(const judge *j, const bool *is_suspect)
@@ -87,7 +89,8 @@ static void name_suspects(sm_gate *gate, const judge *j, bool *is_suspect)
     const sm_estimate *methods = j->noise->methods.items;
     for (size_t i = 0; i < j->noise->methods.count && !has_failed; i++)
         is_suspect[i] &= rise_of(&methods[i]) >= rise_of(&methods[greatest]) - ROUNDING;
-    sm_origins origins = sm_origins_among(j->diff, is_suspect, has_failed ? j->limit : INFINITY);
+    sm_origins origins =
+        sm_origins_among(j->diff, is_suspect, has_failed ? j->limit * j->noise->point : INFINITY);
     for (size_t i = 0; i < origins.count && (has_failed || i == 0); i++)
         add_rise(gate, j, origins.items[i].symbol);
     if (origins.count == 0 &&
@@ -97,18 +100,19 @@ static void name_suspects(sm_gate *gate, const judge *j, bool *is_suspect)
 }
 
 /* Whether so many runs a side would decide on every suspect, if each went on as it has. */
-static bool would_settle(const judge *j, const bool *is_suspect, size_t family, size_t runs)
+static bool would_settle(const judge *j, const bool *is_suspect, size_t runs)
 {
     const size_t freedom = sm_noise_freedom(2 * runs);
     const double luck = sm_student_critical(SHORTFALL, freedom);
-    const double bar = sm_noise_bar(2 * runs, family) + luck;
+    const double bar = sm_noise_allowance((sm_spread){1, freedom, INFINITY}, j->family) + luck;
     const double margin = sm_student_critical(OVERLOOKED, freedom) + luck;
     const double shrink = sqrt(
         2 / (double)runs / (1 / (double)j->noise->runs_before + 1 / (double)j->noise->runs_after));
     for (size_t i = 0; i < j->noise->methods.count; i++) {
         const sm_estimate *method = &j->noise->methods.items[i];
         const double rise = rise_of(method);
-        const double error = method->error * shrink;
+        const sm_spread spread = method->spread;
+        const double error = (spread.freedom > 0 ? spread.measured : spread.usual) * shrink;
         if (is_suspect[i] &&
             (rise > j->limit + ROUNDING ? rise <= bar * error : rise + margin * error > ceiling(j)))
             return false;
@@ -116,13 +120,13 @@ static bool would_settle(const judge *j, const bool *is_suspect, size_t family, 
     return true;
 }
 
-static size_t runs_needed(const judge *j, const bool *is_suspect, size_t family)
+static size_t runs_needed(const judge *j, const bool *is_suspect)
 {
     const size_t before = j->noise->runs_before;
     const size_t after = j->noise->runs_after;
     for (size_t runs = (before < after ? before : after) + 1; runs <= SM_GATE_MOST_RUNS;
          runs += 1 + runs / 16) {
-        if (would_settle(j, is_suspect, family, runs))
+        if (would_settle(j, is_suspect, runs))
             return runs;
     }
     return 0;
@@ -135,7 +139,7 @@ sm_gate sm_gate_judge(const sm_diff *diff, const sm_noise *noise, double limit)
     const judge j = {.diff = diff,
                      .noise = noise,
                      .limit = limit,
-                     .bar = sm_noise_bar(runs, gate.family),
+                     .family = gate.family,
                      .margin = sm_student_critical(OVERLOOKED, sm_noise_freedom(runs)),
                      .is_blind_to_glue = lacks_glue(diff, noise)};
     bool *is_suspect = SM_NEW(bool, noise->methods.count);
@@ -148,7 +152,7 @@ sm_gate sm_gate_judge(const sm_diff *diff, const sm_noise *noise, double limit)
     for (size_t i = 0; i < noise->methods.count; i++)
         is_suspect[i] &= verdict_on(&j, &noise->methods.items[i]) == gate.verdict;
     if (gate.verdict == SM_VERDICT_INCONCLUSIVE)
-        gate.runs_needed = runs_needed(&j, is_suspect, gate.family);
+        gate.runs_needed = runs_needed(&j, is_suspect);
     name_suspects(&gate, &j, is_suspect);
     free(is_suspect);
     return gate;

@@ -1,4 +1,4 @@
-/* The gate of --max-regression: did a method's share rise by more than the limit and the noise? */
+/* The gate of --max-regression: did a method rise by more than the limit and the noise? */
 #ifndef SM_ANALYSIS_CHECK_GATE_H
 #define SM_ANALYSIS_CHECK_GATE_H
 
@@ -7,7 +7,7 @@
 /* From best to worst. */
 typedef enum sm_verdict { SM_VERDICT_PASS, SM_VERDICT_INCONCLUSIVE, SM_VERDICT_FAIL } sm_verdict;
 
-/* Shares in percent, callees included. */
+/* Percentages, as in analysis/compare/noise.h. */
 typedef struct sm_rise {
     uint32_t symbol;
     double before, after;
@@ -28,7 +28,7 @@ typedef struct sm_gate {
 
 enum { SM_GATE_MOST_RUNS = 1000 };
 
-/* The diff must be of shares, and the noise known. `limit` is in points. */
+/* The noise must be known. `limit` is in points. */
 sm_gate sm_gate_judge(const sm_diff *diff, const sm_noise *noise, double limit);
 void sm_gate_free(sm_gate *gate);
 

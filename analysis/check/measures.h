@@ -15,6 +15,10 @@ typedef sm_status sm_measure(sm_trial *trial, sm_error *err);
 sm_measure sm_measure_gc, sm_measure_counter, sm_measure_stalls, sm_measure_share,
     sm_measure_regression;
 
+/* These say why a rule on stacks cannot be answered. `side` is such as "the inputs hold". */
+sm_status sm_expect_stacks(const sm_evidence *evidence, sm_error *err);
+sm_status sm_expect_weight(const sm_view *view, const char *side, sm_error *err);
+
 #define sm_cannot(err, ...) sm_fail((err), SM_USAGE, SM_NOWHERE, __VA_ARGS__)
 #define sm_trial_note(trial, ...) \
     SM_PUSH(&(trial)->outcome->notes, sm_arena_printf((trial)->arena, __VA_ARGS__))

@@ -133,6 +133,17 @@ sm_status sm_scale_of(sm_scale *scale, const sm_view *before, const sm_view *aft
     return divide_side(&scale->after, scale->basis, "an input", err);
 }
 
+double sm_run_figure(const sm_profile *profile, const sm_side *side, sm_basis basis, uint32_t run,
+                     int64_t total)
+{
+    if (basis == SM_BASIS_SHARE)
+        return 100;
+    if (basis == SM_BASIS_ABSOLUTE)
+        return sm_side_figure(side, total) * (double)side->runs;
+    return sm_side_figure(side, total) * (double)side->duration /
+           (double)duration_of_run(profile, run);
+}
+
 const char *sm_basis_name(sm_basis basis)
 {
     return basis == SM_BASIS_ABSOLUTE     ? "absolute"

@@ -41,6 +41,10 @@ typedef struct sm_scale {
 sm_status sm_scale_of(sm_scale *scale, const sm_view *before, const sm_view *after, sm_basis basis,
                       sm_error *err);
 
+/* The figure of a run's `total`, where that run stands by itself. */
+double sm_run_figure(const sm_profile *profile, const sm_side *side, sm_basis basis, uint32_t run,
+                     int64_t total);
+
 /* "share", "absolute" or "per-second", as typed after --compare. */
 const char *sm_basis_name(sm_basis basis);
 /* What is compared: "shares of each side's total", "absolute weights, per run". */

@@ -1,6 +1,6 @@
 #include "analysis/compare/changes.h"
 
-#include "analysis/compare/student.h"
+#include "analysis/runs/student.h"
 
 #include <math.h>
 
@@ -21,7 +21,9 @@ sm_change sm_change_in_total(const sm_changes *changes, uint32_t symbol)
 double sm_change_margin(const sm_changes *changes, uint32_t symbol)
 {
     const sm_noise *noise = &changes->noise;
-    return noise->is_known ? changes->spread * noise->methods.items[symbol].error : NAN;
+    return noise->is_known
+               ? changes->spread * noise->methods.items[symbol].spread.measured * noise->point
+               : NAN;
 }
 
 bool sm_change_may_be_noise(const sm_changes *changes, uint32_t symbol)
@@ -31,8 +33,7 @@ bool sm_change_may_be_noise(const sm_changes *changes, uint32_t symbol)
         return false;
     const sm_estimate *method = &noise->methods.items[symbol];
     const double size = fabs(method->after - method->before);
-    return size <= method->error * sm_noise_bar(noise->runs_before + noise->runs_after,
-                                                sm_noise_family(noise, size));
+    return size <= sm_noise_allowance(method->spread, sm_noise_family(noise, size));
 }
 
 static double size_of(sm_change change)

@@ -1,6 +1,5 @@
 #include "analysis/compare/noise.h"
 
-#include "analysis/compare/student.h"
 #include "base/map.h"
 #include "model/view/draft.h"
 #include "model/view/methods.h"
@@ -18,8 +17,10 @@ typedef struct moments {
 typedef struct side {
     moments *methods;
     size_t runs;
-    double samples;  /* NaN if unknown */
-    double inverses; /* the sum of one over each run's samples */
+    double whole;     /* the mean of the runs' totals; 100 for shares */
+    double jvm_share; /* from 0 to 1 */
+    double samples;   /* NaN if unknown */
+    double inverses;  /* the sum of one over each run's samples */
 } side;
 
 static double samples_behind(const sm_metric *metric, int64_t weight, int64_t events)
@@ -53,82 +54,128 @@ static int64_t weigh_run(sm_view *part, const sm_view *view, uint32_t run)
     return events;
 }
 
-static void add_run(side *of, sm_noise *noise, const sm_view *part, int64_t events)
+/* `whole` is the figure of the run's total. */
+static void add_run(side *of, sm_noise *noise, const sm_view *part, int64_t events, double whole)
 {
     const int64_t total = part->nodes.items[0].total;
     const double samples = samples_behind(part->metric, total, events);
     of->runs++;
+    of->whole += (whole - of->whole) / (double)of->runs;
     of->samples += samples;
     of->inverses += 1 / samples;
     sm_methods methods = sm_methods_of(part);
     for (size_t i = 0; i < methods.count; i++) {
         moments *m = &of->methods[i];
-        const double share = sm_percent(methods.items[i].total, total);
-        const double step = share - m->mean;
+        const double figure = sm_percent(methods.items[i].total, total) * (whole / 100);
+        const double step = figure - m->mean;
         m->mean += step / (double)of->runs;
-        m->squares += step * (share - m->mean);
+        m->squares += step * (figure - m->mean);
         uint64_t *fingerprint = &noise->methods.items[i].fingerprint;
         *fingerprint = sm_hash_word(*fingerprint + (uint64_t)methods.items[i].total + 1);
     }
     SM_RELEASE(&methods);
 }
 
-static side measure_side(sm_noise *noise, const sm_view *view)
+static double jvm_share_of(const sm_view *view)
 {
-    side measured = {.methods = SM_NEW(moments, view->symbols.count)};
+    int64_t own = 0;
+    for (uint32_t i = 1; i < view->nodes.count; i++) {
+        const sm_category category = sm_view_symbol(view, i)->category;
+        if (category == SM_CATEGORY_VM || category == SM_CATEGORY_FAILED)
+            own += view->nodes.items[i].self;
+    }
+    return view->total > 0 ? (double)own / (double)view->total : 0;
+}
+
+static side measure_side(sm_noise *noise, const sm_view *view, const sm_side *of, sm_basis basis)
+{
+    side measured = {.methods = SM_NEW(moments, view->symbols.count),
+                     .jvm_share = jvm_share_of(view)};
     sm_view part = *view;
     part.nodes.items = SM_NEW(sm_view_node, view->nodes.count);
     sm_ids runs = sm_profile_runs(view->profile, sm_profile_metric_id(view->profile, view->metric));
     for (size_t i = 0; i < runs.count; i++) {
         const int64_t events = weigh_run(&part, view, runs.items[i]);
-        if (part.nodes.items[0].total > 0)
-            add_run(&measured, noise, &part, events);
+        const int64_t total = part.nodes.items[0].total;
+        if (total > 0)
+            add_run(&measured, noise, &part, events,
+                    sm_run_figure(view->profile, of, basis, runs.items[i], total) / noise->point);
     }
     SM_RELEASE(&runs);
     free(part.nodes.items);
     return measured;
 }
 
-/* The variance of a side's mean share that sampling alone causes. The added sample on either hand
- * keeps a share of 0 or 100 in a short run from looking certain. */
-static double sampling_variance(const side *of, double share)
+/* From 0 to 1. */
+static double share_of(const side *of, size_t method)
 {
-    const double p = (fmin(fmax(share / 100, 0), 1) * of->samples + 1) / (of->samples + 2);
-    return 1e4 * p * (1 - p) * of->inverses / (double)(of->runs * of->runs);
+    return fmin(fmax(of->methods[method].mean / of->whole, 0), 1);
+}
+
+/* The variance of a side's mean that sampling alone causes. The added sample on either hand keeps a
+ * share of 0 or 100 in a short run from looking certain. */
+static double sampling_variance(const side *of, double share, sm_basis basis)
+{
+    const double p = (share * of->samples + 1) / (of->samples + 2);
+    const double of_one = basis == SM_BASIS_SHARE ? p * (1 - p) : p;
+    return of->whole * of->whole * of_one * of->inverses / (double)(of->runs * of->runs);
+}
+
+/* The same for what usually differs between whole runs. */
+static double usual_variance(const side *of, double share, const sm_diff *diff, size_t method)
+{
+    const bool is_jvm = diff->after.symbols.items[method].category == SM_CATEGORY_VM;
+    double variance = sm_usual_share_variance(share, is_jvm ? 1 - share : of->jvm_share);
+    if (diff->scale.basis != SM_BASIS_SHARE) {
+        const bool is_size = sm_unit_bytes(diff->after.metric->unit) > 0;
+        variance += pow(share * (is_size ? SM_USUAL_ALLOCATION : SM_USUAL_TIME), 2);
+    }
+    return of->whole * of->whole * variance / (double)of->runs;
 }
 
 /* Runs can agree by luck, so their spread counts as no less than the sampling error. */
-static double standard_error(const side *before, const side *after, size_t method)
+static sm_spread spread_of(const side *before, const side *after, const sm_diff *diff,
+                           size_t method)
 {
-    const moments b = before->methods[method];
-    const moments a = after->methods[method];
+    const sm_basis basis = diff->scale.basis;
+    const double b = share_of(before, method);
+    const double a = share_of(after, method);
     const double common =
-        (b.mean * before->samples + a.mean * after->samples) / (before->samples + after->samples);
+        (b * before->samples + a * after->samples) / (before->samples + after->samples);
     /* fmax passes over the NaN of an unknown count. */
-    double variance = fmax(sampling_variance(before, common) + sampling_variance(after, common),
-                           sampling_variance(before, b.mean) + sampling_variance(after, a.mean));
-    const size_t runs = before->runs + after->runs;
-    if (runs > 2)
-        variance = fmax(variance, (b.squares + a.squares) / (double)(runs - 2) *
-                                      (1 / (double)before->runs + 1 / (double)after->runs));
-    return sqrt(variance);
+    const double sampling = fmax(
+        fmax(sampling_variance(before, common, basis) + sampling_variance(after, common, basis),
+             sampling_variance(before, b, basis) + sampling_variance(after, a, basis)),
+        0);
+    const double usual = SM_USUAL_SAMPLING * sampling + usual_variance(before, b, diff, method) +
+                         usual_variance(after, a, diff, method);
+    const size_t freedom = before->runs + after->runs - 2;
+    double measured = sampling;
+    if (freedom > 0)
+        measured = fmax(sampling,
+                        (before->methods[method].squares + after->methods[method].squares) /
+                            (double)freedom * (1 / (double)before->runs + 1 / (double)after->runs));
+    return (sm_spread){sqrt(measured), freedom, sqrt(usual)};
 }
 
 sm_noise sm_noise_of(const sm_diff *diff)
 {
-    sm_noise noise = {0};
+    const sm_scale *scale = &diff->scale;
+    sm_noise noise = {.point = 1};
+    if (scale->basis != SM_BASIS_SHARE)
+        noise.point = sm_side_figure(&scale->before, scale->before.total) / 100;
     SM_EXTEND(&noise.methods, diff->after.symbols.count);
-    const side before = measure_side(&noise, &diff->before);
-    const side after = measure_side(&noise, &diff->after);
+    const side before = measure_side(&noise, &diff->before, &scale->before, scale->basis);
+    const side after = measure_side(&noise, &diff->after, &scale->after, scale->basis);
     noise.runs_before = before.runs;
     noise.runs_after = after.runs;
-    noise.is_known = before.runs > 0 && after.runs > 0 &&
+    noise.is_known = before.runs > 0 && after.runs > 0 && noise.point > 0 &&
                      (before.runs + after.runs > 2 || !isnan(before.samples + after.samples));
-    for (size_t i = 0; i < noise.methods.count; i++) {
+    for (size_t i = 0; i < noise.methods.count && noise.is_known; i++) {
         sm_estimate *method = &noise.methods.items[i];
         method->before = before.methods[i].mean;
         method->after = after.methods[i].mean;
-        method->error = noise.is_known ? standard_error(&before, &after, i) : NAN;
+        method->spread = spread_of(&before, &after, diff, i);
     }
     free(before.methods);
     free(after.methods);
@@ -140,7 +187,7 @@ void sm_noise_free(sm_noise *noise)
     SM_RELEASE(&noise->methods);
 }
 
-/* With one or two degrees, no change could stand out, and a third run would weaken the test. */
+/* With one or two degrees, no margin could be met, and a third run would widen it. */
 size_t sm_noise_freedom(size_t runs)
 {
     if (runs <= 2)
@@ -165,21 +212,19 @@ size_t sm_noise_family(const sm_noise *noise, double points)
     return count > 0 ? count : 1;
 }
 
-double sm_noise_bar(size_t runs, size_t family)
+double sm_noise_allowance(sm_spread spread, size_t family)
 {
-    return sm_student_critical(FALSE_ALARMS / (double)family, sm_noise_freedom(runs));
+    return sm_spread_allowance(spread, FALSE_ALARMS / (double)family);
 }
 
-const char *sm_noise_words(const sm_noise *noise)
+const char *sm_noise_words(size_t runs_before, size_t runs_after, bool is_of_history)
 {
-    const size_t runs = noise->runs_before + noise->runs_after;
-    if (!noise->is_known)
-        return "The noise is unknown: that takes several runs a side, or a count of samples.";
+    const size_t runs = runs_before + (is_of_history ? 1 : runs_after);
     if (runs == 2)
-        return "With one run a side, the noise is sampling error alone. This understates noise, "
-               "as whole runs differ too: five runs a side measure that.";
+        return "With one run a side, the noise is what is usual between runs, not a measurement: "
+               "five runs a side, or a history, measure it.";
     if (runs < FEWEST_DEGREES + 2)
-        return "The noise is the spread between runs. So few runs can understate it: five a side "
-               "measure it well.";
-    return "The noise is the spread between runs.";
+        return "So few runs say little of noise, so what is usual between runs counts too.";
+    return is_of_history ? "The noise is the spread between the history's builds."
+                         : "The noise is the spread between runs.";
 }

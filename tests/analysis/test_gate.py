@@ -29,21 +29,32 @@ def split(share, samples=10000):
     return {"main;serve;hot": hot, "main;rest": samples - hot}
 
 
-def test_one_run_a_side_uses_sampling_error_and_says_so(gate):
+def test_one_run_a_side_allows_for_the_usual_variation_and_says_so(gate):
     rule = gate([split(10)], [split(16)])
     assert (rule["verdict"], rule["status"], rule["measured"]) == ("fail", 1, pytest.approx(6))
     (method,) = rule["methods"]
     assert (method["name"], method["caller"]) == ("hot", "serve")
-    # Three distinct methods share 1%, and the normal distribution exceeds 2.713 with a third of it.
-    assert method["noise"] == pytest.approx(271.3 * math.sqrt(0.13 * 0.87 * 2 / 10000), rel=1e-3)
-    assert "understates noise" in rule["text"]
+    assert "usual between runs" in rule["text"]
+    # With a million samples, sampling error is 0.07 points.
+    assert gate([split(40, 10**6)], [split(44, 10**6)])["verdict"] == "inconclusive"
+
+
+@pytest.mark.parametrize("runs", [1, 5])
+def test_absolute_weights_show_a_slowdown_of_everything(gate, runs):
+    before = [split(10, 10000 + 20 * i) for i in range(runs)]
+    after = [split(10, 20000 + 20 * i) for i in range(runs)]
+    assert gate(before, after)["verdict"] == "pass"
+    rule = gate(before, after, "--compare=absolute")
+    assert (rule["verdict"], rule["methods"][0]["name"]) == ("fail", "rest")
+    assert rule["measured"] == pytest.approx(90, abs=1)
+    assert gate(after, before, "--compare=absolute")["verdict"] == "pass"
 
 
 def test_several_runs_use_their_spread(gate):
     rule = gate([split(s) for s in (8, 9, 10, 11, 12)], [split(s) for s in (18, 19, 20, 21, 22)])
     # The standard error is 1, and Student's t with 8 degrees exceeds 3.632 with a chance of 1/300.
     assert rule["methods"][0]["noise"] == pytest.approx(3.632, abs=0.01)
-    assert rule["verdict"] == "fail" and "understate" not in rule["text"]
+    assert rule["verdict"] == "fail" and "usual" not in rule["text"]
 
 
 @pytest.mark.parametrize(
@@ -53,7 +64,7 @@ def test_the_limit_is_in_points(gate, share, verdict):
     before, after = ({"hot": round(s * 1000), "a": 0} for s in (10, share))
     for run in before, after:
         run |= {f"rest{i}": (100000 - run["hot"]) // 10 for i in range(10)}
-    assert gate([before], [after])["verdict"] == verdict
+    assert gate([before] * 3, [after] * 3)["verdict"] == verdict
 
 
 def test_a_longer_run_is_no_regression(gate):

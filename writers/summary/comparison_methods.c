@@ -100,7 +100,7 @@ static void describe_columns(const sm_changes *changes, sm_document *document)
         changes->diff.scale.basis == SM_BASIS_SHARE ? " Changes are in percentage points. " : "",
         noise->is_known ? "Margin is the 95% confidence interval of a change, taken by itself. "
                         : "",
-        noise->runs_after > 0 ? sm_noise_words(noise) : "");
+        noise->is_known ? sm_noise_words(noise->runs_before, noise->runs_after, false) : "");
 }
 
 void sm_describe_changes(const sm_changes *changes, bool explains, sm_document *document)

@@ -1,6 +1,6 @@
 /* Student's t distribution. With 0 degrees of freedom, it is the normal distribution. */
-#ifndef SM_ANALYSIS_COMPARE_STUDENT_H
-#define SM_ANALYSIS_COMPARE_STUDENT_H
+#ifndef SM_ANALYSIS_RUNS_STUDENT_H
+#define SM_ANALYSIS_RUNS_STUDENT_H
 
 #include <stddef.h>
 

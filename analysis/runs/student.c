@@ -1,4 +1,4 @@
-#include "analysis/compare/student.h"
+#include "analysis/runs/student.h"
 
 #include <math.h>
 
