@@ -8,6 +8,7 @@
 #include "analysis/intervals.h"
 #include "analysis/selection.h"
 #include "analysis/stalls/stalls.h"
+#include "model/report.h"
 
 static sm_status fill_buckets(sm_profile *profile, sm_error *err)
 {
@@ -74,6 +75,16 @@ static void order_spans(sm_profile *profile)
     profile->spans.list.count = kept;
 }
 
+static void add_findings_of_reports(sm_profile *profile)
+{
+    for (size_t i = 0; i < profile->sources.count; i++) {
+        const sm_source *source = &profile->sources.items[i];
+        for (size_t j = 0; source->report && !source->left_out && j < source->report->finding_count;
+             j++)
+            sm_findings_add(&profile->findings, source->report->findings[j]);
+    }
+}
+
 sm_status sm_profile_finish(sm_profile *profile, sm_error *err)
 {
     /* Which inputs count, and when each happened. */
@@ -99,6 +110,7 @@ sm_status sm_profile_finish(sm_profile *profile, sm_error *err)
     sm_deadlocks_group(profile);
 
     sm_findings_find(profile);
+    add_findings_of_reports(profile);
     sm_sources_close_warnings(profile);
     return SM_OK;
 }

@@ -61,8 +61,15 @@ static sm_status refuse_jvm(const sm_profile *profile, const char *name, sm_erro
 sm_status sm_select_jvms(sm_profile *profile, sm_error *err)
 {
     const sm_texts *names = &profile->options.jvms;
-    if (names->count == 0)
+    bool has_recorded_jvm = false;
+    for (size_t i = 0; i < profile->jvms.count; i++)
+        has_recorded_jvm |= !profile->sources.items[profile->jvms.items[i].source].report;
+    /* A baseline may be a report of that JVM alone, which had another process id then. */
+    if (names->count == 0 || (profile->options.is_baseline && !has_recorded_jvm))
         return SM_OK;
+    if (profile->jvms.count > 0 && !has_recorded_jvm)
+        return sm_fail(err, SM_USAGE, SM_NOWHERE,
+                       "--jvm: a report does not keep its JVMs apart; choose one when writing it");
     for (size_t i = 0; i < profile->jvms.count; i++)
         profile->jvms.items[i].is_left_out = true;
     for (size_t n = 0; n < names->count; n++) {
@@ -72,9 +79,6 @@ sm_status sm_select_jvms(sm_profile *profile, sm_error *err)
             profile->jvms.items[i].is_left_out &= !is_named;
             is_found |= is_named;
         }
-        /* A baseline may be a report of that JVM alone, which names none. */
-        if (!is_found && profile->options.is_baseline && profile->jvms.count == 0)
-            return SM_OK;
         if (!is_found)
             return refuse_jvm(profile, names->items[n], err);
     }

@@ -41,7 +41,8 @@ typedef struct sm_source {
     uint32_t jvm;            /* the last that it tells of, or SM_NONE */
     unsigned sights;         /* of sm_sight */
     SM_ARRAY(sm_exclusion) exclusions;
-    const char *left_out; /* why nothing of it counts, or NULL */
+    const char *left_out;           /* why nothing of it counts, or NULL */
+    const struct sm_report *report; /* if it is a summary; else NULL */
 
     /* For finding what was given twice: */
     sm_origin_marks made_from;           /* if it is an output of ours that tells */

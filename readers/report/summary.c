@@ -1,4 +1,6 @@
-/* The GC figures and counters in a report's summary.json, which its pprof file does not hold. */
+/* What a report's summary.json holds and its pprof file does not: GC figures, counters, spans,
+ * findings and JVMs. */
+#include "model/report.h"
 #include "readers/report/folder.h"
 
 #include <jansson.h>
@@ -54,6 +56,103 @@ static void read_counters(sm_sink *out, json_t *counters)
     }
 }
 
+/* Empty unless it is a string. */
+static sm_bytes text_at(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return sm_bytes_of(text ? text : "");
+}
+
+static int64_t whole_at(const json_t *object, const char *key, double scale)
+{
+    const double value = number_at(object, key) * scale;
+    return value >= 0 && value < 0x1p62 ? llround(value) : SM_UNKNOWN;
+}
+
+static void read_jvm(sm_sink *out, const json_t *entry)
+{
+    sm_jvm *jvm = sm_sink_jvm(out);
+    jvm->pid = whole_at(entry, "pid", 1);
+    jvm->processors = whole_at(entry, "processors", 1);
+    jvm->cpu_quota = whole_at(entry, "cpu_quota", 1000);
+    jvm->memory_limit = whole_at(entry, "memory_limit_bytes", 1);
+    jvm->heap_limit = whole_at(entry, "heap_limit_bytes", 1);
+    sm_jvm_set_main(out->profile, jvm, text_at(entry, "main"));
+    sm_jvm_set_version(out->profile, jvm, text_at(entry, "version"));
+    const json_t *flags = json_object_get(entry, "flags");
+    for (size_t i = 0; i < json_array_size(flags); i++) {
+        const char *flag = json_string_value(json_array_get(flags, i));
+        sm_jvm_add_flags(out->profile, jvm, sm_bytes_of(flag ? flag : ""));
+    }
+    sm_bytes date = text_at(entry, "start");
+    int64_t start;
+    bool is_zoned;
+    if (sm_take_date(&date, &start, &is_zoned))
+        jvm->start = start;
+}
+
+/* The first release named a JVM's version only among the facts of its inputs. */
+static void read_jvms(sm_sink *out, const json_t *summary)
+{
+    const json_t *jvms = json_object_get(summary, "jvms");
+    for (size_t i = 0; i < json_array_size(jvms); i++) {
+        sm_sink_next_jvm(out);
+        read_jvm(out, json_array_get(jvms, i));
+    }
+    const json_t *inputs = jvms ? NULL : json_object_get(summary, "inputs");
+    for (size_t i = 0; i < json_array_size(inputs); i++) {
+        const sm_bytes version =
+            text_at(json_object_get(json_array_get(inputs, i), "facts"), "jvm_version");
+        if (version.size > 0)
+            sm_jvm_set_version(out->profile, sm_sink_jvm(out), version);
+    }
+}
+
+static const char *keep_at(sm_profile *profile, const json_t *object, const char *key)
+{
+    const sm_bytes text = text_at(object, key);
+    return text.size > 0 ? sm_arena_copy(&profile->arena, text) : NULL;
+}
+
+static void read_findings(sm_profile *profile, const json_t *list, sm_report *report)
+{
+    sm_finding *findings =
+        sm_arena_alloc(&profile->arena, (json_array_size(list) + 1) * sizeof *findings);
+    report->findings = findings;
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *entry = json_array_get(list, i);
+        sm_finding finding = {.id = keep_at(profile, entry, "id"),
+                              .message = keep_at(profile, entry, "message"),
+                              .evidence = keep_at(profile, entry, "evidence"),
+                              .next_step = keep_at(profile, entry, "next_step"),
+                              .section = "inputs"};
+        while (finding.severity < SM_SEVERITY_INFO &&
+               !sm_bytes_is(text_at(entry, "severity"), sm_severity_name(finding.severity)))
+            finding.severity++;
+        if (finding.id && finding.message)
+            findings[report->finding_count++] = finding;
+    }
+}
+
+static void keep_report(sm_sink *out, const json_t *summary)
+{
+    static const char *const keys[] = {"gc", "counters", "spans"};
+    sm_profile *profile = out->profile;
+    json_t *kept = sm_must(json_object());
+    for (size_t i = 0; i < SM_COUNT_OF(keys); i++) {
+        json_t *section = json_object_get(summary, keys[i]);
+        if (json_is_object(section))
+            json_object_set(kept, keys[i], section);
+    }
+    char *text = sm_must(json_dumps(kept, JSON_COMPACT));
+    sm_report *report = sm_arena_alloc(&profile->arena, sizeof *report);
+    *report = (sm_report){.summary = keep(profile, text)};
+    read_findings(profile, json_object_get(summary, "findings"), report);
+    profile->sources.items[out->source].report = report;
+    free(text);
+    json_decref(kept);
+}
+
 static sm_status summary_read(sm_input *in, sm_sink *out, sm_error *err)
 {
     sm_bytes text;
@@ -70,6 +169,8 @@ static sm_status summary_read(sm_input *in, sm_sink *out, sm_error *err)
         json_object_get(json_object_get(gc, "flags_for_unknown"), "pause_count") != NULL;
     read_counters(out, json_object_get(summary, "counters"));
     read_inputs(out, json_object_get(summary, "inputs"));
+    read_jvms(out, summary);
+    keep_report(out, summary);
     json_decref(summary);
     return SM_OK;
 }

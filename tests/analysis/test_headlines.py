@@ -1,5 +1,6 @@
 """GC figures and counters: compared with a baseline's, and checked against limits."""
 
+import re
 import shutil
 
 import pytest
@@ -168,3 +169,29 @@ def test_a_report_of_several_runs_keeps_its_totals_per_run(stackmill, old, new, 
     pauses, young = comparison["gc"]["pause_count"], comparison["counters"]["YGC"]
     assert (pauses["before"], pauses["after"]) == (3.5, 3.5)
     assert (young["before"], young["after"]) == (7.5, 7.5)
+
+
+@pytest.mark.parametrize("name", ["report", "report/summary.json"])
+def test_a_report_is_an_ordinary_input(stackmill, old, tmp_path, name):
+    log = old / "gc.log"
+    version = "[0.000s][info][gc,init] Version: 21.0.2+13 (release)\n"
+    full = "Full (System.gc()) 90M->10M(256M) 70"
+    log.write_text(version + re.sub(r"Young.* 70", full, log.read_text()))
+    stackmill("report", old, "-o", tmp_path / "report")
+    direct, again = stackmill.summary(old), stackmill.summary(tmp_path / name)
+    for key in "gc", "counters", "jvms", "findings":
+        assert again[key] == direct[key] and direct[key]
+    for form in "text", "html":
+        text = stackmill("convert", tmp_path / name, "--format", form, "-o-").stdout
+        assert "Longest pause" in text and "70.0 ms" in text and "YGCT" in text
+
+
+def test_reports_join_their_totals_and_peaks_but_not_their_percentiles(
+    stackmill, old, new, tmp_path
+):
+    stackmill("report", old, "-o", tmp_path / "report")
+    summary = stackmill.summary(new, tmp_path / "report")
+    gc = summary["gc"]
+    assert (gc["pause_count"], gc["pause_total_ms"], gc["pause_max_ms"]) == (7, 300, 140)
+    assert (gc["pause_p50_ms"], gc["throughput_percent"]) == (None, 98.5)
+    assert summary["counters"]["YGC"]["total"] == 15

@@ -27,6 +27,7 @@ typedef struct sm_section {
     X(spans) \
     X(gc) \
     X(counters) \
+    X(reported) \
     X(stalls) \
     X(jvms) \
     X(inputs) \
