@@ -3,6 +3,7 @@
 #include "analysis/counters/finish.h"
 #include "analysis/findings/table.h"
 #include "analysis/gc/finish.h"
+#include "analysis/inputs/damage.h"
 #include "analysis/inputs/jvms.h"
 #include "analysis/inputs/repeats.h"
 #include "analysis/intervals.h"
@@ -109,6 +110,7 @@ sm_status sm_profile_finish(sm_profile *profile, sm_error *err)
     sm_stalls_rank(profile);
     sm_deadlocks_group(profile);
 
+    sm_weigh_damage(profile);
     sm_findings_find(profile);
     add_findings_of_reports(profile);
     sm_sources_close_warnings(profile);

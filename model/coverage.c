@@ -2,6 +2,25 @@
 
 #include "model/profile.h"
 
+unsigned sm_sight_of_metric(const char *name)
+{
+    static const struct {
+        const char *name;
+        unsigned sights;
+    } metrics[] = {{"cpu", SM_SEES_CPU},
+                   {"wall", SM_SEES_WAITING_THREADS},
+                   {"lock", SM_SEES_CONTENTION},
+                   {"io", SM_SEES_IO},
+                   {"alloc", SM_SEES_ALLOCATION},
+                   {"live", SM_SEES_LIVE_OBJECTS},
+                   {"exceptions", SM_SEES_EXCEPTIONS}};
+    for (size_t i = 0; i < SM_COUNT_OF(metrics); i++) {
+        if (strcmp(name, metrics[i].name) == 0)
+            return metrics[i].sights;
+    }
+    return 0;
+}
+
 unsigned sm_profile_sights(const sm_profile *profile, bool only_whole)
 {
     unsigned sights = 0;

@@ -8,8 +8,8 @@
 #include "base/memory.h"
 #include "base/times.h"
 
-/* What an input would show if it had happened, whether or not it did. A reader says so with
- * sm_sink_sees. */
+/* What an input would show if it had happened, whether or not it did. An input has the sights
+ * of the metrics that it defines, and of its GC events. A reader adds others with sm_sink_sees. */
 typedef enum sm_sight {
     SM_SEES_CPU = 1 << 0,             /* which code uses the processor */
     SM_SEES_WAITING_THREADS = 1 << 1, /* where threads are while they do not run */
@@ -51,6 +51,9 @@ typedef struct sm_origin_mark {
 typedef SM_ARRAY(sm_origin_mark) sm_origin_marks;
 
 struct sm_profile;
+
+/* The sm_sight flags that a metric of that name gives. */
+unsigned sm_sight_of_metric(const char *name);
 
 /* The sm_sight flags of all inputs that count. With `only_whole`, of those with no damage. */
 unsigned sm_profile_sights(const struct sm_profile *profile, bool only_whole);

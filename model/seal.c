@@ -66,10 +66,28 @@ static void seal_measurements(sm_profile *part)
     free(shapes);
 }
 
+static void note_sights(sm_profile *part)
+{
+    /* A recorder that defines a metric was looking, even if it has no sample of it. */
+    for (size_t i = 0; i < part->metrics.count && part->sources.count == 1; i++)
+        part->sources.items[0].sights |= sm_sight_of_metric(part->metrics.items[i].name);
+    for (size_t i = 0; i < part->measurements.count; i++) {
+        const sm_measurement *of = &part->measurements.items[i];
+        part->sources.items[of->source].sights |=
+            sm_sight_of_metric(part->metrics.items[of->metric].name);
+    }
+    for (size_t i = 0; i < part->gc.parts.count; i++) {
+        const sm_gc_part *gc = &part->gc.parts.items[i];
+        if (!gc->hides_pauses && (gc->event_count > 0 || gc->collector != SM_GC_UNKNOWN_COLLECTOR))
+            part->sources.items[gc->source].sights |= SM_SEES_PAUSES;
+    }
+}
+
 void sm_profile_seal(sm_profile *part, uint64_t head)
 {
     forgive_late_timers(part);
     seal_measurements(part);
+    note_sights(part);
     uint64_t digest = mix(head, part->gc.events.count);
     for (size_t i = 0; i < part->clocks.count; i++) {
         sm_clock *clock = &part->clocks.items[i];

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "model/coverage.h"
+#include "model/losses.h"
 
 typedef struct sm_fact {
     const char *name;
@@ -43,6 +44,8 @@ typedef struct sm_source {
     SM_ARRAY(sm_exclusion) exclusions;
     const char *left_out;           /* why nothing of it counts, or NULL */
     const struct sm_report *report; /* if it is a summary; else NULL */
+    SM_ARRAY(sm_loss) losses;
+    int64_t reported_stalls, reported_deadlocks; /* if it is a summary */
 
     /* For finding what was given twice: */
     sm_origin_marks made_from;           /* if it is an output of ours that tells */

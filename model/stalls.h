@@ -33,9 +33,10 @@ typedef struct sm_stalls {
     SM_ARRAY(sm_deadlock) deadlocks;
     int64_t stuck_reports; /* threads and compilations that a watchdog's report calls stuck */
     /* Whether an empty result means anything: */
-    bool can_show_stalls;  /* some thread has timed samples, or is in two timed dumps */
-    bool has_watchdog;     /* an input holds a watchdog's reports */
-    int64_t longest_watch; /* the longest stall that the inputs could have shown */
+    bool can_show_stalls;          /* some thread has timed samples, or is in two timed dumps */
+    bool has_watchdog;             /* an input holds a watchdog's reports */
+    int64_t longest_watch;         /* the longest stall that the inputs could have shown */
+    int64_t longest_waiting_watch; /* the same for a thread that does not run */
 } sm_stalls;
 
 struct sm_profile;

@@ -62,7 +62,8 @@ sm_status sm_choose_reader(sm_input *in, sm_choice *choice, sm_error *err)
         return SM_OK;
     }
     *choice = (sm_choice){whole.first.reader, can_share, if_likely(whole.second)};
-    if (!choice->other && !can_share)
+    /* The summaries of the first release quote lines of their inputs. */
+    if (!choice->other && !can_share && strcmp(choice->reader->name, "summary") != 0)
         choice->other = if_likely(lines);
     if (whole.second.reader && whole.second.bid == whole.first.bid)
         return sm_fail(err, SM_MALFORMED, SM_IN_FILE(in->path),

@@ -32,10 +32,14 @@ static void note_ending(sm_sink *sink, const sm_input *in, sm_choice choice, int
 {
     sm_source *source = &sink->profile->sources.items[sink->source];
     source->bytes = in->offset;
-    if (choice.other)
+    if (choice.other) {
+        sm_source_lose(sink->profile, sink->source,
+                       (sm_loss){.subjects = SM_LOST_ANYTHING,
+                                 .cause = "it also holds another format, which was not read"});
         sm_sink_warn(sink, SM_NOWHERE,
                      "it also holds another format, which --input-format %s reads",
                      choice.other->name);
+    }
     if (in->hole >= 0)
         sm_sink_damage(sink, (sm_position){NULL, in->hole, 0},
                        "zero bytes stand among the lines: text was lost there, or was appended as "

@@ -195,6 +195,9 @@ static sm_status read_archive(level *at, sm_error *err)
     sm_status status = sm_parts_close(parts, err);
     if (status == SM_OK && sm_is_recoverable(listed)) {
         note_damage(at, "in its archive, after it: ", &own);
+        sm_source_lose(at->profile, (uint32_t)at->profile->sources.count - 1,
+                       (sm_loss){.subjects = SM_LOST_ANYTHING,
+                                 .cause = "the files after it in its archive are lost"});
     } else if (status == SM_OK && listed != SM_OK) {
         *err = own;
         status = listed;

@@ -45,6 +45,9 @@ static void write_case(sm_markup *xml, const sm_check *check, const sm_outcome *
     if (outcome->verdict == SM_VERDICT_INCONCLUSIVE)
         sm_buffer_add_text(&message, "inconclusive: ");
     sm_add_outcome(&message, outcome);
+    const size_t verdict_size = message.size;
+    if (outcome->reason)
+        sm_buffer_printf(&message, ". %s", outcome->reason);
     sm_markup_open(xml, "testcase");
     sm_markup_set(xml, "classname", "stackmill.check");
     sm_markup_set(xml, "name", outcome->rule->text);
@@ -54,6 +57,7 @@ static void write_case(sm_markup *xml, const sm_check *check, const sm_outcome *
         sm_markup_set(xml, "message", sm_buffer_text(&message));
     if (sm_check_fails(check, outcome->verdict))
         sm_markup_set(xml, "type", sm_rule_name(outcome->rule->kind));
+    message.size = verdict_size; /* the reason is among the notes */
     write_details(xml, sm_buffer_text(&message), outcome);
     sm_markup_close(xml);
     sm_markup_newline(xml);

@@ -68,23 +68,58 @@ void sm_trial_settle(sm_trial *trial, double measured, bool is_floor)
         format_amount(trial, outcome->limit, outcome->limit < 1e6 ? MOST_DECIMALS : 3);
 }
 
+void sm_trial_doubt(sm_trial *trial, const char *format, ...)
+{
+    sm_outcome *outcome = trial->outcome;
+    sm_buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    sm_buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+    sm_trial_note(trial, "%s", sm_buffer_text(&text));
+    sm_buffer_free(&text);
+    if (outcome->verdict == SM_VERDICT_FAIL)
+        return;
+    outcome->verdict = SM_VERDICT_INCONCLUSIVE;
+    if (!outcome->reason)
+        outcome->reason = SM_LAST(&outcome->notes);
+}
+
+/* How each rule is measured, and the losses that bear on it. */
+static const struct {
+    sm_measure *measure;
+    unsigned subjects;
+    bool reads_baseline;
+} methods[] = {
+    [SM_RULE_MAX_PAUSE] = {sm_measure_gc, SM_LOST_PAUSES, false},
+    [SM_RULE_MAX_PAUSE_P99] = {sm_measure_gc, SM_LOST_PAUSES, false},
+    [SM_RULE_MIN_THROUGHPUT] = {sm_measure_gc, SM_LOST_PAUSES | SM_LOST_ELAPSED, false},
+    [SM_RULE_MAX_SHARE] = {sm_measure_share, SM_LOST_STACKS, false},
+    [SM_RULE_MAX_COUNTER] = {sm_measure_counter, SM_LOST_COUNTERS, false},
+    [SM_RULE_NO_STALLS] = {sm_measure_stalls, SM_LOST_STALLS, false},
+    [SM_RULE_MAX_REGRESSION] = {sm_measure_regression, SM_LOST_STACKS, true},
+};
+
+static sm_status try_rule(sm_trial *trial, sm_error *err)
+{
+    const sm_rule_kind kind = trial->outcome->rule->kind;
+    SM_TRY(methods[kind].measure(trial, err));
+    sm_trial_weigh_losses(trial, methods[kind].subjects, methods[kind].reads_baseline);
+    if (kind == SM_RULE_MAX_REGRESSION)
+        return sm_trial_weigh_unseen(trial, true, err);
+    return SM_OK;
+}
+
 sm_status sm_check_run(sm_check *check, const sm_rules *rules, const sm_evidence *evidence,
                        sm_error *err)
 {
-    static sm_measure *const measures[] = {[SM_RULE_MAX_PAUSE] = sm_measure_gc,
-                                           [SM_RULE_MAX_PAUSE_P99] = sm_measure_gc,
-                                           [SM_RULE_MIN_THROUGHPUT] = sm_measure_gc,
-                                           [SM_RULE_MAX_SHARE] = sm_measure_share,
-                                           [SM_RULE_MAX_COUNTER] = sm_measure_counter,
-                                           [SM_RULE_NO_STALLS] = sm_measure_stalls,
-                                           [SM_RULE_MAX_REGRESSION] = sm_measure_regression};
     for (size_t i = 0; i < rules->list.count; i++) {
         const sm_rule *rule = &rules->list.items[i];
         SM_PUSH(&check->outcomes,
                 (sm_outcome){.rule = rule, .limit = rule->limit, .unit = rule->unit});
         sm_trial trial = {evidence, &SM_LAST(&check->outcomes), &check->arena};
         sm_error cause;
-        if (measures[rule->kind](&trial, &cause) != SM_OK)
+        if (try_rule(&trial, &cause) != SM_OK)
             return sm_fail(err, SM_USAGE, SM_NOWHERE, "cannot check --%s: %s", rule->text,
                            cause.message);
         if (trial.outcome->verdict > check->verdict)

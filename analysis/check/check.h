@@ -18,7 +18,11 @@ typedef struct sm_outcome {
     double measured, limit;
     const char *unit; /* of both */
     const char *measured_text, *limit_text;
-    sm_texts notes; /* sentences */
+    sm_texts notes;     /* sentences */
+    const char *reason; /* the first of them that says why it is inconclusive, or NULL */
+    /* Of a failed rule on pauses, as far as the inputs hold the events: */
+    int64_t pauses_past_limit;
+    const sm_gc_event *longest_pause;
     /* Of --max-regression; see sm_gate. */
     SM_ARRAY(sm_named_rise) rises;
     size_t runs_before, runs_after, runs_needed;

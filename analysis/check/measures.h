@@ -25,5 +25,15 @@ sm_status sm_expect_weight(const sm_view *view, const char *side, sm_error *err)
 
 /* Sets the verdict and both texts, for a limit from above or, with `is_floor`, from below. */
 void sm_trial_settle(sm_trial *trial, double measured, bool is_floor);
+/* Notes why the rule cannot pass, and makes a pass inconclusive. A failure stands. */
+void sm_trial_doubt(sm_trial *trial, const char *format, ...) SM_PRINTF(2, 3);
+/* Doubts the rule for each loss of one of these sm_loss_subject flags. */
+void sm_trial_weigh_losses(sm_trial *trial, unsigned subjects, bool reads_baseline);
+/* Doubts a pass if the stacks that `holds` marks, with all weight whose methods are not known, are
+ * more of the query's metric than the limit. */
+sm_status sm_trial_weigh_hidden(sm_trial *trial, const bool *holds, sm_error *err);
+/* Doubts a pass if that weight alone is most of the metric. Cut stacks count if it `needs_callers`.
+ */
+sm_status sm_trial_weigh_unseen(sm_trial *trial, bool needs_callers, sm_error *err);
 
 #endif

@@ -39,7 +39,7 @@ static sm_status judge_share(sm_trial *trial, const sm_view *view, bool *holds, 
         sm_arena_printf(trial->arena, "%s of %s", trial->outcome->measured_text, view->metric->key);
     if (matching == 0)
         sm_trial_note(trial, "No frame matches the pattern.");
-    return SM_OK;
+    return sm_trial_weigh_hidden(trial, holds, err);
 }
 
 sm_status sm_measure_share(sm_trial *trial, sm_error *err)

@@ -1,5 +1,6 @@
 /* The rule on stalls and deadlocks: --no-stalls. */
 #include "analysis/check/measures.h"
+#include "base/map.h"
 
 static void note_longest_stall(sm_trial *trial, const sm_span *stall)
 {
@@ -31,22 +32,76 @@ static void note_stuck_reports(sm_trial *trial, int64_t count)
     sm_trial_note(trial, "The findings of 'stackmill summary' say what was stuck.");
 }
 
-static void weigh_blind_spots(sm_trial *trial, const sm_stalls *stalls)
+/* Samples of running threads miss one that is blocked. That takes samples of waiting threads, or
+ * a record of all waits for locks, with those that never ended. */
+static void weigh_blind_spots(sm_trial *trial)
 {
-    const int64_t threshold = sm_stall_threshold(trial->evidence->profile);
-    if (stalls->has_watchdog)
-        return;
+    const sm_profile *profile = trial->evidence->profile;
+    const sm_stalls *stalls = &profile->stalls;
+    const int64_t threshold = sm_stall_threshold(profile);
+    const unsigned all_waits = SM_SEES_CONTENTION | SM_SEES_DEADLOCKS;
+    const bool sees_waits = (sm_profile_sights(profile, false) & all_waits) == all_waits;
     if (!stalls->can_show_stalls) {
-        trial->outcome->verdict = SM_VERDICT_INCONCLUSIVE;
-        sm_trial_note(trial, "The inputs can show a deadlock, but not a stall: that takes several "
-                             "timed thread dumps, or timed samples.");
-    } else if (stalls->longest_watch < threshold) {
-        trial->outcome->verdict = SM_VERDICT_INCONCLUSIVE;
+        sm_trial_doubt(trial, "The inputs cannot show a stall: that takes several timed thread "
+                              "dumps, or timed samples.");
+        return;
+    }
+    if (stalls->longest_waiting_watch == 0 && !sees_waits) {
+        sm_trial_doubt(trial, "Only running threads were followed, so one that is blocked or "
+                              "deadlocked would not show.");
         sm_trial_note(trial,
-                      "Threads were watched for %s at most, and a stall takes %s: record for "
-                      "longer, or lower --stall-after.",
-                      sm_format_duration(stalls->longest_watch).text,
+                      "Record with --event cpu,lock or --event wall, or add thread dumps "
+                      "that are %s apart.",
                       sm_format_duration(threshold).text);
+    }
+    const bool counts_all = sees_waits || stalls->longest_waiting_watch == 0;
+    const int64_t watch = counts_all ? stalls->longest_watch : stalls->longest_waiting_watch;
+    if (watch < threshold)
+        sm_trial_doubt(trial,
+                       "%s were watched for %s at most, and a stall takes %s: record for "
+                       "longer, or lower --stall-after.",
+                       watch < stalls->longest_watch ? "Waiting threads" : "Threads",
+                       sm_format_duration(watch).text, sm_format_duration(threshold).text);
+}
+
+/* Waits for a lock that are as long as a stall, by threads in which sampling found none. */
+static int64_t count_long_waits(sm_trial *trial, const bool *kept_spans, int64_t stalls)
+{
+    const sm_profile *profile = trial->evidence->profile;
+    sm_map stalled = {0};
+    for (size_t i = 0; i < profile->stalls.list.count; i++)
+        *sm_map_at(&stalled, sm_stall_at(profile, i)->thread) = 0;
+    const sm_span *longest = NULL;
+    int64_t count = 0;
+    for (size_t i = 0; i < profile->spans.list.count; i++) {
+        const sm_span *span = &profile->spans.list.items[i];
+        if (span->kind != SM_SPAN_LOCK || span->duration < sm_stall_threshold(profile) ||
+            !kept_spans[i] || sm_map_get(&stalled, span->thread) != SM_NONE)
+            continue;
+        count++;
+        longest = !longest || span->duration > longest->duration ? span : longest;
+    }
+    if (longest && stalls == 0)
+        note_longest_stall(trial, longest);
+    sm_map_free(&stalled);
+    return count;
+}
+
+/* A report keeps what was found in its inputs, but the filters cannot be applied to that. */
+static void count_reported(sm_trial *trial, int64_t *stalls, int64_t *deadlocks)
+{
+    const sm_profile *profile = trial->evidence->profile;
+    const bool is_filtered = sm_filter_is_set(trial->evidence->query->filter);
+    for (size_t i = 0; i < profile->sources.count; i++) {
+        const sm_source *source = &profile->sources.items[i];
+        if (source->left_out || source->reported_stalls + source->reported_deadlocks == 0)
+            continue;
+        *stalls += source->reported_stalls;
+        *deadlocks += source->reported_deadlocks;
+        sm_trial_note(trial, "%s reports %s and %s%s.", source->name,
+                      sm_format_counted(source->reported_stalls, "stall").text,
+                      sm_format_counted(source->reported_deadlocks, "deadlock").text,
+                      is_filtered ? ", to which the filters do not apply" : "");
     }
 }
 
@@ -77,13 +132,19 @@ static sm_status judge_stalls(sm_trial *trial, const bool *kept, const bool *kep
             note_longest_stall(trial, sm_stall_at(trial->evidence->profile, i));
     }
     const int64_t left_out = (int64_t)stalls->list.count - count;
-    const int64_t found = count + (int64_t)stalls->deadlocks.count + stalls->stuck_reports;
+    int64_t deadlocks = (int64_t)stalls->deadlocks.count;
+    count += count_long_waits(trial, kept_spans, count);
+    count_reported(trial, &count, &deadlocks);
+    const int64_t found = count + deadlocks + stalls->stuck_reports;
     if (found == 0)
         SM_TRY(expect_threads(trial->evidence->profile, kept, err));
     sm_trial_settle(trial, (double)found, false);
     trial->outcome->measured_text =
-        sm_arena_printf(trial->arena, "%s, %s", sm_format_counted(count, "stall").text,
-                        sm_format_counted((int64_t)stalls->deadlocks.count, "deadlock").text);
+        sm_arena_printf(trial->arena, "%s", sm_format_counted(count, "stall").text);
+    if (deadlocks > 0 || sm_profile_sights(trial->evidence->profile, false) & SM_SEES_DEADLOCKS)
+        trial->outcome->measured_text =
+            sm_arena_printf(trial->arena, "%s, %s", trial->outcome->measured_text,
+                            sm_format_counted(deadlocks, "deadlock").text);
     if (left_out > 0)
         sm_trial_note(trial, "The filters leave out %s.",
                       sm_format_counted(left_out, "stall").text);
@@ -91,9 +152,10 @@ static sm_status judge_stalls(sm_trial *trial, const bool *kept, const bool *kep
         note_deadlock(trial, &stalls->deadlocks.items[0]);
     if (stalls->stuck_reports > 0)
         note_stuck_reports(trial, stalls->stuck_reports);
-    if (found == 0)
-        weigh_blind_spots(trial, stalls);
-    return SM_OK;
+    if (found > 0)
+        return SM_OK;
+    weigh_blind_spots(trial);
+    return sm_trial_weigh_unseen(trial, false, err);
 }
 
 sm_status sm_measure_stalls(sm_trial *trial, sm_error *err)

@@ -42,6 +42,18 @@ static sm_short and_more(const faults *found)
                : sm_format("%s", "");
 }
 
+/* What is left out would have added to the total, so a limit on that total cannot pass. */
+static void warn_of_loss(sm_profile *profile, const sm_series *series, const faults *found,
+                         const char *cause)
+{
+    sm_source_warn(profile, series->source, (sm_position){NULL, -1, found->first.line}, "%s%s",
+                   cause, and_more(found).text);
+    sm_source_lose(profile, series->source,
+                   (sm_loss){.subjects = SM_LOST_COUNTERS,
+                             .cause = cause,
+                             .counter = profile->counters.list.items[series->counter].key});
+}
+
 static void drop_negatives(sm_profile *profile, sm_series *series, const sm_counter *counter)
 {
     faults found = {0};
@@ -53,11 +65,13 @@ static void drop_negatives(sm_profile *profile, sm_series *series, const sm_coun
         }
     }
     if (found.count > 0)
-        sm_source_warn(profile, series->source, (sm_position){NULL, -1, found.first.line},
-                       "%s is %s, but a count cannot be negative: it is an error code or a wrap, "
-                       "and is taken as missing%s",
-                       counter->name, sm_format_fixed(found.first.value, counter->decimals).text,
-                       and_more(&found).text);
+        warn_of_loss(profile, series, &found,
+                     sm_arena_printf(
+                         &profile->arena,
+                         "%s is %s, but a count cannot be negative: it is an error code or a wrap, "
+                         "and is taken as missing",
+                         counter->name,
+                         sm_format_fixed(found.first.value, counter->decimals).text));
 }
 
 static void take_differences(sm_profile *profile, sm_series *series, const sm_counter *counter)
@@ -77,12 +91,14 @@ static void take_differences(sm_profile *profile, sm_series *series, const sm_co
         before = point->value;
     }
     if (found.count > 0)
-        sm_source_warn(profile, series->source, (sm_position){NULL, -1, found.first.line},
-                       "%s falls from %s to %s: it was reset or it wrapped, and that step is left "
-                       "out of its total%s",
-                       counter->name, sm_format_fixed(found.before, counter->decimals).text,
-                       sm_format_fixed(found.first.value, counter->decimals).text,
-                       and_more(&found).text);
+        warn_of_loss(
+            profile, series, &found,
+            sm_arena_printf(
+                &profile->arena,
+                "%s falls from %s to %s: it was reset or it wrapped, and that step is left "
+                "out of its total",
+                counter->name, sm_format_fixed(found.before, counter->decimals).text,
+                sm_format_fixed(found.first.value, counter->decimals).text));
 }
 
 void sm_series_settle(sm_profile *profile, sm_series *series)

@@ -74,11 +74,6 @@ static void cover_part(sm_profile *profile, const sm_gc_part *part)
 {
     sm_gc_run *run = &profile->gc.runs.items[part->run];
     const sm_clock *clock = part->clock == SM_NONE ? NULL : &profile->clocks.items[part->clock];
-    if (part->follows_gap)
-        sm_source_warn(profile, part->source, SM_NOWHERE,
-                       "the part of the log before GC(%u) is missing; its time is left out of "
-                       "throughput and rates",
-                       (unsigned)part->first_id);
     if (!clock || clock->timeline == SM_NONE || sm_range_is_empty(clock->range))
         return;
     const sm_range whole = {sm_clock_place(clock, clock->range.first),
@@ -145,6 +140,7 @@ sm_status sm_gc_finish(sm_profile *profile, sm_error *err)
     measure_runs(profile);
     sm_gc_pair_safepoint_logs(profile);
     sm_gc_drop_duplicates(profile);
+    sm_gc_note_losses(profile);
     /* The tree is given every event, and applies the window itself. */
     const bool has_window = sm_has_window(&profile->options.time);
     if (has_window) {

@@ -17,6 +17,8 @@ void sm_gc_warn_of_doubts(sm_profile *profile);
 void sm_gc_pair_safepoint_logs(sm_profile *profile);
 /* Drops the events of recordings that a log holds too. */
 void sm_gc_drop_duplicates(sm_profile *profile);
+/* Notes missing files, logs of which no event was understood, and logs without times. */
+void sm_gc_note_losses(sm_profile *profile);
 /* Adds the `gc_pause` metric. */
 sm_status sm_gc_build_tree(sm_profile *profile, sm_error *err);
 /* It reads no names, so it can run beside sm_gc_build_tree, which adds some. */

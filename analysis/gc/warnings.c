@@ -97,12 +97,16 @@ static void warn_of_mixtures(sm_profile *profile)
         const sm_gc_part *part = &gc->parts.items[pause->part];
         if (pause->type != SM_GC_PAUSE || part->is_recording)
             continue;
-        if (!earlier || gc->parts.items[earlier->part].source != part->source)
+        if (!earlier || gc->parts.items[earlier->part].source != part->source) {
             steps = 0;
-        else if (steps_back(gc, earlier, pause) && ++steps == MANY_STEPS)
+        } else if (steps_back(gc, earlier, pause) && ++steps == MANY_STEPS) {
+            sm_source_lose(profile, part->source,
+                           (sm_loss){.subjects = SM_LOST_ELAPSED,
+                                     .cause = "several JVMs seem to have written it"});
             sm_source_warn(profile, part->source, (sm_position){NULL, -1, pause->line},
                            "times or GC ids keep stepping back, as if several JVMs wrote it; "
                            "throughput, rates and intervals need a file for each JVM");
+        }
         earlier = pause;
     }
 }
@@ -113,4 +117,42 @@ void sm_gc_warn_of_doubts(sm_profile *profile)
         warn_of_copies(profile);
     if (profile->gc.events.count > 0)
         warn_of_mixtures(profile);
+}
+
+static void lose(sm_profile *profile, const sm_gc_part *part, unsigned subjects, const char *cause)
+{
+    sm_source_lose(profile, part->source, (sm_loss){.subjects = subjects, .cause = cause});
+}
+
+static void note_gap(sm_profile *profile, const sm_gc_part *part)
+{
+    const sm_short cause =
+        sm_format("the part of the log before GC(%u) is missing", part->first_id);
+    sm_source_warn(profile, part->source, SM_NOWHERE,
+                   "%s; its time is left out of throughput and rates", cause.text);
+    lose(profile, part, SM_LOST_PAUSES, cause.text);
+}
+
+/* A log with no event shows that there was none only if it names a collector whose lines we know.
+ */
+void sm_gc_note_losses(sm_profile *profile)
+{
+    const sm_gc *gc = &profile->gc;
+    bool *is_understood = SM_NEW(bool, profile->sources.count);
+    for (const sm_gc_part *part = gc->parts.items; part < gc->parts.items + gc->parts.count; part++)
+        is_understood[part->source] |= part->event_count > 0 ||
+                                       gc->runs.items[part->run].event_count > 0 ||
+                                       part->collector != SM_GC_UNKNOWN_COLLECTOR;
+    for (size_t i = 0; i < gc->parts.count; i++) {
+        const sm_gc_part *part = &gc->parts.items[i];
+        const sm_gc_run *run = &gc->runs.items[part->run];
+        if (part->follows_gap)
+            note_gap(profile, part);
+        if (!is_understood[part->source] && !run->is_echo)
+            lose(profile, part, SM_LOST_PAUSES, "no GC event in it was understood");
+        if (run->clock == SM_NONE && run->event_count > 0 && !run->is_echo)
+            lose(profile, part, SM_LOST_ELAPSED,
+                 "it has no times, so its pauses are in no throughput");
+    }
+    free(is_understood);
 }

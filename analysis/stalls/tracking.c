@@ -14,6 +14,7 @@ typedef struct follower {
     sm_candidates candidates;
     uint32_t clock;
     sm_range seen;
+    bool sees_waiting;
     int64_t latest; /* the newest time since the last jump */
 } follower;
 
@@ -23,6 +24,7 @@ typedef struct tracker {
     SM_ARRAY(follower) followers;
     sm_map follower_ids;
     sm_map sampled_clocks; /* the keys are those that have followed samples */
+    sm_map wall_clocks;    /* those of them whose samples show waiting threads too */
     sm_stretch_store store;
     sm_stretches sightings;
     sm_map last_sightings; /* by thread */
@@ -39,11 +41,13 @@ static use decide_use(const sm_metric *metric)
                                                                                      : USE_NONE;
 }
 
-static void note_watch(sm_stalls *stalls, sm_range seen)
+static void note_watch(sm_stalls *stalls, sm_range seen, bool sees_waiting)
 {
     const int64_t length = sm_range_length(seen);
     stalls->can_show_stalls |= length > 0;
     stalls->longest_watch = length > stalls->longest_watch ? length : stalls->longest_watch;
+    if (sees_waiting && length > stalls->longest_waiting_watch)
+        stalls->longest_waiting_watch = length;
 }
 
 /* A stretch of one sample. Threads of two JVMs can have one name and id. */
@@ -100,9 +104,13 @@ static void track_sample(tracker *tracking, const sm_logged_sample *sample)
     follower *thread = follower_of(tracking, (uint32_t)next.who, metric);
     if (thread->clock != next.clock) {
         sm_candidates_close(&thread->candidates, &tracking->store);
-        note_watch(&profile->stalls, thread->seen);
+        note_watch(&profile->stalls, thread->seen, thread->sees_waiting);
         *thread = (follower){.clock = next.clock, .seen = SM_EMPTY_RANGE, .latest = -INT64_MAX};
         sm_map_at(&tracking->sampled_clocks, next.clock);
+        thread->sees_waiting =
+            sm_sight_of_metric(profile->metrics.items[metric].name) & SM_SEES_WAITING_THREADS;
+        if (thread->sees_waiting)
+            sm_map_at(&tracking->wall_clocks, next.clock);
     }
     sm_range_cover(&thread->seen, sample->time);
     if (next.stack == SM_ROOT)
@@ -203,7 +211,7 @@ static void follow_sightings(sm_profile *profile, tracker *tracking)
         sm_range_cover(&seen, next->range.last);
         if (i + 1 == sightings->count || !are_same_thread(next, next + 1)) {
             sm_candidates_close(&candidates, &tracking->store);
-            note_watch(&profile->stalls, seen);
+            note_watch(&profile->stalls, seen, true);
             seen = SM_EMPTY_RANGE;
         }
     }
@@ -211,11 +219,12 @@ static void follow_sightings(sm_profile *profile, tracker *tracking)
 
 /* Samples that show only short-lived threads still show that none stalled, so a recording watches
  * for as long as it lasts, through all of its files. */
-static void note_recordings(sm_profile *profile, const tracker *tracking)
+static void note_recordings(sm_profile *profile, const tracker *tracking, bool sees_waiting)
 {
+    const sm_map *clocks = sees_waiting ? &tracking->wall_clocks : &tracking->sampled_clocks;
     sm_stretches parts = {0};
-    for (size_t i = 0; i < tracking->sampled_clocks.entries.count; i++) {
-        const uint32_t clock = (uint32_t)tracking->sampled_clocks.entries.items[i].key;
+    for (size_t i = 0; i < clocks->entries.count; i++) {
+        const uint32_t clock = (uint32_t)clocks->entries.items[i].key;
         SM_PUSH(&parts, (sm_stretch){.clock = clock, .range = profile->clocks.items[clock].range});
     }
     place_stretches(profile, &parts);
@@ -228,7 +237,8 @@ static void note_recordings(sm_profile *profile, const tracker *tracking)
             whole = part->range;
         sm_range_cover(&whole, part->range.last);
         note_watch(&profile->stalls,
-                   sm_timeline_clip(&profile->timelines.items[part->timeline], whole));
+                   sm_timeline_clip(&profile->timelines.items[part->timeline], whole),
+                   sees_waiting);
     }
     SM_RELEASE(&parts);
 }
@@ -238,10 +248,13 @@ static void end_tracking(tracker *tracking)
     sm_profile *profile = tracking->profile;
     for (size_t i = 0; i < tracking->followers.count; i++) {
         sm_candidates_close(&tracking->followers.items[i].candidates, &tracking->store);
-        note_watch(&profile->stalls, tracking->followers.items[i].seen);
+        note_watch(&profile->stalls, tracking->followers.items[i].seen,
+                   tracking->followers.items[i].sees_waiting);
     }
-    if (profile->stalls.can_show_stalls)
-        note_recordings(profile, tracking);
+    if (profile->stalls.can_show_stalls) {
+        note_recordings(profile, tracking, false);
+        note_recordings(profile, tracking, true);
+    }
     place_stretches(profile, &tracking->store.stretches);
     join_parts(&profile->stacks, &tracking->store.stretches);
     place_stretches(profile, &tracking->sightings);
@@ -269,6 +282,7 @@ sm_status sm_track_threads(sm_profile *profile, sm_stretches *stretches, sm_erro
     SM_RELEASE(&tracking.sightings);
     sm_map_free(&tracking.follower_ids);
     sm_map_free(&tracking.sampled_clocks);
+    sm_map_free(&tracking.wall_clocks);
     sm_map_free(&tracking.last_sightings);
     return sm_sample_cursor_close(&cursor, err);
 }

@@ -210,3 +210,24 @@ void sm_gc_free(sm_gc *gc)
     SM_RELEASE(&gc->runs);
     SM_RELEASE(&gc->name_flags);
 }
+
+int64_t sm_gc_uptime_of(const sm_profile *profile, const sm_gc_event *event)
+{
+    if (event->start == SM_UNKNOWN)
+        return SM_UNKNOWN;
+    const sm_clock *clock = &profile->clocks.items[profile->gc.parts.items[event->part].clock];
+    if (clock->kind == SM_CLOCK_UPTIME)
+        return event->start;
+    return clock->kind == SM_CLOCK_WALL && clock->jvm_start != SM_UNKNOWN
+               ? sm_add_clamped(event->start, -clock->jvm_start)
+               : SM_UNKNOWN;
+}
+
+int64_t sm_gc_date_of(const sm_profile *profile, const sm_gc_event *event)
+{
+    uint32_t timeline;
+    const int64_t time = sm_gc_place(profile, event, &timeline);
+    const int64_t start =
+        time == SM_UNKNOWN ? SM_UNKNOWN : profile->timelines.items[timeline].start;
+    return start == SM_UNKNOWN ? SM_UNKNOWN : sm_add_clamped(start, time);
+}

@@ -186,6 +186,9 @@ static inline void sm_gc_sum(int64_t *sum, int64_t value)
 
 /* The event's start on its timeline, or SM_UNKNOWN. `timeline` may be NULL. */
 int64_t sm_gc_place(const struct sm_profile *profile, const sm_gc_event *event, uint32_t *timeline);
+/* Its start as the JVM's uptime, and in wall time. Either may be SM_UNKNOWN. */
+int64_t sm_gc_uptime_of(const struct sm_profile *profile, const sm_gc_event *event);
+int64_t sm_gc_date_of(const struct sm_profile *profile, const sm_gc_event *event);
 
 /* "G1", "Generational ZGC"; NULL for an unknown one. */
 const char *sm_gc_collector_name(sm_gc_collector collector);

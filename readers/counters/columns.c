@@ -48,6 +48,11 @@ sm_status sm_table_add_cell(sm_counter_table *table, uint32_t series, sm_bytes c
         sm_sink_warn(table->out, where,
                      "%.*s may have lost digits in a spreadsheet, and so may other values",
                      SM_SHOW(cell));
+    if (kind == SM_CELL_HUGE)
+        sm_source_lose(table->out->profile, table->out->source,
+                       (sm_loss){.subjects = SM_LOST_COUNTERS,
+                                 .cause = "a value is past 63 bits",
+                                 .counter = name});
     table->has_warned_of_rounding |= kind == SM_CELL_ROUNDED;
     point.line = where.line <= UINT32_MAX ? (uint32_t)where.line : 0;
     return sm_series_add_point(table->out, series, point, value, err);

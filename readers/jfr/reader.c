@@ -227,8 +227,8 @@ static void report_losses(recording *file)
         sm_sink_warn(file->out, SM_NOWHERE, "it lacks the stacks of %s, shown as [unknown]",
                      sm_format_counted(missing, "event").text);
     if (file->lost_bytes > 0)
-        sm_sink_warn(file->out, SM_NOWHERE, "the recorder says that it lost %s of events",
-                     sm_format_size(file->lost_bytes).text);
+        sm_sink_damage(file->out, SM_NOWHERE, "the recorder says that it lost %s of events",
+                       sm_format_size(file->lost_bytes).text);
 }
 
 static sm_status jfr_read(sm_input *in, sm_sink *out, sm_error *err)

@@ -2,6 +2,7 @@
  * findings and JVMs. */
 #include "model/report.h"
 #include "readers/report/folder.h"
+#include "readers/report/losses.h"
 
 #include <jansson.h>
 #include <math.h>
@@ -39,6 +40,13 @@ static void read_inputs(sm_sink *out, const json_t *inputs)
                     (sm_named_input){keep(out->profile, path),
                                      json_integer_value(json_object_get(input, "bytes"))});
     }
+}
+
+static void count_stalls(sm_sink *out, const json_t *summary)
+{
+    sm_source *source = &out->profile->sources.items[out->source];
+    source->reported_stalls = (int64_t)json_array_size(json_object_get(summary, "stalls"));
+    source->reported_deadlocks = (int64_t)json_array_size(json_object_get(summary, "deadlocks"));
 }
 
 static void read_counters(sm_sink *out, json_t *counters)
@@ -171,6 +179,8 @@ static sm_status summary_read(sm_input *in, sm_sink *out, sm_error *err)
     read_inputs(out, json_object_get(summary, "inputs"));
     read_jvms(out, summary);
     keep_report(out, summary);
+    count_stalls(out, summary);
+    sm_read_reported_losses(out, summary);
     json_decref(summary);
     return SM_OK;
 }

@@ -6,7 +6,7 @@ import xml.etree.ElementTree as ElementTree
 import jsonschema
 import pytest
 from runs import write_run
-from hpl_log import Log
+from hpl_log import Log, fact
 
 STACKS = {"a.B.main;a.B.parse;a.C.match": 20, "a.B.main;a.B.parse": 5, "a.B.main;a.B.<init>": 75}
 
@@ -59,6 +59,12 @@ def test_one_run_a_side_of_weights_that_are_no_counts_is_status_2(stackmill, tmp
     assert "give several runs" in result.stderr
 
 
+def wall_log():
+    log = Log()
+    log.parts.append(fact("event", "wall"))
+    return log
+
+
 def test_stalls(stackmill, tmp_path):
     log = Log()
     for tick in range(1500):
@@ -82,7 +88,7 @@ def test_no_stalls_needs_a_recording_as_long_as_a_stall(
 ):
     """Each file lasts six seconds, and each of its threads one."""
     for start in starts:
-        log = Log()
+        log = wall_log()
         for tick in range(600):
             log.add("a.B.main;a.B.work", f"task-{start + tick // 100}", at=start + tick / 100)
         log.save(tmp_path / f"{start}.hpl")
@@ -92,14 +98,14 @@ def test_no_stalls_needs_a_recording_as_long_as_a_stall(
 
 
 def test_filters_apply_to_stalls_as_in_the_summary(stackmill, tmp_path):
-    log = Log()
+    log = wall_log()
     for tick in range(1500):
         log.add("a.B.main;a.B.spin", at=tick / 100)
     log.add("a.B.main;a.B.exit", at=15)
     path = log.save(tmp_path / "spin.hpl")
     assert stackmill.summary(path, "-X", "spin")["stalls"] == []
     assert stackmill("check", path, "--no-stalls", "-X", "spin").stdout.splitlines() == [
-        "PASS  no-stalls: 0 stalls, 0 deadlocks, limit 0",
+        "PASS  no-stalls: 0 stalls, limit 0",
         "      The filters leave out 1 stall.",
     ]
     assert "no sample" in stackmill("check", path, "--no-stalls", "--thread=typo", status=2).stderr
@@ -121,7 +127,7 @@ def test_no_stalls_does_not_pass_on_dumps_that_cannot_show_one(stackmill, data, 
 
 def test_what_a_watchdog_calls_stuck_is_counted_apart(stackmill, data):
     result = stackmill("check", data / "dumps/watchdog.log", "--no-stalls", status=1)
-    assert "0 stalls, 0 deadlocks, 3 that a watchdog calls stuck, limit 0" in result.stdout
+    assert "0 stalls, 3 that a watchdog calls stuck, limit 0" in result.stdout
 
 
 RULES = "# Limits\n\nmax-share parse=25%  # why\n--max-share='a\\.C=10%'\nexclude = nothing\n"

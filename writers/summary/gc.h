@@ -18,9 +18,6 @@ typedef struct sm_gc_gap {
 size_t sm_gc_find_gaps(const sm_profile *profile, sm_gc_gap gaps[SM_GC_GAPS_MAX]);
 size_t sm_gc_find_longest(const sm_gc *gc, const sm_gc_event *pauses[SM_GC_LONGEST_SHOWN]);
 
-/* The event's start since its JVM's, and in wall time; SM_UNKNOWN where the inputs do not tell. */
-int64_t sm_gc_uptime_of(const sm_profile *profile, const sm_gc_event *event);
-int64_t sm_gc_date_of(const sm_profile *profile, const sm_gc_event *event);
 /* The JVM runs, with a log and a recording of one run counted once. */
 int64_t sm_gc_count_runs(const sm_gc *gc);
 

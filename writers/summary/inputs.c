@@ -46,6 +46,23 @@ static void add_skipped(json_t *list, const sm_source *source)
     sm_json_set(entry, "reason", sm_json_bytes(reason));
 }
 
+static void add_losses(json_t *list, const sm_source *source)
+{
+    for (size_t i = 0; i < source->losses.count; i++) {
+        const sm_loss *loss = &source->losses.items[i];
+        json_t *entry = sm_json_push(list, json_object());
+        sm_json_set(entry, "input", sm_json_text(loss->input ? loss->input : source->name));
+        sm_json_set(entry, "cause", sm_json_text(loss->cause));
+        json_t *subjects = sm_json_set(entry, "bears_on", json_array());
+        for (unsigned bit = 0; sm_loss_subject_names[bit]; bit++) {
+            if (loss->subjects & 1u << bit)
+                sm_json_push(subjects, sm_json_text(sm_loss_subject_names[bit]));
+        }
+        if (loss->counter)
+            sm_json_set(entry, "counter", sm_json_text(loss->counter));
+    }
+}
+
 void sm_add_json_inputs(const sm_profile *profile, json_t *root)
 {
     json_t *inputs = sm_json_set(root, "inputs", json_array());
@@ -59,6 +76,9 @@ void sm_add_json_inputs(const sm_profile *profile, json_t *root)
             add_skipped(skipped, source);
         }
     }
+    json_t *losses = sm_json_set(root, "losses", json_array());
+    for (size_t i = 0; i < profile->sources.count; i++)
+        add_losses(losses, &profile->sources.items[i]);
 }
 
 static sm_status add_json(const sm_job *job, json_t *root, sm_error *err)
@@ -88,6 +108,11 @@ static void add_notes(sm_buffer *notes, const sm_profile *profile, const sm_sour
     for (size_t i = 0; i < source->warnings.count; i++)
         sm_buffer_printf(notes, "%s%s. ", source->format ? "Warning: " : "",
                          source->warnings.items[i]);
+    for (size_t i = 0; i < source->losses.count; i++) {
+        const sm_loss *loss = &source->losses.items[i];
+        if (loss->input)
+            sm_buffer_printf(notes, "Its input %s: %s. ", loss->input, loss->cause);
+    }
 }
 
 static sm_status describe(const sm_job *job, sm_document *document, sm_error *err)
@@ -101,7 +126,8 @@ static sm_status describe(const sm_job *job, sm_document *document, sm_error *er
     bool has_notes = false;
     for (size_t i = 0; i < job->profile->sources.count; i++)
         has_notes |= sources[i].facts.count > 0 || sources[i].warnings.count > 0 ||
-                     sources[i].left_out || sources[i].exclusions.count > 0;
+                     sources[i].left_out || sources[i].exclusions.count > 0 ||
+                     sources[i].losses.count > 0;
     sm_document_heading(document, "inputs", "Inputs");
     sm_document_table(document, columns, SM_COUNT_OF(columns) - !has_notes);
     sm_buffer notes = {0};

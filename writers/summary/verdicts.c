@@ -1,6 +1,7 @@
 /* The verdicts of `check`, which lead every summary that it writes. */
 #include "writers/verdicts.h"
 
+#include "model/gc/figures.h"
 #include "writers/summary/summary.h"
 
 static void add_json_gate(json_t *entry, const sm_outcome *outcome)
@@ -20,6 +21,23 @@ static void add_json_gate(json_t *entry, const sm_outcome *outcome)
         sm_json_set(method, "change", sm_json_real(rise->after - rise->before));
         sm_json_set(method, "noise", sm_json_real(rise->noise));
     }
+}
+
+static void add_json_pauses(json_t *entry, const sm_profile *profile, const sm_outcome *outcome)
+{
+    const sm_gc_event *pause = outcome->longest_pause;
+    const int64_t date = sm_gc_date_of(profile, pause);
+    sm_json_set(entry, "pauses_past_limit", sm_json_int(outcome->pauses_past_limit));
+    json_t *longest = sm_json_set(entry, "longest_pause", json_object());
+    sm_json_set(longest, "duration_ms", sm_json_scaled(pause->duration, SM_MILLISECOND));
+    sm_json_set(longest, "time",
+                sm_json_text(date == SM_UNKNOWN ? NULL : sm_format_date(date).text));
+    sm_json_set(longest, "uptime_s", sm_json_scaled(sm_gc_uptime_of(profile, pause), SM_SECOND));
+    sm_json_set(longest, "kind", sm_json_text(sm_gc_text(profile, pause->kind)));
+    sm_json_set(longest, "cause",
+                sm_json_text(pause->cause ? sm_gc_text(profile, pause->cause) : NULL));
+    sm_json_set(longest, "file", sm_json_text(sm_gc_file_of(profile, pause)));
+    sm_json_set(longest, "line", sm_json_int(pause->line > 0 ? (int64_t)pause->line : SM_UNKNOWN));
 }
 
 static sm_status add_json(const sm_job *job, json_t *root, sm_error *err)
@@ -43,6 +61,10 @@ static sm_status add_json(const sm_job *job, json_t *root, sm_error *err)
         json_t *notes = sm_json_set(entry, "notes", json_array());
         for (size_t j = 0; j < outcome->notes.count; j++)
             sm_json_push(notes, sm_json_text(outcome->notes.items[j]));
+        if (outcome->reason)
+            sm_json_set(entry, "reason", sm_json_text(outcome->reason));
+        if (outcome->longest_pause)
+            add_json_pauses(entry, job->profile, outcome);
         if (outcome->rule->kind == SM_RULE_MAX_REGRESSION)
             add_json_gate(entry, outcome);
     }

@@ -25,6 +25,9 @@ static void add_fact(recording *log, sm_hpl_fields *fields)
     } else if (sm_bytes_is(key, SM_HPL_KEY_COUNTERS_LOST)) {
         sm_sink_damage(log->out, sm_input_position(log->in), "its counters ended early: %.*s",
                        SM_SHOW(sm_bytes_head(value, 200)));
+        sm_source_lose(
+            log->out->profile, log->out->source,
+            (sm_loss){.subjects = SM_LOST_COUNTERS, .cause = "its counters ended early"});
     } else if (sm_bytes_is(key, SM_HPL_KEY_INTERVAL) && is_positive) {
         log->events.interval = number;
     } else if (sm_bytes_is(key, SM_HPL_KEY_JVM_START) && is_positive) {

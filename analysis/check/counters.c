@@ -1,42 +1,8 @@
-/* The rules on GC figures and counters. */
+/* The rule on counters: --max-counter. */
 #include "analysis/check/measures.h"
 #include "analysis/compare/headlines.h"
-#include "model/gc/figures.h"
 
 #include <math.h>
-
-static sm_status judge_gc(sm_trial *trial, const sm_headlines *headlines, sm_error *err)
-{
-    const sm_rule_kind kind = trial->outcome->rule->kind;
-    const sm_gc_figures *figures = trial->evidence->profile->gc.figures;
-    const sm_headline *count = sm_headline_named(headlines, false, "pause_count");
-    const sm_headline *throughput = sm_headline_named(headlines, false, "throughput_percent");
-    const sm_headline *pause = sm_headline_named(
-        headlines, false, kind == SM_RULE_MAX_PAUSE ? "pause_max_ms" : "pause_p99_ms");
-    if (!count)
-        return sm_cannot(err, "%s; record one with " SM_GC_FLAG_FOR_PAUSES,
-                         figures ? "the GC log does not show its pauses"
-                                 : "the inputs hold no GC log");
-    if (count->sum == 0 && !throughput)
-        return sm_cannot(err, "the GC log holds no pause, and covers no time");
-    if (kind == SM_RULE_MIN_THROUGHPUT && !throughput)
-        return sm_cannot(err, "the GC log does not tell how long the JVM ran");
-    if (kind != SM_RULE_MIN_THROUGHPUT && !pause && count->sum > 0)
-        return sm_cannot(err, "the inputs do not tell how long the pauses were");
-    if (kind == SM_RULE_MIN_THROUGHPUT)
-        sm_trial_settle(trial, throughput->least, true);
-    else
-        sm_trial_settle(trial, pause ? pause->most : 0, false);
-    const bool lacks_some =
-        trial->evidence->profile->reports_lack_pauses || (figures && figures->lacks_some_pauses);
-    if (lacks_some && trial->outcome->verdict == SM_VERDICT_PASS)
-        return sm_cannot(
-            err,
-            "one of the GC logs does not show its pauses; record it with " SM_GC_FLAG_FOR_PAUSES);
-    if (count->sum == 0)
-        sm_trial_note(trial, "The GC log holds no pause.");
-    return SM_OK;
-}
 
 static sm_status refuse_counter(const sm_trial *trial, const sm_headlines *headlines, sm_error *err)
 {
@@ -85,21 +51,10 @@ static sm_status judge_counter(sm_trial *trial, const sm_headlines *headlines, s
     return SM_OK;
 }
 
-static sm_status judge_with(sm_status (*judge)(sm_trial *, const sm_headlines *, sm_error *),
-                            sm_trial *trial, sm_error *err)
-{
-    sm_headlines headlines = sm_headlines_of(trial->evidence->profile);
-    const sm_status status = judge(trial, &headlines, err);
-    SM_RELEASE(&headlines);
-    return status;
-}
-
-sm_status sm_measure_gc(sm_trial *trial, sm_error *err)
-{
-    return judge_with(judge_gc, trial, err);
-}
-
 sm_status sm_measure_counter(sm_trial *trial, sm_error *err)
 {
-    return judge_with(judge_counter, trial, err);
+    sm_headlines headlines = sm_headlines_of(trial->evidence->profile);
+    const sm_status status = judge_counter(trial, &headlines, err);
+    SM_RELEASE(&headlines);
+    return status;
 }

@@ -1,0 +1,259 @@
+"""A rule passes only on evidence: every rule against every kind of input and loss."""
+
+import gzip
+import json
+import shutil
+import tarfile
+import xml.etree.ElementTree as ElementTree
+
+import pytest
+from hpl2_log import Recording
+from hpl_log import Log, fact
+from report_inputs import gc_log, jstat
+
+# What the inputs show is within each of these limits, unless their name says otherwise.
+RULES = [
+    "--max-pause=100ms",
+    "--max-pause-p99=100ms",
+    "--min-throughput=50%",
+    "--max-share=slow=5%",
+    "--max-regression=10%",
+    "--max-counter=YGC=1000",
+    "--no-stalls",
+]
+VERDICTS = {"pass": "P", "inconclusive": "?", "fail": "F"}
+
+
+def gc(longest=20):
+    return gc_log([(i, longest if i == 3 else 10) for i in range(1, 300)]).encode()
+
+
+def gc_lines(first, last):
+    return b"".join(gc().splitlines(keepends=True)[first:last])
+
+
+def cut_gzip(data):
+    packed = gzip.compress(data, compresslevel=0)
+    return packed[: len(packed) * 3 // 4]
+
+
+def samples(event="cpu", flawed=None, percent=0, dropped=0, seconds=15):
+    """A thread that moves on each second. `flawed` is the stack of `percent` of the samples."""
+    log = Recording(event)
+    tag = "w" if event == "wall" else "c"
+    for tick in range(seconds * 100):
+        stack = flawed if tick % 100 < percent else f"a.B.main;a.B.step{tick // 100 % 3}"
+        log.sample(tag, stack, at=tick / 100, state="RUNNABLE")
+    return log.add("D", ord(tag), dropped) if dropped else log
+
+
+def whole(log):
+    return log.end().data
+
+
+def waits(*waiters, seconds=0.001):
+    """Each of `waiters` is a thread and the holder of the lock that it never gets."""
+    log = samples("cpu,lock")
+    for number, (thread, holder) in enumerate(waiters, 1):
+        nanos = round(seconds * 10**9)
+        log.sample("o", "a.B.enter", nanos, thread=thread, at=15, holder=holder, wait=number)
+    return whole(log)
+
+
+def version_1(failed=0, dropped=0):
+    log = Log()
+    for tick in range(1500):
+        log.add(-5 if tick % 100 < failed else f"a.B.main;a.B.step{tick // 100 % 3}", at=tick / 100)
+    return bytes(log) + (fact("dropped", dropped) if dropped else b"")
+
+
+def dump(second):
+    return (
+        f"2023-11-14 22:13:{second:02}\nFull thread dump OpenJDK 64-Bit Server VM (17+35):\n\n"
+        '"main" #1 prio=5 os_prio=0 tid=0x1 nid=0x2 runnable\n'
+        f"   java.lang.Thread.State: RUNNABLE\n\tat a.B.step{second}(B.java:1)\n\n"
+        "JNI global refs: 1, weak refs: 0\n\n"
+    ).encode()
+
+
+CUT = [(0, "", "[truncated]"), "a.B.deep"]
+SPIN = "a.B.main;a.B.slow"
+UNTIMED = b"[GC (Allocation Failure)  60M->10M(128M), 0.0100000 secs]\n"
+SAFEPOINT = (
+    b'[5000.000s][info][safepoint] Safepoint "A", Time since last: 1 ns, '
+    b"Reaching safepoint: 9 ns, Total: 900000000 ns\n"
+)
+JSTAT = jstat(10).encode()
+GOOD = {"gc.log": gc(), "a.hpl": whole(samples("wall")), "jstat.txt": JSTAT}
+
+# The verdict of each of RULES in turn: Pass, Fail, ? for inconclusive, and - for status 2. A run
+# is its own baseline. Then a part of the reason that each inconclusive verdict gives.
+CASES = {
+    "everything whole": (GOOD, "PPP PP P P", ""),
+    "GC log": ({"gc.log": gc()}, "PPP -- - -", ""),
+    "GC log, packed and cut": ({"gc.log.gz": cut_gzip(gc())}, "??? -- - -", "cut off"),
+    "GC log, cut in a line": ({"gc.log": gc()[:-20]}, "??? -- - -", "gc.log"),
+    "GC log, cut after a long pause": ({"gc.log.gz": cut_gzip(gc(500))}, "F?? -- - -", "cut off"),
+    "GC log with a hole": (
+        {"gc.log": gc_lines(0, 50) + bytes(99) + gc_lines(99, 300)},
+        "??? -- - -",
+        "zero bytes",
+    ),
+    "GC log with a strange pause": (
+        {"gc.log": gc() + b"[300.0s][info][gc] GC(299) Pause Young 1 fortnight\n"},
+        "??? -- - -",
+        "not understood",
+    ),
+    "GC log without its middle file": (
+        {"gc.log.0": gc_lines(0, 100), "gc.log.2": gc_lines(200, 300)},
+        "??? -- - -",
+        "is missing",
+    ),
+    "GC log with no event understood": (
+        {"gc.log": b"[0.1s][info][gc] Using Novel\n[9.0s][info][gc] Tidied up in 900 ms\n"},
+        "??? -- - -",
+        "understood",
+    ),
+    "GC log of a JVM that never paused": (
+        {"gc.log": b"[0.1s][info][gc] Using G1\n[9.0s][info][gc,heap,exit] Heap\n"},
+        "PPP -- - -",
+        "",
+    ),
+    "GC log without times": ({"gc.log": UNTIMED}, "PP- -- - -", ""),
+    "GC logs, one without times": ({"a.log": gc(), "b.log": UNTIMED}, "PP? -- - -", "no times"),
+    "GC logs, one without pauses": ({"a.log": gc(), "b.log": SAFEPOINT}, "--- -- - -", ""),
+    "collapsed stacks": ({"a.folded": b"a;b 9000\n"}, "--- PP - -", ""),
+    "collapsed stacks, cut": (
+        {"a.folded.gz": cut_gzip(b"a;b 9000\n" * 999)},
+        "--- ?? - -",
+        "cut off",
+    ),
+    "wall samples": ({"a.hpl": whole(samples("wall"))}, "--- PP - P", ""),
+    "wall samples, too few": ({"a.hpl": whole(samples("wall", seconds=9))}, "--- PP - ?", "longer"),
+    "wall samples of a killed JVM": ({"a.hpl": samples("wall").data}, "--- ?? - ?", "a.hpl"),
+    "wall samples of a stall, cut": ({"a.hpl": samples("wall", SPIN, 100).data}, "--- F? - F", ""),
+    "CPU samples": ({"a.hpl": whole(samples())}, "--- PP - ?", "Only running"),
+    "CPU samples, version 1": ({"a.hpl": version_1()}, "--- PP - ?", "Only running"),
+    "CPU samples and one dump": ({"a.hpl": version_1(), "d.txt": dump(0)}, "--- PP - ?", "Only"),
+    "CPU samples and locks": ({"a.hpl": waits()}, "--- PP - P", ""),
+    "a deadlock": ({"a.hpl": waits(("x", "y"), ("y", "x"))}, "--- PP - F", ""),
+    "few cut stacks": ({"a.hpl": whole(samples("wall", CUT, 5))}, "--- PP - P", ""),
+    "some cut stacks": ({"a.hpl": whole(samples("wall", CUT, 6))}, "--- ?P - P", "cut stacks"),
+    "mostly cut stacks": ({"a.hpl": whole(samples("wall", CUT, 60))}, "--- ?? - P", "cut stacks"),
+    "few failed walks": ({"a.hpl": version_1(failed=4)}, "--- PP - ?", ""),
+    "some failed walks": ({"a.hpl": whole(samples("wall", [5], 20))}, "--- ?P - P", "no method"),
+    "only failed walks": ({"a.hpl": whole(samples("wall", [5], 100))}, "--- -- - ?", "no method"),
+    "few dropped samples": ({"a.hpl": whole(samples("wall", dropped=9))}, "--- PP - P", ""),
+    "many dropped samples": ({"a.hpl": whole(samples("wall", dropped=9000))}, "--- ?? - ?", "drop"),
+    "dropped samples, version 1": ({"a.hpl": version_1(dropped=200)}, "--- ?P - ?", ""),
+    "one dump": ({"d.txt": dump(0)}, "--- P? - ?", ""),
+    "two dumps": ({"d.txt": dump(0) + dump(30)}, "--- P? - P", ""),
+    "two dumps, cut": ({"d.txt": dump(0) + dump(30)[:-40]}, "--- ?? - ?", ""),
+    "counters": ({"jstat.txt": JSTAT}, "--- -- P -", ""),
+    "counters, cut": ({"jstat.txt.gz": cut_gzip(JSTAT)}, "--- -- ? -", "jstat.txt"),
+    "a counter that was reset": (
+        {"jstat.txt": JSTAT.replace(b" 9 0.090", b" 1 0.090")},
+        "--- -- ? -",
+        "YGC falls",
+    ),
+    "another counter that was reset": (
+        {"jstat.txt": JSTAT.replace(b" 9 0.090", b" 9 0.001")},
+        "--- -- P -",
+        "",
+    ),
+    "everything, the GC log cut": ({**GOOD, "gc.log": cut_gzip(gc())}, "??? PP P P", "gc.log"),
+    "everything, the samples cut": ({**GOOD, "a.hpl": GOOD["a.hpl"][:-9]}, "PPP ?? P ?", "a.hpl"),
+}
+
+
+def write(folder, files):
+    folder.mkdir()
+    for name, data in files.items():
+        (folder / name).write_bytes(data)
+    return folder
+
+
+def judge(stackmill, run, reason, rules=RULES):
+    verdicts = ""
+    for rule in rules:
+        baseline = ["--baseline", run] if "regression" in rule else []
+        result = stackmill("check", run, rule, *baseline, "--format=json", status=None)
+        if result.returncode == 2:
+            assert "cannot check" in result.stderr
+            verdicts += "-"
+            continue
+        outcome = json.loads(result.stdout)["check"]["rules"][0]
+        verdicts += VERDICTS[outcome["verdict"]]
+        assert result.returncode == (outcome["verdict"] == "fail")
+        if outcome["verdict"] == "inconclusive" and reason:
+            assert reason in outcome["reason"] and "ecord" in outcome["notes"][-1]
+    return verdicts
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_every_rule_on_a_run_and_on_its_report(stackmill, tmp_path, case):
+    files, expected, reason = CASES[case]
+    expected = expected.replace(" ", "")
+    run = write(tmp_path / "run", files)
+    assert judge(stackmill, run, reason) == expected
+    # A report has no times of threads, so it keeps only a failure of --no-stalls.
+    stackmill("report", run, "-o", tmp_path / "report")
+    kept = expected[:-1] + ("F" if expected[-1] == "F" else "-")
+    assert judge(stackmill, tmp_path / "report", reason) == kept
+
+
+def test_a_cut_archive_may_have_lost_anything(stackmill, tmp_path):
+    run = write(tmp_path / "run", GOOD)
+    with tarfile.open(tmp_path / "run.tar", "w", format=tarfile.USTAR_FORMAT) as archive:
+        for name in GOOD:
+            archive.add(run / name, name)
+        end = archive.offset
+        archive.add(run / "gc.log", "more.log")
+    (tmp_path / "run.tar").write_bytes((tmp_path / "run.tar").read_bytes()[: end + 100])
+    assert judge(stackmill, tmp_path / "run.tar", "") == "???????"
+
+
+def test_a_loss_outlasts_a_report_of_a_report_and_is_found_in_an_old_one(stackmill, tmp_path):
+    run = write(tmp_path / "run", {"gc.log.gz": cut_gzip(gc())})
+    stackmill("report", run, "-o", tmp_path / "first")
+    assert stackmill.summary(tmp_path / "first")["losses"] == stackmill.summary(run)["losses"] != []
+    old = shutil.copytree(tmp_path / "first", tmp_path / "old")
+    summary = json.loads((old / "summary.json").read_text())
+    del summary["losses"]
+    (old / "summary.json").write_text(json.dumps(summary))
+    assert judge(stackmill, old, "gc.log.gz", RULES[:3]) == "???"
+
+
+def test_a_cut_baseline_is_no_evidence(stackmill, tmp_path):
+    new = write(tmp_path / "new", {"a.hpl": whole(samples())})
+    old = write(tmp_path / "old", {"a.hpl": samples().data})
+    text = stackmill("check", new, "--baseline", old, "--max-regression=10%").stdout
+    assert text.startswith("INCONCLUSIVE") and "The baseline's a.hpl" in text
+
+
+@pytest.mark.parametrize(
+    "options, verdict", [(["-I", "main"], "INCONCLUSIVE"), (["-X", "truncated"], "PASS")]
+)
+def test_only_excluding_cut_stacks_takes_the_doubt_away(stackmill, tmp_path, options, verdict):
+    run = write(tmp_path / "run", {"a.hpl": whole(samples("cpu", CUT, 90))})
+    assert stackmill("check", run, "--max-share=slow=5%", *options).stdout.startswith(verdict)
+
+
+def test_the_reason_reaches_every_output(stackmill, tmp_path):
+    run = write(tmp_path / "run", {"gc.log.gz": cut_gzip(gc())})
+    outputs = [tmp_path / f"out.{ending}" for ending in ("xml", "md", "json", "html")]
+    text = stackmill("check", run, RULES[0], *(f"-o{path}" for path in outputs)).stdout
+    for output in text, *(path.read_text() for path in outputs):
+        assert "gc.log.gz does not show everything" in output and "Record a whole" in output
+    assert "cut off" in ElementTree.parse(outputs[0]).find(".//skipped").get("message")
+
+
+def test_a_failed_pause_rule_names_the_pause(stackmill, tmp_path):
+    run = write(tmp_path / "run", {"gc.log": gc_log([(1, 10), (2, 150), (3, 500)]).encode()})
+    result = stackmill("check", run, "--max-pause=100ms", "--format=json", status=1)
+    assert (
+        "2 of 3 pauses are past the limit. The longest took 500 ms at 2023-11-14T22:13:23.000Z: "
+        "Young (Normal), caused by G1 Evacuation Pause (gc.log, line 4)."
+    ) in result.stderr
+    rule = json.loads(result.stdout)["check"]["rules"][0]
+    assert (rule["pauses_past_limit"], rule["longest_pause"]["uptime_s"]) == (2, 3)
