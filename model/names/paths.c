@@ -32,7 +32,7 @@ static bool starts_path(sm_bytes name, size_t at)
     if (!is_root && !is_drive && !is_share)
         return false;
     const bool starts_word =
-        at == 0 || is_any_of(c[-1], " ([{<:=@,*~'\"`") || sm_bytes_ends(before, "file://");
+        at == 0 || is_any_of(c[-1], " ([{:=@,*~'\"`") || sm_bytes_ends(before, "file://");
     return starts_word && !ends_with_http_method(before);
 }
 

@@ -129,6 +129,8 @@ static bool parse_java(sm_bytes name, sm_code hint, java_name *java)
         return false;
     if (sm_bytes_starts(java->owner, "/")) /* a script's path, from another runtime's JIT */
         return false;
+    if (sm_bytes_starts(name, "lib") && is_library(name)) /* "libjvm.so.Parse::do_call" */
+        return false;
     if (hint == SM_CODE_JAVA || java->is_certain)
         return is_made_of(java->owner, "./+-");
     return looks_like_class(java->owner) && looks_like_method(java->method);
