@@ -46,6 +46,12 @@ static inline int64_t sm_add_known(int64_t a, int64_t b)
     return a == SM_UNKNOWN ? b : b == SM_UNKNOWN ? a : sm_add_clamped(a, b);
 }
 
+/* The quotient, rounded to the nearest. */
+static inline int64_t sm_divide_rounded(int64_t value, int64_t divisor)
+{
+    return value / divisor + value % divisor * 2 / divisor;
+}
+
 /* `part` as a percentage of `whole`; 0 if the whole is 0. */
 static inline double sm_percent(int64_t part, int64_t whole)
 {

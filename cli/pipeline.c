@@ -92,6 +92,7 @@ sm_status sm_pipeline_load(sm_pipeline *pipeline, sm_error *err)
     for (size_t i = 0; i < pipeline->targets.count; i++) {
         if (pipeline->targets.items[i].writer->needs_buckets)
             options->load.profile.bucket_budget = BUCKET_BUDGET;
+        options->load.profile.orders_samples |= pipeline->targets.items[i].writer->needs_samples;
         options->load.profile.finds_stalls |= pipeline->targets.items[i].writer->needs_stalls;
     }
     sm_set_jobs(options->jobs);

@@ -7,8 +7,9 @@ sm_profile *sm_profile_new(const sm_profile_options *options)
     sm_profile *profile = SM_NEW(sm_profile, 1);
     profile->options = *options;
     profile->options.keeps_spans |= options->finds_stalls || options->spans.count > 0;
-    profile->options.keeps_samples |= profile->options.keeps_spans || options->jvms.count > 0 ||
-                                      options->bucket_budget > 0 || sm_has_window(&options->time);
+    profile->options.keeps_samples |= profile->options.keeps_spans || options->orders_samples ||
+                                      options->jvms.count > 0 || options->bucket_budget > 0 ||
+                                      sm_has_window(&options->time);
     sm_stacks_init(&profile->stacks);
     sm_labels_init(&profile->labels);
     return profile;

@@ -31,6 +31,7 @@ typedef struct sm_profile_options {
     int64_t stall_after; /* --stall-after in nanoseconds; 0 if not given */
     sm_texts spans;      /* --span: the names of those within which samples are kept */
     sm_texts jvms;       /* --jvm: the process ids or main classes of those that are kept */
+    bool orders_samples; /* an output writes them one by one, in the order of time */
     bool keeps_spans;
     bool keeps_samples; /* in the sample log; sm_profile_new sets it if other options need it */
 } sm_profile_options;

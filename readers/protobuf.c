@@ -68,6 +68,18 @@ sm_status sm_place_failure(sm_status status, sm_position where, sm_error *err)
     return sm_fail(err, status, where, "%s", unplaced.message + unplaced.cause_at);
 }
 
+sm_status sm_check_fields(const sm_decoder *decoder, sm_bytes message, sm_error *err)
+{
+    sm_status status = SM_OK;
+    for (sm_field field; message.size > 0 && status == SM_OK;)
+        status = sm_take_field(&message, &field);
+    if (status == SM_OK)
+        return SM_OK;
+    return sm_fail(err, SM_MALFORMED, sm_decoder_position(decoder, message), "a field %s",
+                   status == SM_TRUNCATED ? "runs past the end; is the file cut off?"
+                                          : "is not valid protobuf");
+}
+
 static void *allocate(void *context, size_t size)
 {
     sm_decoder *decoder = context;

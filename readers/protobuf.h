@@ -48,6 +48,8 @@ static inline sm_position sm_decoder_position(const sm_decoder *decoder, sm_byte
 /* Passes on `status`. A failure that knew only its file, as the sink's do, gains its place. */
 sm_status sm_place_failure(sm_status status, sm_position where, sm_error *err);
 
+/* Checks that a message's fields are whole, so that sm_take_block misses none. */
+sm_status sm_check_fields(const sm_decoder *decoder, sm_bytes message, sm_error *err);
 /* Decodes the fields of `bytes` that `type` declares, and checks that the others are whole. So a
  * schema leaves out what is large, recursive or private, and its reader finds what it needs of that
  * with sm_take_field. `*message` lasts until sm_decoder_release. */

@@ -11,6 +11,7 @@
     X(jfr) \
     X(spark) \
     X(pprof) \
+    X(otlp) \
     X(collapsed) \
     X(perf_script) \
     X(counters) \

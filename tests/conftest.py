@@ -88,6 +88,19 @@ def corpus():
 
 
 @pytest.fixture(scope="session")
+def installed():
+    """The path of something that ./dev put in its cache. The test is skipped without it."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "stackmill"
+
+    def find(name):
+        if not (cache / name).exists():
+            pytest.skip(f"{name} is not installed")
+        return cache / name
+
+    return find
+
+
+@pytest.fixture(scope="session")
 def go_pprof():
     """Runs `go tool pprof`, and returns what it printed."""
     if not shutil.which("go"):

@@ -84,6 +84,16 @@ conda_install() {
     micromamba create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "$@"
 }
 
+# The programs that read our outputs in time order. Debian has none of them.
+install_timeline_consumers() {
+    { [ -d "$CACHE/otlp" ] || conda_install otlp opentelemetry-proto; } &&
+        { [ -d "$CACHE/node24" ] || conda_install node24 'nodejs>=24'; } &&
+        { [ -d "$CACHE/consumers/node_modules/speedscope" ] ||
+            PATH=$CACHE/node24/bin:$PATH npm install --prefix "$CACHE/consumers" --silent --no-audit \
+                --no-fund speedscope@1.25.0 @firefox-devtools/profiler-cli@0.10.0; } ||
+        echo "dev: the tests that need speedscope, the Firefox Profiler or OTLP will be skipped" >&2
+}
+
 # Debian has no actionlint.
 add_actionlint_to_path() {
     PATH=$PATH:$CACHE/actionlint/bin

@@ -7,6 +7,9 @@
     X(pprof) \
     X(plain_pprof) \
     X(collapsed) \
+    X(speedscope) \
+    X(firefox) \
+    X(otlp) \
     X(svg) \
     X(png) \
     X(pdf) \

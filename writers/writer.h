@@ -38,6 +38,7 @@ typedef struct sm_writer {
     const char *endings[3]; /* ended by NULL */
     bool is_binary;         /* never sent to a terminal */
     bool needs_buckets;     /* it draws a timeline */
+    bool needs_samples;     /* it writes them one by one */
     bool needs_stalls;      /* it shows stalls, which take a little time to look for */
     bool holds_weights;     /* for other tools, so --baseline scales them only with --compare */
     sm_status (*write)(const sm_job *job, sm_output *out, sm_error *err);
@@ -46,7 +47,7 @@ typedef struct sm_writer {
 /* Every writer, ended by NULL. Of two with one name, the first is the one that the name gives. */
 extern const sm_writer *const sm_writers[];
 
-/* These give NULL if there is none. */
+/* These give NULL if there is none. Of two endings that fit, the first in the table wins. */
 const sm_writer *sm_writer_named(const char *name);
 const sm_writer *sm_writer_for_path(const char *path);
 

@@ -103,7 +103,8 @@ sm_status sm_gc_build_tree(sm_profile *profile, sm_error *err)
 {
     const sm_profile_options *options = &profile->options;
     builder tree = {.profile = profile,
-                    .sums_first = !sm_has_window(&options->time) && options->bucket_budget == 0};
+                    .sums_first = !sm_has_window(&options->time) && options->bucket_budget == 0 &&
+                                  !options->orders_samples};
     sm_status status = SM_OK;
     for (size_t i = 0; i < profile->gc.runs.count && status == SM_OK; i++)
         status = add_run(&tree, &profile->gc.runs.items[i], err);

@@ -266,3 +266,12 @@ uint32_t sm_module_frame(sm_stacks *stacks, sm_bytes path)
     sm_buffer_free(&text);
     return frame;
 }
+
+uint32_t sm_signature_after_name(sm_stacks *stacks, uint32_t name, uint32_t system_name)
+{
+    const sm_bytes plain = sm_stacks_text(stacks, name), full = sm_stacks_text(stacks, system_name);
+    const sm_bytes rest = sm_bytes_from(full, plain.size);
+    const bool is_signed = sm_bytes_starts(rest, "(") && !sm_bytes_ends(plain, ")") &&
+                           sm_bytes_equal(sm_bytes_head(full, plain.size), plain);
+    return is_signed ? sm_stacks_string(stacks, rest) : 0;
+}

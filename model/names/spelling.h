@@ -13,6 +13,10 @@
  * JIT made, which may be a stub too. Any other code is believed, except of a marker. */
 sm_function sm_function_spelled(sm_stacks *stacks, sm_bytes name, sm_code hint);
 
+/* The JVM descriptor in a system name that is `name` followed by one, as we write them; else 0.
+ * All are string ids. */
+uint32_t sm_signature_after_name(sm_stacks *stacks, uint32_t name, uint32_t system_name);
+
 /* Where a parameter list starts, or else the name's end. Go's "pkg.(*T).f", "operator()" and
  * "(anonymous namespace)" are parts of the name. */
 size_t sm_length_before_parameters(sm_bytes name);

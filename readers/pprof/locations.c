@@ -73,18 +73,11 @@ static sm_status add_function(void *context, const void *entry, sm_error *err)
     return enter_id(t, &t->function_of_id, "function", read->id, t->functions.count - 1, err);
 }
 
-/* Our writer's system name is the name followed by the JVM's descriptor. */
 static uint32_t signature_of(tables *t, const function *of)
 {
     uint32_t *signature = sm_map_at(&t->signatures, sm_pair(of->name, of->system_name));
-    if (*signature == SM_NONE) {
-        const sm_bytes name = sm_stacks_text(t->stacks, of->name);
-        const sm_bytes system_name = sm_stacks_text(t->stacks, of->system_name);
-        const sm_bytes rest = sm_bytes_from(system_name, name.size);
-        const bool is_signed = sm_bytes_starts(rest, "(") && !sm_bytes_ends(name, ")") &&
-                               sm_bytes_equal(sm_bytes_head(system_name, name.size), name);
-        *signature = is_signed ? sm_stacks_string(t->stacks, rest) : 0;
-    }
+    if (*signature == SM_NONE)
+        *signature = sm_signature_after_name(t->stacks, of->name, of->system_name);
     return *signature;
 }
 

@@ -87,11 +87,6 @@ static void list_labels(sampler *s, const sm_label_set *set)
         SM_PUSH(&s->label_pointers, &s->labels.items[i]);
 }
 
-static int64_t rounded(int64_t value, int64_t scale)
-{
-    return value / scale + value % scale * 2 / scale;
-}
-
 /* The running sum is rounded, not each value, so that the total stays right. */
 static void round_values(sampler *s, int64_t *values)
 {
@@ -101,9 +96,9 @@ static void round_values(sampler *s, int64_t *values)
             continue;
         const int64_t scale =
             sm_power_of_ten(s->view->profile->metrics.items[column->metric].decimals);
-        const int64_t before = rounded(s->exact_sums[i], scale);
+        const int64_t before = sm_divide_rounded(s->exact_sums[i], scale);
         s->exact_sums[i] += values[i];
-        values[i] = rounded(s->exact_sums[i], scale) - before;
+        values[i] = sm_divide_rounded(s->exact_sums[i], scale) - before;
     }
 }
 
@@ -113,7 +108,9 @@ static void pack_sample(sampler *s, const entry *of, int64_t *values)
     round_values(s, values);
     list_labels(s, &profile->labels.sets.items[profile->weights.items[of->weight].labels]);
     Pprof__Sample sample = PPROF__SAMPLE__INIT;
-    sm_locations_of_node(s->locations, of->node, &sample);
+    sm_locations_of_node(s->locations, of->node);
+    sample.n_location_id = s->locations->stack.count;
+    sample.location_id = s->locations->stack.items;
     sample.n_value = s->columns->list.count;
     sample.value = values;
     sample.n_label = s->label_pointers.count;

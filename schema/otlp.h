@@ -1,0 +1,19 @@
+/* The keys of the OTLP attributes that are written and read. */
+#ifndef SM_SCHEMA_OTLP_H
+#define SM_SCHEMA_OTLP_H
+
+/* Of a resource: */
+#define SM_OTLP_SERVICE "service.name"
+#define SM_OTLP_PID "process.pid"
+#define SM_OTLP_VERSION "process.runtime.version"
+/* Of a sample: */
+#define SM_OTLP_THREAD_NAME "thread.name"
+#define SM_OTLP_THREAD_ID "thread.id"
+#define SM_OTLP_THREAD_STATE "jvm.thread.state"
+/* Of a location: "jvm", "native" or "kernel". */
+#define SM_OTLP_FRAME_TYPE "profile.frame.type"
+
+/* The name of a resource that is no known JVM, as the specification has it. */
+#define SM_OTLP_UNKNOWN_SERVICE "unknown_service"
+
+#endif
