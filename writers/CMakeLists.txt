@@ -7,7 +7,7 @@ target_link_libraries(sm_writers
   PUBLIC sm_model sm_render PkgConfig::JANSSON
   PRIVATE sm_schema PkgConfig::LIBXML2 "${LIBDEFLATE}")
 
-foreach(script labels frames layout paint tooltip graph standalone)
+foreach(script labels frames layout paint tooltip folding search graph standalone)
   sm_embed(sm_writers sm_flame_${script}_js web/flame/${script}.js)
 endforeach()
 

@@ -10,6 +10,7 @@
 typedef struct sm_picture_options {
     const char *title; /* NULL for the usual one */
     int width;         /* in pixels */
+    bool keeps_width;  /* an SVG does not fill its window */
     double min_width;  /* narrower boxes are not drawn by themselves; negative if not given */
     bool min_width_is_percent;
     bool inverted;

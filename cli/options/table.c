@@ -131,7 +131,7 @@ const sm_option sm_option_table[] = {
 
     {"title", 0, "TEXT", SM_OPTIONS_PICTURE, "The title", sm_set_text, AT(job.picture.title)},
     {"width", 0, "PIXELS", SM_OPTIONS_PICTURE,
-     "The width; 1200 by default", sm_set_width, AT(job.picture.width)},
+     "The width; by default 1200, and an SVG fills its window", sm_set_width, AT(job.picture)},
     {"minwidth", 0, "PIXELS", SM_OPTIONS_PICTURE,
      "Leave out narrower boxes: pixels, or a percentage with %", sm_set_min_width, AT(job.picture)},
     {"inverted", 0, NULL, SM_OPTIONS_PICTURE,

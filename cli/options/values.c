@@ -68,7 +68,9 @@ sm_status sm_set_width(void *field, const char *value, sm_error *err)
     sm_bytes_drop(&text, "px");
     if (!sm_parse_int(text, &width) || width < NARROWEST || width > WIDEST)
         return sm_fail(err, SM_USAGE, SM_NOWHERE, "expected %d to %d pixels", NARROWEST, WIDEST);
-    *(int *)field = (int)width;
+    sm_picture_options *picture = field;
+    picture->width = (int)width;
+    picture->keeps_width = true;
     return SM_OK;
 }
 

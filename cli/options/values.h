@@ -12,7 +12,7 @@ sm_setter sm_set_text;              /* const char * */
 sm_setter sm_add_text;              /* sm_texts */
 sm_setter sm_set_positive_duration; /* int64_t nanoseconds */
 sm_setter sm_set_rows;              /* size_t */
-sm_setter sm_set_width;             /* int */
+sm_setter sm_set_width;             /* sm_picture_options */
 sm_setter sm_set_core_count;        /* int */
 sm_setter sm_set_min_width;         /* sm_picture_options */
 sm_setter sm_set_bound;             /* sm_bound */

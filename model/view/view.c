@@ -214,7 +214,7 @@ static const char *why_no_stacks(const sm_profile *profile)
 sm_status sm_view_build(sm_view *view, const sm_profile *profile, const sm_query *query,
                         sm_error *err)
 {
-    *view = (sm_view){.profile = profile, .naming = query->naming};
+    *view = (sm_view){.profile = profile, .naming = query->naming, .is_reversed = query->reverse};
     if (query->metric == SM_NONE)
         return sm_fail(err, SM_USAGE, SM_NOWHERE, "the inputs hold no stacks to write%s",
                        why_no_stacks(profile));

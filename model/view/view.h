@@ -49,6 +49,7 @@ typedef struct sm_view {
     const sm_profile *profile;
     const sm_metric *metric;
     sm_naming naming;
+    bool is_reversed; /* then a node's `self` is of the stacks that start there */
     SM_ARRAY(sm_symbol) symbols;
     SM_ARRAY(sm_view_node) nodes;
     uint32_t *node_of_weight; /* by the profile's weights; SM_NONE for one that is not shown */

@@ -11,7 +11,6 @@
 enum {
     CONTROLS_HEIGHT = 30,
     LABEL_INSET = 3,
-    LEAST_COLUMNS = 3,
     COLUMNS_BEFORE_RATIO = 18,
     /* Bytes of names in tooltips, after which they are cut: a name may be repeated very often. */
     NAME_BUDGET = 32 << 20,
@@ -25,8 +24,7 @@ typedef struct painter {
     const sm_flame_picture *picture;
     const sm_flame_tree *tree;
     const sm_flame_layout *layout;
-    double top;
-    uint32_t rows;
+    double top, bottom;
     size_t name_bytes;
     sm_buffer text;
 } painter;
@@ -34,7 +32,17 @@ typedef struct painter {
 static double y_of(const painter *p, uint32_t depth)
 {
     const uint32_t row = sm_flame_row(p->layout, depth);
-    return p->top + SM_FLAME_ROW * (double)(p->picture->inverted ? row : p->rows - 1 - row);
+    if (p->picture->inverted)
+        return p->top + sm_flame_rows_height(p->layout, row);
+    return p->bottom - sm_flame_rows_height(p->layout, row + 1);
+}
+
+/* Of a box. Low rows have no gap between them. */
+static double height_of(const painter *p, uint32_t depth)
+{
+    const sm_flame_layout *layout = p->layout;
+    const bool is_low = sm_flame_row(layout, depth) >= sm_flame_rows(layout) - layout->low_rows;
+    return is_low ? layout->low_height : SM_FLAME_ROW - 1;
 }
 
 static void end_tooltip_line(painter *p)
@@ -86,7 +94,7 @@ static sm_short fit_ratio(const painter *p, const sm_flame_box *box, size_t *col
 static void draw_label(painter *p, const sm_flame_box *box, sm_colour ink)
 {
     const double room = (box->width - 2 * LABEL_INSET) / (SM_FLAME_FONT * SM_COLUMN_WIDTH);
-    if (box->is_narrow || room < LEAST_COLUMNS)
+    if (box->is_narrow || box->width < SM_FLAME_LEAST_LABELLED)
         return;
     size_t columns = (size_t)room;
     const sm_short ratio = fit_ratio(p, box, &columns);
@@ -115,30 +123,48 @@ static void draw_box(painter *p, const sm_flame_box *box)
     if (p->picture->is_interactive)
         add_tooltip(p, box);
     sm_canvas_rect(p->canvas, SM_FLAME_MARGIN + box->x, y_of(p, box->depth), width,
-                   SM_FLAME_ROW - 1, paint);
+                   height_of(p, box->depth), paint);
     draw_label(p, box, grade ? grade->ink : SM_FLAME_INK);
     sm_canvas_end_group(p->canvas);
 }
 
-/* One shape for each category. A single stack says nothing about change. */
+/* Of a single stack, a differential graph can say only whether it is new or removed. */
+static sm_colour spire_colour(const sm_flame_tree *tree, const sm_flame_spire *spire)
+{
+    if (!tree->source.diff)
+        return sm_flame_shade(sm_flame_symbol(tree, spire->node)->category, SM_FLAME_SHADES / 2);
+    const sm_flame_fate fate = sm_flame_fate_of(tree, &tree->nodes.items[spire->node]);
+    return sm_flame_grades[(size_t)fate * SM_FLAME_UNCHANGED].fill;
+}
+
+static void add_spire(painter *p, const sm_flame_spire *spire)
+{
+    const uint32_t upper = p->picture->inverted ? spire->depth : spire->end_depth - 1;
+    const uint32_t lower = p->picture->inverted ? spire->end_depth - 1 : spire->depth;
+    const double x = SM_FLAME_MARGIN + spire->x + 0.5;
+    sm_canvas_move_to(p->canvas, x, y_of(p, upper));
+    sm_canvas_line_to(p->canvas, x, y_of(p, lower) + height_of(p, lower));
+}
+
+/* One shape for each colour. */
 static void draw_spires(painter *p)
 {
-    for (sm_category category = 0; category < SM_FLAME_CATEGORIES; category++) {
-        for (size_t i = 0; i < p->layout->spires.count; i++) {
-            const sm_flame_spire *spire = &p->layout->spires.items[i];
-            if (sm_flame_symbol(p->tree, spire->node)->category != category)
+    const sm_flame_spire *spires = p->layout->spires.items;
+    const size_t count = p->layout->spires.count;
+    bool *is_drawn = SM_NEW(bool, count);
+    for (size_t first = 0; first < count; first++) {
+        if (is_drawn[first])
+            continue;
+        const sm_colour colour = spire_colour(p->tree, &spires[first]);
+        for (size_t i = first; i < count; i++) {
+            if (is_drawn[i] || spire_colour(p->tree, &spires[i]) != colour)
                 continue;
-            const double foot = y_of(p, spire->depth);
-            const double tip = y_of(p, spire->end_depth - 1);
-            const double x = SM_FLAME_MARGIN + spire->x + 0.5;
-            sm_canvas_move_to(p->canvas, x, fmin(foot, tip));
-            sm_canvas_line_to(p->canvas, x, fmax(foot, tip) + SM_FLAME_ROW - 1);
+            add_spire(p, &spires[i]);
+            is_drawn[i] = true;
         }
-        const sm_colour colour = p->tree->source.diff
-                                     ? sm_flame_grades[SM_FLAME_UNCHANGED].fill
-                                     : sm_flame_shade(category, SM_FLAME_SHADES / 2);
         sm_canvas_draw(p->canvas, (sm_paint){colour, NARROW_TRANSPARENCY, .line_width = 1});
     }
+    free(is_drawn);
 }
 
 static void draw_gap(painter *p)
@@ -164,8 +190,8 @@ void sm_flame_draw(sm_canvas *canvas, const sm_flame_picture *picture)
     p.top = sm_flame_draw_heading(canvas, picture, SM_FLAME_MARGIN);
     p.top = sm_flame_draw_legend(canvas, picture, p.top);
     p.top += picture->is_interactive ? CONTROLS_HEIGHT : SM_FLAME_MARGIN;
-    p.rows = sm_flame_row(layout, layout->depths - 1) + 1;
-    canvas->height = p.top + (double)p.rows * SM_FLAME_ROW + SM_FLAME_MARGIN;
+    p.bottom = p.top + sm_flame_rows_height(layout, sm_flame_rows(layout));
+    canvas->height = ceil(p.bottom) + SM_FLAME_MARGIN;
     canvas->steps.items[0].height = canvas->height; /* the ground's, known only now */
 
     const sm_short top = sm_format("%.0f", p.top);

@@ -6,7 +6,7 @@
 #include "render/flame/layout.h"
 
 /* In pixels. */
-enum { SM_FLAME_MARGIN = 10, SM_FLAME_ROW = 16, SM_FLAME_FONT = 11 };
+enum { SM_FLAME_MARGIN = 10, SM_FLAME_FONT = 11 };
 
 typedef struct sm_flame_picture {
     const sm_flame_tree *tree;

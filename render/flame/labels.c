@@ -32,6 +32,21 @@ static size_t owner_part(sm_bytes prefix)
     return owner;
 }
 
+/* The length of "libc.so.6." in "libc.so.6.memcpy", or 0. */
+static size_t library_length(sm_bytes name)
+{
+    sm_bytes rest = name;
+    sm_bytes_take_until(&rest, '.');
+    while (rest.size > 0 && sm_is_digit(rest.data[0]))
+        sm_bytes_take_until(&rest, '.');
+    if (!sm_bytes_skip(&rest, "so.") && !sm_bytes_skip(&rest, "dll.") &&
+        !sm_bytes_skip(&rest, "dylib."))
+        return 0;
+    while (rest.size > 0 && sm_is_digit(rest.data[0]))
+        sm_bytes_take_until(&rest, '.');
+    return name.size - rest.size;
+}
+
 sm_name_parts sm_flame_split_name(sm_bytes name)
 {
     name = sm_bytes_head(name, LONGEST_LABEL);
@@ -44,7 +59,10 @@ sm_name_parts sm_flame_split_name(sm_bytes name)
     /* The dots in libc.so.6 and sort.part.0 part nothing. */
     if (method == 0 || tail.size == 0 || sm_is_digit(tail.data[0]) || sm_bytes_is(tail, "so"))
         return plain;
-    return (sm_name_parts){owner_part(sm_bytes_head(name, method)), method, qualified.size};
+    /* A library's name is dropped whole, as a package is. */
+    const size_t owner = owner_part(sm_bytes_head(name, method));
+    const size_t library = library_length(sm_bytes_head(name, method));
+    return (sm_name_parts){owner > library ? owner : library, method, qualified.size};
 }
 
 static size_t take_columns(sm_bytes *text)

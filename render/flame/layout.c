@@ -5,14 +5,16 @@
 enum {
     BOX_BUDGET = 50000,
     ROWS_WORTH_TRIMMING = 16,
-    SPIRE_HEADROOM = 4 /* rows that spires may add to the graph's height */
+    LOW_ROWS_HEIGHT = 128, /* pixels for all of them */
+    SPIRE_HEADROOM = 4     /* rows that spires may add to the graph's height */
 };
 
 /* Extends the last box, if that holds the narrow siblings just before `box`. */
 static bool join_run(sm_flame_layout *layout, const sm_flame_tree *tree, const sm_flame_box *box)
 {
     sm_flame_box *run = &SM_LAST(&layout->boxes);
-    if (!run->is_narrow || run->depth != box->depth)
+    if (!run->is_narrow || run->depth != box->depth ||
+        sm_flame_fate_of(tree, &run->sum) != sm_flame_fate_of(tree, &box->sum))
         return false;
     if (box->sum.size > tree->nodes.items[run->node].size)
         run->node = box->node;
@@ -52,38 +54,67 @@ static void add_narrow(sm_flame_layout *layout, const sm_flame_tree *tree, const
         SM_PUSH(&layout->boxes, *box);
 }
 
+/* A node whose children are being placed. Offsets are in the units of sizes. */
+typedef struct level {
+    uint32_t end, depth;
+    double next_offset;
+} level;
+
+static sm_flame_box next_box(const sm_flame_tree *tree, uint32_t node, level *parent, double scale)
+{
+    const sm_flame_box box = {.node = node,
+                              .frames = 1,
+                              .depth = parent->depth + 1,
+                              .x = parent->next_offset * scale,
+                              .width = tree->nodes.items[node].size * scale,
+                              .sum = sm_flame_shown_node(tree, node)};
+    parent->next_offset += box.sum.size;
+    return box;
+}
+
+/* Places the narrow siblings that follow one another from `first`, ordered by their fate. Returns
+ * where they end. */
+static uint32_t place_run(sm_flame_layout *layout, const sm_flame_tree *tree, uint32_t first,
+                          level *parent, double scale)
+{
+    const sm_flame_node *nodes = tree->nodes.items;
+    uint32_t end = first;
+    while (end < parent->end && nodes[end].size * scale < layout->narrow)
+        end = nodes[end].end;
+    for (sm_flame_fate fate = 0; fate < SM_FLAME_FATES; fate++) {
+        for (uint32_t at = first; at < end; at = nodes[at].end) {
+            if (sm_flame_fate_of(tree, &nodes[at]) != fate)
+                continue;
+            sm_flame_box box = next_box(tree, at, parent, scale);
+            box.is_narrow = true;
+            add_narrow(layout, tree, &box);
+        }
+    }
+    return end;
+}
+
 static void place_boxes(sm_flame_layout *layout, const sm_flame_tree *tree, sm_flame_shape shape)
 {
-    typedef struct level {
-        uint32_t end;
-        double next_offset;
-    } level;
     SM_ARRAY(level) path = {0};
     const sm_flame_node *nodes = tree->nodes.items;
     const double scale = nodes[0].size > 0 ? shape.width / nodes[0].size : 0;
     layout->boxes.count = layout->spires.count = 0;
     SM_PUSH(&layout->boxes, (sm_flame_box){.frames = 1, .width = shape.width, .sum = nodes[0]});
-    SM_PUSH(&path, (level){nodes[0].end, 0});
+    SM_PUSH(&path, (level){nodes[0].end, 0, 0});
     for (uint32_t at = 1; at < nodes[0].end;) {
         while (at >= SM_LAST(&path).end)
             path.count--;
-        const double offset = SM_LAST(&path).next_offset;
-        SM_LAST(&path).next_offset += nodes[at].size;
-        sm_flame_box box = {.node = at,
-                            .frames = 1,
-                            .depth = (uint32_t)path.count,
-                            .x = offset * scale,
-                            .width = nodes[at].size * scale,
-                            .sum = nodes[at]};
-        box.is_narrow = shape.omits ? sm_flame_symbol(tree, at)->category == SM_CATEGORY_MERGED
-                                    : box.width < layout->narrow;
-        if (!box.is_narrow) {
-            SM_PUSH(&layout->boxes, box);
-            SM_PUSH(&path, (level){nodes[at].end, offset});
-        } else if (!shape.omits) {
-            add_narrow(layout, tree, &box);
+        level *parent = &SM_LAST(&path);
+        if (!shape.omits && nodes[at].size * scale < layout->narrow) {
+            at = place_run(layout, tree, at, parent, scale);
+            continue;
         }
-        at = box.is_narrow ? nodes[at].end : at + 1;
+        const double offset = parent->next_offset;
+        const sm_flame_box box = next_box(tree, at, parent, scale);
+        if (!shape.omits || sm_flame_symbol(tree, at)->category != SM_CATEGORY_MERGED)
+            SM_PUSH(&layout->boxes, box);
+        SM_PUSH(&path, (level){nodes[at].end, box.depth, offset});
+        at++;
     }
     SM_RELEASE(&path);
 }
@@ -165,6 +196,29 @@ void sm_flame_trim(sm_flame_layout *layout, double least)
     drop_boxes(layout, depths, layout->depths);
     clip_spires(layout, depths);
     layout->depths = depths;
+}
+
+void sm_flame_lower_rows(sm_flame_layout *layout)
+{
+    uint32_t last_labelled = layout->gap_size > 0 ? layout->gap : 0;
+    for (size_t i = 0; i < layout->boxes.count; i++) {
+        const sm_flame_box *box = &layout->boxes.items[i];
+        if (!box->is_narrow && box->width >= SM_FLAME_LEAST_LABELLED)
+            last_labelled = larger(last_labelled, box->depth);
+    }
+    const uint32_t rows = sm_flame_rows(layout) - sm_flame_row(layout, last_labelled) - 1;
+    if (rows <= ROWS_WORTH_TRIMMING)
+        return;
+    /* Whole pixels leave no seams between rows. */
+    const double step = rows <= LOW_ROWS_HEIGHT ? 1 : 1.0 / 32;
+    layout->low_rows = rows;
+    layout->low_height = step * fmax(1, floor(LOW_ROWS_HEIGHT / step / rows));
+}
+
+double sm_flame_rows_height(const sm_flame_layout *layout, uint32_t rows)
+{
+    const double full = fmin(rows, sm_flame_rows(layout) - layout->low_rows);
+    return full * SM_FLAME_ROW + (rows - full) * layout->low_height;
 }
 
 void sm_flame_layout_free(sm_flame_layout *layout)

@@ -4,6 +4,10 @@
 
 #include "render/flame/tree.h"
 
+/* In pixels. */
+enum { SM_FLAME_ROW = 16 };
+#define SM_FLAME_LEAST_LABELLED 26.2 /* the narrowest box with room for three letters */
+
 typedef struct sm_flame_shape {
     double width;      /* of the root's box, in pixels */
     double narrow;     /* narrower frames are merged with their narrow neighbours */
@@ -34,12 +38,17 @@ typedef struct sm_flame_layout {
     uint32_t trimmed;       /* how many more there were */
     uint32_t gap, gap_size; /* these depths share one row, and have no boxes */
     double narrow;          /* the shape's, unless that gave too many boxes */
+    uint32_t low_rows;      /* the last rows, which are lower than SM_FLAME_ROW */
+    double low_height;
 } sm_flame_layout;
 
 void sm_flame_lay_out(sm_flame_layout *layout, const sm_flame_tree *tree, sm_flame_shape shape);
 /* For a picture that cannot zoom: drops the last rows, if many hold under `least` pixels of boxes.
  */
 void sm_flame_trim(sm_flame_layout *layout, double least);
+/* Lowers the rows beyond the last label, if they are many, so that labels are on the first screen.
+ */
+void sm_flame_lower_rows(sm_flame_layout *layout);
 void sm_flame_layout_free(sm_flame_layout *layout);
 
 /* The row of a depth, counted from the root's. */
@@ -49,5 +58,13 @@ static inline uint32_t sm_flame_row(const sm_flame_layout *layout, uint32_t dept
         return depth;
     return depth < layout->gap + layout->gap_size ? layout->gap : depth - layout->gap_size + 1;
 }
+
+static inline uint32_t sm_flame_rows(const sm_flame_layout *layout)
+{
+    return sm_flame_row(layout, layout->depths - 1) + 1;
+}
+
+/* The height of the first `rows` rows. */
+double sm_flame_rows_height(const sm_flame_layout *layout, uint32_t rows);
 
 #endif

@@ -4,22 +4,24 @@
 
 #include <math.h>
 
-/* Shades run from one colour to the other. All are light enough for dark labels. */
+/* A category's shades are a square of hues by lightnesses. All are light enough for dark labels. */
+enum { SIDE = 5 };
+
 static const struct {
     const char *name;
-    sm_colour from, to;
+    sm_colour dark[2], light[2]; /* at both ends of its hues */
 } categories[SM_FLAME_CATEGORIES] = {
-    [SM_CATEGORY_OTHER] = {"Other", 0xF0C060, 0xF8E49C},
-    [SM_CATEGORY_APPLICATION] = {"Application", 0xF7904F, 0xFDCB88},
-    [SM_CATEGORY_LIBRARY] = {"Library", 0xC9B48F, 0xE6DCC0},
-    [SM_CATEGORY_JDK] = {"JDK", 0x86ABF2, 0xAEE4F4},
-    [SM_CATEGORY_NATIVE] = {"Native", 0x78C682, 0xB6E3A0},
-    [SM_CATEGORY_KERNEL] = {"Kernel", 0x4FC2B8, 0x92DFD0},
-    [SM_CATEGORY_VM] = {"JVM", 0xB49AE6, 0xD8C4F2},
-    [SM_CATEGORY_MARKER] = {"Unknown or cut", 0xD0D4DA, 0xD0D4DA},
-    [SM_CATEGORY_FAILED] = {"Failed walk", 0xEE8F9A, 0xF4B0B6},
-    [SM_CATEGORY_THREAD] = {"Thread", 0xA9B6C8, 0xC0CAD8},
-    [SM_CATEGORY_MERGED] = {"Merged", 0xDDD8CE, 0xDDD8CE},
+    [SM_CATEGORY_OTHER] = {"Other", {0xEDBE48, 0xDDCF45}, {0xFAE6A8, 0xF4EFAA}},
+    [SM_CATEGORY_APPLICATION] = {"Application", {0xF2733F, 0xF5A020}, {0xFDC4AC, 0xFEDDA4}},
+    [SM_CATEGORY_LIBRARY] = {"Library", {0xB8957C, 0xADA872}, {0xEBDCD0, 0xE7E5C8}},
+    [SM_CATEGORY_JDK] = {"JDK", {0x7188F0, 0x2FB2DE}, {0xD2D9FC, 0xBCEAF8}},
+    [SM_CATEGORY_NATIVE] = {"Native", {0x5DBB78, 0x8CC455}, {0xBCE8C6, 0xD2ECB2}},
+    [SM_CATEGORY_KERNEL] = {"Kernel", {0x3CBDB8, 0x45C4A4}, {0xA4E5E0, 0xA8E8D2}},
+    [SM_CATEGORY_VM] = {"JVM", {0xA58AE4, 0xBC8ADE}, {0xDCD0F6, 0xE6CEF2}},
+    [SM_CATEGORY_MARKER] = {"Unknown or cut", {0xD0D4DA, 0xD0D4DA}, {0xD0D4DA, 0xD0D4DA}},
+    [SM_CATEGORY_FAILED] = {"Failed walk", {0xEE8F9A, 0xEE8F9A}, {0xF4B0B6, 0xF4B0B6}},
+    [SM_CATEGORY_THREAD] = {"Thread", {0xA9B6C8, 0xA9B6C8}, {0xC0CAD8, 0xC0CAD8}},
+    [SM_CATEGORY_MERGED] = {"Merged", {0xDDD8CE, 0xDDD8CE}, {0xDDD8CE, 0xDDD8CE}},
 };
 
 /* Blue and orange stay apart in every common kind of colour blindness, and the steps of each differ
@@ -38,25 +40,37 @@ const char *sm_flame_category_name(sm_category category)
     return categories[category].name;
 }
 
-sm_colour sm_flame_shade(sm_category category, uint32_t shade)
+static sm_colour mix(sm_colour from, sm_colour to, uint32_t step)
 {
     sm_colour colour = 0;
     for (int shift = 0; shift < 24; shift += 8) {
-        const uint32_t from = categories[category].from >> shift & 255;
-        const uint32_t to = categories[category].to >> shift & 255;
-        colour |= (from * (SM_FLAME_SHADES - 1 - shade) + to * shade) / (SM_FLAME_SHADES - 1)
-                  << shift;
+        const uint32_t sum = (from >> shift & 255) * (SIDE - 1 - step) + (to >> shift & 255) * step;
+        colour |= sum / (SIDE - 1) << shift;
     }
     return colour;
 }
 
-/* FNV-1a over the printable ASCII characters, on which the script's UTF-16 agrees. */
+sm_colour sm_flame_shade(sm_category category, uint32_t shade)
+{
+    const sm_colour *dark = categories[category].dark;
+    const sm_colour *light = categories[category].light;
+    const uint32_t hue = shade % SIDE;
+    return mix(mix(dark[0], dark[1], hue), mix(light[0], light[1], hue), shade / SIDE);
+}
+
+/* A hash of the package, or else of the class, or else of the name. It is FNV-1a over the printable
+ * ASCII characters, on which the script's UTF-16 agrees. */
 sm_colour sm_flame_symbol_colour(const sm_symbol *symbol)
 {
     const sm_name_parts parts = sm_flame_split_name(symbol->text);
-    const size_t size = parts.method > 0 ? parts.method : parts.end;
+    size_t start = parts.owner;
+    size_t end = parts.method > parts.owner ? parts.method : parts.end;
+    if (parts.owner > 0 && sm_category_is_java(symbol->category)) {
+        start = 0;
+        end = parts.owner;
+    }
     uint32_t hash = 2166136261u;
-    for (size_t i = parts.owner; i < size; i++) {
+    for (size_t i = start; i < end; i++) {
         const char c = symbol->text.data[i];
         if (c >= ' ' && c <= '~')
             hash = (hash ^ (uint32_t)c) * 16777619u;
@@ -76,8 +90,9 @@ double sm_flame_change(const sm_flame_tree *tree, const sm_flame_node *node)
 
 const sm_flame_grade *sm_flame_grade_of(const sm_flame_tree *tree, const sm_flame_node *node)
 {
-    if ((node->total[SM_AFTER] == 0) != (node->total[SM_BEFORE] == 0))
-        return &sm_flame_grades[node->total[SM_AFTER] == 0 ? 0 : SM_FLAME_GRADES - 1];
+    const sm_flame_fate fate = sm_flame_fate_of(tree, node);
+    if (fate != SM_KEPT)
+        return &sm_flame_grades[fate == SM_REMOVED ? 0 : SM_FLAME_GRADES - 1];
     const double change = sm_flame_change(tree, node);
     const int direction = change < 0 ? -1 : 1;
     int grade = SM_FLAME_UNCHANGED;

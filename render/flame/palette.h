@@ -9,13 +9,13 @@
 #define SM_FLAME_INK 0x1B222Cu
 #define SM_FLAME_FAINT 0x566170u
 
-enum { SM_FLAME_SHADES = 8 };
+enum { SM_FLAME_SHADES = 25 }; /* the middle one stands for its category */
 #define SM_FLAME_CATEGORIES (SM_CATEGORY_MERGED + 1)
 
 /* As the legend has it. */
 const char *sm_flame_category_name(sm_category category);
 sm_colour sm_flame_shade(sm_category category, uint32_t shade);
-/* It depends only on the category and the name, and methods of one class share it. */
+/* It depends only on the category and the name, and the methods of a Java package share it. */
 sm_colour sm_flame_symbol_colour(const sm_symbol *symbol);
 
 /* A step of a differential graph's scale. */

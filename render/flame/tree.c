@@ -11,12 +11,13 @@ typedef struct builder {
     double *sizes; /* by the view's nodes */
     double least_size;
     size_t least_rank, room_at_least_rank;
+    SM_ARRAY(sm_flame_node) merged; /* for each open node that lost children, a sum of each fate */
 } builder;
 
 /* A node whose children are being copied. */
 typedef struct open_node {
     uint32_t node, view_end;
-    sm_flame_node merged;
+    size_t first_merged; /* among the builder's; those from there on are its own */
 } open_node;
 
 static inline sm_flame_node own_weights(const sm_flame_source *source, uint32_t node)
@@ -82,26 +83,32 @@ static bool keeps(builder *b, uint32_t node)
     return rank > b->least_rank;
 }
 
-static void merge_subtree(builder *b, uint32_t top, sm_flame_node *merged)
+static void merge_subtree(builder *b, uint32_t top, open_node *parent)
 {
+    sm_flame_node sum = {0};
     for (uint32_t i = top; i < b->view->nodes.items[top].end; i++) {
         const sm_flame_node own = own_weights(&b->tree->source, i);
-        sm_flame_add(merged, &own);
+        sm_flame_add(&sum, &own);
         b->tree->merged += b->sizes[i] > 0;
     }
+    SM_EXTEND(&b->merged, parent->first_merged + SM_FLAME_FATES);
+    sm_flame_add(&b->merged.items[parent->first_merged + sm_flame_fate_of(b->tree, &sum)], &sum);
 }
 
 static void close_node(builder *b, open_node *open)
 {
     sm_flame_tree *tree = b->tree;
-    if (open->merged.size > 0) {
-        sm_flame_node *merged = &open->merged;
+    for (size_t i = open->first_merged; i < b->merged.count; i++) {
+        sm_flame_node *merged = &b->merged.items[i];
+        if (merged->size == 0)
+            continue;
         merged->parent = open->node;
         merged->symbol = (uint32_t)b->view->symbols.count + 1;
         merged->end = (uint32_t)tree->nodes.count + 1;
         memcpy(merged->self, merged->total, sizeof merged->self);
         SM_PUSH(&tree->nodes, *merged);
     }
+    b->merged.count = open->first_merged;
     tree->nodes.items[open->node].end = (uint32_t)tree->nodes.count;
 }
 
@@ -122,7 +129,7 @@ static void copy_nodes(builder *b, size_t most)
         }
         const sm_view_node *original = &b->view->nodes.items[at];
         if (!keeps(b, at)) {
-            merge_subtree(b, at, &parent->merged);
+            merge_subtree(b, at, parent);
             at = original->end;
             continue;
         }
@@ -130,7 +137,7 @@ static void copy_nodes(builder *b, size_t most)
         node.parent = parent->node;
         node.symbol = original->symbol + 1;
         node.kinds = original->kinds;
-        SM_PUSH(&path, (open_node){.node = (uint32_t)tree->nodes.count, .view_end = original->end});
+        SM_PUSH(&path, (open_node){(uint32_t)tree->nodes.count, original->end, b->merged.count});
         SM_PUSH(&tree->nodes, node);
     }
     SM_RELEASE(&path);
@@ -166,9 +173,27 @@ void sm_flame_tree_build(sm_flame_tree *tree, sm_flame_source source, double lea
     spend_budget(&b, budget);
     copy_nodes(&b, source.view->nodes.count < budget ? source.view->nodes.count : budget);
     free(b.sizes);
+    SM_RELEASE(&b.merged);
     for (size_t i = tree->nodes.count - 1; i > 0; i--)
         sm_flame_add(&tree->nodes.items[tree->nodes.items[i].parent], &tree->nodes.items[i]);
     copy_used_symbols(tree, source.view);
+}
+
+static bool is_thread_root(const sm_flame_tree *tree, uint32_t node)
+{
+    return tree->nodes.items[node].parent == 0 &&
+           sm_flame_symbol(tree, node)->category == SM_CATEGORY_THREAD;
+}
+
+sm_flame_node sm_flame_shown_node(const sm_flame_tree *tree, uint32_t node)
+{
+    sm_flame_node shown = tree->nodes.items[node];
+    if (!tree->source.view->is_reversed || is_thread_root(tree, node))
+        return shown;
+    const bool is_leaf = shown.parent == 0 || is_thread_root(tree, shown.parent);
+    for (int side = 0; side < SM_FLAME_SIDES; side++)
+        shown.self[side] = is_leaf ? shown.total[side] : 0;
+    return shown;
 }
 
 void sm_flame_tree_free(sm_flame_tree *tree)

@@ -52,6 +52,20 @@ static inline double sm_flame_figure(const sm_flame_source *source, const int64_
     return sm_side_figure(side == SM_BEFORE ? &scale->before : &scale->after, weights[side]);
 }
 
+/* In a differential graph, narrow frames are summed only with others of the same fate, as new and
+ * removed ones would cancel out. */
+typedef enum sm_flame_fate { SM_REMOVED, SM_KEPT, SM_ADDED, SM_FLAME_FATES } sm_flame_fate;
+
+static inline sm_flame_fate sm_flame_fate_of(const sm_flame_tree *tree, const sm_flame_node *node)
+{
+    if (!tree->source.diff || (node->total[SM_AFTER] == 0) == (node->total[SM_BEFORE] == 0))
+        return SM_KEPT;
+    return node->total[SM_AFTER] == 0 ? SM_REMOVED : SM_ADDED;
+}
+
+/* A node as its box describes it. In a reversed graph, self weight is that of the first row. */
+sm_flame_node sm_flame_shown_node(const sm_flame_tree *tree, uint32_t node);
+
 /* Adds the totals and size of `part` to those of `sum`. */
 static inline void sm_flame_add(sm_flame_node *sum, const sm_flame_node *part)
 {

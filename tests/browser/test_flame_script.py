@@ -1,12 +1,16 @@
 """The flame graph's script, in Chromium."""
 
+import base64
 import re
+import shutil
+import subprocess
 
 import pytest
 from flame_svg import HOSTILE_NAMES, boxes_of, random_stacks, write_stacks
 
 pytestmark = pytest.mark.release_only
 webdriver = pytest.importorskip("selenium.webdriver")
+waiting = pytest.importorskip("selenium.webdriver.support.wait")
 Keys = webdriver.Keys
 
 STACKS = {
@@ -49,10 +53,10 @@ class Page:
 
 @pytest.fixture
 def show(stackmill, browser, tmp_path):
-    def run(stacks, *options):
+    def run(stacks, *options, width=("--width=1200",)):
         source = write_stacks(tmp_path / "stacks.txt", stacks)
         path = tmp_path / "graph.svg"
-        stackmill("convert", "--input-format=collapsed", source, *options, "-o", path)
+        stackmill("convert", "--input-format=collapsed", source, *width, *options, "-o", path)
         return Page(browser, path)
 
     return run
@@ -88,6 +92,7 @@ def test_a_click_zooms_and_the_address_keeps_it(show, options):
         ("^mem|rarer$", "Matched: 10.01% (1,001 samples)"),  # one is too narrow to be drawn
         ("hashmap", "Matched: 0.00% (0 samples)"),
         ("(?i)cart", "Matched: 60.00% (6,000 samples)"),
+        ("(?i)app.cart.ADD", "Matched: 60.00% (6,000 samples)"),
         ("add(", "Matched as plain text: 0.00% (0 samples)"),
     ],
 )
@@ -95,6 +100,43 @@ def test_search_gives_the_matched_share(show, pattern, status):
     page = show(STACKS)
     page.type("/", pattern)
     assert page.text(".flame-matched") == [status]
+
+
+@pytest.mark.parametrize("text", ["lambda$main$0", "[unknown_Java]", "f(int[])", "a+b", "(?i)F(I"])
+def test_text_that_occurs_matches_as_it_stands(show, text):
+    page = show({"a.B.lambda$main$0": 1, "[unknown_Java]": 1, "f(int[])": 1, "a+b": 1, "aab": 6})
+    page.type("/", text)
+    assert page.text(".flame-matched") == ["Matched: 10.00% (1 sample)"]
+
+
+@pytest.mark.parametrize("options", ["--reverse", "--minwidth=1", "--reverse --minwidth=5%"])
+def test_search_counts_what_is_not_drawn(show, options):
+    """Reversed, these stacks have more call paths than a graph may hold."""
+    callers = ";".join(f"c{i}" for i in range(60))
+    page = show({"hot": 7000, **{f"main;{callers};f{i}": 1 for i in range(3000)}}, *options.split())
+    page.type("/", "^main$")
+    assert page.text(".flame-matched") == ["Matched: 30.00% (3,000 samples)"]
+    page.type(Keys.ESCAPE, "/", "^f1..$")
+    assert page.text(".flame-matched") == ["Matched: 1.00% (100 samples)"]
+
+
+@pytest.mark.parametrize("options", [[], ["--reverse"]])
+def test_search_says_what_merged_frames_may_hide(show, options):
+    tail = ";".join("abcdefghijklmnopqrs")
+    page = show({"hot": 10000, **{f"f{i};{tail};g{i}": 1 for i in range(10000)}}, *options)
+    page.type("/", "hot")
+    status = r"Matched: 50.00% \(10,000 samples\), and up to [\d.]+% more in merged frames"
+    assert re.fullmatch(status, page.text(".flame-matched")[0])
+    page.hover("hot")
+    assert page.text(".flame-tip")[2] == "Self: 10,000 samples, 50.00%"
+
+
+def test_self_is_on_the_leaves_of_a_reversed_graph(show):
+    page = show({"main;work": 3, "other": 1}, "--reverse")
+    page.hover("work")
+    assert page.text(".flame-tip")[2] == "Self: 3 samples, 75.00%"
+    page.hover("main")
+    assert page.text(".flame-tip")[2] == "Self: 0 samples, 0.00%"
 
 
 def test_search_marks_matches_until_it_is_cleared(show):
@@ -148,22 +190,101 @@ def test_the_script_draws_what_the_file_holds(show, tmp_path, options):
     assert_draws_like(page, page.path)
 
 
-@pytest.mark.parametrize("threads", [[], ["--threads"]])
-def test_the_script_reverses_as_the_converter_does(show, stackmill, tmp_path, threads):
-    roots = [f"[worker tid={i}];" * len(threads) for i in (1, 2, 3)]
-    stacks = {roots[i % 3] + s: n for i, (s, n) in enumerate(random_stacks(6).items())}
-    stackmill(
-        "convert", write_stacks(tmp_path / "in.txt", stacks), *threads, "-o", tmp_path / "a.svg"
+@pytest.mark.parametrize("options", [[], ["--threads"], ["--baseline"]])
+def test_the_script_reverses_as_the_converter_does(show, tmp_path, options):
+    roots = [f"[worker tid={i}];" for i in (1, 2, 3)]
+    before, stacks = (
+        {roots[i % 3] + s: n for i, (s, n) in enumerate(random_stacks(seed).items())}
+        for seed in (5, 6)
     )
-    page = show(stacks, "--reverse", *threads)
-    table = re.search("<metadata[^>]*>(.*)</metadata>", (tmp_path / "a.svg").read_text(), re.S)[1]
-    page.browser.execute_script(
-        """const table = JSON.parse(arguments[0]);
-        const parents = table.up.map((distance, node) => node - distance);
-        new FlameGraph(document.documentElement).show({...table, parents, reverse: true});""",
-        table,
-    )
+    baseline = [write_stacks(tmp_path / "before.txt", before)] * (options == ["--baseline"])
+    page = show(stacks, "--reverse", *options, *baseline)
+    page.type("/", "x", Keys.BACKSPACE)
     assert_draws_like(page, page.path)
+
+
+@pytest.mark.parametrize("options", [[], ["--reverse"]])
+def test_the_script_folds_as_the_converter_does(show, stackmill, tmp_path, options):
+    page = show(random_stacks(7), *options)
+    folded = tmp_path / "folded.svg"
+    stackmill("convert", tmp_path / "stacks.txt", "--fold-libraries", *options, "-o", folded)
+    page.browser.find_element("css selector", "[type=checkbox]").click()
+    page.browser.refresh()
+    expected = sorted(box.title for box in boxes_of(folded) if box.width >= 7.5)
+    assert sorted(box["title"] for box in page.boxes()) == expected
+    assert expected != sorted(box.title for box in boxes_of(page.path) if box.width >= 7.5)
+
+
+def test_the_script_keeps_narrow_new_and_removed_siblings_apart(show, tmp_path):
+    before, after = (
+        {
+            **{f"main;same{i}": 400 for i in range(20)},
+            **{f"main;f{i:04};g": 1 for i in range(side, 4000, 2)},
+        }
+        for side in (0, 1)
+    )
+    page = show(after, "--baseline", write_stacks(tmp_path / "before.txt", before))
+    page.type("/", "x", Keys.BACKSPACE)
+    assert_draws_like(page, page.path)
+
+
+# Its labels would start 3,200 pixels down if every row were as high.
+HAIRY = {**{f"main;wide{i}": 100 for i in range(20)}, ";".join(f"h{i}" for i in range(200)): 20}
+ROOT_PLACE = """const box = document.querySelector('.flame-boxes rect').getBoundingClientRect();
+return [box.width / document.documentElement.clientWidth, box.bottom / innerHeight];"""
+
+
+@pytest.mark.parametrize("options", [[], ["--inverted"]])
+def test_low_rows_are_drawn_alike_and_can_be_clicked(show, options):
+    page = show({**HAIRY, "main;" + ";".join(f"k{i}" for i in range(40)): 30}, *options)
+    page.type("/", "x", Keys.BACKSPACE)
+    assert_draws_like(page, page.path)
+    click = "arguments[0].dispatchEvent(new MouseEvent('click', {bubbles: true}))"
+    page.browser.execute_script(click, page.box("h150")["group"])
+    assert page.browser.current_url.count(".") >= 150 and "h199" in page.text(".flame-boxes")
+
+
+@pytest.mark.parametrize("place", ["script", "no script", "jenkins"])
+def test_it_fills_the_window_and_shows_its_root_at_once(show, request, place):
+    if place == "no script":
+        request.getfixturevalue("scriptless_browser")
+    page = show(HAIRY, "--title=Night run", width=())
+    if place == "jenkins":
+        page.browser.get(request.getfixturevalue("jenkins") + page.path.name)
+    assert page.browser.title == "Night run"
+    try:
+        for width in (1800, 900):
+            page.browser.set_window_size(width, 1000)
+            if place != "script":
+                page.browser.refresh()
+            waiting.WebDriverWait(page.browser, 20, 0.05).until(
+                lambda browser: 0.95 < browser.execute_script(ROOT_PLACE)[0] < 1
+            )
+            assert page.browser.execute_script(ROOT_PLACE)[1] < 1
+    finally:
+        page.browser.set_window_size(1280, 1000)
+    if place == "jenkins":
+        assert all("script" in entry["message"] for entry in page.browser.get_log("browser"))
+
+
+def test_it_has_its_size_as_an_image(show, tmp_path):
+    page = show(STACKS, width=())
+    (tmp_path / "page.html").write_text("<img src=graph.svg>")
+    page.browser.get((tmp_path / "page.html").as_uri())
+    size = page.browser.find_element("css selector", "img").size
+    assert size["width"] >= 1200 and 100 < size["height"] < 300
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="poppler is not installed")
+@pytest.mark.parametrize("name", ["graph.svg", "report.html"])
+def test_printed_labels_can_be_read(show, stackmill, tmp_path, name):
+    page = show(HAIRY, width=())
+    stackmill("convert", tmp_path / "stacks.txt", "-o", tmp_path / "report.html")
+    page.browser.get((tmp_path / name).as_uri())
+    pdf = base64.b64decode(page.browser.execute_cdp_cmd("Page.printToPDF", {})["data"])
+    words = subprocess.run(["pdftotext", "-bbox", "-", "-"], input=pdf, capture_output=True).stdout
+    top, bottom = re.findall(rb'yMin="([\d.]+)" \S+ yMax="([\d.]+)">all<', words)[-1]
+    assert float(bottom) - float(top) > 8
 
 
 def test_names_run_nothing(show):

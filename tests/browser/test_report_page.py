@@ -226,6 +226,27 @@ def test_folded_rows_are_painted_when_needed(browser, stackmill, tmp_path, is_pr
     assert len(texts(browser, ".flame-boxes text")) == 61
 
 
+def test_libraries_fold_in_the_flame_graph(browser, stackmill, tmp_path):
+    log = Log().add("shop.Cart.add;java.util.HashMap.get").add("shop.Cart.add;io.netty.Pool.take")
+    path = log.save(tmp_path / "in.hpl")
+    show(browser, stackmill, tmp_path, path)
+    assert len(texts(browser, ".flame-boxes text")) == 4
+    click(browser, find(browser, "#fold-libraries"))
+    browser.refresh()
+    assert texts(browser, ".flame-boxes text") == ["all", "shop.Cart.add"]
+    show(browser, stackmill, tmp_path, path, "--fold-libraries")
+    assert methods(browser) == {"shop.Cart.add": (2, 2)}
+    assert not find(browser, "#fold-libraries").is_displayed()
+
+
+def test_a_native_library_is_no_package_and_highlighting_moves_focus(browser, stackmill, tmp_path):
+    (tmp_path / "in.txt").write_text("a.B.main;libc.so.6.memcpy 3\n")
+    show(browser, stackmill, tmp_path, tmp_path / "in.txt")
+    assert texts(browser, ".detail h3 .qualified span") == ["", "libc.so.6", ".memcpy"]
+    click(browser, browser.find_element("xpath", "//button[starts-with(., 'Highlight')]"))
+    assert browser.switch_to.active_element == find(browser, "#flame-graph [type=search]")
+
+
 def test_many_pauses_are_summed_by_bucket(browser, stackmill, tmp_path):
     (tmp_path / "gc.log").write_text(gc_log([(i / 100, 1 + i % 3) for i in range(1, 61_000)]))
     show(browser, stackmill, tmp_path, tmp_path / "gc.log", fragment="#from=100s&to=200s")

@@ -73,7 +73,8 @@ def test_boxes_have_flamegraph_pl_titles_and_true_widths(draw):
 def test_weight_is_conserved(draw, stackmill, tmp_path, seed, options):
     path = draw(random_stacks(seed), *options.split())
     stacks = stackmill.collapsed(tmp_path / "after.txt", *options.split())
-    assert stacks_in_table(table_of(path)) == stacks
+    forward = [option for option in options.split() if option != "--reverse"]
+    assert stacks_in_table(table_of(path)) == stackmill.collapsed(tmp_path / "after.txt", *forward)
     totals = Counter()
     for stack, count in stacks.items():
         frames = stack.split(";")
@@ -101,6 +102,8 @@ def test_weight_is_conserved(draw, stackmill, tmp_path, seed, options):
         ("org.shop.Cart.recalculate", 100, "recalculate"),
         ("org.shop.Cart.recalculateTotals", 100, "recalculat…"),
         ("ParallelScavengeHeap::collect", 100, "collect"),
+        ("libc.so.6.__lll_lock_wake", 150, "__lll_lock_wake"),
+        ("libjvm.so.Parse::do_call", 150, "Parse::do_call"),
         ("libjvm_with_long_name.so", 100, "libjvm_wit…"),
         ("例.注文サービス.処理する処理する", 100, "処理する処…"),
     ],
@@ -116,6 +119,21 @@ def test_colours_tell_kinds_apart_and_do_not_depend_on_the_profile(draw):
     assert len({first[name].fill for name in names}) == 4
     assert re.search("Application JDK .*Kernel Failed walk", texts_of(path))
     assert by_name(draw({"x;app.Cart.add": 1}))["app.Cart.add"].fill == first["app.Cart.add"].fill
+
+
+def test_packages_of_one_kind_have_shades_of_their_own(draw):
+    packages = "java.util java.lang java.io java.nio java.util.regex sun.nio.ch".split()
+    boxes = by_name(draw({f"{p}.{name}": 1 for p in packages for name in ("A.a", "B.b")}))
+    assert all(boxes[p + ".A.a"].fill == boxes[p + ".B.b"].fill for p in packages)
+    assert len({boxes[p + ".A.a"].fill for p in packages}) >= 5
+    assert "Application Library" in texts_of(draw({"app.A.a;io.netty.B.b": 1}))
+
+
+def test_rows_beyond_the_last_label_are_lower(draw):
+    boxes = boxes_of(draw({"wide": 995, ";".join(["hair"] * 100): 5}))
+    hairs = [box.y for box in boxes if box.name == "hair"]
+    assert len(set(hairs)) == 100 and hairs == sorted(hairs, reverse=True)
+    assert boxes[0].y < 300
 
 
 def test_the_heading_accounts_for_what_is_not_shown(draw):
@@ -255,6 +273,23 @@ def test_a_differential_graph_shows_every_side(draw):
     assert "Compares shares" in texts_of(path)
     assert png_size(draw(AFTER, baseline=BEFORE, ending="png"))[0] == 1200
     assert "2.00×" in pdf_text(draw(AFTER, baseline=BEFORE, ending="pdf"))
+
+
+def test_narrow_new_and_removed_siblings_do_not_cancel_out(draw):
+    before, after = (
+        {"main;same": 8000, **{f"main;f{i:04}": 1 for i in range(side, 4000, 2)}} for side in (0, 1)
+    )
+    wide = by_name(draw(AFTER, baseline=BEFORE))
+    removed, added = (b for b in boxes_of(draw(after, baseline=before)) if "narrow" in b.name)
+    assert (removed.fill, added.fill) == (wide["gone"].fill, wide["added"].fill)
+    assert removed.width == added.width == pytest.approx(118, abs=1)
+
+
+def test_self_is_on_the_leaves_of_a_reversed_differential_graph(draw):
+    root, *boxes = boxes_of(draw(AFTER, "--reverse", baseline=BEFORE))
+    for box in boxes:
+        _, total, own = box.title.split("\n")
+        assert own == (total.replace("Total", "Self") if box.y == root.y - 16 else "Self: none")
 
 
 def test_a_differential_graph_of_absolute_weights(draw):

@@ -17,7 +17,7 @@ sm_status sm_flame_embed_diff(sm_markup *markup, const sm_diff *diff,
  *
  *     const graph = new FlameGraph(svg, {onChange(state) {}});
  *     graph.show({names, categories, parents, symbols, kinds, self, unit, decimals, reverse});
- *     graph.setState({zoom, search});    graph.state;    graph.matched;    graph.resize(width);
+ *     graph.setState({zoom, search, fold});    graph.state;    graph.matched; graph.resize(width);
  *
  * `names` and `categories` go by symbol, and the other arrays by node, as in an sm_view. With
  * `reverse` the script merges from the leaves itself. A theme may restyle flame-ground, flame-ink,

@@ -3,14 +3,15 @@
 #define SM_WRITERS_FLAME_FLAME_H
 
 #include "render/flame/draw.h"
+#include "writers/flame/stacks.h"
 #include "writers/markup.h"
-#include "writers/writer.h"
 
 typedef struct sm_flame {
     sm_flame_tree tree;
     sm_flame_shape shape;
     sm_flame_layout layout;
     sm_flame_picture picture; /* it points into this struct */
+    bool fills_window;
     sm_arena arena;
 } sm_flame;
 
@@ -27,6 +28,6 @@ sm_status sm_flame_open_svg(sm_markup *markup, sm_flame *flame, sm_error *err);
 
 /* JSON for the script: how the graph looks (a FlameLook), and its tree (a FlameTable). */
 void sm_flame_add_look(sm_buffer *json, const sm_flame *flame);
-void sm_flame_add_table(sm_buffer *json, const sm_flame_tree *tree);
+void sm_flame_add_table(sm_buffer *json, const sm_flame_table *given);
 
 #endif

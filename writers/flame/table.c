@@ -51,6 +51,7 @@ void sm_flame_add_look(sm_buffer *json, const sm_flame *flame)
     json_t *look = sm_must(json_object());
     sm_json_set(look, "inverted", json_boolean(flame->picture.inverted));
     sm_json_set(look, "narrow", sm_json_real(flame->layout.narrow));
+    sm_json_set(look, "least", sm_json_real(flame->shape.narrow / flame->shape.width));
     sm_json_set(look, "omits", json_boolean(flame->shape.omits));
     sm_json_set(look, "maxRows", sm_json_int(flame->shape.max_rows));
     set_palette(look);
@@ -134,12 +135,16 @@ static json_t *scales_json(const sm_scale *scale)
     return scales;
 }
 
-void sm_flame_add_table(sm_buffer *json, const sm_flame_tree *tree)
+void sm_flame_add_table(sm_buffer *json, const sm_flame_table *given)
 {
+    const sm_flame_tree *tree = given->tree;
     const sm_flame_source *source = &tree->source;
     json_t *table = sm_must(json_object());
     sm_json_set(table, "unit", sm_json_text(source->view->metric->unit));
     sm_json_set(table, "decimals", sm_json_int(source->view->metric->decimals));
+    sm_json_set(table, "reverse", json_boolean(given->script_reverses));
+    sm_json_set(table, "isReversed", json_boolean(source->view->is_reversed));
+    sm_json_set(table, "hasThreadRoots", json_boolean(given->has_thread_roots));
     if (source->diff)
         sm_json_set(table, "scales", scales_json(&source->diff->scale));
     add_json(json, table);

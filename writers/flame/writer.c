@@ -17,14 +17,14 @@ extern const char sm_flame_standalone_js[];
 typedef sm_status page_format(const sm_canvas *canvas, sm_output *out, sm_error *err);
 
 typedef struct table {
-    const sm_flame_tree *tree;
+    sm_flame_table stacks;
     sm_buffer json;
 } table;
 
 static void *make_table(void *context)
 {
     table *made = context;
-    sm_flame_add_table(&made->json, made->tree);
+    sm_flame_add_table(&made->json, &made->stacks);
     return NULL;
 }
 
@@ -43,16 +43,26 @@ static void write_script(sm_markup *markup, sm_bytes table_json)
     sm_buffer_free(&code);
 }
 
-static sm_status as_svg(sm_flame *flame, sm_output *out, sm_error *err)
+static sm_status write_markup(sm_flame *flame, table *made, sm_output *out, sm_error *err)
 {
-    table made = {.tree = &flame->tree};
-    sm_task task = sm_task_start(make_table, &made, flame->tree.nodes.count > MANY_NODES);
+    sm_task task = sm_task_start(make_table, made, made->stacks.tree->nodes.count > MANY_NODES);
     sm_markup *markup = sm_markup_xml(out);
     const sm_status status = sm_flame_open_svg(markup, flame, err);
     sm_task_wait(&task);
     if (status == SM_OK)
-        write_script(markup, sm_buffer_bytes(&made.json));
+        write_script(markup, sm_buffer_bytes(&made->json));
     sm_markup_finish(markup);
+    return status;
+}
+
+static sm_status as_svg(sm_flame *flame, const sm_job *job, sm_output *out, sm_error *err)
+{
+    table made = {0};
+    flame->fills_window = !job->picture.keeps_width;
+    sm_status status = sm_flame_table_init(&made.stacks, job, &flame->tree, err);
+    if (status == SM_OK)
+        status = write_markup(flame, &made, out, err);
+    sm_flame_table_free(&made.stacks);
     sm_buffer_free(&made.json);
     return status;
 }
@@ -70,25 +80,19 @@ static sm_status as_page(sm_flame *flame, page_format *write, sm_output *out, sm
 static sm_status write_flame(const sm_job *job, page_format *format, uint32_t max_rows,
                              sm_output *out, sm_error *err)
 {
-    sm_view view = {0};
-    sm_diff diff = {0};
-    const bool compares = job->baseline.profile != NULL;
-    sm_status status = compares
-                           ? sm_diff_build(&diff, job->profile, &job->baseline, &job->query, err)
-                           : sm_view_build(&view, job->profile, &job->query, err);
+    sm_flame_stacks stacks;
+    sm_status status = sm_flame_stacks_build(&stacks, job, &job->query, err);
     if (status == SM_OK) {
-        const sm_flame_source source = {compares ? &diff.after : &view, compares ? &diff : NULL};
         sm_flame flame;
-        sm_flame_init(&flame, source, &job->picture, max_rows);
+        sm_flame_init(&flame, stacks.source, &job->picture, max_rows);
         /* One deep hair of a stack would make a page that is mostly empty. */
         if (format && !flame.shape.omits)
             sm_flame_trim(&flame.layout, flame.shape.width / 100);
         sm_flame_describe(&flame, job);
-        status = format ? as_page(&flame, format, out, err) : as_svg(&flame, out, err);
+        status = format ? as_page(&flame, format, out, err) : as_svg(&flame, job, out, err);
         sm_flame_free(&flame);
     }
-    sm_diff_free(&diff);
-    sm_view_free(&view);
+    sm_flame_stacks_free(&stacks);
     return status;
 }
 

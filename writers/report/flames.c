@@ -38,10 +38,16 @@ static void write_table(sm_page *page, const sm_diff *diff, const sm_picture_opt
 {
     sm_flame flame;
     sm_flame_init(&flame, (sm_flame_source){&diff->after, diff}, picture, 1);
-    sm_buffer table = {0};
-    sm_flame_add_table(&table, &flame.tree);
-    sm_page_write_json(page, "difference-data", sm_buffer_bytes(&table));
-    sm_buffer_free(&table);
+    sm_flame_table table = {0};
+    sm_buffer json = {0};
+    if (page->status == SM_OK)
+        page->status = sm_flame_table_init(&table, page->job, &flame.tree, page->err);
+    if (page->status == SM_OK) {
+        sm_flame_add_table(&json, &table);
+        sm_page_write_json(page, "difference-data", sm_buffer_bytes(&json));
+    }
+    sm_buffer_free(&json);
+    sm_flame_table_free(&table);
     sm_flame_free(&flame);
 }
 

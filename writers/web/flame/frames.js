@@ -1,7 +1,18 @@
 /* The frames of a flame graph. They are made only when they are wide enough to be looked into. */
 /* global FlameLabels */
-/* exported FlameFrame, FlameTree */
+/* exported FLAME_CATEGORY, FlameFrame, FlameTree */
 'use strict';
+
+/** Of sm_category, in model/names/categories.h. */
+const FLAME_CATEGORY = {
+    application: 1,
+    library: 2,
+    jdk: 3,
+    marker: 7,
+    failed: 8,
+    thread: 9,
+    merged: 10
+};
 
 /**
  * A call tree and its weights. Node 0 is the root, and parents come before their children.
@@ -17,7 +28,10 @@
  * @property {FlameScales} [scales] what makes the two sides comparable; by default, percentages
  * @property {string} unit
  * @property {number} [decimals] weights count tenths, hundredths and so on of the unit
- * @property {boolean} [reverse] merge from the leaves; a thread stays the root
+ * @property {boolean} [reverse] merge from the leaves
+ * @property {boolean} [isReversed] the tree is merged from the leaves already
+ * @property {boolean} [hasThreadRoots] a thread stays the root of a reversed stack
+ * @property {number} [mergedSymbol] it stands for frames that were left out
  */
 
 /** @typedef {{unit: string, decimals?: number}} FlameUnit */
@@ -65,13 +79,17 @@ class FlameFrame {
         this.selfBefore += part.selfBefore;
         this.totalBefore += part.totalBefore;
     }
+
+    /** In a differential graph: -1 if it was removed, 1 if it is new, and else 0. */
+    get fate() {
+        return Number(!this.totalBefore) - Number(!this.total);
+    }
 }
 
 /** What follows from a call tree whatever its weights, and so is kept when only they change. */
 class FlameShape {
     /** @param {FlameData} data */
     constructor(data) {
-        const THREAD = 9;
         const {parents, symbols, categories} = this.data = data;
         const count = parents.length;
         const firstChild = this.firstChild = new Int32Array(count);
@@ -86,7 +104,8 @@ class FlameShape {
         this.nodesByCategory = [];
         for (let node = 1; node < count; node++) {
             const category = categories[symbols[node]];
-            const isThread = parents[node] === 0 && category === THREAD;
+            const isThread =
+                data.hasThreadRoots && parents[node] === 0 && category === FLAME_CATEGORY.thread;
             this.threads[node] = isThread ? node : this.threads[parents[node]];
             if (!this.nodesByCategory[category]) this.nodesByCategory[category] = [];
             this.nodesByCategory[category].push(node);
@@ -176,6 +195,12 @@ class FlameTree {
         frame.total = this.totals[node];
         frame.selfBefore = this.data.before?.[node] ?? 0;
         frame.totalBefore = this.totalsBefore?.[node] ?? 0;
+        const thread = this.shape.threads[node];
+        if (this.data.isReversed && parent && node !== thread) {
+            const isLeaf = parent.node === thread;
+            frame.self = isLeaf ? frame.total : 0;
+            frame.selfBefore = isLeaf ? frame.totalBefore : 0;
+        }
         return frame;
     }
 
@@ -227,7 +252,7 @@ class FlameTree {
             child.size += ownSizes[leaf];
             child.total += self[leaf];
             child.totalBefore += before ? before[leaf] : 0;
-            if (this.after(leaf, node) === 0) {
+            if (node === leaf) {
                 child.self += self[leaf];
                 child.selfBefore += before ? before[leaf] : 0;
             }
@@ -329,21 +354,30 @@ class FlameTree {
     }
 
     /**
-     * The weight of the stacks that hold a matching frame, each counted once.
+     * The weight of the stacks that hold a matching frame, each counted once, and of the others
+     * that have lost frames and so might.
      * @param {Uint8Array} matches by symbol
      */
     weigh(matches) {
-        const {parents, symbols, self, before} = this.data;
-        const isHeld = new Uint8Array(parents.length);
+        const {parents, symbols, categories, self, before, mergedSymbol} = this.data;
+        const [MATCHED, MERGED] = [1, 2];
+        const marks = matches.map(
+            (isMatch, symbol) => isMatch |
+                (symbol === mergedSymbol || categories[symbol] === FLAME_CATEGORY.merged ? MERGED :
+                                                                                           0));
+        const held = new Uint8Array(parents.length);
         const sum = new FlameFrame(null, -1);
+        let unknown = 0;
         for (let node = 1; node < parents.length; node++) {
-            isHeld[node] = isHeld[parents[node]] | matches[symbols[node]];
-            if (isHeld[node]) {
+            held[node] = held[parents[node]] | marks[symbols[node]];
+            if (held[node] & MATCHED) {
                 sum.total += self[node];
                 sum.totalBefore += before ? before[node] : 0;
+            } else if (held[node]) {
+                unknown += self[node];
             }
         }
-        return sum;
+        return {sum, unknown};
     }
 
     /**

@@ -1,13 +1,15 @@
 /* An interactive flame graph: tooltips, zoom, search and keys, on an element that stackmill wrote.
  */
-/* global FLAME, flameElement, FlameLabels, FlameLayout, FlamePainter, FlameTooltip, FlameTree */
+/* global FLAME, flameElement, FlameFolding, FlameLayout, FlamePainter, flameSearch */
+/* global FlameTooltip, FlameTree */
 /* exported FlameGraph */
 'use strict';
 
 /**
  * @typedef {object} FlameState
  * @property {number[]} zoom the symbols that lead from the root to the frame that fills the width
- * @property {string} search a regular expression; "(?i)" before it ignores case
+ * @property {string} search see search.js
+ * @property {boolean} fold libraries into their application caller
  */
 
 /**
@@ -37,9 +39,13 @@ class FlameGraph {
         /** Rows that start further down are not painted. */
         this.paintedHeight = Infinity;
         /** @type {FlameState} */
-        this.state = {zoom: [], search: ''};
+        this.state = {zoom: [], search: '', fold: false};
         /** @type {?number} the part of the weight, from 0 to 1, that the search matches */
         this.matched = null;
+        /** @type {?FlameData} as it was given */
+        this.data = null;
+        /** @type {?FlameFolding} */
+        this.folding = null;
         /** @type {?FlameTree} */
         this.tree = null;
         /** @type {?FlamePainter} */
@@ -76,16 +82,26 @@ class FlameGraph {
 
     /** @param {FlameData} data */
     show(data) {
-        const isDrawn = this.options.isDrawn && !this.tree;
-        this.tree = new FlameTree(data, this.tree?.shape);
+        const {zoom, search, fold} = this.state;
+        const isDrawn = this.options.isDrawn && !this.tree && !fold &&
+            this.width === Number(this.svg.getAttribute('width'));
+        if (fold && this.folding?.data.parents !== data.parents)
+            this.folding = new FlameFolding(data);
+        const shown = fold && this.folding && !data.isReversed ? this.folding.apply(data) : data;
+        this.data = data;
+        this.tree = new FlameTree(shown, this.tree?.shape);
         if (!isDrawn) this.drawLegend();
-        this.draw(isDrawn && this.state.zoom.length === 0 && !this.state.search);
+        this.draw(isDrawn && zoom.length === 0 && !search);
     }
 
     /** @param {Partial<FlameState>} state */
     setState(state) {
+        const wasFolded = this.state.fold;
         this.state = {...this.state, ...state};
-        this.draw();
+        if (this.data && this.state.fold !== wasFolded)
+            this.show(this.data);
+        else
+            this.draw();
     }
 
     /** @param {number} width in pixels */
@@ -117,41 +133,18 @@ class FlameGraph {
         if (!tree) return;
         const zoomed = tree.find(this.state.zoom);
         const layout = new FlameLayout(tree, zoomed, width - 2 * FLAME.margin, this.look);
-        const search = this.search(tree);
+        const search = this.state.search ? flameSearch(tree, this.state.search) : null;
+        this.matched = search?.share ?? null;
         this.select(null);
-        this.painter = new FlamePainter(layout, this.top, search.matches);
+        this.painter = new FlamePainter(layout, this.top, search?.matches ?? null);
         if (!keepsBoxes) this.painter.paint(this.boxes, this.paintedHeight);
-        const height = this.top + layout.rows * FLAME.row + FLAME.margin;
+        const height = Math.ceil(this.top + layout.height) + FLAME.margin;
         for (const element of [this.svg, this.ground]) {
             element.setAttribute('width', String(width));
             element.setAttribute('height', String(height));
         }
         this.svg.setAttribute('viewBox', `0 0 ${width} ${height}`);
-        this.drawStatus(zoomed, search.text);
-    }
-
-    /** @param {FlameTree} tree */
-    search(tree) {
-        const {search} = this.state;
-        this.matched = null;
-        if (!search) return {matches: null, text: ''};
-        let isValid = true;
-        let test = (/** @type {string} */ name) => name.includes(search);
-        try {
-            const pattern =
-                search.startsWith('(?i)') ? RegExp(search.slice(4), 'i') : RegExp(search);
-            test = (name) => pattern.test(name);
-        } catch {
-            isValid = false;
-        }
-        const matches = Uint8Array.from(tree.data.names, (name) => Number(test(name)));
-        const sum = tree.weigh(matches);
-        this.matched = tree.percent(sum.total) / 100;
-        const share = `${FlameLabels.fixed(tree.percent(sum.total))}% (${
-            FlameLabels.rounded(sum.total, tree.data)})`;
-        const amount =
-            tree.data.before ? FlameLabels.changes(tree, sum)[0].replace('Total: ', '') : share;
-        return {matches, text: `Matched${isValid ? '' : ' as plain text'}: ${amount}`};
+        this.drawStatus(zoomed, search?.text ?? '');
     }
 
     /**
@@ -219,10 +212,10 @@ class FlameGraph {
         // A click that a program or a screen reader made has no place of its own.
         if (event.detail === 0 && event.type === 'click' && this.boxes.contains(target)) {
             const rect = target.closest('g')?.querySelector('rect')?.getBBox();
-            [x, y] = rect ? [rect.x + rect.width / 2, rect.y + 1] : [x, y];
+            [x, y] = rect ? [rect.x + rect.width / 2, rect.y + rect.height / 2] : [x, y];
         }
-        const line = Math.floor((y - this.top) / FLAME.row);
-        return layout.boxAt(this.look.inverted ? line : layout.rows - 1 - line, x - FLAME.margin);
+        const distance = this.look.inverted ? y - this.top : this.top + layout.height - y;
+        return layout.boxAt(distance, x - FLAME.margin);
     }
 
     /** @param {MouseEvent} event */

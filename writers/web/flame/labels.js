@@ -38,6 +38,14 @@ const FlameLabels = (() => {
     }
 
     /**
+     * The length of "libc.so.6." in "libc.so.6.memcpy", or 0.
+     * @param {string} name
+     */
+    function libraryLength(name) {
+        return /^[^.]*\.(\d[^.]*\.)*(so|dll|dylib)\.(\d[^.]*(\.|$))*/.exec(name)?.[0].length ?? 0;
+    }
+
+    /**
      * Offsets in `package.Class.method(parameters)`. Those of parts that it lacks are 0.
      * @param {string} name
      */
@@ -51,17 +59,21 @@ const FlameLabels = (() => {
         let owner = lastPart(prefix, true);
         if (owner > 0 && /\d/.test(prefix.charAt(owner)))
             owner = lastPart(prefix.slice(0, owner - 1), true);
+        owner = Math.max(owner, libraryLength(name.slice(0, method)));
         return {owner, method, end: qualified.length};
     }
 
     /**
-     * A number that the methods of one class share.
+     * A number that the methods of a Java package share, or else those of a class.
      * @param {string} name
+     * @param {boolean} isJava
      */
-    function hash(name) {
+    function hash(name, isJava) {
         const {owner, method, end} = split(name);
+        const [first, last] =
+            isJava && owner > 0 ? [0, owner] : [owner, method > owner ? method : end];
         let value = 2166136261;
-        for (let i = owner; i < (method || end); i++) {
+        for (let i = first; i < last; i++) {
             const code = name.charCodeAt(i);
             if (code >= 32 && code < 127) value = Math.imul(value ^ code, 16777619);
         }
@@ -231,5 +243,18 @@ const FlameLabels = (() => {
         ];
     }
 
-    return {printable, hash, columns, cut, label, exact, rounded, fixed, ratio, title, changes};
+    return {
+        printable,
+        libraryLength,
+        hash,
+        columns,
+        cut,
+        label,
+        exact,
+        rounded,
+        fixed,
+        ratio,
+        title,
+        changes
+    };
 })();

@@ -1,5 +1,5 @@
 /* Where a flame graph's boxes go, as in render/flame/layout.c, but for any zoom. */
-/* global FlameFrame */
+/* global FLAME, FLAME_CATEGORY, FlameFrame */
 /* exported FlameLayout */
 'use strict';
 
@@ -46,6 +46,11 @@ class FlameLayout {
         this.gaps = [];
         this.cutGaps();
         this.rows = this.row(this.depths - 1) + 1;
+        /** The rows after these are lower. */
+        this.fullRows = this.rows;
+        this.lowHeight = FLAME.row;
+        this.lowerRows();
+        this.height = this.heightOf(this.rows);
     }
 
     /**
@@ -53,21 +58,41 @@ class FlameLayout {
      * @param {FlameBox[]} level
      */
     placeChildren(parent, level) {
-        const MERGED = this.look.categories.length - 1;
+        // With --minwidth, every frame that is not left out has a box, as far as one could be seen.
+        const narrow = this.look.omits ? 0.05 : this.look.narrow;
+        const children = this.tree.children(parent.frame);
+        const isNarrow = (/** @type {FlameFrame} */ frame) => frame.size * this.scale < narrow;
+        const shown = this.look.omits ? children.filter((frame) => !this.omits(frame)) : children;
         let x = parent.x;
-        for (const frame of this.tree.children(parent.frame)) {
-            const width = frame.size * this.scale;
-            const box = {frame, narrow: [], x, width};
-            x += width;
-            if (this.look.omits) {
-                const isMerged = this.tree.data.categories[frame.symbol] === MERGED;
-                if (!isMerged && width >= this.look.narrow * (1 - 1e-9)) level.push(box);
-            } else if (width >= this.look.narrow) {
-                level.push(box);
-            } else {
+        for (const frame of this.tree.data.before ? FlameLayout.byFate(shown, isNarrow) : shown) {
+            const box = {frame, narrow: [], x, width: frame.size * this.scale};
+            x += box.width;
+            if (isNarrow(frame))
                 this.addNarrow(box, level);
-            }
+            else
+                level.push(box);
         }
+    }
+
+    /** @param {FlameFrame} frame */
+    omits({symbol, size}) {
+        return this.tree.data.categories[symbol] === FLAME_CATEGORY.merged ||
+            size < this.tree.root.size * this.look.least * (1 - 1e-9);
+    }
+
+    /**
+     * Sorts each run of narrow siblings, so that new and removed ones do not share a box.
+     * @param {FlameFrame[]} siblings
+     * @param {(frame: FlameFrame) => boolean} isNarrow
+     */
+    static byFate(siblings, isNarrow) {
+        /** @type {FlameFrame[][]} */
+        const runs = [];
+        siblings.forEach((frame, i) => {
+            if (i === 0 || !isNarrow(frame) || !isNarrow(siblings[i - 1])) runs.push([]);
+            runs[runs.length - 1].push(frame);
+        });
+        return runs.flatMap((run) => run.sort((a, b) => a.fate - b.fate));
     }
 
     /**
@@ -85,16 +110,17 @@ class FlameLayout {
     }
 
     /**
-     * A level as it is drawn: narrow siblings that touch share a box.
+     * A level as it is drawn: narrow siblings that touch share a box, if they share their fate.
      * @param {FlameBox[]} level
      */
-    static joined(level) {
+    joined(level) {
         /** @type {FlameBox[]} */
         const boxes = [];
         for (const box of level) {
             const {frame, narrow} = box;
             let run = boxes[boxes.length - 1];
-            if (!narrow.length || !run?.narrow.length || run.frame.parent !== frame.parent) {
+            if (!narrow.length || !run?.narrow.length || run.frame.parent !== frame.parent ||
+                (this.tree.data.before && run.frame.fate !== frame.fate)) {
                 boxes.push(box);
                 continue;
             }
@@ -133,6 +159,30 @@ class FlameLayout {
         for (const {start, size} of this.gaps) this.levels.fill([], start, start + size);
     }
 
+    /** Lowers the rows beyond the last label, if they are many. */
+    lowerRows() {
+        const [MANY, HEIGHT] = [16, 128];
+        /** @type {(box: FlameBox) => boolean} */
+        const hasLabel = ({narrow, width}) => narrow.length === 0 && width >= FLAME.leastLabelled;
+        let last = this.levels.length - 1;
+        while (last > 0 && !this.levels[last].some(hasLabel)) last--;
+        const fullRows = this.row(Math.max(last, ...this.gaps.map(({start}) => start))) + 1;
+        const rows = this.rows - fullRows;
+        if (rows <= MANY) return;
+        const step = rows <= HEIGHT ? 1 : 1 / 32;
+        this.fullRows = fullRows;
+        this.lowHeight = step * Math.max(1, Math.floor(HEIGHT / step / rows));
+    }
+
+    /**
+     * The height of the first rows.
+     * @param {number} rows
+     */
+    heightOf(rows) {
+        const full = Math.min(rows, this.fullRows);
+        return full * FLAME.row + (rows - full) * this.lowHeight;
+    }
+
     /**
      * The row of a depth, counted from the root's.
      * @param {number} depth
@@ -145,11 +195,12 @@ class FlameLayout {
     }
 
     /**
-     * @param {number} row
+     * @param {number} distance in pixels, from the edge at which the root is
      * @param {number} x
      */
-    boxAt(row, x) {
-        let depth = row;
+    boxAt(distance, x) {
+        const full = Math.min(distance, this.fullRows * FLAME.row);
+        let depth = Math.floor(full / FLAME.row + (distance - full) / this.lowHeight);
         for (const {start, size} of this.gaps) depth += depth > start ? size - 1 : 0;
         return this.levels[depth]?.find((box) => x >= box.x && x < box.x + box.width) ?? null;
     }

@@ -1,5 +1,5 @@
 /* A flame graph's SVG elements, as in render/flame/draw.c and heading.c. */
-/* global FlameLabels, FlameLayout */
+/* global FLAME_CATEGORY, FlameLabels */
 /* exported FLAME, flameElement, FlamePainter */
 'use strict';
 
@@ -8,7 +8,8 @@
  * @typedef {object} FlameLook
  * @property {boolean} inverted
  * @property {number} narrow pixels below which frames are merged with their neighbours
- * @property {boolean} omits they are left out instead
+ * @property {boolean} omits frames are left out instead,
+ * @property {number} least if they are a smaller part of the whole than this
  * @property {number} maxRows
  * @property {{name: string, shades: string[]}[]} categories
  * @property {{name: string, least: number, fill: string, ink: string}[]} grades
@@ -22,7 +23,9 @@ const FLAME = {
     row: 16,
     baseline: 11.5,
     column: 11 * 0.61,
+    leastLabelled: 26.2,
     controls: 30,
+    paper: 720,  // the width within the margins of A4
     match: '#ee6fe0',
     sans: {'font-family': 'system-ui,\'Segoe UI\',Helvetica,Arial,sans-serif', 'font-size': 12},
 };
@@ -72,7 +75,7 @@ class FlamePainter {
         const used = look.categories.map((_, i, all) => (i + 1) % all.length)
                          .filter((i) => tree.hasCategory(i))
                          .map((i) => look.categories[i])
-                         .map(({name, shades}) => ({name, fill: shades[shades.length / 2]}));
+                         .map(({name, shades}) => ({name, fill: shades[shades.length >> 1]}));
         const font = {...FLAME.sans, class: 'flame-faint', fill: look.faint};
         let x = FLAME.margin;
         group.textContent = '';
@@ -89,15 +92,29 @@ class FlamePainter {
 
     /** @param {number} depth */
     y(depth) {
-        const row = this.layout.row(depth);
-        return this.top + FLAME.row * (this.look.inverted ? row : this.layout.rows - 1 - row);
+        const {layout} = this;
+        const row = layout.row(depth);
+        if (this.look.inverted) return this.top + layout.heightOf(row);
+        return this.top + layout.height - layout.heightOf(row + 1);
+    }
+
+    /**
+     * Of a box. Low rows have no gap between them.
+     * @param {number} depth
+     */
+    height(depth) {
+        const {layout} = this;
+        return layout.row(depth) < layout.fullRows ? FLAME.row - 1 : layout.lowHeight;
+    }
+
+    /** @param {FlameFrame} frame */
+    categoryOf(frame) {
+        return frame.parent ? this.tree.data.categories[frame.symbol] : FLAME_CATEGORY.marker;
     }
 
     /** @param {FlameFrame} frame */
     category(frame) {
-        const MARKER = 7;
-        return this.look
-            .categories[frame.parent ? this.tree.data.categories[frame.symbol] : MARKER];
+        return this.look.categories[this.categoryOf(frame)];
     }
 
     /**
@@ -106,7 +123,7 @@ class FlamePainter {
      */
     step(frame) {
         const middle = this.look.grades.length >> 1;
-        if (!frame.total !== !frame.totalBefore) return frame.total ? middle : -middle;
+        if (frame.fate !== 0) return frame.fate * middle;
         const change = this.tree.change(frame);
         const rises = this.look.grades.slice(middle + 1, -1);
         return Math.sign(change) *
@@ -129,7 +146,10 @@ class FlamePainter {
         let colours = this.colourOfSymbol.get(widest.symbol);
         if (!colours) {
             const {shades} = this.category(widest);
-            colours = {fill: shades[FlameLabels.hash(this.tree.name(widest)) % shades.length], ink};
+            const {application, library, jdk} = FLAME_CATEGORY;
+            const isJava = [application, library, jdk].includes(this.categoryOf(widest));
+            const hash = FlameLabels.hash(this.tree.name(widest), isJava);
+            colours = {fill: shades[hash % shades.length], ink};
             this.colourOfSymbol.set(widest.symbol, colours);
         }
         return colours;
@@ -154,15 +174,16 @@ class FlamePainter {
     paintSpire({frame, x, symbols}) {
         const {grades} = this.look;
         const {shades} = this.category(frame);
-        const fill =
-            this.tree.data.before ? grades[grades.length >> 1].fill : shades[shades.length / 2];
-        const [foot, tip] = [this.y(frame.depth + 1), this.y(frame.depth + symbols.length)];
-        const height = Math.abs(foot - tip) + FLAME.row - 1;
-        this.addToPath(`${fill} 0.6`, FLAME.margin + x, Math.min(foot, tip), 1, height);
+        const fill = this.tree.data.before ? grades[(grades.length >> 1) * (frame.fate + 1)].fill :
+                                             shades[shades.length >> 1];
+        const [foot, tip] = [frame.depth + 1, frame.depth + symbols.length];
+        const [upper, lower] = this.look.inverted ? [foot, tip] : [tip, foot];
+        const height = this.y(lower) + this.height(lower) - this.y(upper);
+        this.addToPath(`${fill} 0.6`, FLAME.margin + x, this.y(upper), 1, height);
         symbols.forEach((symbol, i) => {
             if (this.matches?.[symbol]) {
-                const y = this.y(frame.depth + 1 + i);
-                this.addToPath(`${FLAME.match} 1`, FLAME.margin + x, y, 1, FLAME.row - 1);
+                const [y, height] = [this.y(foot + i), this.height(foot + i)];
+                this.addToPath(`${FLAME.match} 1`, FLAME.margin + x, y, 1, height);
             }
         });
     }
@@ -173,8 +194,8 @@ class FlamePainter {
      * @param {string} ink
      */
     paintLabel(group, {frame, x, width}, ink) {
+        if (width < FLAME.leastLabelled) return;
         let room = Math.floor((width - 6) / FLAME.column);
-        if (room < 3) return;
         const {before, after} = this.tree.scales;
         const COLUMNS_BEFORE_RATIO = 18;
         const name = this.tree.name(frame);
@@ -201,16 +222,17 @@ class FlamePainter {
         const {fill, ink} = this.colours(box);
         const [x, y] = [FLAME.margin + box.x, this.y(box.frame.depth)];
         const width = box.width - Math.min(0.5, box.width / 8);
+        const height = this.height(box.frame.depth);
         const isPale = box.narrow.length > 0 ||
             (box.frame.depth < this.layout.zoomed.depth && ink === this.look.ink);
         const opacity = isPale && fill !== FLAME.match ? 0.6 : 1;
         if (box.width < LEAST_ELEMENT_WIDTH) {
-            this.addToPath(`${fill} ${opacity}`, x, y, width, FLAME.row - 1);
+            this.addToPath(`${fill} ${opacity}`, x, y, width, height);
             return;
         }
         const group = flameElement(parent, 'g');
         flameElement(group, 'title', {}, FlameLabels.title(this.tree, box.frame));
-        const rect = flameElement(group, 'rect', {x, y, width, height: FLAME.row - 1, fill});
+        const rect = flameElement(group, 'rect', {x, y, width, height, fill});
         if (opacity < 1) rect.setAttribute('fill-opacity', String(opacity));
         if (box.narrow.length === 0) this.paintLabel(group, box, ink);
     }
@@ -226,7 +248,7 @@ class FlamePainter {
         for (const spire of this.layout.spires)
             if (this.y(spire.frame.depth + 1) <= height) this.paintSpire(spire);
         for (const level of this.layout.levels.filter((_, depth) => this.y(depth) <= height))
-            FlameLayout.joined(level).forEach((box) => this.paintBox(parent, box));
+            this.layout.joined(level).forEach((box) => this.paintBox(parent, box));
         const isMatch = (/** @type {string} */ paint) => Number(paint.startsWith(FLAME.match));
         for (const [paint, parts] of [...this.paths].sort(([a], [b]) => isMatch(a) - isMatch(b))) {
             const [fill, opacity] = paint.split(' ');

@@ -69,7 +69,7 @@ class FlameTooltip {
             x: FLAME.margin + box.x,
             y: painter.y(box.frame.depth) - 0.5,
             width: Math.max(box.width, 1),
-            height: FLAME.row,
+            height: painter.height(box.frame.depth) + 1,
             fill: 'none',
             stroke: ink,
             'stroke-width': 1.5

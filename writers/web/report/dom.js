@@ -96,7 +96,8 @@ const Dom = {
      * @param {string} name
      */
     name(name) {
-        const prefix = /^(?:[a-z_][\w$]*\.)+(?=[^.]+\.[^.])/.exec(name)?.[0] ?? '';
+        const qualifier = /^(?:[a-z_][\w$]*\.)+(?=[^.]+\.[^.])/.exec(name)?.[0] ?? '';
+        const prefix = FlameLabels.libraryLength(name) > 0 ? '' : qualifier;
         const method = Math.max(name.split('(')[0].lastIndexOf('.'), prefix.length);
         const parts = [prefix, name.slice(prefix.length, method), name.slice(method)];
         return Dom.make(

@@ -1,5 +1,5 @@
 /* The page's flame graphs: the SVG file's own script, with the page's controls and data. */
-/* global Dom, FlameGraph */
+/* global Dom, FLAME, FlameFolding, FlameGraph */
 /* exported startDifference, startFlameGraph */
 'use strict';
 
@@ -23,10 +23,17 @@ class FoldedFlameGraph extends FlameGraph {
         // Keys can lead to any row.
         holder.addEventListener(
             'keydown', ({key}) => /^(Arrow|n$|N$)/.test(key) && this.fold(false), true);
-        addEventListener('beforeprint', () => this.paintDownTo(Infinity));
-        addEventListener('resize', () => {
+        const fit = () => {
+            if (matchMedia('print').matches) return;
             if (Math.abs(this.width - holder.clientWidth) > 1) this.resize(holder.clientWidth);
             this.fold(this.isFolded);
+        };
+        addEventListener('resize', fit);
+        addEventListener('afterprint', fit);
+        // A graph that is laid out for the paper keeps its labels' size.
+        addEventListener('beforeprint', () => {
+            this.paintedHeight = Infinity;
+            this.resize(FLAME.paper);
         });
     }
 
@@ -58,17 +65,16 @@ class FoldedFlameGraph extends FlameGraph {
 
     /**
      * Draws only if something changed.
-     * @param {string} zoom
-     * @param {string} search
+     * @param {{zoom: string, search: string, fold: string}} choices
      * @param {?FlameData} data null to keep the present data
      */
-    update(zoom, search, data) {
-        const state = {zoom: zoom ? zoom.split('.').map(Number) : [], search};
+    update({zoom, search, fold}, data) {
+        const state = {zoom: zoom ? zoom.split('.').map(Number) : [], search, fold: fold === '1'};
         if (data) {
             if (this.isFolded) this.paintedHeight = FOLDED_HEIGHT;
             this.state = state;
             this.show(data);
-        } else if (zoom !== this.state.zoom.join('.') || search !== this.state.search) {
+        } else if (JSON.stringify(state) !== JSON.stringify(this.state)) {
             this.setState(state);
         }
         this.fold(this.isFolded);
@@ -83,25 +89,31 @@ function startFlameGraph(state, section) {
     const about = /** @type {HTMLElement} */ (section.querySelector('.about'));
     const graph = new FoldedFlameGraph(section, (zoom) => state.choose({zoom}));
     const search =
-        Dom.search('Highlight by regular expression', (search) => state.choose({search}));
+        Dom.search('Highlight by text or regular expression', (search) => state.choose({search}));
     const box = Dom.make('input', {type: 'checkbox'});
     box.onchange = () => state.choose({
         reverse: box.checked === state.data.reverse ? '' : String(Number(box.checked)),
         zoom: '',
     });
     const label = Dom.make('label', {}, box, 'Reverse: start from the leaves');
-    about.after(Dom.make('div', {className: 'controls'}, search, label));
+    const foldBox = Dom.make('input', {type: 'checkbox', id: 'fold-libraries'});
+    foldBox.onchange = () => state.choose({fold: foldBox.checked ? '1' : '', zoom: ''});
+    const foldLabel = Dom.make('label', {}, foldBox, 'Fold JDK and libraries into their callers');
+    about.after(Dom.make('div', {className: 'controls'}, search, label, foldLabel));
     state.listeners.push(() => {
         const {metric, sums: {self, totals}, choices} = state;
         const {table: {names, unit, decimals}, categories, parents, symbols, kinds} = metric;
         const reverse = choices.reverse ? choices.reverse === '1' : state.data.reverse;
-        const isShown = graph.tree?.data.self === self && graph.tree.data.reverse === reverse;
-        const data =
-            {names, categories, parents, symbols, kinds, self, totals, unit, decimals, reverse};
+        const isShown = graph.data?.self === self && graph.data.reverse === reverse;
+        const mergedSymbol = metric.table.isMerged ? names.lastIndexOf('[merged]') : -1;
+        const tree = {names, categories, parents, symbols, kinds, mergedSymbol};
+        const data = {...tree, self, totals, unit, decimals, reverse};
+        if (graph.data?.parents !== parents) foldLabel.hidden = !FlameFolding.isPossible(data);
+        foldBox.checked = choices.fold === '1';
         box.checked = reverse;
         search.value = choices.search;
         about.textContent = state.scopeWords;
-        graph.update(choices.zoom, choices.search, isShown ? null : data);
+        graph.update(choices, isShown ? null : data);
     });
 }
 
@@ -114,5 +126,8 @@ function startDifference(state, section) {
     const table = JSON.parse(document.getElementById('difference-data')?.textContent ?? '');
     const data = {...table, parents: table.up.map((distance, node) => node - distance)};
     const graph = new FoldedFlameGraph(section, (diff) => state.choose({diff}));
-    state.listeners.push(() => graph.update(state.choices.diff, '', graph.tree ? null : data));
+    state.listeners.push(() => {
+        const {diff, fold} = state.choices;
+        graph.update({zoom: diff, search: '', fold}, graph.tree ? null : data);
+    });
 }

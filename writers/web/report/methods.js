@@ -185,9 +185,15 @@ class ReportMethods {
             [...lines].sort((a, b) => b[1] - a[1] || a[0] - b[0]) :
             [];
         const highlight = Dom.button('Highlight in the flame graph', () => {
-            state.choose(
-                {search: `^${name.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&')}$`, at: 'flame-graph'});
+            state.choose({
+                search: `^${name.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&')}$`,
+                at: 'flame-graph',
+                fold: ''
+            });
             state.scroll();
+            /** @type {?HTMLElement} */ (document.querySelector('#flame-graph input'))?.focus({
+                preventScroll: true
+            });
         }, 'link');
         Dom.refill(
             this.detail, Dom.make('h3', {}, Dom.name(name)),

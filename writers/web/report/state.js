@@ -12,6 +12,7 @@
  * @property {string} to
  * @property {string} clock the timeline that was dragged over, unless it is the first drawn
  * @property {string} reverse "1" or "0"
+ * @property {string} fold "1" to fold libraries in the flame graphs
  * @property {string} zoom
  * @property {string} search
  * @property {string} diff the differential graph's zoom
@@ -55,7 +56,8 @@ class ReportState {
     static read() {
         const fragment = location.hash.slice(1);
         const pairs = new URLSearchParams(fragment.includes('=') ? fragment : `at=${fragment}`);
-        const keys = 'metric thread from to clock reverse zoom search diff method sort filter at';
+        const keys =
+            'metric thread from to clock reverse fold zoom search diff method sort filter at';
         const entries = keys.split(' ').map((key) => [key, pairs.get(key) ?? '']);
         return Object.fromEntries(entries);
     }
