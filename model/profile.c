@@ -143,6 +143,7 @@ sm_status sm_profile_keep_samples(sm_profile *profile,
                                   void *context, sm_error *err)
 {
     SM_ARRAY(sm_weight) sums = {0};
+    SM_RESERVE(&sums, 1);
     uint32_t *sum_after = SM_NEW(uint32_t, profile->weights.count); /* its index plus one */
     sm_sample_log kept = {0};
     sm_sample_cursor cursor = {.log = &profile->samples};

@@ -19,8 +19,8 @@ typedef struct sm_members {
 
 /* Notes that the member's folder is a report. */
 void sm_members_note_report(sm_members *members, const char *path);
-/* An sm_part_taker. */
-sm_status sm_members_take(void *members, sm_profile *part, sm_error *err);
+/* An sm_part_taker, whose context is an sm_members. */
+sm_status sm_members_take(void *context, sm_profile *part, sm_error *err);
 /* Merges the parts that had to wait, unless `status` is a failure, and frees the rest. */
 sm_status sm_members_close(sm_members *members, sm_status status, const char *archive,
                            const sm_origin *origin, sm_error *err);

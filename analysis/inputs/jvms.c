@@ -117,15 +117,16 @@ static void join_companions(notes *all, size_t count)
         uint32_t first; /* the note that tells most */
         sm_range starts, pids;
     } group;
-    SM_ARRAY(group) groups = {0};
+    group *groups = SM_NEW(group, count);
+    uint32_t group_count = 0;
     sm_strings keys = {0};
     uint32_t *group_of = SM_NEW(uint32_t, count);
     for (uint32_t i = 0; i < count; i++) {
         const sm_jvm *jvm = &all->jvms[i];
         group_of[i] = companions_key(&keys, source_of(all, jvm)) - 1;
-        if (group_of[i] == groups.count)
-            SM_PUSH(&groups, (group){i, SM_EMPTY_RANGE, SM_EMPTY_RANGE});
-        group *of = &groups.items[group_of[i]];
+        if (group_of[i] == group_count)
+            groups[group_count++] = (group){i, SM_EMPTY_RANGE, SM_EMPTY_RANGE};
+        group *of = &groups[group_of[i]];
         if (tells_much(jvm) && !tells_much(&all->jvms[of->first]))
             of->first = i;
         if (jvm->start != SM_UNKNOWN)
@@ -134,7 +135,7 @@ static void join_companions(notes *all, size_t count)
             sm_range_cover(&of->pids, jvm->pid);
     }
     for (uint32_t i = 0; i < count; i++) {
-        const group *of = &groups.items[group_of[i]];
+        const group *of = &groups[group_of[i]];
         const bool is_one_jvm =
             sm_range_length(of->starts) <= SAME_START_BESIDE && sm_range_length(of->pids) == 0;
         if (is_one_jvm &&
@@ -143,7 +144,7 @@ static void join_companions(notes *all, size_t count)
     }
     free(group_of);
     sm_strings_free(&keys);
-    SM_RELEASE(&groups);
+    free(groups);
 }
 
 static int compare_starts(const void *a, const void *b, void *context)

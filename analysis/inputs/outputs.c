@@ -189,6 +189,7 @@ void sm_find_own_outputs(sm_profile *profile, sm_cuts *cuts)
     }
     sm_sort(outputs.items, outputs.count, sizeof *outputs.items, compare_outputs, profile);
     holdings all = {.profile = profile};
+    SM_RESERVE(&all.list, 1);
     if (outputs.count > 0)
         add_recordings(&all);
     for (size_t i = 0; i < outputs.count; i++)

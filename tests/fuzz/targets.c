@@ -30,8 +30,11 @@ static void write_one(const sm_profile *profile, uint64_t choice)
     sm_job job = sm_test_job(profile);
     job.query.threads = choice >> 32 & 1;
     job.query.reverse = choice >> 33 & 1;
-    job.query.naming = (sm_naming){choice >> 34 & 1, choice >> 35 & 1, choice >> 36 & 1,
-                                   choice >> 37 & 1, choice >> 31 & 1};
+    job.query.naming = (sm_naming){.lines = choice >> 34 & 1,
+                                   .signatures = choice >> 35 & 1,
+                                   .simple = choice >> 36 & 1,
+                                   .normalised = choice >> 37 & 1,
+                                   .no_folders = choice >> 31 & 1};
     check_total(&job);
     sm_output out = SM_OUTPUT_IN_MEMORY;
     sm_error err;
