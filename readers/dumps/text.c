@@ -2,6 +2,7 @@
  * docs/thread-dumps.md lists the forms. */
 #include "readers/dumps/lines.h"
 #include "readers/dumps/locks.h"
+#include "readers/dumps/order.h"
 #include "readers/dumps/watchdog.h"
 #include "readers/text/line_reader.h"
 
@@ -320,8 +321,11 @@ static sm_offer text_recognise(sm_bytes line, const sm_recent_lines *before)
     return (sm_offer){SM_BID_CERTAIN, &sm_reader_thread_dump};
 }
 
-static const sm_line_reader lines = {
-    .recognise = text_recognise, .open = text_open, .read = text_read, .close = text_close};
+static const sm_line_reader lines = {.recognise = text_recognise,
+                                     .open = text_open,
+                                     .read = text_read,
+                                     .close = text_close,
+                                     .is_newest_first = sm_dump_is_newest_first};
 
 const sm_reader sm_reader_thread_dump = {
     .name = "thread-dump",

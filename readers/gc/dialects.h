@@ -12,6 +12,9 @@ sm_offer sm_gc_recognise_text(sm_bytes line, const sm_recent_lines *before);
 sm_offer sm_gc_recognise_vmlog(sm_bytes line, const sm_recent_lines *before);
 sm_offer sm_gc_recognise_j9(sm_bytes line, const sm_recent_lines *before);
 
+bool sm_gc_text_is_newest_first(sm_bytes head);
+bool sm_gc_j9_is_newest_first(sm_bytes head);
+
 /* Names the source's format after `sign` if that is stronger than `*best`, which it then raises. */
 void sm_gc_settle_dialect(sm_sink *sink, sm_bid *best, sm_offer sign);
 

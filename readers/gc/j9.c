@@ -391,5 +391,8 @@ static sm_status j9_close(void *state, sm_error *err)
     return status;
 }
 
-const sm_line_reader sm_gc_j9_lines = {
-    .recognise = sm_gc_recognise_j9, .open = j9_open, .read = j9_read, .close = j9_close};
+const sm_line_reader sm_gc_j9_lines = {.recognise = sm_gc_recognise_j9,
+                                       .open = j9_open,
+                                       .read = j9_read,
+                                       .close = j9_close,
+                                       .is_newest_first = sm_gc_j9_is_newest_first};

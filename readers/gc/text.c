@@ -75,4 +75,5 @@ const sm_line_reader sm_gc_text_lines = {.recognise = sm_gc_recognise_text,
                                          .open = text_open,
                                          .read = text_read,
                                          .close = text_close,
-                                         .take_raw = text_take_raw};
+                                         .take_raw = text_take_raw,
+                                         .is_newest_first = sm_gc_text_is_newest_first};

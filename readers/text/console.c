@@ -71,6 +71,16 @@ sm_offer sm_console_bid(sm_bytes head)
     return best;
 }
 
+bool sm_console_is_newest_first(sm_bytes head)
+{
+    for (const sm_reader *const *reader = sm_readers; *reader; reader++) {
+        if (is_first_dialect(reader) && (*reader)->lines->is_newest_first &&
+            (*reader)->lines->is_newest_first(head))
+            return true;
+    }
+    return false;
+}
+
 static void give(sm_console *console, const listener *to, sm_line *line)
 {
     sm_error *failure = &console->failure;

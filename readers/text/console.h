@@ -10,6 +10,8 @@ typedef struct sm_console sm_console;
 bool sm_console_is_text(sm_bytes head);
 /* The best offer that a line reader makes for any line of `head`. */
 sm_offer sm_console_bid(sm_bytes head);
+/* Whether a line reader finds its lines in reverse order there. */
+bool sm_console_is_newest_first(sm_bytes head);
 
 /* With a reader in `origin`, only that one gets the lines, from the first on. */
 sm_console *sm_console_open(sm_profile *profile, sm_input *in, const sm_origin *origin);

@@ -13,9 +13,11 @@ enum { PART_SIZE = 16 * 1024 };
 static const sm_wrapping *remove_json(sm_unwrapper *unwrapper, sm_entry *entry)
 {
     sm_bytes line = entry->text;
-    const sm_wrapping *row;
-    if ((!sm_bytes_starts(line, "{\"") && !sm_bytes_starts(line, "{ \"")) ||
-        !sm_take_json_entry(&line, &row, entry, &unwrapper->message) || !row)
+    const sm_wrapping *row = NULL;
+    const bool is_object = sm_bytes_starts(line, "{\"") || sm_bytes_starts(line, "{ \"");
+    unwrapper->is_broken =
+        is_object && !sm_take_json_entry(&line, &row, entry, &unwrapper->message);
+    if (!row)
         return NULL;
     if (row->traits & SM_WRAPPING_KEEPS_LINE_END) {
         /* Collectors that forward these entries drop every line end. */
@@ -60,7 +62,7 @@ static const sm_wrapping *remove_prefix(const sm_unwrapper *unwrapper, bool is_o
             !sm_take_prefix(row->prefix, &inside))
             continue;
         if (row->traits & SM_WRAPPING_IS_DATE && sm_bytes_trim(inside.text).size == 0 &&
-            !(is_outermost && unwrapper->found))
+            (entry->time != SM_UNKNOWN || unwrapper->is_after_undated))
             return NULL;
         if (entry->time != SM_UNKNOWN)
             inside.time = entry->time;
@@ -70,12 +72,18 @@ static const sm_wrapping *remove_prefix(const sm_unwrapper *unwrapper, bool is_o
     return NULL;
 }
 
+/* A part of a line may start with anything. */
+static bool is_part(const sm_unwrapper *unwrapper, const sm_entry *entry)
+{
+    return entry->is_partial || unwrapper->parts[entry->is_stderr].size > 0;
+}
+
 sm_entry sm_unwrap_entry(sm_unwrapper *unwrapper, sm_bytes line)
 {
     sm_entry entry = {.text = line, .time = SM_UNKNOWN};
     const sm_wrapping *outermost = remove_json(unwrapper, &entry);
     unsigned traits = 0;
-    for (int i = 0; i < PREFIXES_MAX && !entry.is_partial; i++) {
+    for (int i = 0; i < PREFIXES_MAX && !(outermost && is_part(unwrapper, &entry)); i++) {
         const sm_wrapping *row = remove_prefix(unwrapper, !outermost, &entry);
         if (!row)
             break;
@@ -85,6 +93,7 @@ sm_entry sm_unwrap_entry(sm_unwrapper *unwrapper, sm_bytes line)
     if (traits & SM_WRAPPING_ESCAPES && sm_bytes_contains(entry.text, "#0"))
         entry.text = unescape(&unwrapper->unescaped, entry.text);
     unwrapper->found = outermost;
+    unwrapper->is_after_undated = entry.time == SM_UNKNOWN;
     return entry;
 }
 

@@ -13,6 +13,8 @@
 typedef struct sm_unwrapper {
     const sm_wrapping *usual; /* the prefix that the whole file has, if known; it may be vague */
     const sm_wrapping *found; /* the outermost of the last line, or NULL */
+    bool is_broken;           /* the last line starts as a JSON object, and is none */
+    bool is_after_undated;    /* the last line had no collector's time */
     bool has_line_ends;       /* a message has been seen to keep its own */
     bool is_ready;            /* `rest` has lines to take */
     sm_bytes rest;

@@ -18,7 +18,7 @@ const sm_wrapping sm_wrappings[] = {
     PREFIX("kubectl", "[pod/%w] ", 0),
     PREFIX("Tanuki", "%w%s| jvm %n%s| %w %t | ", 0),
     PREFIX("foreman", "%t %w%s| ", 0),
-    PREFIX("docker compose", "%w%s| ", 0),
+    PREFIX("docker compose", "%w%s| ", SM_WRAPPING_MAY_BE_CELL),
     PREFIX("gh run view", "%c\t%c\t%d ", 0),
     PREFIX("stern", "%k %w ", SM_WRAPPING_IS_VAGUE),
 

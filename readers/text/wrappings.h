@@ -7,10 +7,12 @@
 enum {
     /* A line of the program's own could look so too. It counts only if a whole file has it. */
     SM_WRAPPING_IS_VAGUE = 1,
-    /* With nothing after it, it is a thread dump's date, unless the line before was wrapped too. */
+    /* With nothing after it, it is a thread dump's date, unless the line before was dated too. */
     SM_WRAPPING_IS_DATE = 2,
-    SM_WRAPPING_ESCAPES = 4,       /* control characters in octal, as #011 */
-    SM_WRAPPING_KEEPS_LINE_END = 8 /* so a message without one is part of a longer line */
+    SM_WRAPPING_ESCAPES = 4,        /* control characters in octal, as #011 */
+    SM_WRAPPING_KEEPS_LINE_END = 8, /* so a message without one is part of a longer line */
+    /* It could be a table's first column. A whole file has it only if every line starts alike. */
+    SM_WRAPPING_MAY_BE_CELL = 16
 };
 
 /* Either a prefix, or two fields of a JSON object or columns of a CSV table. */

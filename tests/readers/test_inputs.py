@@ -274,3 +274,21 @@ def test_a_wrong_checksum_of_lz4_loses_no_data(stackmill):
     wrong = packed[:-1] + bytes([packed[-1] ^ 1])
     result = stackmill("convert", "-", "--format=collapsed", "-o-", input=wrong, text=False)
     assert result.stdout == b"a;b 7\n" and b"damaged" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "content, kind",
+    [
+        (b"FLR\0\0\0\0\x09" + bytes(80), "JFR format 0.9"),
+        (gzip.compress(b"JAVA PROFILE 1.0.2\0" + bytes(80)), "a heap dump"),
+        (b"[INFO ][memory ] [YC#1] 1.531-1.532: YC 1566KB->1569KB (2332KB), 0.001 s\n", "JRockit"),
+        (b"heap profile: 1: 8 [1: 8] @ heap/1048576\n1: 8 [1: 8] @ 0x1\n", "pprof's old formats"),
+        (b"".join(n.to_bytes(8, "little") for n in (0, 3, 0, 10000, 0)), "pprof's old formats"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_kind_that_is_not_read_is_refused_by_name(stackmill, tmp_path, content, kind):
+    (tmp_path / "file").write_bytes(content)
+    (tmp_path / "a.hpl").write_bytes(LOG)
+    assert kind in stackmill("summary", tmp_path / "file", status=2).stderr
+    assert kind in stackmill.summary(tmp_path, "--strict")["skipped"][0]["reason"]
