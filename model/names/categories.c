@@ -7,7 +7,7 @@ static const char *const jdk_packages[] = {"java", "javax", "jdk", "sun", "com.s
 static const char *const library_packages[] = {
     /* Languages' runtimes */
     "clojure", "groovy", "groovyjarjarasm", "kotlin", "kotlinx", "org.codehaus", "org.graalvm",
-    "org.jruby", "scala",
+    "org.jruby", "org.mozilla.javascript", "scala",
     /* Frameworks and servers */
     "akka", "cats", "com.linecorp.armeria", "io.dropwizard", "io.helidon", "io.javalin", "io.ktor",
     "io.micronaut", "io.quarkus", "io.smallrye", "io.undertow", "io.vertx", "jakarta", "org.apache",

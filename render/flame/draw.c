@@ -94,7 +94,8 @@ static sm_short fit_ratio(const painter *p, const sm_flame_box *box, size_t *col
 static void draw_label(painter *p, const sm_flame_box *box, sm_colour ink)
 {
     const double room = (box->width - 2 * LABEL_INSET) / (SM_FLAME_FONT * SM_COLUMN_WIDTH);
-    if (box->is_narrow || box->width < SM_FLAME_LEAST_LABELLED)
+    if (box->is_narrow || box->width < SM_FLAME_LEAST_LABELLED ||
+        height_of(p, box->depth) < SM_FLAME_ROW - 1)
         return;
     size_t columns = (size_t)room;
     const sm_short ratio = fit_ratio(p, box, &columns);

@@ -5,6 +5,7 @@
 enum {
     BOX_BUDGET = 50000,
     ROWS_WORTH_TRIMMING = 16,
+    SCREEN_ROWS = 32,
     LOW_ROWS_HEIGHT = 128, /* pixels for all of them */
     SPIRE_HEADROOM = 4     /* rows that spires may add to the graph's height */
 };
@@ -198,15 +199,27 @@ void sm_flame_trim(sm_flame_layout *layout, double least)
     layout->depths = depths;
 }
 
-void sm_flame_lower_rows(sm_flame_layout *layout)
+/* Past the first screen, one thin tower's short labels are not worth a row. */
+static uint32_t last_depth_to_label(const sm_flame_layout *layout)
 {
-    uint32_t last_labelled = layout->gap_size > 0 ? layout->gap : 0;
+    double *labelled = SM_NEW(double, layout->depths);
     for (size_t i = 0; i < layout->boxes.count; i++) {
         const sm_flame_box *box = &layout->boxes.items[i];
         if (!box->is_narrow && box->width >= SM_FLAME_LEAST_LABELLED)
-            last_labelled = larger(last_labelled, box->depth);
+            labelled[box->depth] += box->width;
     }
-    const uint32_t rows = sm_flame_rows(layout) - sm_flame_row(layout, last_labelled) - 1;
+    const double thin = layout->boxes.items[0].width / 20;
+    uint32_t depth = layout->depths - 1;
+    while (depth > 0 && labelled[depth] <= (depth < SCREEN_ROWS ? 0 : thin))
+        depth--;
+    free(labelled);
+    return layout->gap_size > 0 ? larger(depth, layout->gap) : depth;
+}
+
+void sm_flame_lower_rows(sm_flame_layout *layout)
+{
+    const uint32_t last_full = sm_flame_row(layout, last_depth_to_label(layout));
+    const uint32_t rows = sm_flame_rows(layout) - last_full - 1;
     if (rows <= ROWS_WORTH_TRIMMING)
         return;
     /* Whole pixels leave no seams between rows. */

@@ -46,8 +46,7 @@ void sm_flame_lay_out(sm_flame_layout *layout, const sm_flame_tree *tree, sm_fla
 /* For a picture that cannot zoom: drops the last rows, if many hold under `least` pixels of boxes.
  */
 void sm_flame_trim(sm_flame_layout *layout, double least);
-/* Lowers the rows beyond the last label, if they are many, so that labels are on the first screen.
- */
+/* Lowers the last rows, if many have next to no labels, so that the first screen shows some. */
 void sm_flame_lower_rows(sm_flame_layout *layout);
 void sm_flame_layout_free(sm_flame_layout *layout);
 

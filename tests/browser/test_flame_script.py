@@ -236,7 +236,7 @@ return [box.width / document.documentElement.clientWidth, box.bottom / innerHeig
 
 @pytest.mark.parametrize("options", [[], ["--inverted"]])
 def test_low_rows_are_drawn_alike_and_can_be_clicked(show, options):
-    page = show({**HAIRY, "main;" + ";".join(f"k{i}" for i in range(40)): 30}, *options)
+    page = show({**HAIRY, "main;" + ";".join(f"k{i}" for i in range(60)): 70}, *options)
     page.type("/", "x", Keys.BACKSPACE)
     assert_draws_like(page, page.path)
     click = "arguments[0].dispatchEvent(new MouseEvent('click', {bubbles: true}))"

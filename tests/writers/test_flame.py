@@ -134,6 +134,9 @@ def test_rows_beyond_the_last_label_are_lower(draw):
     hairs = [box.y for box in boxes if box.name == "hair"]
     assert len(set(hairs)) == 100 and hairs == sorted(hairs, reverse=True)
     assert boxes[0].y < 300
+    for weight, labels in (3, 31), (6, 100):
+        boxes = boxes_of(draw({"wide": 100 - weight, ";".join(["tower"] * 100): weight}))
+        assert sum(len(box.labels) for box in boxes if box.name == "tower") == labels
 
 
 def test_the_heading_accounts_for_what_is_not_shown(draw):

@@ -159,13 +159,19 @@ class FlameLayout {
         for (const {start, size} of this.gaps) this.levels.fill([], start, start + size);
     }
 
-    /** Lowers the rows beyond the last label, if they are many. */
+    /** Lowers the last rows, if many have next to no labels. */
     lowerRows() {
-        const [MANY, HEIGHT] = [16, 128];
-        /** @type {(box: FlameBox) => boolean} */
-        const hasLabel = ({narrow, width}) => narrow.length === 0 && width >= FLAME.leastLabelled;
+        const [MANY, SCREEN_ROWS, HEIGHT] = [16, 32, 128];
+        /** @param {number} depth */
+        const isWorthLabels = (depth) => {
+            let labelled = 0;
+            for (const {narrow, width} of this.levels[depth])
+                if (narrow.length === 0 && width >= FLAME.leastLabelled) labelled += width;
+            const isNear = depth < this.zoomed.depth + SCREEN_ROWS;
+            return labelled > (isNear ? 0 : this.levels[0][0].width / 20);
+        };
         let last = this.levels.length - 1;
-        while (last > 0 && !this.levels[last].some(hasLabel)) last--;
+        while (last > 0 && !isWorthLabels(last)) last--;
         const fullRows = this.row(Math.max(last, ...this.gaps.map(({start}) => start))) + 1;
         const rows = this.rows - fullRows;
         if (rows <= MANY) return;

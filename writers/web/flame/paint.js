@@ -234,7 +234,7 @@ class FlamePainter {
         flameElement(group, 'title', {}, FlameLabels.title(this.tree, box.frame));
         const rect = flameElement(group, 'rect', {x, y, width, height, fill});
         if (opacity < 1) rect.setAttribute('fill-opacity', String(opacity));
-        if (box.narrow.length === 0) this.paintLabel(group, box, ink);
+        if (box.narrow.length === 0 && height === FLAME.row - 1) this.paintLabel(group, box, ink);
     }
 
     /**
