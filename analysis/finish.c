@@ -1,7 +1,6 @@
 #include "analysis/finish.h"
 
 #include "analysis/counters/finish.h"
-#include "analysis/findings/table.h"
 #include "analysis/gc/finish.h"
 #include "analysis/inputs/damage.h"
 #include "analysis/inputs/jvms.h"
@@ -111,7 +110,6 @@ sm_status sm_profile_finish(sm_profile *profile, sm_error *err)
     sm_deadlocks_group(profile);
 
     sm_weigh_damage(profile);
-    sm_findings_find(profile);
     add_findings_of_reports(profile);
     sm_sources_close_warnings(profile);
     return SM_OK;

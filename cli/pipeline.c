@@ -1,5 +1,6 @@
 #include "cli/pipeline.h"
 
+#include "analysis/findings/table.h"
 #include "base/threads.h"
 #include "cli/baseline.h"
 #include "cli/commands/command.h"
@@ -110,6 +111,8 @@ sm_status sm_pipeline_load(sm_pipeline *pipeline, sm_error *err)
     job->metric_is_named = options->metric != NULL;
     if (options->metric)
         SM_TRY(sm_profile_find_metric(job->profile, options->metric, &job->query.metric, err));
+    if (job->profile->options.finds_stalls)
+        SM_TRY(sm_findings_find(job->profile, &job->query, &job->findings, err));
     return job->query.metric != SM_NONE ? warn_if_empty(job, err) : SM_OK;
 }
 
@@ -179,6 +182,7 @@ sm_status sm_pipeline_write(sm_pipeline *pipeline, sm_error *err)
 void sm_pipeline_free(sm_pipeline *pipeline)
 {
     SM_RELEASE(&pipeline->targets);
+    sm_findings_free(&pipeline->job.findings);
     sm_profile_free(pipeline->profile);
     sm_profile_free(pipeline->baseline);
     pipeline->profile = pipeline->baseline = NULL;

@@ -3,6 +3,7 @@
 #define SM_MODEL_FINDINGS_H
 
 #include "base/arena.h"
+#include "base/buffer.h"
 #include "base/memory.h"
 
 typedef enum sm_severity {
@@ -22,6 +23,12 @@ typedef struct sm_finding {
     /* What is at stake, as a share from 0 to 1 of the run's time or memory, so that the two
      * compare. The message gives it in time or bytes. */
     double stake;
+    int64_t nanos, bytes; /* the same in time and in bytes; 0 if it is not measured so */
+    const char *method;   /* the one to change; may be NULL */
+    /* What the page shows to prove it: this metric's flame graph, perhaps of one thread, with
+     * `method` highlighted. With no metric, it shows the section. */
+    const char *metric, *thread;
+    bool is_unfiltered; /* filters are set, and it describes the whole run all the same */
 } sm_finding;
 
 /* By severity, then by stake, then in the order they came. Empty when zeroed. */
@@ -33,6 +40,8 @@ typedef struct sm_findings {
 /* Copies the texts. A finding that reads the same as an earlier one is not added. */
 void sm_findings_add(sm_findings *findings, sm_finding finding);
 void sm_findings_free(sm_findings *findings);
+/* Adds the page's state that shows the finding, as it stands after the # of an address. */
+void sm_add_finding_view(sm_buffer *out, const sm_finding *finding);
 const char *sm_severity_name(sm_severity severity);
 
 #endif

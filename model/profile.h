@@ -66,8 +66,8 @@ typedef struct sm_profile {
     sm_gc gc;
     sm_headlines reported;    /* from the summary.json of reports among the inputs */
     bool reports_lack_pauses; /* one of those was made from a GC log that hides its pauses */
-    sm_findings findings;
-    sm_arena arena; /* for texts that last as long as the profile */
+    sm_findings findings;     /* that readers made; see analysis/findings/table.h for all */
+    sm_arena arena;           /* for texts that last as long as the profile */
 
     sm_map measurement_ids;
     sm_index weight_index;

@@ -23,6 +23,7 @@ typedef struct sm_job {
     bool metric_is_named;  /* --metric was given, so outputs leave the other metrics out */
     sm_baseline baseline;  /* see analysis/compare/diff.h; its profile is NULL if there is none */
     const sm_check *check; /* NULL unless the command is `check` */
+    sm_findings findings;  /* of the query; looked for only if a writer `needs_stalls` */
     sm_picture_options picture;
     const char *table; /* --table, or NULL */
     size_t top;        /* --top: rows of a ranked table; 0 if not given */
@@ -40,7 +41,7 @@ typedef struct sm_writer {
     bool is_binary;         /* never sent to a terminal */
     bool needs_buckets;     /* it draws a timeline */
     bool needs_samples;     /* it writes them one by one */
-    bool needs_stalls;      /* it shows stalls, which take a little time to look for */
+    bool needs_stalls;      /* it shows stalls and findings, which take time to look for */
     bool holds_weights;     /* for other tools, so --baseline scales them only with --compare */
     sm_status (*write)(const sm_job *job, sm_output *out, sm_error *err);
 } sm_writer;

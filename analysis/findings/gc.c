@@ -50,15 +50,15 @@ static const sign signs[] = {
 };
 
 /* `message` and `evidence` are emptied. The event's place ends the evidence. */
-static void report(sm_profile *profile, sm_finding finding, sm_buffer *message, sm_buffer *evidence,
+static void report(sm_survey *survey, sm_finding finding, sm_buffer *message, sm_buffer *evidence,
                    const sm_gc_event *event)
 {
-    sm_buffer_printf(evidence, " in %s%s.", sm_gc_file_of(profile, event),
+    sm_buffer_printf(evidence, " in %s%s.", sm_gc_file_of(survey->profile, event),
                      sm_gc_format_line(event).text);
     finding.message = sm_buffer_text(message);
     finding.evidence = sm_buffer_text(evidence);
     finding.section = "gc";
-    sm_findings_add(&profile->findings, finding);
+    sm_report(survey, finding);
     sm_buffer_free(message);
     sm_buffer_free(evidence);
 }
@@ -81,7 +81,7 @@ static void sight(sighting *seen, const sm_gc_event *event)
         seen->worst = event;
 }
 
-static void report_sign(sm_profile *profile, const sign *of, const sighting *seen)
+static void report_sign(sm_survey *survey, const sign *of, const sighting *seen)
 {
     sm_buffer message = {0}, evidence = {0};
     const sm_gc_event *worst = seen->worst;
@@ -97,12 +97,15 @@ static void report_sign(sm_profile *profile, const sign *of, const sighting *see
     sm_buffer_add_char(&message, '.');
     const bool is_mild = of->many > 1 && !seen->has_full;
     const sm_severity severity = is_mild ? SM_SEVERITY_INFO : SM_SEVERITY_WARNING;
-    report(profile, (sm_finding){.id = of->id, .severity = severity, .next_step = of->next_step},
+    report(survey, (sm_finding){.id = of->id, .severity = severity, .next_step = of->next_step},
            &message, &evidence, worst);
 }
 
-static void find_signs(sm_profile *profile)
+void sm_find_gc_sign(sm_survey *survey)
 {
+    const sm_profile *profile = survey->profile;
+    if (!profile->gc.figures)
+        return;
     const sm_gc *gc = &profile->gc;
     sighting seen[SM_COUNT_OF(signs)] = {0}, all = {0};
     for (const sm_gc_event *event = gc->events.items; event < gc->events.items + gc->events.count;
@@ -116,14 +119,18 @@ static void find_signs(sm_profile *profile)
         }
     }
     for (size_t i = 0; i < SM_COUNT_OF(signs); i++) {
-        if (seen[i].count > 0 && (seen[i].has_full || seen[i].count >= signs[i].many ||
-                                  seen[i].count * 100 >= all.count * signs[i].percent))
-            report_sign(profile, &signs[i], &seen[i]);
+        if (strcmp(signs[i].id, survey->id) == 0 && seen[i].count > 0 &&
+            (seen[i].has_full || seen[i].count >= signs[i].many ||
+             seen[i].count * 100 >= all.count * signs[i].percent))
+            report_sign(survey, &signs[i], &seen[i]);
     }
 }
 
-static void find_stalls(sm_profile *profile)
+void sm_find_allocation_stalls(sm_survey *survey)
 {
+    const sm_profile *profile = survey->profile;
+    if (!profile->gc.figures)
+        return;
     const sm_gc_stats *stalls = &profile->gc.figures->stalls;
     if (!stalls->longest)
         return;
@@ -134,7 +141,7 @@ static void find_stalls(sm_profile *profile)
         sm_format_counted(stalls->count, "allocation stall").text,
         sm_format_duration(stalls->total).text);
     sm_buffer_printf(&evidence, "The longest, %s, is", sm_format_duration(stalls->max).text);
-    report(profile,
+    report(survey,
            (sm_finding){.id = "gc-allocation-stall",
                         .severity = SM_SEVERITY_WARNING,
                         .next_step = "The collector is not keeping up. Raise -Xmx or "
@@ -142,8 +149,11 @@ static void find_stalls(sm_profile *profile)
            &message, &evidence, stalls->longest);
 }
 
-static void find_slow_safepoints(sm_profile *profile)
+void sm_find_slow_safepoints(sm_survey *survey)
 {
+    const sm_profile *profile = survey->profile;
+    if (!profile->gc.figures)
+        return;
     const sm_gc_stats *halting = &profile->gc.figures->to_safepoint;
     if (halting->max < SLOW_TO_HALT)
         return;
@@ -153,7 +163,7 @@ static void find_slow_safepoints(sm_profile *profile)
                      sm_format_duration(halting->max).text);
     sm_buffer_printf(&evidence, "That stop took %s, and is",
                      sm_format_duration(halting->longest->duration).text);
-    report(profile,
+    report(survey,
            (sm_finding){.id = "gc-slow-safepoint",
                         .severity = SM_SEVERITY_WARNING,
                         .next_step = "Run with -XX:+SafepointTimeout -XX:SafepointTimeoutDelay=50 "
@@ -163,8 +173,11 @@ static void find_slow_safepoints(sm_profile *profile)
            &message, &evidence, halting->longest);
 }
 
-static void find_waiting(sm_profile *profile)
+void sm_find_waiting_collector(sm_survey *survey)
 {
+    const sm_profile *profile = survey->profile;
+    if (!profile->gc.figures)
+        return;
     const sm_gc *gc = &profile->gc;
     const sm_gc_event *worst = NULL;
     int64_t count = 0, longest = 0;
@@ -190,7 +203,7 @@ static void find_waiting(sm_profile *profile)
         sm_format_counted(count, "pause").text);
     sm_buffer_printf(&evidence, "The worst took %s for %s of CPU time, and is",
                      sm_format_duration(real).text, sm_format_duration(real - longest).text);
-    report(profile,
+    report(survey,
            (sm_finding){
                .id = "gc-real-time",
                .severity = SM_SEVERITY_WARNING,
@@ -224,10 +237,10 @@ static bool find_floors(const sm_gc *gc, const sm_gc_run *run, const sm_gc_event
     return floors[0] && floors[1] && floors[2] && floors[3];
 }
 
-static bool find_growth(sm_profile *profile, const sm_gc_run *run)
+static bool find_growth(sm_survey *survey, const sm_gc_run *run)
 {
     const sm_gc_event *floors[QUARTERS] = {NULL};
-    if (!find_floors(&profile->gc, run, floors))
+    if (!find_floors(&survey->profile->gc, run, floors))
         return false;
     const int64_t first = floors[0]->heap.after, last = floors[QUARTERS - 1]->heap.after;
     const int64_t growth = sm_add_clamped(last, -first);
@@ -249,7 +262,7 @@ static bool find_growth(sm_profile *profile, const sm_gc_run *run)
                      sm_format_size(first).text, sm_format_size(floors[1]->heap.after).text,
                      sm_format_size(floors[2]->heap.after).text, sm_format_size(last).text);
     report(
-        profile,
+        survey,
         (sm_finding){
             .id = "gc-live-set-growth",
             .severity = SM_SEVERITY_WARNING,
@@ -259,15 +272,9 @@ static bool find_growth(sm_profile *profile, const sm_gc_run *run)
     return true;
 }
 
-void sm_find_gc_trouble(sm_profile *profile)
+void sm_find_growth(sm_survey *survey)
 {
-    if (!profile->gc.figures)
-        return;
-    find_signs(profile);
-    find_stalls(profile);
-    for (size_t i = 0;
-         i < profile->gc.runs.count && !find_growth(profile, &profile->gc.runs.items[i]); i++) {
+    const sm_gc *gc = &survey->profile->gc;
+    for (size_t i = 0; i < gc->runs.count && !find_growth(survey, &gc->runs.items[i]); i++) {
     }
-    find_slow_safepoints(profile);
-    find_waiting(profile);
 }

@@ -1,12 +1,22 @@
-/* The tests behind the findings. Each looks at a finished profile, and adds what it finds. */
+/* The tests behind the findings, which table.c lists. docs/findings.md states each threshold. */
 #ifndef SM_ANALYSIS_FINDINGS_RULES_H
 #define SM_ANALYSIS_FINDINGS_RULES_H
 
-#include "model/profile.h"
+#include "analysis/findings/ranking.h"
 
-void sm_find_gc_trouble(sm_profile *profile);
-void sm_find_deadlocks(sm_profile *profile);
-void sm_find_stalls(sm_profile *profile);
-void sm_find_lost_samples(sm_profile *profile);
+/* gc.c */
+void sm_find_gc_sign(sm_survey *survey); /* the one with the running test's id */
+void sm_find_allocation_stalls(sm_survey *survey);
+void sm_find_slow_safepoints(sm_survey *survey);
+void sm_find_waiting_collector(sm_survey *survey);
+void sm_find_growth(sm_survey *survey);
+
+/* stalls.c */
+void sm_find_deadlocks(sm_survey *survey);
+void sm_find_stalls(sm_survey *survey);
+
+/* recording.c */
+void sm_find_failed_walks(sm_survey *survey);
+void sm_find_dropped_samples(sm_survey *survey);
 
 #endif

@@ -2,15 +2,51 @@
 
 #include "analysis/findings/rules.h"
 
-static void (*const tests[])(sm_profile *profile) = {
-    sm_find_gc_trouble,
-    sm_find_deadlocks,
-    sm_find_stalls,
-    sm_find_lost_samples,
+typedef enum scope {
+    FILTERED, /* the test counts only the weights and spans that the filters keep */
+    WHOLE_RUN /* no filter applies to what it reads, which the finding says if one is set */
+} scope;
+
+/* Findings are ordered by severity, then by what their test says is at stake, then as here. */
+static const struct row {
+    const char *id;
+    void (*test)(sm_survey *survey);
+    scope scope;
+} table[] = {
+    {"deadlock", sm_find_deadlocks, WHOLE_RUN},
+    {"stall", sm_find_stalls, FILTERED},
+
+    {"gc-live-set-growth", sm_find_growth, WHOLE_RUN},
+    {"gc-full", sm_find_gc_sign, WHOLE_RUN},
+    {"gc-explicit", sm_find_gc_sign, WHOLE_RUN},
+    {"gc-evacuation-failure", sm_find_gc_sign, WHOLE_RUN},
+    {"gc-concurrent-mode-failure", sm_find_gc_sign, WHOLE_RUN},
+    {"gc-degenerated", sm_find_gc_sign, WHOLE_RUN},
+    {"gc-humongous", sm_find_gc_sign, WHOLE_RUN},
+    {"gc-metaspace", sm_find_gc_sign, WHOLE_RUN},
+    {"gc-allocation-stall", sm_find_allocation_stalls, WHOLE_RUN},
+    {"gc-slow-safepoint", sm_find_slow_safepoints, WHOLE_RUN},
+    {"gc-real-time", sm_find_waiting_collector, WHOLE_RUN},
+
+    {"failed-walks", sm_find_failed_walks, FILTERED},
+    {"dropped-samples", sm_find_dropped_samples, WHOLE_RUN},
 };
 
-void sm_findings_find(sm_profile *profile)
+sm_status sm_findings_find(const sm_profile *profile, const sm_query *query, sm_findings *findings,
+                           sm_error *err)
 {
-    for (size_t i = 0; i < SM_COUNT_OF(tests); i++)
-        tests[i](profile);
+    *findings = (sm_findings){0};
+    sm_survey survey;
+    const sm_status opened = sm_survey_open(&survey, profile, query, findings, err);
+    survey.status = opened;
+    for (size_t i = 0; i < profile->findings.list.count; i++)
+        sm_report(&survey, profile->findings.list.items[i]);
+    for (size_t i = 0; i < SM_COUNT_OF(table) && survey.status == SM_OK; i++) {
+        survey.id = table[i].id;
+        survey.follows_filters = table[i].scope == FILTERED;
+        table[i].test(&survey);
+    }
+    const sm_status status = survey.status;
+    sm_survey_close(&survey);
+    return status;
 }

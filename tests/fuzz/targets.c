@@ -1,5 +1,6 @@
 #include "tests/fuzz/targets.h"
 
+#include "analysis/findings/table.h"
 #include "analysis/finish.h"
 #include "base/utf8.h"
 #include "model/names/names.h"
@@ -38,9 +39,12 @@ static void write_one(const sm_profile *profile, uint64_t choice)
     check_total(&job);
     sm_output out = SM_OUTPUT_IN_MEMORY;
     sm_error err;
+    sm_require(sm_findings_find(profile, &job.query, &job.findings, &err) == SM_OK,
+               "findings can be looked for");
     if (writer->write(&job, &out, &err) == SM_OK && !writer->is_binary)
         sm_require(sm_utf8_is_valid(sm_buffer_bytes(&out.pending)), "text output is UTF-8");
     sm_output_finish(&out);
+    sm_findings_free(&job.findings);
 }
 
 static sm_status read_once(sm_profile *profile, const sm_reader *reader, sm_bytes input,

@@ -146,7 +146,8 @@ static void every_writer_and_option_conserves_weight(void **state)
         sm_profile *profile = sm_test_read(sm_buffer_bytes(&log), SIZE_MAX);
         sm_job job = sm_test_job(profile);
         job.top = SIZE_MAX;
-        job.query.naming = (sm_naming){bits & 1, bits & 2, bits & 4, bits & 8, false};
+        job.query.naming = (sm_naming){
+            .lines = bits & 1, .signatures = bits & 2, .simple = bits & 4, .normalised = bits & 8};
         job.query.threads = bits & 16;
         job.query.reverse = bits & 32;
         job.query.filter = bits & 64 ? &filter : NULL;

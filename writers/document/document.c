@@ -66,6 +66,9 @@ void sm_document_finding(sm_document *document, const sm_finding *finding)
     block.finding.id = keep(document, finding->id);
     block.finding.evidence = keep(document, finding->evidence);
     block.finding.next_step = keep(document, finding->next_step);
+    block.finding.method = keep(document, finding->method);
+    block.finding.metric = keep(document, finding->metric);
+    block.finding.thread = keep(document, finding->thread);
     block.finding.section = keep(document, finding->section);
     SM_PUSH(&document->blocks, block);
 }

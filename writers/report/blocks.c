@@ -71,6 +71,19 @@ static const sm_block *find_heading(const sm_document *document, const char *id)
     return NULL;
 }
 
+/* Without a script it leads to the graph as it is. With one, it sets the page's state. */
+static void write_view_link(sm_page *page, const sm_finding *finding)
+{
+    sm_buffer view = {0};
+    sm_add_finding_view(&view, finding);
+    sm_markup_open(page->markup, "a");
+    sm_markup_set(page->markup, "href", "#flame-graph");
+    sm_markup_set(page->markup, "data-view", sm_buffer_text(&view));
+    sm_markup_textf(page->markup, "Flame graph of %s →", finding->metric);
+    sm_markup_close(page->markup);
+    sm_buffer_free(&view);
+}
+
 static void write_finding(sm_page *page, const sm_finding *finding)
 {
     static const char *const labels[] = {"Critical", "Warning", "Note"};
@@ -85,7 +98,9 @@ static void write_finding(sm_page *page, const sm_finding *finding)
     sm_page_open(page, "p", "evidence");
     if (finding->evidence[0])
         sm_markup_textf(page->markup, "Evidence: %s ", finding->evidence);
-    if (heading)
+    if (finding->metric[0] && find_heading(&page->document, "flame-graph"))
+        write_view_link(page, finding);
+    else if (heading)
         sm_page_link(page, heading->id, sm_arena_printf(&page->arena, "%s →", heading->text));
     sm_markup_close(page->markup);
     sm_markup_close(page->markup);

@@ -15,7 +15,7 @@ static sm_status describe(sm_page *page, const sm_section *section, sm_error *er
 
 static void describe_overview(sm_page *page)
 {
-    const sm_findings *findings = &page->profile->findings;
+    const sm_findings *findings = &page->job->findings;
     sm_document_heading(&page->document, "overview", "What matters");
     sm_page_describe_key_figures(page);
     for (size_t i = 0; i < findings->list.count; i++)

@@ -7,10 +7,19 @@ static bool is_present(const sm_job *job)
     return true;
 }
 
+static void add_stake(json_t *stake, const sm_finding *finding)
+{
+    const int64_t tenths = (int64_t)(finding->stake * 1000 + 0.5);
+    sm_json_set(stake, "percent", sm_json_fixed(finding->stake > 0 ? tenths : SM_UNKNOWN, 1));
+    sm_json_set(stake, "ms",
+                sm_json_scaled(finding->nanos > 0 ? finding->nanos : SM_UNKNOWN, SM_MILLISECOND));
+    sm_json_set(stake, "bytes", sm_json_int(finding->bytes > 0 ? finding->bytes : SM_UNKNOWN));
+}
+
 static sm_status add_json(const sm_job *job, json_t *root, sm_error *err)
 {
     (void)err;
-    const sm_findings *findings = &job->profile->findings;
+    const sm_findings *findings = &job->findings;
     json_t *list = sm_json_set(root, "findings", json_array());
     for (size_t i = 0; i < findings->list.count; i++) {
         const sm_finding *finding = &findings->list.items[i];
@@ -20,6 +29,14 @@ static sm_status add_json(const sm_job *job, json_t *root, sm_error *err)
         sm_json_set(entry, "message", sm_json_text(finding->message));
         sm_json_set(entry, "evidence", sm_json_text(finding->evidence));
         sm_json_set(entry, "next_step", sm_json_text(finding->next_step));
+        sm_json_set(entry, "method", sm_json_text(finding->method));
+        add_stake(sm_json_set(entry, "stake", json_object()), finding);
+        sm_json_set(entry, "unfiltered", json_boolean(finding->is_unfiltered));
+        sm_buffer link = {0};
+        sm_buffer_add_char(&link, '#');
+        sm_add_finding_view(&link, finding);
+        sm_json_set(entry, "link", sm_json_bytes(sm_buffer_bytes(&link)));
+        sm_buffer_free(&link);
     }
     return SM_OK;
 }
@@ -27,7 +44,7 @@ static sm_status add_json(const sm_job *job, json_t *root, sm_error *err)
 static sm_status describe(const sm_job *job, sm_document *document, sm_error *err)
 {
     (void)err;
-    const sm_findings *findings = &job->profile->findings;
+    const sm_findings *findings = &job->findings;
     if (findings->list.count > 0)
         sm_document_heading(document, "findings", "Findings");
     for (size_t i = 0; i < findings->list.count; i++)

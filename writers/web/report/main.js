@@ -84,6 +84,9 @@
      * @param {ReportState} state
      */
     function followLinks(state) {
+        // A finding's link names a whole state, which the address then takes.
+        for (const link of document.querySelectorAll('a[data-view]'))
+            link.setAttribute('href', `#${link.getAttribute('data-view')}`);
         document.addEventListener('click', (event) => {
             const link = /** @type {Element} */ (event.target).closest('a[href^="#"]');
             const at = link?.getAttribute('href')?.slice(1) ?? '';
