@@ -65,8 +65,23 @@ void sm_survey_close(sm_survey *survey)
     sm_arena_free(&survey->arena);
 }
 
+/* A saved report has its findings, and also the stacks in which they would be found again. */
+static bool was_reported(const sm_survey *survey, const char *method)
+{
+    const sm_findings *saved = &survey->profile->findings;
+    for (size_t i = 0; i < saved->list.count && method; i++) {
+        const sm_finding *known = &saved->list.items[i];
+        if (strcmp(known->id, survey->id) == 0 && known->method &&
+            strcmp(known->method, method) == 0)
+            return true;
+    }
+    return false;
+}
+
 void sm_report(sm_survey *survey, sm_finding finding)
 {
+    if (!finding.id && was_reported(survey, finding.method))
+        return;
     finding.id = finding.id ? finding.id : survey->id;
     finding.is_unfiltered = !survey->follows_filters && sm_filter_is_set(survey->query.filter);
     if (finding.is_unfiltered)

@@ -122,6 +122,15 @@ static const char *keep_at(sm_profile *profile, const json_t *object, const char
     return text.size > 0 ? sm_arena_copy(&profile->arena, text) : NULL;
 }
 
+static void read_stake(const json_t *stake, sm_finding *finding)
+{
+    const double percent = number_at(stake, "percent");
+    const double nanos = number_at(stake, "ms") * (double)SM_MILLISECOND;
+    finding->stake = percent > 0 && percent <= 100 ? percent / 100 : 0;
+    finding->nanos = nanos > 0 && nanos < (double)INT64_MAX ? llround(nanos) : 0;
+    finding->bytes = json_integer_value(json_object_get(stake, "bytes"));
+}
+
 static void read_findings(sm_profile *profile, const json_t *list, sm_report *report)
 {
     sm_finding *findings =
@@ -133,7 +142,14 @@ static void read_findings(sm_profile *profile, const json_t *list, sm_report *re
                               .message = keep_at(profile, entry, "message"),
                               .evidence = keep_at(profile, entry, "evidence"),
                               .next_step = keep_at(profile, entry, "next_step"),
+                              .method = keep_at(profile, entry, "method"),
+                              .metric = keep_at(profile, entry, "metric"),
+                              .thread = keep_at(profile, entry, "thread"),
                               .section = "inputs"};
+        const char *link = keep_at(profile, entry, "link");
+        if (link && link[0] == '#' && !strchr(link, '='))
+            finding.section = link + 1;
+        read_stake(json_object_get(entry, "stake"), &finding);
         while (finding.severity < SM_SEVERITY_INFO &&
                !sm_bytes_is(text_at(entry, "severity"), sm_severity_name(finding.severity)))
             finding.severity++;

@@ -10,7 +10,7 @@ static bool is_present(const sm_job *job)
 static void add_stake(json_t *stake, const sm_finding *finding)
 {
     const int64_t tenths = (int64_t)(finding->stake * 1000 + 0.5);
-    sm_json_set(stake, "percent", sm_json_fixed(finding->stake > 0 ? tenths : SM_UNKNOWN, 1));
+    sm_json_set(stake, "percent", sm_json_fixed(tenths > 0 ? tenths : SM_UNKNOWN, 1));
     sm_json_set(stake, "ms",
                 sm_json_scaled(finding->nanos > 0 ? finding->nanos : SM_UNKNOWN, SM_MILLISECOND));
     sm_json_set(stake, "bytes", sm_json_int(finding->bytes > 0 ? finding->bytes : SM_UNKNOWN));
@@ -30,6 +30,8 @@ static sm_status add_json(const sm_job *job, json_t *root, sm_error *err)
         sm_json_set(entry, "evidence", sm_json_text(finding->evidence));
         sm_json_set(entry, "next_step", sm_json_text(finding->next_step));
         sm_json_set(entry, "method", sm_json_text(finding->method));
+        sm_json_set(entry, "metric", sm_json_text(finding->metric));
+        sm_json_set(entry, "thread", sm_json_text(finding->thread));
         add_stake(sm_json_set(entry, "stake", json_object()), finding);
         sm_json_set(entry, "unfiltered", json_boolean(finding->is_unfiltered));
         sm_buffer link = {0};
