@@ -3,6 +3,8 @@
 
 #include "agent/control/commands.h"
 #include "agent/counters/thread_exit.h"
+#include "agent/events/allocations.h"
+#include "agent/events/waits.h"
 #include "agent/hotspot/late_start.h"
 #include "agent/hotspot/methods.h"
 #include "agent/sampling/threads.h"
@@ -14,8 +16,10 @@ static bool live;
 
 static bool go_live(JNIEnv *jni, sm_agent_error *err)
 {
-    if (!live)
-        live = sm_vm_inspect(jni, err) && sm_service_start(jni, err);
+    if (!live && sm_vm_inspect(jni, err)) {
+        sm_vm_inspect_threads(jni);
+        live = sm_service_start(jni, err);
+    }
     return live;
 }
 
@@ -27,6 +31,12 @@ static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
     if (!go_live(jni, &request.error) || !sm_service_call(&request, START_PATIENCE))
         sm_agent_say("not recording: %s", request.error.text);
     sm_vm.starting = false;
+}
+
+static void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+{
+    sm_threads_on_start(jvmti, jni, thread);
+    sm_allocations_on_thread_start();
 }
 
 static void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
@@ -76,9 +86,12 @@ static bool connect_to(JavaVM *java, bool attached, sm_agent_error *err)
     const jvmtiEventCallbacks callbacks = {
         .VMInit = on_vm_init,
         .VMDeath = on_vm_death,
-        .ThreadStart = sm_threads_on_start,
+        .ThreadStart = on_thread_start,
         .ThreadEnd = on_thread_end,
         .ClassPrepare = sm_methods_on_class_prepare,
+        .MonitorContendedEnter = sm_waits_on_contended,
+        .MonitorContendedEntered = sm_waits_on_entered,
+        .SampledObjectAlloc = sm_allocations_on_sample,
         .ClassLoad = (jvmtiEventClassLoad)ignore_event,
         .CompiledMethodLoad = (jvmtiEventCompiledMethodLoad)ignore_event,
     };

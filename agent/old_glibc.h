@@ -19,6 +19,8 @@ SM_UNVERSIONED(pthread_attr_setstacksize);
 SM_UNVERSIONED(pthread_condattr_setclock);
 SM_UNVERSIONED(pthread_create);
 SM_UNVERSIONED(pthread_getspecific);
+SM_UNVERSIONED(pthread_key_create);
+SM_UNVERSIONED(pthread_setspecific);
 
 /* From 2.38, _GNU_SOURCE redirects strtol and scanf to C23 variants, which old systems lack. */
 #undef __GLIBC_USE_C2X_STRTOL

@@ -27,7 +27,7 @@ typedef struct option {
     SM_MILLISECOND, 365 * SM_DAY, SM_SECOND, "seconds, or a time such as 500ms or 1m30s, above zero"
 
 static const option table[] = {
-    {"event", EVENT, FIELD(wall), 0, 0, 0, "cpu or wall"},
+    {"event", EVENT, FIELD(events), 0, 0, 0, "all, or some of cpu, wall, alloc, live and lock"},
     {"interval", TIME, FIELD(interval_min_ns), AS_INTERVAL},
     {"intervalMin", TIME, FIELD(interval_min_ns), AS_INTERVAL},
     {"intervalMax", TIME, FIELD(interval_max_ns), AS_INTERVAL},
@@ -125,6 +125,48 @@ static bool parse_choice(const char *text, const char *off, const char *on, bool
     return true;
 }
 
+static const struct {
+    const char *name;
+    size_t offset;
+} event_names[] = {{"cpu", offsetof(sm_agent_events, cpu)},
+                   {"wall", offsetof(sm_agent_events, wall)},
+                   {"alloc", offsetof(sm_agent_events, alloc)},
+                   {"live", offsetof(sm_agent_events, live)},
+                   {"lock", offsetof(sm_agent_events, lock)}};
+
+static bool add_event(sm_agent_events *events, sm_bytes name)
+{
+    bool is_known = false;
+    for (size_t i = 0; i < SM_COUNT_OF(event_names); i++) {
+        if (sm_bytes_is(name, event_names[i].name) || sm_bytes_is(name, "all"))
+            is_known = *((bool *)events + event_names[i].offset) = true;
+    }
+    return is_known;
+}
+
+static bool parse_events(const char *text, sm_agent_events *events)
+{
+    sm_agent_events chosen = {0};
+    do {
+        const size_t length = strcspn(text, SM_AGENT_LIST_SEPARATORS);
+        if (!add_event(&chosen, (sm_bytes){text, length}))
+            return false;
+        text += length + strspn(text + length, SM_AGENT_LIST_SEPARATORS);
+    } while (*text);
+    *events = chosen;
+    return true;
+}
+
+void sm_agent_events_list(const sm_agent_events *events, char list[SM_EVENT_LIST_SIZE])
+{
+    int used = 0;
+    *list = '\0';
+    for (size_t i = 0; i < SM_COUNT_OF(event_names); i++) {
+        if (*((const bool *)events + event_names[i].offset))
+            used += sprintf(list + used, "%s%s", used ? "," : "", event_names[i].name);
+    }
+}
+
 /* `value` is NULL when the option stands alone. */
 static bool parse_value(const option *row, const char *value, void *field)
 {
@@ -134,7 +176,7 @@ static bool parse_value(const option *row, const char *value, void *field)
     case FLAG:
         return parse_choice(value, "0", "1", field) || parse_choice(value, "false", "true", field);
     case EVENT:
-        return parse_choice(value, "cpu", "wall", field);
+        return parse_events(value, field);
     case NUMBER:
         return parse_number(row, value, field);
     case TIME:
@@ -215,10 +257,13 @@ static bool continue_counters(sm_agent_options *options, char *name)
 static bool set_each(sm_agent_options *options, char *text, sm_agent_error *err)
 {
     char *rest;
-    bool in_list = false;
+    bool in_list = false, in_events = false;
     for (char *name = strtok_r(text, ",", &rest); name; name = strtok_r(NULL, ",", &rest)) {
         if (in_list && continue_counters(options, name))
             continue;
+        if (in_events && add_event(&options->events, sm_bytes_of(name)))
+            continue;
+        in_events = strncmp(name, "event=", strlen("event=")) == 0;
         in_list = strncmp(name, "counters=", strlen("counters=")) == 0;
         char *value = strchr(name, '=');
         if (value) {
@@ -268,7 +313,10 @@ static bool check_pattern(const char *text, sm_agent_error *err)
 bool sm_agent_options_parse(sm_agent_options *options, const char *text, sm_agent_error *err)
 {
     *options =
-        (sm_agent_options){.max_frames = 2048, .start = true, .counters_interval_ns = SM_SECOND};
+        (sm_agent_options){.events = {.cpu = true, .alloc = true, .live = true, .lock = true},
+                           .max_frames = 2048,
+                           .start = true,
+                           .counters_interval_ns = SM_SECOND};
     char *copy = strdup(text ? text : "");
     if (!copy)
         return sm_agent_fail(err, SM_AGENT_NO_RESOURCES, "out of memory");

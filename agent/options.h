@@ -6,11 +6,15 @@
 
 #include "agent/system.h"
 
-enum { SM_MAX_FRAMES_LIMIT = 32768, SM_OPTION_TEXT_SIZE = 1024 };
+enum { SM_MAX_FRAMES_LIMIT = 32768, SM_OPTION_TEXT_SIZE = 1024, SM_EVENT_LIST_SIZE = 64 };
+
+typedef struct sm_agent_events {
+    bool cpu, wall, alloc, live, lock;
+} sm_agent_events;
 
 /* Plain data: copy it freely. Texts are unescaped, and empty when not given. */
 typedef struct sm_agent_options {
-    bool wall; /* event=wall */
+    sm_agent_events events;
     int64_t interval_min_ns, interval_max_ns;
     int max_frames;
     int64_t duration_ns; /* 0: until stopped */
@@ -39,6 +43,9 @@ bool sm_agent_options_parse(sm_agent_options *options, const char *text, sm_agen
 /* Sets one option from a value without escapes. A failure changes nothing. */
 bool sm_agent_options_set(sm_agent_options *options, const char *name, const char *value,
                           sm_agent_error *err);
+
+/* Their names, with commas. */
+void sm_agent_events_list(const sm_agent_events *events, char list[SM_EVENT_LIST_SIZE]);
 
 /* The mean time between two samples. */
 int64_t sm_agent_options_interval(const sm_agent_options *options);

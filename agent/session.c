@@ -3,13 +3,16 @@
 #include <string.h>
 
 #include "agent/counters/task.h"
+#include "agent/events/events.h"
 #include "agent/hotspot/gc_log.h"
 #include "agent/hotspot/methods.h"
+#include "agent/log/jvm_facts.h"
 #include "agent/log/recorder.h"
 #include "agent/sampling/wall.h"
 
 /* Short, so that little is lost to `kill -9` and few classes are unloaded before we name them. */
 #define WRITE_GAP (100 * SM_MILLISECOND)
+#define BUSY_WRITE_GAP (5 * SM_MILLISECOND)
 
 static sm_session current;
 static bool running, failed;
@@ -38,6 +41,7 @@ static int64_t start_writing(const sm_session *session)
 static int64_t tick_writing(const sm_session *session, int64_t now_ns)
 {
     write_queued_samples(session->jni);
+    const bool is_busy = sm_events_write(session->jni, now_ns);
     sm_recorder_flush(now_ns);
     sm_methods_tick(session->jni, now_ns);
     sm_threads_scan(session->jni, now_ns);
@@ -47,7 +51,8 @@ static int64_t tick_writing(const sm_session *session, int64_t now_ns)
     }
     /* Many busy threads with deep stacks would fill the queue in a whole gap. */
     const int64_t ten_samples_ns = 10 * sm_agent_options_interval(&session->options);
-    return now_ns + (ten_samples_ns < WRITE_GAP ? ten_samples_ns : WRITE_GAP);
+    const int64_t gap_ns = is_busy ? BUSY_WRITE_GAP : WRITE_GAP;
+    return now_ns + (ten_samples_ns < gap_ns ? ten_samples_ns : gap_ns);
 }
 
 static int64_t wall_due_ns;
@@ -63,7 +68,7 @@ static int64_t start_wall(const sm_session *session)
 {
     wall_due_ns = session->start_ns;
     wall_random = (uint64_t)session->start_ns;
-    return session->options.wall ? advance_wall(&session->options) : SM_NEVER;
+    return session->options.events.wall ? advance_wall(&session->options) : SM_NEVER;
 }
 
 static int64_t tick_wall(const sm_session *session, int64_t now_ns)
@@ -93,6 +98,8 @@ bool sm_session_start(JNIEnv *jni, const sm_agent_options *options, sm_log *log,
     current =
         (sm_session){.jni = jni, .options = *options, .log = log, .resumed = log->size_on_disk > 0};
     sm_recorder_start(log, options);
+    sm_jvm_facts_write(log);
+    sm_recorder_flush(sm_now_ns());
     if (log->error) {
         sm_recorder_stop(NULL);
         return sm_agent_fail(err, SM_AGENT_LOG_FAILED, "cannot write the log %s: %s", log->path,
@@ -104,6 +111,8 @@ bool sm_session_start(JNIEnv *jni, const sm_agent_options *options, sm_log *log,
         sm_recorder_stop(err->text);
         return false;
     }
+    sm_events_start(jni, options);
+    sm_log_flush(log);
     running = true;
     failed = false;
     current.start_ns = sm_now_ns();
@@ -139,6 +148,7 @@ void sm_session_stop(void)
     sm_sampler_pause();
     write_queued_samples(current.jni);
     sm_log_flush(current.log);
+    sm_events_stop(current.jni);
     for (size_t i = 0; i < SM_COUNT_OF(tasks); i++) {
         if (tasks[i]->stop)
             tasks[i]->stop(&current);

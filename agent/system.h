@@ -33,6 +33,10 @@ int sm_current_tid(void);
 struct timespec sm_timespec(int64_t ns);
 int64_t sm_random_between(uint64_t *state, int64_t low, int64_t high); /* both ends included */
 
+/* Between the monotonic clock and the time since 1970. */
+int64_t sm_epoch_of(int64_t monotonic_ns);
+int64_t sm_monotonic_of(int64_t epoch_ns);
+
 /* Writes and returns "2026-01-31T12:00:00.123". */
 enum { SM_DATE_SIZE = 40 };
 const char *sm_utc_date(int64_t epoch_ns, char text[SM_DATE_SIZE]);

@@ -41,6 +41,7 @@ typedef struct sm_source {
     SM_ARRAY(sm_fact) facts; /* worth showing, such as the JVM's version */
     uint32_t jvm;            /* the last that it tells of, or SM_NONE */
     unsigned sights;         /* of sm_sight */
+    int64_t process_cpu;     /* nanoseconds that its JVMs used while it took `cpu` samples, or 0 */
     SM_ARRAY(sm_exclusion) exclusions;
     const char *left_out;           /* why nothing of it counts, or NULL */
     const struct sm_report *report; /* if it is a summary; else NULL */

@@ -14,7 +14,7 @@
 /* The arguments with which jcmd's VM.log starts it. */
 #define SM_AGENT_GC_LOG_ON "what=gc* output_options=filecount=0 decorators=" SM_AGENT_GC_DECORATORS
 
-/* Any of these separates the names in `counters`. */
+/* Any of these separates the names in `counters` and `event`. */
 #define SM_AGENT_LIST_SEPARATORS "+,; "
 
 /* Its texts last until the next call of the function that filled it in. */

@@ -45,7 +45,8 @@ typedef enum sm_hpl_record_tag {
     SM_HPL_TAG_ALLOC = 'a', /* the value is the bytes that the sample stands for */
     SM_HPL_TAG_LIVE = 'l',  /* the same, at the time of the allocation */
     /* The time is the start of a wait, and the value its nanoseconds. Then the thread that held the
-     * lock, and the number of the open wait that this ends, or 0. */
+     * lock; the number of the open wait that this ends, or 0; and if the value stands for several
+     * waits, of which this is a sample, its own nanoseconds. */
     SM_HPL_TAG_LOCK = 'k',
     /* The same for a wait that goes on, with no value. It replaces an open wait of its number. */
     SM_HPL_TAG_OPEN_WAIT = 'o',
@@ -95,7 +96,7 @@ typedef enum sm_hpl_state {
 #define SM_HPL_KEY_PROCESSORS "processors"     /* that the process may run on */
 #define SM_HPL_KEY_MEMORY_LIMIT "memory_limit" /* the container's, in bytes */
 #define SM_HPL_KEY_CPU_LIMIT "cpu_limit"       /* the container's, in thousandths of a processor */
-#define SM_HPL_KEY_MISSING "missing"           /* what was asked for and is not recorded, and why */
+#define SM_HPL_KEY_MISSING "missing"           /* "EVENT: why it is not recorded"; one for each */
 #define SM_HPL_KEY_COUNTERS_LOST "counters_lost" /* why counters.tsv ends early, or is missing */
 /* The first bytes, perhaps none, of the GC log that belongs to this recording; or SM_HPL_NO_GC_LOG.
  */

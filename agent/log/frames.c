@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "agent/hotspot/walk.h"
+
 #define TRUNCATED "[truncated]"
 #define PARTIAL "[partial: virtual thread]"
 
@@ -125,5 +127,24 @@ sm_log_frames sm_frames_of_sample(JNIEnv *jni, sm_thread *thread, const sm_sampl
         add_frame(sm_dictionary_failed_walk(sample->depth), 0);
     else
         add_java_frames(jni, thread, sample);
+    return (sm_log_frames){frames, frame_count};
+}
+
+sm_log_frames sm_frames_of_trace(JNIEnv *jni, const jvmtiFrameInfo *trace, jint depth,
+                                 bool truncated)
+{
+    const int64_t now_ns = sm_now_ns();
+    frame_count = 0;
+    for (jint i = 0; i < depth; i++) {
+        /* No method has more than 65535 bytes of code. */
+        jint bci = trace[i].location > UINT16_MAX ? SM_WALK_BCI_UNKNOWN : (jint)trace[i].location;
+        if (trace[i].location < 0)
+            bci = SM_HPL_BCI_NATIVE;
+        add_method(find_method(jni, trace[i].method, now_ns), bci);
+    }
+    if (truncated)
+        add_marker(TRUNCATED);
+    if (depth == 0)
+        add_frame(sm_dictionary_failed_walk(SM_WALK_NO_JAVA_FRAME), 0);
     return (sm_log_frames){frames, frame_count};
 }

@@ -15,4 +15,8 @@ typedef struct sm_log_frames {
 /* A sample from the signal handler. `thread` has been named, so that its role is known. */
 sm_log_frames sm_frames_of_sample(JNIEnv *jni, sm_thread *thread, const sm_sample *sample);
 
+/* A stack as JVMTI gives it. */
+sm_log_frames sm_frames_of_trace(JNIEnv *jni, const jvmtiFrameInfo *trace, jint depth,
+                                 bool truncated);
+
 #endif

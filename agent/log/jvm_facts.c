@@ -200,8 +200,9 @@ static void write_limits(sm_log *log)
 
 void sm_jvm_facts_write(sm_log *log)
 {
-    write_if_known(log, SM_HPL_KEY_PID, getpid());
+    /* This comes first, as it tells a reader of joined logs that another JVM begins. */
     write_if_known(log, SM_HPL_KEY_JVM_START, sm_vm.start_ns);
+    write_if_known(log, SM_HPL_KEY_PID, getpid());
     sm_record_fact(log, SM_HPL_KEY_JVM_VERSION, sm_vm.version);
     write_if_known(log, SM_HPL_KEY_ATTACHED, sm_vm.attached);
     write_main(log);

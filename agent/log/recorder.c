@@ -1,18 +1,21 @@
 #include "agent/log/recorder.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-
-#include "agent/log/jvm_facts.h"
 
 enum { FLUSH_BYTES = 256 * 1024 };
 
 #define PROGRESS_GAP SM_SECOND
 
+/* Virtual threads have ids past all of the registry's. */
+#define VIRTUAL_THREADS (INT64_C(1) << 40)
+
 static sm_log *out;
 static sm_hpl_record_tag timer_tag; /* of the samples that a thread's CPU timer gives */
 static int64_t cpu_at_start_ns, progress_due_ns;
+static bool has_virtual_threads;
 
 static void write_progress(void)
 {
@@ -26,7 +29,8 @@ static void write_progress(void)
 void sm_recorder_start(sm_log *log, const sm_agent_options *options)
 {
     out = log;
-    timer_tag = options->wall ? SM_HPL_TAG_WALL : SM_HPL_TAG_CPU;
+    timer_tag = options->events.wall && !options->events.cpu ? SM_HPL_TAG_WALL : SM_HPL_TAG_CPU;
+    has_virtual_threads = false;
     if (!sm_dictionary_start(log))
         log->error = ENOMEM;
     const unsigned char version = SM_HPL_VERSION;
@@ -34,11 +38,8 @@ void sm_recorder_start(sm_log *log, const sm_agent_options *options)
     sm_log_bytes(log, &version, 1);
     log->last_time_us = 0;
     sm_record_numeric_fact(log, SM_HPL_KEY_INTERVAL, sm_agent_options_interval(options));
-    sm_record_fact(log, SM_HPL_KEY_EVENT, options->wall ? "wall" : "cpu");
-    sm_jvm_facts_write(log);
     cpu_at_start_ns = sm_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
-    write_progress();
-    sm_log_flush(log);
+    progress_due_ns = 0;
 }
 
 static void write_end(const char *problem)
@@ -78,34 +79,66 @@ void sm_recorder_flush(int64_t now_ns)
     sm_log_flush(out);
 }
 
+sm_log *sm_recorder_log(void)
+{
+    return out;
+}
+
+void sm_recorder_lost(sm_hpl_record_tag tag, int64_t count)
+{
+    sm_record_begin(out, SM_HPL_TAG_DROPPED);
+    sm_record_number(out, tag);
+    sm_record_number(out, (uint64_t)count);
+    sm_record_end(out);
+}
+
 void sm_recorder_dropped(int64_t count)
 {
-    if (count <= 0)
-        return;
-    sm_record_begin(out, SM_HPL_TAG_DROPPED);
-    sm_record_number(out, timer_tag);
-    sm_record_number(out, (uint64_t)count);
+    if (count > 0)
+        sm_recorder_lost(timer_tag, count);
+}
+
+static void define_thread(int64_t id, const char *name)
+{
+    sm_record_begin(out, SM_HPL_TAG_THREAD);
+    sm_record_number(out, (uint64_t)id);
+    sm_record_string(out, name);
     sm_record_end(out);
 }
 
 int64_t sm_recorder_thread(JNIEnv *jni, sm_thread *thread)
 {
     const char *name = sm_thread_name(jni, thread);
-    if (!thread->name_logged) {
-        thread->name_logged = true;
-        sm_record_begin(out, SM_HPL_TAG_THREAD);
-        sm_record_number(out, (uint64_t)thread->id);
-        sm_record_string(out, name);
-        sm_record_end(out);
-    }
+    if (!thread->name_logged)
+        define_thread(thread->id, name);
+    thread->name_logged = true;
     return thread->id;
+}
+
+int64_t sm_recorder_virtual_thread(JNIEnv *jni, jthread thread, int64_t java_id)
+{
+    char numbered[48];
+    snprintf(numbered, sizeof numbered, "virtual thread #%" PRId64, java_id);
+    char *name = sm_vm_thread_name(jni, thread);
+    define_thread(VIRTUAL_THREADS + java_id, name && *name ? name : numbered);
+    sm_vm_free(name);
+    return VIRTUAL_THREADS + java_id;
+}
+
+int64_t sm_recorder_virtual_threads(void)
+{
+    if (!has_virtual_threads)
+        define_thread(VIRTUAL_THREADS, "virtual threads");
+    has_virtual_threads = true;
+    return VIRTUAL_THREADS;
 }
 
 void sm_recorder_add(const sm_log_sample *sample)
 {
     const uint32_t stack = sm_dictionary_stack(sample->frames.items, sample->frames.count);
-    const int64_t fields[] = {sample->thread,     stack,          sample->value,      sample->state,
-                              sample->class_name, sample->holder, sample->wait_number};
+    const int64_t fields[] = {
+        sample->thread,     stack,          sample->value,       sample->state,
+        sample->class_name, sample->holder, sample->wait_number, sample->duration_ns};
     size_t count = SM_COUNT_OF(fields);
     while (count > 0 && fields[count - 1] == 0)
         count--;
@@ -118,9 +151,9 @@ void sm_recorder_add(const sm_log_sample *sample)
         sm_log_flush(out);
 }
 
-static sm_hpl_state state_of(jint state)
+sm_hpl_state sm_log_state(jint jvmti_state)
 {
-    switch (state & JVMTI_JAVA_LANG_THREAD_STATE_MASK) {
+    switch (jvmti_state & JVMTI_JAVA_LANG_THREAD_STATE_MASK) {
     case JVMTI_JAVA_LANG_THREAD_STATE_RUNNABLE:
         return SM_HPL_RUNNABLE;
     case JVMTI_JAVA_LANG_THREAD_STATE_BLOCKED:
@@ -142,5 +175,5 @@ void sm_recorder_write(JNIEnv *jni, sm_thread *thread, const sm_sample *sample)
                                      .thread = id,
                                      .frames = sm_frames_of_sample(jni, thread, sample),
                                      .value = sample->weight,
-                                     .state = state_of(sample->state)});
+                                     .state = sm_log_state(sample->state)});
 }

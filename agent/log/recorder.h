@@ -14,10 +14,11 @@ typedef struct sm_log_sample {
     int64_t value;
     sm_hpl_state state;
     uint32_t class_name; /* from sm_dictionary_text */
-    int64_t holder, wait_number;
+    int64_t holder, wait_number, duration_ns;
 } sm_log_sample;
 
-/* Writes the facts that begin a recording. `log` must outlast it. A failure is in `log->error`. */
+/* Begins a recording, whose facts about the JVM should come next. `log` must outlast it. A failure
+ * is in `log->error`. */
 void sm_recorder_start(sm_log *log, const sm_agent_options *options);
 
 /* Writes the end record, also after a failed write if there is room, and closes the log. `problem`
@@ -27,12 +28,22 @@ void sm_recorder_stop(const char *problem);
 /* Defines the thread if it is new or renamed, and returns its id. */
 int64_t sm_recorder_thread(JNIEnv *jni, sm_thread *thread);
 
+/* The same for a virtual thread, and for the one thread that stands for all others of those. */
+int64_t sm_recorder_virtual_thread(JNIEnv *jni, jthread thread, int64_t java_id);
+int64_t sm_recorder_virtual_threads(void);
+
+sm_hpl_state sm_log_state(jint jvmti_state);
+
+/* For records that have no function here. */
+sm_log *sm_recorder_log(void);
+
 void sm_recorder_add(const sm_log_sample *sample);
 
 /* Writes a cpu or wall sample, after whatever it needs defined. */
 void sm_recorder_write(JNIEnv *jni, sm_thread *thread, const sm_sample *sample);
 
-/* Notes cpu or wall samples that were lost. */
+/* Notes records that were lost, and samples of the signal handler's that were. */
+void sm_recorder_lost(sm_hpl_record_tag tag, int64_t count);
 void sm_recorder_dropped(int64_t count);
 
 /* Notes the time and the process's CPU time, if that is due, and writes what is pending. */

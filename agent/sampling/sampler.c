@@ -18,7 +18,7 @@ enum { WALK_STACK_BYTES = 24 * 1024 };
 
 /* Set before `sampling`, and constant while it is true. */
 static struct {
-    bool wall;
+    sm_agent_events events;
     int64_t interval_min_ns, interval_max_ns;
     int max_frames;
 } settings;
@@ -174,7 +174,7 @@ static bool create_timer(sm_thread *thread)
 static void on_thread_added(sm_thread *thread, bool unseen)
 {
     const int64_t cpu_ns = sm_clock_ns(sm_thread_clock(thread->tid));
-    if (cpu_ns < 0 || (settings.wall && thread->java))
+    if (cpu_ns < 0 || !(settings.events.cpu || (settings.events.wall && !thread->java)))
         return;
     /* A random first interval gives a short-lived thread its fair chance of a sample. */
     thread->random = (uint64_t)sm_now_ns() ^ (uint64_t)thread->id << 32;
@@ -262,7 +262,7 @@ bool sm_sampler_start(JNIEnv *jni, const sm_agent_options *options, sm_agent_err
     if (!claim_signal(err))
         return false;
     sm_walk_prepare();
-    settings.wall = options->wall;
+    settings.events = options->events;
     settings.interval_min_ns = options->interval_min_ns;
     settings.interval_max_ns = options->interval_max_ns;
     settings.max_frames = options->max_frames;

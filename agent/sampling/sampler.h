@@ -22,7 +22,7 @@ jint sm_sampler_walk(sm_vm_thread *vm_thread, void *context, sm_call_frame *fram
 
 /* The rest is for the agent's own thread. */
 
-/* Starts the registry of threads too. With event=wall, Java threads get no timer. */
+/* Starts the registry of threads too. Without the event cpu, Java threads get no timer. */
 bool sm_sampler_start(JNIEnv *jni, const sm_agent_options *options, sm_agent_error *err);
 
 /* No sample is taken after this returns. Those in the queue can still be read. */

@@ -74,10 +74,17 @@ static void add_java_thread(JNIEnv *jni, jthread java, sm_vm_thread *vm_thread, 
     jthread kept = (*jni)->NewGlobalRef(jni, java);
     if (!kept)
         return;
+    const int64_t java_id = sm_vm_java_id(jni, java);
+    const sm_stack_range stack = sm_vm_thread_stack(vm_thread);
     pthread_mutex_lock(&lock);
     const sm_thread *known = sm_idmap_get(&by_tid, (uintptr_t)tid);
     const bool is_new = !known || !known->live || known->vm_thread != vm_thread;
-    const bool added = hooks && is_new && add_entry(tid, kept, vm_thread, false);
+    sm_thread *added = hooks && is_new ? add_entry(tid, kept, vm_thread, false) : NULL;
+    if (added) {
+        added->java_id = java_id;
+        added->stack = stack;
+        added->added_at_ns = sm_now_ns();
+    }
     pthread_mutex_unlock(&lock);
     if (!added)
         (*jni)->DeleteGlobalRef(jni, kept);
@@ -249,6 +256,27 @@ void sm_threads_renew(void)
 sm_thread *sm_threads_at(int index)
 {
     return index >= 0 && index < entry_count ? &entries[index] : NULL;
+}
+
+sm_thread *sm_threads_find(int tid)
+{
+    pthread_mutex_lock(&lock);
+    sm_thread *thread = sm_idmap_get(&by_tid, (uintptr_t)tid);
+    pthread_mutex_unlock(&lock);
+    return thread;
+}
+
+sm_thread *sm_threads_search(bool (*matches)(const sm_thread *thread, const void *argument),
+                             const void *argument)
+{
+    sm_thread *found = NULL;
+    pthread_mutex_lock(&lock);
+    for (sm_thread *thread = entries; thread < entries + entry_count; thread++) {
+        if (thread->in_use && (!found || thread->id > found->id) && matches(thread, argument))
+            found = thread;
+    }
+    pthread_mutex_unlock(&lock);
+    return found;
 }
 
 sm_thread *sm_threads_next(int *cursor)

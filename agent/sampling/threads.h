@@ -6,6 +6,7 @@
 
 #include <stdatomic.h>
 
+#include "agent/hotspot/java_threads.h"
 #include "agent/hotspot/thread_roles.h"
 #include "agent/hotspot/vm.h"
 
@@ -17,6 +18,9 @@ typedef struct sm_thread {
     int index;               /* for sm_threads_at */
     jthread java;            /* a global reference, or NULL for a thread that runs no Java */
     sm_vm_thread *vm_thread; /* NULL when `java` is */
+    int64_t java_id;         /* 0 when `java` is NULL */
+    sm_stack_range stack;    /* empty then */
+    int64_t added_at_ns;
 
     _Atomic bool live; /* false once the thread has ended */
 
@@ -53,6 +57,11 @@ void JNICALL sm_threads_on_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread java);
 /* The entry at `index`, in use or not, or NULL. Safe in a signal handler. */
 sm_thread *sm_threads_at(int index);
 
+/* The newest entry in use for which `matches` is true, or NULL. That is called with the registry
+ * locked, so it may read the JavaThread of a live entry. */
+sm_thread *sm_threads_search(bool (*matches)(const sm_thread *thread, const void *argument),
+                             const void *argument);
+
 /* The rest is for the agent's own thread. */
 bool sm_threads_start(JNIEnv *jni, const sm_thread_hooks *hooks, sm_agent_error *err);
 void sm_threads_stop(JNIEnv *jni);
@@ -62,6 +71,9 @@ void sm_threads_scan(JNIEnv *jni, int64_t now_ns);
 
 /* Calls `ended`, then `added`, for every live thread. */
 void sm_threads_renew(void);
+
+/* The latest entry of a kernel thread, live or not, or NULL. */
+sm_thread *sm_threads_find(int tid);
 
 /* Iterates over the live threads: start with `*cursor` at 0, and stop at NULL. */
 sm_thread *sm_threads_next(int *cursor);

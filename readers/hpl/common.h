@@ -5,11 +5,8 @@
 #include "readers/reader.h"
 #include "schema/hpl.h"
 
-/* Joined logs of several JVMs have a clock each, so that no other file ties to the wrong one. */
-void sm_hpl_set_jvm_start(sm_sink *out, int64_t start);
-
-/* Says, among the source's facts, what an attach means for its samples. */
-void sm_hpl_note_attach(sm_sink *out);
+/* Takes in a fact about the JVM. Any other is passed over. */
+void sm_hpl_add_jvm_fact(sm_sink *out, sm_bytes key, sm_bytes value);
 
 /* "java/lang/String" for "Ljava/lang/String;". Other texts stay as they are. */
 sm_bytes sm_hpl_class_name(sm_bytes signature);

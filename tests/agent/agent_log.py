@@ -41,6 +41,7 @@ class Log:
     open_waits: dict[int, Sample] = field(default_factory=dict)
     spans: list[Span] = field(default_factory=list)
     facts: dict[str, str] = field(default_factory=dict)  # of the last recording
+    missing: list[str] = field(default_factory=list)
     libraries: dict[str, str] = field(default_factory=dict)  # by native function
     recordings: int = 0
     endings: list[str] = field(default_factory=list)
@@ -141,7 +142,7 @@ class Recording:
 
     def sample(self, tag: str, fields: Fields) -> None:
         time_ns = self.time(fields)
-        thread, stack, value, state, text, holder, wait = (fields.number() for _ in range(7))
+        thread, stack, value, state, text, holder, wait, _ = (fields.number() for _ in range(8))
         place = (self.threads[thread], time_ns, *self.stack(stack))
         labels = (STATES[state], self.texts[text], self.threads[holder])
         sample = Sample(EVENTS[tag], *place, value, *labels)
@@ -176,6 +177,7 @@ class Recording:
         elif tag == "F":
             key = fields.string()
             log.facts[key] = fields.string()
+            log.missing += [log.facts[key]] * (key == "missing")
         elif tag == "P":
             self.time(fields)
             log.process_cpu_ns = fields.number()

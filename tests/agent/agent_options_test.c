@@ -26,7 +26,7 @@ static void defaults(void **state)
     const sm_agent_options options = parse(NULL);
     assert_int_equal(sm_agent_options_interval(&options), 10 * SM_MILLISECOND);
     assert_int_equal(options.max_frames, 2048);
-    assert_true(options.start && !options.wall && !options.port && !options.watchdog_ns);
+    assert_true(options.start && !options.events.wall && !options.port && !options.watchdog_ns);
 }
 
 static void intervals(void **state)

@@ -71,7 +71,7 @@ def test_facts(java, flags):
     process = java.launch("logPath=p.hpl", *flags, "Split", 0.1)
     java.finish(process)
     log = java.log()
-    assert log.facts["event"] == "cpu"
+    assert log.facts["event"].startswith("cpu,")
     assert log.facts["pid"] == str(process.pid) and "attached" not in log.facts
     assert log.facts["jvm_version"].startswith(("25.", str(java.jdk.version)))
     times = [sample.time_ns for sample in log.samples]

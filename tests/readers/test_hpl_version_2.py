@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 from hpl2_log import KERNEL, MAGIC, MARKER, NATIVE, VM, Recording, record
-from hpl_log import Log
+from hpl_log import START, Log
 
 
 def warnings_of(stackmill, path):
@@ -148,3 +148,19 @@ def test_a_later_version_is_refused(stackmill, tmp_path):
 def test_the_limit_on_depth_holds_across_records(stackmill, tmp_path):
     path = Recording().sample("c", ["a.B.m"] * 11).end().save(tmp_path / "a.hpl")
     assert "depth" in stackmill("summary", path, "--limit", "depth=10", status=2).stderr
+
+
+def test_the_jvm_and_spans_reach_the_summary(stackmill, tmp_path):
+    def recording(start, pid):
+        facts = {"jvm_start_ns": start, "pid": pid, "main": "shop.Main", "flags": "-Xmx2g -Xint"}
+        log = Recording(**facts).span("checkout", 4 * 10**6, at=pid, cpu_ns=5)
+        log.sample("c", "a.B.within", at=pid + 0.002).sample("c", "a.B.after", at=pid + 0.005)
+        return log.end().data
+
+    path = tmp_path / "a.hpl"
+    path.write_bytes(recording(START - 10**9, 1) * 2 + recording(START, 2))
+    summary = stackmill.summary(path)
+    jvms = [(jvm["pid"], jvm["main"], jvm["flags"]) for jvm in summary["jvms"]]
+    assert jvms == [(pid, "shop.Main", ["-Xmx2g", "-Xint"]) for pid in (1, 2)]
+    assert summary["spans"]["checkout"]["count"] == 3
+    assert stackmill.collapsed(path, "--span", "checkout") == {"a.B.within": 3}

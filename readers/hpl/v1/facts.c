@@ -6,6 +6,10 @@ void sm_hpl_settle_facts(sm_hpl_facts *facts, sm_sink *out)
 {
     facts->metric = sm_profile_metric(out->profile, facts->event, SM_UNIT_SAMPLES);
     facts->period = sm_sink_period(out, facts->metric, facts->interval);
+    if (strcmp(facts->event, "cpu") == 0)
+        sm_sink_sees(out, SM_SEES_CPU);
+    else if (strcmp(facts->event, "wall") == 0)
+        sm_sink_sees(out, SM_SEES_WAITING_THREADS);
 }
 
 /* False if the key is not one whose value is a number. */
@@ -19,8 +23,6 @@ static bool apply_number(sm_hpl_facts *facts, sm_bytes key, int64_t number, sm_p
     } else if (sm_bytes_is(key, SM_HPL_KEY_INTERVAL)) {
         facts->interval = number > 0 ? number : SM_UNKNOWN;
         facts->metric = SM_NONE;
-    } else if (sm_bytes_is(key, SM_HPL_KEY_JVM_START)) {
-        sm_hpl_set_jvm_start(out, number);
     } else if (sm_bytes_is(key, SM_HPL_KEY_DROPPED)) {
         const uint32_t id = sm_profile_metric(out->profile, facts->event, SM_UNIT_SAMPLES);
         sm_metric *metric = &out->profile->metrics.items[id];
@@ -41,10 +43,8 @@ static void apply_text(sm_hpl_facts *facts, sm_bytes key, sm_bytes value, sm_sin
                        : sm_bytes_is(value, "cpu") ? "cpu"
                                                    : "samples";
         facts->metric = SM_NONE;
-    } else if (sm_bytes_is(key, SM_HPL_KEY_JVM_VERSION)) {
-        sm_sink_fact(out, "jvm_version", value);
-    } else if (sm_bytes_is(key, SM_HPL_KEY_ATTACHED) && sm_bytes_is(value, "1")) {
-        sm_hpl_note_attach(out);
+    } else {
+        sm_hpl_add_jvm_fact(out, key, value);
     }
 }
 

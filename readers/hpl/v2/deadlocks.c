@@ -57,11 +57,25 @@ static void add_ring(sm_sink *out, const sm_hpl_samples *waits, const uint32_t *
     SM_RELEASE(&ring);
 }
 
+/* A lock that is changing hands has no holder either, but then nobody waits long. */
+static bool may_hide_ring(const sm_hpl_samples *waits)
+{
+    bool lacks_holder = false;
+    size_t long_waits = 0;
+    for (size_t i = 0; i < waits->count; i++) {
+        const sm_hpl_sample *wait = &waits->items[i];
+        if (wait->state != SM_HPL_TIMED_WAITING && wait->value >= SM_SECOND) {
+            long_waits++;
+            lacks_holder |= wait->holder == 0;
+        }
+    }
+    return lacks_holder && long_waits > 1;
+}
+
 /* Each walk follows blockers until it meets a wait that was seen. If it saw that one itself, it has
  * gone round a ring. */
-void sm_hpl_find_deadlocks(sm_sink *out, const sm_hpl_samples *waits)
+bool sm_hpl_find_deadlocks(sm_sink *out, const sm_hpl_samples *waits)
 {
-    sm_sink_sees(out, SM_SEES_DEADLOCKS);
     uint32_t *blockers = find_blockers(out->profile, waits);
     uint32_t *walk_of = SM_NEW(uint32_t, waits->count);
     for (uint32_t walk = 1; walk <= waits->count; walk++) {
@@ -73,4 +87,5 @@ void sm_hpl_find_deadlocks(sm_sink *out, const sm_hpl_samples *waits)
     }
     free(walk_of);
     free(blockers);
+    return !may_hide_ring(waits);
 }

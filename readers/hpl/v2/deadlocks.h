@@ -4,6 +4,7 @@
 
 #include "readers/hpl/v2/events.h"
 
-void sm_hpl_find_deadlocks(sm_sink *out, const sm_hpl_samples *waits);
+/* Returns false if there may be more, as a long wait's holder is unknown. */
+bool sm_hpl_find_deadlocks(sm_sink *out, const sm_hpl_samples *waits);
 
 #endif

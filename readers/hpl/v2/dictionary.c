@@ -2,7 +2,6 @@
 
 #include "base/limit.h"
 #include "model/names/failed_walks.h"
-#include "model/names/names.h"
 #include "model/names/spelling.h"
 #include "readers/hpl/common.h"
 
@@ -60,24 +59,15 @@ uint32_t sm_hpl_take_text(sm_hpl_dictionary *dictionary, sm_hpl_fields *fields)
     return text ? text->string : 0;
 }
 
-static uint32_t class_label(sm_profile *profile, uint32_t signature)
-{
-    sm_buffer name = {0};
-    sm_add_class_name(&name, sm_hpl_class_name(sm_stacks_text(&profile->stacks, signature)));
-    sm_label label = {.number = SM_UNKNOWN};
-    label.key = sm_stacks_string(&profile->stacks, SM_BYTES("class"));
-    label.text = sm_stacks_string(&profile->stacks, sm_buffer_bytes(&name));
-    sm_buffer_free(&name);
-    return sm_labels_other(&profile->labels, label);
-}
-
-uint32_t sm_hpl_take_class_label(sm_hpl_dictionary *dictionary, sm_hpl_fields *fields)
+uint32_t sm_hpl_take_class_label(sm_hpl_dictionary *dictionary, sm_sink *out, sm_hpl_fields *fields)
 {
     struct sm_hpl_text *text = take_text(dictionary, fields);
     if (!text)
         return 0;
-    if (text->class_label == 0)
-        text->class_label = class_label(dictionary->profile, text->string);
+    if (text->class_label == 0) {
+        const sm_bytes signature = sm_stacks_text(&dictionary->profile->stacks, text->string);
+        text->class_label = sm_sink_class_label(out, sm_hpl_class_name(signature));
+    }
     return text->class_label;
 }
 

@@ -3,7 +3,7 @@
 #define SM_READERS_HPL_V2_DICTIONARY_H
 
 #include "base/map.h"
-#include "model/profile.h"
+#include "model/sink.h"
 #include "readers/hpl/v2/fields.h"
 
 struct sm_hpl_stack {
@@ -38,7 +38,8 @@ sm_status sm_hpl_add_stacks(sm_hpl_dictionary *dictionary, sm_hpl_fields *fields
 /* These take a field, and give the model's id for it. A number that is not defined is a fault. */
 uint32_t sm_hpl_take_stack(sm_hpl_dictionary *dictionary, sm_hpl_fields *fields);
 uint32_t sm_hpl_take_text(sm_hpl_dictionary *dictionary, sm_hpl_fields *fields);
-uint32_t sm_hpl_take_class_label(sm_hpl_dictionary *dictionary, sm_hpl_fields *fields);
+uint32_t sm_hpl_take_class_label(sm_hpl_dictionary *dictionary, sm_sink *out,
+                                 sm_hpl_fields *fields);
 uint32_t sm_hpl_take_thread(sm_hpl_dictionary *dictionary, sm_hpl_fields *fields);
 
 #endif

@@ -6,16 +6,20 @@
 
 /* The year 2116. Twice that still fits 64 bits of nanoseconds. */
 #define LATEST_US (INT64_MAX / SM_MICROSECOND / 2)
+#define LONGEST_SPAN (INT64_MAX / 2)
+
+enum { SPAN_LABELS_MAX = 64 };
 
 static const struct {
     sm_hpl_record_tag tag;
+    sm_sight sight;
     const char *name, *unit;
 } event_table[SM_HPL_EVENT_COUNT] = {
-    [SM_HPL_CPU] = {SM_HPL_TAG_CPU, "cpu", SM_UNIT_SAMPLES},
-    [SM_HPL_WALL] = {SM_HPL_TAG_WALL, "wall", SM_UNIT_SAMPLES},
-    [SM_HPL_ALLOC] = {SM_HPL_TAG_ALLOC, "alloc", SM_UNIT_BYTES},
-    [SM_HPL_LIVE] = {SM_HPL_TAG_LIVE, "live", SM_UNIT_BYTES},
-    [SM_HPL_LOCK] = {SM_HPL_TAG_LOCK, "lock", SM_UNIT_NANOSECONDS},
+    [SM_HPL_CPU] = {SM_HPL_TAG_CPU, SM_SEES_CPU, "cpu", SM_UNIT_SAMPLES},
+    [SM_HPL_WALL] = {SM_HPL_TAG_WALL, SM_SEES_WAITING_THREADS, "wall", SM_UNIT_SAMPLES},
+    [SM_HPL_ALLOC] = {SM_HPL_TAG_ALLOC, SM_SEES_ALLOCATION, "alloc", SM_UNIT_BYTES},
+    [SM_HPL_LIVE] = {SM_HPL_TAG_LIVE, SM_SEES_LIVE_OBJECTS, "live", SM_UNIT_BYTES},
+    [SM_HPL_LOCK] = {SM_HPL_TAG_LOCK, SM_SEES_CONTENTION, "lock", SM_UNIT_NANOSECONDS},
 };
 
 void sm_hpl_events_init(sm_hpl_events *events, sm_sink *out)
@@ -31,6 +35,7 @@ void sm_hpl_events_init(sm_hpl_events *events, sm_sink *out)
 void sm_hpl_events_free(sm_hpl_events *events)
 {
     sm_hpl_dictionary_free(&events->dictionary);
+    SM_RELEASE(&events->span_labels);
     SM_RELEASE(&events->live);
     SM_RELEASE(&events->next_live);
     SM_RELEASE(&events->open_waits);
@@ -113,7 +118,7 @@ static sm_hpl_sample take_sample(sm_hpl_events *events, sm_hpl_fields *fields)
     sample.stack = sm_hpl_take_stack(&events->dictionary, fields);
     sample.value = sm_hpl_number(fields);
     take_state(events, fields, &sample);
-    sample.labels.others = sm_hpl_take_class_label(&events->dictionary, fields);
+    sample.labels.others = sm_hpl_take_class_label(&events->dictionary, events->out, fields);
     return sample;
 }
 
@@ -132,6 +137,30 @@ static sm_status add(sm_hpl_events *events, sm_hpl_event event, const sm_hpl_sam
     return sm_sink_add(events->out, &sample, err);
 }
 
+static sm_status add_wait(sm_hpl_events *events, const sm_hpl_sample *wait, bool is_open,
+                          sm_error *err)
+{
+    sm_profile *profile = events->out->profile;
+    sm_span_label labels[2];
+    size_t count = 0;
+    const uint32_t holder = profile->labels.threads.items[wait->holder].name;
+    if (holder != 0) {
+        const uint32_t key = sm_stacks_string(&profile->stacks, SM_BYTES(SM_LABEL_HOLDER));
+        labels[count++] = (sm_span_label){key, holder, SM_UNKNOWN};
+    }
+    if (is_open)
+        labels[count++] = sm_number_label(&profile->stacks, SM_LABEL_UNFINISHED, 1);
+    const sm_span span = {.kind = SM_SPAN_LOCK,
+                          .name = profile->labels.others.items[wait->labels.others].text,
+                          .thread = wait->labels.thread,
+                          .state = wait->labels.state,
+                          .stack = wait->stack,
+                          .start = wait->time,
+                          .duration = wait->duration > 0 ? wait->duration : wait->value};
+    sm_sink_add_span(events->out, span, labels, count);
+    return add(events, SM_HPL_LOCK, wait, err);
+}
+
 static sm_hpl_sample *open_wait_of(sm_hpl_events *events, int64_t number)
 {
     uint32_t *at = sm_map_at(&events->open_wait_at, (uint64_t)number);
@@ -142,6 +171,32 @@ static sm_hpl_sample *open_wait_of(sm_hpl_events *events, int64_t number)
     return &events->open_waits.items[*at];
 }
 
+/* Keeps the waits that have not ended. */
+static void compact_open_waits(sm_hpl_events *events)
+{
+    sm_hpl_samples *waits = &events->open_waits;
+    size_t kept = 0;
+    sm_map_free(&events->open_wait_at);
+    for (size_t i = 0; i < waits->count; i++) {
+        if (waits->items[i].wait_number == 0)
+            continue;
+        *sm_map_at(&events->open_wait_at, (uint64_t)waits->items[i].wait_number) = (uint32_t)kept;
+        waits->items[kept++] = waits->items[i];
+    }
+    waits->count = kept;
+    events->closed_waits = 0;
+}
+
+static void close_wait(sm_hpl_events *events, int64_t number)
+{
+    const uint32_t at = sm_map_get(&events->open_wait_at, (uint64_t)number);
+    if (at == SM_NONE)
+        return;
+    events->open_waits.items[at].wait_number = 0;
+    if (++events->closed_waits > 1024 + events->open_waits.count / 2)
+        compact_open_waits(events);
+}
+
 sm_status sm_hpl_add_sample(sm_hpl_events *events, sm_hpl_record_tag tag, sm_hpl_fields *fields,
                             sm_error *err)
 {
@@ -149,6 +204,9 @@ sm_status sm_hpl_add_sample(sm_hpl_events *events, sm_hpl_record_tag tag, sm_hpl
     if (tag == SM_HPL_TAG_LOCK || tag == SM_HPL_TAG_OPEN_WAIT) {
         sample.holder = sm_hpl_take_thread(&events->dictionary, fields);
         sample.wait_number = sm_hpl_number(fields);
+        sample.duration = sm_hpl_number(fields);
+        if (sample.value > LONGEST_SPAN || sample.duration > LONGEST_SPAN)
+            sm_hpl_fault(fields, "its duration is out of range");
     }
     if (fields->fault)
         return SM_OK;
@@ -160,9 +218,11 @@ sm_status sm_hpl_add_sample(sm_hpl_events *events, sm_hpl_record_tag tag, sm_hpl
         *open_wait_of(events, sample.wait_number) = sample;
         return SM_OK;
     }
+    if (tag != SM_HPL_TAG_LOCK)
+        return add(events, event_of(tag), &sample, err);
     if (sample.wait_number != 0)
-        open_wait_of(events, sample.wait_number)->wait_number = 0;
-    return add(events, event_of(tag), &sample, err);
+        close_wait(events, sample.wait_number);
+    return add_wait(events, &sample, false, err);
 }
 
 void sm_hpl_add_live_set(sm_hpl_events *events)
@@ -175,7 +235,20 @@ void sm_hpl_add_live_set(sm_hpl_events *events)
 
 void sm_hpl_add_span(sm_hpl_events *events, sm_hpl_fields *fields)
 {
-    sm_hpl_take_time(events, fields);
+    sm_span span = {.kind = SM_SPAN_USER, .start = sm_hpl_take_time(events, fields)};
+    span.thread = sm_hpl_take_thread(&events->dictionary, fields);
+    span.name = sm_hpl_take_text(&events->dictionary, fields);
+    span.duration = sm_hpl_number(fields);
+    events->span_labels.count = 0;
+    while (fields->rest.size > 0 && events->span_labels.count < SPAN_LABELS_MAX) {
+        sm_span_label label = {.key = sm_hpl_take_text(&events->dictionary, fields)};
+        label.number = sm_hpl_number(fields);
+        SM_PUSH(&events->span_labels, label);
+    }
+    if (span.duration > LONGEST_SPAN)
+        sm_hpl_fault(fields, "its duration is out of range");
+    if (!fields->fault)
+        sm_sink_add_span(events->out, span, events->span_labels.items, events->span_labels.count);
 }
 
 void sm_hpl_add_dropped(sm_hpl_events *events, sm_hpl_fields *fields, sm_position where)
@@ -186,33 +259,29 @@ void sm_hpl_add_dropped(sm_hpl_events *events, sm_hpl_fields *fields, sm_positio
         const uint32_t id = metric_of(events, event_of(tag))->id;
         sm_metric *metric = &events->out->profile->metrics.items[id];
         metric->dropped = sm_add_clamped(metric->dropped, count);
+        events->misses_waits |= tag == SM_HPL_TAG_LOCK;
     } else if (tag == SM_HPL_TAG_SPAN) {
         sm_sink_damage(events->out, where, "the agent lost %" PRId64 " spans", count);
     }
-}
-
-/* Keeps the waits that have not ended. Each has lasted until the recording's last time. */
-static void end_open_waits(sm_hpl_events *events)
-{
-    sm_hpl_samples *waits = &events->open_waits;
-    size_t kept = 0;
-    for (size_t i = 0; i < waits->count; i++) {
-        sm_hpl_sample wait = waits->items[i];
-        wait.value = sm_range_length((sm_range){wait.time, events->times.last});
-        if (wait.wait_number != 0)
-            waits->items[kept++] = wait;
-    }
-    waits->count = kept;
 }
 
 sm_status sm_hpl_events_finish(sm_hpl_events *events, sm_error *err)
 {
     for (size_t i = 0; i < events->live.count; i++)
         SM_TRY(add(events, SM_HPL_LIVE, &events->live.items[i], err));
-    end_open_waits(events);
-    for (size_t i = 0; i < events->open_waits.count; i++)
-        SM_TRY(add(events, SM_HPL_LOCK, &events->open_waits.items[i], err));
-    if (events->metrics[SM_HPL_LOCK].id != SM_NONE)
-        sm_hpl_find_deadlocks(events->out, &events->open_waits);
+    compact_open_waits(events);
+    const int64_t end = events->times.last;
+    for (size_t i = 0; i < events->open_waits.count; i++) {
+        sm_hpl_sample *wait = &events->open_waits.items[i];
+        wait->value = sm_range_length((sm_range){wait->time, end});
+        SM_TRY(add_wait(events, wait, true, err));
+    }
+    const bool knows_holders = sm_hpl_find_deadlocks(events->out, &events->open_waits);
+    for (sm_hpl_event event = 0; event < SM_HPL_EVENT_COUNT; event++) {
+        if (events->metrics[event].id != SM_NONE && (event != SM_HPL_LOCK || !events->misses_waits))
+            sm_sink_sees(events->out, event_table[event].sight);
+    }
+    if (events->metrics[SM_HPL_LOCK].id != SM_NONE && !events->misses_waits && knows_holders)
+        sm_sink_sees(events->out, SM_SEES_DEADLOCKS);
     return SM_OK;
 }

@@ -22,6 +22,7 @@ typedef struct sm_hpl_sample {
     sm_hpl_state state;
     uint32_t holder; /* of a lock: a thread, or 0 */
     int64_t wait_number;
+    int64_t duration; /* of a wait whose value stands for several; else 0 */
 } sm_hpl_sample;
 
 typedef SM_ARRAY(sm_hpl_sample) sm_hpl_samples;
@@ -38,11 +39,14 @@ typedef struct sm_hpl_events {
         int64_t period;
     } metrics[SM_HPL_EVENT_COUNT];
     uint32_t states[SM_HPL_STATE_COUNT]; /* string ids, made when they are needed */
+    bool misses_waits;                   /* the log says that it lacks some */
+    SM_ARRAY(sm_span_label) span_labels;
 
     /* Only the end of the recording tells which of these count. */
     sm_hpl_samples live, next_live;
     sm_hpl_samples open_waits; /* one that has ended has the number 0 */
     sm_map open_wait_at;       /* by number */
+    size_t closed_waits;
 } sm_hpl_events;
 
 void sm_hpl_events_init(sm_hpl_events *events, sm_sink *out);

@@ -8,8 +8,23 @@ typedef struct recording {
     sm_input *in;
     sm_sink *out;
     sm_hpl_events events;
+    sm_buffer missing; /* all such facts */
+    int64_t process_cpu;
     bool has_ended;
 } recording;
+
+enum { MISSING_MAX = 2000 };
+
+static void add_missing(recording *log, sm_bytes what)
+{
+    log->events.misses_waits |= sm_bytes_starts(what, "lock");
+    if (log->missing.size > MISSING_MAX)
+        return;
+    if (log->missing.size > 0)
+        sm_buffer_add_text(&log->missing, "; ");
+    sm_buffer_add(&log->missing, sm_bytes_head(what, MISSING_MAX));
+    sm_sink_fact(log->out, "not_recorded", sm_buffer_bytes(&log->missing));
+}
 
 static void add_fact(recording *log, sm_hpl_fields *fields)
 {
@@ -21,7 +36,7 @@ static void add_fact(recording *log, sm_hpl_fields *fields)
         sm_hpl_announce_events(&log->events, value);
         sm_sink_fact(log->out, "events", value);
     } else if (sm_bytes_is(key, SM_HPL_KEY_MISSING)) {
-        sm_sink_fact(log->out, "not_recorded", value);
+        add_missing(log, value);
     } else if (sm_bytes_is(key, SM_HPL_KEY_COUNTERS_LOST)) {
         sm_sink_damage(log->out, sm_input_position(log->in), "its counters ended early: %.*s",
                        SM_SHOW(sm_bytes_head(value, 200)));
@@ -30,20 +45,20 @@ static void add_fact(recording *log, sm_hpl_fields *fields)
             (sm_loss){.subjects = SM_LOST_COUNTERS, .cause = "its counters ended early"});
     } else if (sm_bytes_is(key, SM_HPL_KEY_INTERVAL) && is_positive) {
         log->events.interval = number;
-    } else if (sm_bytes_is(key, SM_HPL_KEY_JVM_START) && is_positive) {
-        sm_hpl_set_jvm_start(log->out, number);
-    } else if (sm_bytes_is(key, SM_HPL_KEY_JVM_VERSION)) {
-        sm_sink_fact(log->out, "jvm_version", value);
-    } else if (sm_bytes_is(key, SM_HPL_KEY_ATTACHED) && is_positive) {
-        sm_hpl_note_attach(log->out);
+    } else {
+        sm_hpl_add_jvm_fact(log->out, key, value);
     }
 }
 
 static void add_progress(recording *log, sm_hpl_fields *fields)
 {
     const int64_t time = sm_hpl_take_time(&log->events, fields);
-    if (!fields->fault)
-        sm_range_cover(&log->events.times, time);
+    const int64_t process_cpu = sm_hpl_number(fields);
+    if (fields->fault)
+        return;
+    log->process_cpu = process_cpu;
+    sm_range_cover(&log->events.times, time);
+    sm_range_cover(&log->out->profile->clocks.items[log->out->clock].recorded, time);
 }
 
 static void say_ended_early(const recording *log, sm_bytes cause)
@@ -193,6 +208,10 @@ sm_status sm_hpl_read_recording(sm_input *in, sm_sink *out, sm_error *err)
         *err = overflow;
         status = overflow.status;
     }
+    sm_source *source = &out->profile->sources.items[out->source];
+    if (log.events.metrics[SM_HPL_CPU].id != SM_NONE)
+        source->process_cpu = sm_add_clamped(source->process_cpu, log.process_cpu);
     sm_hpl_events_free(&log.events);
+    sm_buffer_free(&log.missing);
     return status;
 }

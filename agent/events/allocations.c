@@ -1,0 +1,148 @@
+/* The JVM announces an object after a random gap of bytes. Before JDK 25 it misplaces about one gap
+ * for each object that does not fit a thread's buffer, so the gaps are as short as a budget allows.
+ * Only some of the announced objects are then given a stack. */
+#include "agent/events/allocations.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "agent/events/live.h"
+#include "agent/events/thinning.h"
+
+enum { SHORTEST_GAP = 64 * 1024, USUAL_GAP = 512 * 1024, COST_OF_A_CALLBACK = 2 };
+
+/* A thread's weights are corrected once they stray from its own count by this many gaps, and then
+ * by this part of the rest at each sample. */
+enum { TOLERATED_GAPS = 4, CORRECTION_SPREAD = 16 };
+
+typedef struct thread_state {
+    int64_t mean_gap;   /* with which the JVM drew the gap that is under way */
+    uint32_t recording; /* in which `counted` was set */
+    int64_t counted;    /* the thread's own count of bytes, were its weights exact */
+} thread_state;
+
+static const jvmtiCapabilities capability = {.can_generate_sampled_object_alloc_events = 1};
+static pthread_key_t
+    state_key; /* a variable of the thread's could make a signal handler allocate */
+static sm_budget gaps;
+static sm_thinning thinning;
+static _Atomic bool is_on, follows_objects;
+
+/* 1 - exp(-x), without the maths library: the series for a small part of x, then doubling. */
+static double chance_within(double x)
+{
+    int doublings = 0;
+    for (; x > 0.001; doublings++)
+        x /= 2;
+    double chance = x * (1 - x / 2 * (1 - x / 3));
+    while (doublings-- > 0)
+        chance *= 2 - chance;
+    return chance;
+}
+
+int64_t sm_allocation_weight(int64_t size, int64_t mean_gap)
+{
+    return (int64_t)((double)size / chance_within((double)size / (double)mean_gap) + 0.5);
+}
+
+static thread_state *state_of_caller(int64_t first_gap)
+{
+    thread_state *state = pthread_getspecific(state_key);
+    if (state || !(state = malloc(sizeof *state)))
+        return state;
+    *state = (thread_state){.mean_gap = first_gap};
+    if (pthread_setspecific(state_key, state) == 0)
+        return state;
+    free(state);
+    return NULL;
+}
+
+void sm_allocations_on_thread_start(void)
+{
+    if (is_on)
+        state_of_caller(gaps.step);
+}
+
+/* JDK 11 samples objects of about a gap's size a fifth too often. The object's own bytes are sure,
+ * so only the rest of its weight is corrected. */
+static int64_t correction(int64_t error, int64_t unsure, int64_t mean_gap)
+{
+    const int64_t excess = llabs(error) - TOLERATED_GAPS * mean_gap;
+    if (excess <= 0)
+        return 0;
+    const int64_t part = excess / CORRECTION_SPREAD;
+    const int64_t amount = part < mean_gap ? unsure * part / mean_gap : unsure;
+    return error > 0 ? amount : -amount;
+}
+
+static int64_t weigh(JNIEnv *jni, thread_state *state, int64_t size, uint32_t recording)
+{
+    int64_t weight = sm_allocation_weight(size, state->mean_gap);
+    const int64_t allocated = sm_vm_allocated_bytes(jni);
+    if (state->recording == recording && allocated != SM_NO_VALUE) {
+        weight += correction(allocated - state->counted - weight, weight - size, state->mean_gap);
+        state->counted += weight;
+    } else {
+        state->recording = recording;
+        state->counted = allocated;
+    }
+    state->mean_gap = gaps.step;
+    return weight;
+}
+
+void JNICALL sm_allocations_on_sample(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject object,
+                                      jclass type, jlong size)
+{
+    (void)jvmti, (void)thread;
+    const uint32_t recording = sm_inbox_recording();
+    thread_state *state = recording && size > 0 ? state_of_caller(USUAL_GAP) : NULL;
+    if (!state)
+        return;
+    gaps.spent += COST_OF_A_CALLBACK;
+    const int tid = sm_vm_thread_tid(sm_vm_current_thread());
+    const int64_t value = sm_thinning_offer(&thinning, tid, weigh(jni, state, size, recording));
+    if (value == 0)
+        return;
+    sm_sample_message sample = {{SM_HPL_TAG_ALLOC, recording, tid, sm_clock_ns(CLOCK_REALTIME)},
+                                .value = value,
+                                .type = (*jni)->NewGlobalRef(jni, type)};
+    if (follows_objects)
+        sample.object = sm_live_object_of(jni, object, size);
+    sm_thinning_pay(&thinning, sm_inbox_post_sample(jni, &sample));
+}
+
+const char *sm_allocations_start(bool follows)
+{
+    static bool has_key;
+    if (sm_vm_release() < 11)
+        return "the JVM samples allocations only from JDK 11";
+    if (!has_key && !(has_key = pthread_key_create(&state_key, free) == 0))
+        return "the process has too many thread-specific keys";
+    if ((*sm_vm.jvmti)->AddCapabilities(sm_vm.jvmti, &capability) != JVMTI_ERROR_NONE)
+        return "another agent has the JVM's allocation sampler";
+    follows_objects = follows;
+    sm_budget_start(&gaps, SHORTEST_GAP, USUAL_GAP, sm_now_ns());
+    sm_thinning_start(&thinning, USUAL_GAP, sm_now_ns());
+    (*sm_vm.jvmti)->SetHeapSamplingInterval(sm_vm.jvmti, SHORTEST_GAP);
+    is_on = true;
+    sm_vm_set_event(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, true);
+    return NULL;
+}
+
+void sm_allocations_tick(int64_t now_ns)
+{
+    const int64_t earlier = gaps.step;
+    sm_budget_adjust(&gaps, now_ns);
+    if (gaps.step != earlier)
+        (*sm_vm.jvmti)->SetHeapSamplingInterval(sm_vm.jvmti, (jint)gaps.step);
+    sm_budget_adjust(&thinning.budget, now_ns);
+}
+
+/* Only one agent can have the capability. */
+void sm_allocations_stop(void)
+{
+    sm_vm_set_event(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, false);
+    is_on = false;
+    (*sm_vm.jvmti)->SetHeapSamplingInterval(sm_vm.jvmti, USUAL_GAP);
+    (*sm_vm.jvmti)->RelinquishCapabilities(sm_vm.jvmti, &capability);
+}
