@@ -24,6 +24,14 @@ typedef struct sm_named_input {
     int64_t bytes;
 } sm_named_input;
 
+/* What a recorder's CPU samples add up to, and what the process's own clock says of the same time.
+ * Both are in nanoseconds, and 0 if the input does not tell. */
+typedef struct sm_cpu_balance {
+    int64_t sampled, used;
+    int64_t samples;
+    bool by_ticks; /* threads were seen only at the ticks of the scheduler */
+} sm_cpu_balance;
+
 /* The texts last as long as the profile. */
 typedef struct sm_source {
     const char *path;       /* as the user would open it; for messages only, never for outputs */
@@ -41,8 +49,8 @@ typedef struct sm_source {
     SM_ARRAY(sm_fact) facts; /* worth showing, such as the JVM's version */
     uint32_t jvm;            /* the last that it tells of, or SM_NONE */
     unsigned sights;         /* of sm_sight */
-    int64_t process_cpu;     /* nanoseconds that its JVMs used while it took `cpu` samples, or 0 */
     SM_ARRAY(sm_exclusion) exclusions;
+    sm_cpu_balance cpu;
     const char *left_out;           /* why nothing of it counts, or NULL */
     const struct sm_report *report; /* if it is a summary; else NULL */
     SM_ARRAY(sm_loss) losses;

@@ -9,7 +9,7 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/stackmill/arm64
 export ARM64_SYSROOT=$cache/sysroot
 packages=(libc6-dev libarchive-dev libcairo2-dev libcmocka-dev libdeflate-dev libjansson-dev
     libpcre2-dev libprotobuf-c-dev libxml2-dev libxxhash-dev zlib1g-dev default-jre-headless
-    libzstd-dev liblzma-dev libbz2-dev liblz4-dev)
+    libzstd-dev liblzma-dev libbz2-dev liblz4-dev libiberty-dev)
 
 arm64_apt() {
     apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o Dir::State="$cache/apt" \

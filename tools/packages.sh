@@ -4,7 +4,7 @@
 BUILD_PACKAGES=(
     gcc libc6-dev cmake ninja-build pkg-config protobuf-c-compiler libprotobuf-c-dev libcairo2-dev
     libxml2-dev libarchive-dev zlib1g-dev libdeflate-dev libpcre2-dev libjansson-dev libxxhash-dev
-    libzstd-dev liblzma-dev libbz2-dev liblz4-dev fonts-dejavu-core default-jdk-headless
+    libzstd-dev liblzma-dev libbz2-dev liblz4-dev libiberty-dev fonts-dejavu-core default-jdk-headless
 )
 TEST_PACKAGES=(
     libcmocka-dev python3-pytest python3-pytest-xdist python3-jsonschema xz-utils zstd lz4

@@ -19,4 +19,7 @@ void sm_find_stalls(sm_survey *survey);
 void sm_find_failed_walks(sm_survey *survey);
 void sm_find_dropped_samples(sm_survey *survey);
 
+/* sampling.c */
+void sm_find_unsampled_cpu(sm_survey *survey);
+
 #endif

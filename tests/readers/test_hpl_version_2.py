@@ -48,6 +48,35 @@ def test_frames_that_are_no_java_methods(stackmill, tmp_path):
     assert stackmill.summary(path)["metrics"]["cpu"]["unattributed"] == 2
 
 
+def test_cpp_names_are_demangled_within_a_limit(stackmill, tmp_path):
+    # Each template argument holds the one before it twice.
+    doubling = "".join(f"S_IS{digit}_S{digit}_E" for digit in "0123456789ABCDEFGHIJKLMNOPQRSTUVWXY")
+    huge = f"_ZN1aIS_IiiE{doubling}E1fEv"
+    names = {"_ZN2os13javaTimeNanosEv.cold": "os::javaTimeNanos", "_Zebra": "_Zebra", huge: huge}
+    log = Recording()
+    for name in names:
+        log.sample("c", [(NATIVE, "libjvm.so", name)])
+    assert set(stackmill.collapsed(log.end().save(tmp_path / "a.hpl"))) == set(names.values())
+
+
+@pytest.mark.parametrize(
+    "samples, used_s, found",
+    [
+        (10_000, 104, False),
+        (10_000, 107, True),
+        (10_000, 93, True),
+        (25, 0.38, False),
+        (0, 1, True),
+    ],
+)
+def test_samples_are_held_against_the_cpu_time(stackmill, tmp_path, samples, used_s, found):
+    log = Recording().sample("c", "a.B.m", samples)
+    log.add("P", log.time(100), int(used_s * 1e9))
+    log.sample("c", "a.B.afterTheLastProgress", 5000, at=101)
+    findings = stackmill.summary(log.save(tmp_path / "a.hpl"))["findings"]
+    assert ("cpu-time-mismatch" in [finding["id"] for finding in findings]) == found
+
+
 def test_each_event_is_a_metric(stackmill, tmp_path):
     log = Recording("cpu,wall,alloc,lock").sample("w", "a.B.m", 3, state="WAITING")
     log.sample("a", "a.B.m", 4096, of="[B").add("D", ord("a"), 7)

@@ -4,6 +4,7 @@
 #include "model/names/failed_walks.h"
 #include "model/names/spelling.h"
 #include "readers/hpl/common.h"
+#include "readers/hpl/v2/demangle.h"
 
 void sm_hpl_dictionary_free(sm_hpl_dictionary *dictionary)
 {
@@ -91,7 +92,10 @@ static uint32_t native_function(sm_stacks *stacks, sm_bytes library, sm_bytes na
     sm_function function = {.code = SM_CODE_NATIVE};
     if (sm_module_code(library) == SM_CODE_VM)
         function.code = SM_CODE_VM;
-    function.name = sm_stacks_string(stacks, name);
+    sm_buffer readable = {0};
+    sm_add_demangled(&readable, name);
+    function.name = sm_stacks_string(stacks, sm_buffer_bytes(&readable));
+    sm_buffer_free(&readable);
     function.file = sm_stacks_string(stacks, sm_path_name(library));
     return sm_stacks_function(stacks, function);
 }

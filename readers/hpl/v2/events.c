@@ -134,6 +134,8 @@ static sm_status add(sm_hpl_events *events, sm_hpl_event event, const sm_hpl_sam
                               .nanos = sm_sample_nanos(read->value, 0, metric->period),
                               .time = read->time};
     sm_range_cover(&events->times, read->time);
+    if (event == SM_HPL_CPU)
+        events->cpu_samples = sm_add_clamped(events->cpu_samples, read->value);
     return sm_sink_add(events->out, &sample, err);
 }
 

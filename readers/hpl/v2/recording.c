@@ -9,7 +9,7 @@ typedef struct recording {
     sm_sink *out;
     sm_hpl_events events;
     sm_buffer missing; /* all such facts */
-    int64_t process_cpu;
+    sm_cpu_balance cpu; /* at the last note of progress */
     bool has_ended;
 } recording;
 
@@ -45,6 +45,9 @@ static void add_fact(recording *log, sm_hpl_fields *fields)
             (sm_loss){.subjects = SM_LOST_COUNTERS, .cause = "its counters ended early"});
     } else if (sm_bytes_is(key, SM_HPL_KEY_INTERVAL) && is_positive) {
         log->events.interval = number;
+    } else if (sm_bytes_is(key, SM_HPL_KEY_CPU_TIMER)) {
+        log->cpu.by_ticks = sm_bytes_is(value, "tick");
+        sm_sink_fact(log->out, "cpu_timer", value);
     } else {
         sm_hpl_add_jvm_fact(log->out, key, value);
     }
@@ -53,12 +56,27 @@ static void add_fact(recording *log, sm_hpl_fields *fields)
 static void add_progress(recording *log, sm_hpl_fields *fields)
 {
     const int64_t time = sm_hpl_take_time(&log->events, fields);
-    const int64_t process_cpu = sm_hpl_number(fields);
+    const int64_t used = sm_hpl_number(fields);
     if (fields->fault)
         return;
-    log->process_cpu = process_cpu;
     sm_range_cover(&log->events.times, time);
     sm_range_cover(&log->out->profile->clocks.items[log->out->clock].recorded, time);
+    log->cpu.used = used;
+    log->cpu.samples = log->events.cpu_samples;
+}
+
+static void add_cpu_balance(const recording *log)
+{
+    const sm_hpl_events *events = &log->events;
+    int64_t sampled;
+    if (events->metrics[SM_HPL_CPU].id == SM_NONE || events->interval == SM_UNKNOWN ||
+        log->cpu.used == 0 || __builtin_mul_overflow(log->cpu.samples, events->interval, &sampled))
+        return;
+    sm_cpu_balance *sum = &log->out->profile->sources.items[log->out->source].cpu;
+    sum->sampled = sm_add_clamped(sum->sampled, sampled);
+    sum->used = sm_add_clamped(sum->used, log->cpu.used);
+    sum->samples = sm_add_clamped(sum->samples, log->cpu.samples);
+    sum->by_ticks |= log->cpu.by_ticks;
 }
 
 static void say_ended_early(const recording *log, sm_bytes cause)
@@ -208,9 +226,7 @@ sm_status sm_hpl_read_recording(sm_input *in, sm_sink *out, sm_error *err)
         *err = overflow;
         status = overflow.status;
     }
-    sm_source *source = &out->profile->sources.items[out->source];
-    if (log.events.metrics[SM_HPL_CPU].id != SM_NONE)
-        source->process_cpu = sm_add_clamped(source->process_cpu, log.process_cpu);
+    add_cpu_balance(&log);
     sm_hpl_events_free(&log.events);
     sm_buffer_free(&log.missing);
     return status;

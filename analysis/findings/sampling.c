@@ -1,0 +1,53 @@
+/* Findings on what the agent's samples leave out. */
+#include <math.h>
+
+#include "analysis/findings/rules.h"
+
+/* A difference is worth saying if it passes all of these. */
+enum { GAP_PERCENT = 5, GAP_DEVIATIONS = 3 };
+#define SMALLEST_GAP (100 * SM_MILLISECOND)
+
+/* At worst each interval is sampled by chance, so that n samples deviate by the root of n. */
+static bool is_out_of_balance(const sm_cpu_balance *cpu)
+{
+    const double gap = fabs((double)cpu->used - (double)cpu->sampled);
+    const double deviation = cpu->samples ? (double)cpu->sampled / sqrt((double)cpu->samples) : 0;
+    return cpu->used > 0 && gap > (double)cpu->used * GAP_PERCENT / 100 &&
+           gap > GAP_DEVIATIONS * deviation && gap > SMALLEST_GAP;
+}
+
+static const char *advice_on(const sm_cpu_balance *cpu)
+{
+    if (cpu->by_ticks)
+        return "Threads were sampled at the scheduler's ticks, which misjudge short bursts on busy "
+               "cores. Record with a core to spare, or let the agent use perf: as root, with "
+               "CAP_PERFMON, or with kernel.perf_event_paranoid=1.";
+    return "Look for native threads that block signals or live for under 0.1 s, and for thousands "
+           "of threads started each second, whose last moments cannot be sampled.";
+}
+
+void sm_find_unsampled_cpu(sm_survey *survey)
+{
+    const sm_profile *profile = survey->profile;
+    for (size_t i = 0; i < profile->sources.count; i++) {
+        const sm_source *source = &profile->sources.items[i];
+        const sm_cpu_balance *cpu = &source->cpu;
+        if (source->left_out || !is_out_of_balance(cpu))
+            continue;
+        const double percent = sm_percent(cpu->sampled, cpu->used);
+        const sm_finding finding = {
+            .severity = SM_SEVERITY_WARNING,
+            .message = sm_say(
+                survey,
+                "The CPU samples add up to %s, but the process used %s, so shares may be wrong.",
+                sm_unit_format(SM_UNIT_NANOSECONDS, (double)cpu->sampled).text,
+                sm_unit_format(SM_UNIT_NANOSECONDS, (double)cpu->used).text),
+            .evidence = sm_say(survey, "%s: %s stand for %s of its CPU time.", source->name,
+                               sm_format_counted(cpu->samples, "sample").text,
+                               sm_format_percent(percent).text),
+            .next_step = advice_on(cpu),
+            .section = "inputs",
+            .stake = fmin(fabs(percent - 100) / 100, 1)};
+        sm_report(survey, finding);
+    }
+}
