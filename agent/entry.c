@@ -7,6 +7,7 @@
 #include "agent/events/waits.h"
 #include "agent/hotspot/late_start.h"
 #include "agent/hotspot/methods.h"
+#include "agent/hotspot/stubs.h"
 #include "agent/sampling/threads.h"
 
 #define START_PATIENCE (60 * SM_SECOND)
@@ -92,6 +93,7 @@ static bool connect_to(JavaVM *java, bool attached, sm_agent_error *err)
         .MonitorContendedEnter = sm_waits_on_contended,
         .MonitorContendedEntered = sm_waits_on_entered,
         .SampledObjectAlloc = sm_allocations_on_sample,
+        .DynamicCodeGenerated = sm_stubs_on_generated,
         .ClassLoad = (jvmtiEventClassLoad)ignore_event,
         .CompiledMethodLoad = (jvmtiEventCompiledMethodLoad)ignore_event,
     };

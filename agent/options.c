@@ -6,7 +6,7 @@
 
 #include "agent/watchdog/pattern.h"
 
-typedef enum { FLAG, NUMBER, TIME, TEXT, EVENT } option_kind;
+typedef enum { FLAG, CHOICE, NUMBER, TIME, TEXT, EVENT } option_kind;
 
 typedef struct option {
     const char *name;
@@ -32,6 +32,8 @@ static const option table[] = {
     {"intervalMin", TIME, FIELD(interval_min_ns), AS_INTERVAL},
     {"intervalMax", TIME, FIELD(interval_max_ns), AS_INTERVAL},
     {"maxFrames", NUMBER, FIELD(max_frames), 1, SM_MAX_FRAMES_LIMIT, 0, "1 to 32768"},
+    {"cpuTimer", CHOICE, FIELD(cpu_timer), 0, 0, 0, "auto|perf|tick"},
+    {"nativeFrames", CHOICE, FIELD(native_frames), 0, 0, 0, "program|all|none"},
     {"duration", TIME, FIELD(duration_ns), AS_SECONDS},
     {"logPath", TEXT, FIELD(log_path), AS_TEXT},
     {"numbered", FLAG, FIELD(numbered), AS_FLAG},
@@ -167,6 +169,21 @@ void sm_agent_events_list(const sm_agent_events *events, char list[SM_EVENT_LIST
     }
 }
 
+/* The row lists its words between bars. The value is the word's place there. */
+static bool parse_word(const option *row, const char *text, int *place)
+{
+    const char *word = row->expected;
+    for (int i = 0; *word; i++) {
+        const size_t length = strcspn(word, "|");
+        if (length == strlen(text) && memcmp(word, text, length) == 0) {
+            *place = i;
+            return true;
+        }
+        word += length + (word[length] == '|');
+    }
+    return false;
+}
+
 /* `value` is NULL when the option stands alone. */
 static bool parse_value(const option *row, const char *value, void *field)
 {
@@ -177,6 +194,8 @@ static bool parse_value(const option *row, const char *value, void *field)
         return parse_choice(value, "0", "1", field) || parse_choice(value, "false", "true", field);
     case EVENT:
         return parse_events(value, field);
+    case CHOICE:
+        return parse_word(row, value, field);
     case NUMBER:
         return parse_number(row, value, field);
     case TIME:

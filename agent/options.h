@@ -12,11 +12,16 @@ typedef struct sm_agent_events {
     bool cpu, wall, alloc, live, lock;
 } sm_agent_events;
 
+enum { SM_TIMER_AUTO, SM_TIMER_PERF, SM_TIMER_TICK };
+enum { SM_NATIVE_FRAMES_PROGRAM, SM_NATIVE_FRAMES_ALL, SM_NATIVE_FRAMES_NONE };
+
 /* Plain data: copy it freely. Texts are unescaped, and empty when not given. */
 typedef struct sm_agent_options {
     sm_agent_events events;
     int64_t interval_min_ns, interval_max_ns;
     int max_frames;
+    int cpu_timer;       /* SM_TIMER_... */
+    int native_frames;   /* SM_NATIVE_FRAMES_... */
     int64_t duration_ns; /* 0: until stopped */
 
     char log_path[PATH_MAX];

@@ -20,6 +20,7 @@ static sm_agent_error failure;
 
 static void write_queued_samples(JNIEnv *jni)
 {
+    sm_sampler_note_libraries();
     for (const sm_sample *sample; (sample = sm_sampler_peek()); sm_sampler_release()) {
         sm_thread *thread = sm_threads_at(sample->thread_index);
         if (thread->id != sample->thread_id) {

@@ -37,6 +37,16 @@ int64_t sm_random_between(uint64_t *state, int64_t low, int64_t high); /* both e
 int64_t sm_epoch_of(int64_t monotonic_ns);
 int64_t sm_monotonic_of(int64_t epoch_ns);
 
+static inline int64_t sm_lesser(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline int64_t sm_greater(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
 /* Writes and returns "2026-01-31T12:00:00.123". */
 enum { SM_DATE_SIZE = 40 };
 const char *sm_utc_date(int64_t epoch_ns, char text[SM_DATE_SIZE]);

@@ -4,7 +4,7 @@
 
 #include "agent/hotspot/vmstructs.h"
 
-enum { FP = 29, LR = 30, INSTRUCTION = 4, LONGEST_POLL = 4 * INSTRUCTION };
+enum { FP = 29, LR = 30, INSTRUCTION = 4, LONGEST_POLL = 4 * INSTRUCTION, MOST_PUSHES = 16 };
 
 #define RET UINT32_C(0xD65F03C0)
 
@@ -115,6 +115,9 @@ void sm_machine_guess_frameless(const ucontext_t *context, const sm_code *code,
     /* On the way into the interpreter, the caller's sp is in r13, or in r19 from JDK 20. */
     sm_guess(guesses, lr, read_register(context, 13), top.fp);
     sm_guess(guesses, lr, read_register(context, 19), top.fp);
+    /* The digests have no frame record, but push vector registers. */
+    for (int words = 4; code->kind == SM_CODE_STUB && words <= MOST_PUSHES; words += 4)
+        sm_guess(guesses, lr, top.sp + words, top.fp);
     if (code->kind == SM_CODE_INTERPRETER)
         sm_guess(guesses, sm_stack_read(stack, top.fp, 1), sm_stack_read(stack, top.fp, -1),
                  sm_stack_read(stack, top.fp, 0));

@@ -9,8 +9,8 @@ enum { PUSH_RBP = 0x55, POP_RBP = 0x5D, RET = 0xC3, LEAVE = 0xC9, ADD_RSP = 0xC4
 /* In bytes: from making room for a frame to the end of the prologue, and the safepoint poll. */
 enum { LONGEST_PROLOGUE_TAIL = 64, LONGEST_POLL = 14 };
 
-/* How many registers a stub without a frame may have pushed. */
-enum { MOST_PUSHES = 12 };
+/* How many registers a stub without a frame may have pushed, and the words of the largest frame. */
+enum { MOST_PUSHES = 12, LARGEST_STUB_FRAME = 160 };
 
 static const void *read_register(const ucontext_t *context, int name)
 {
@@ -102,10 +102,38 @@ bool sm_machine_guess_at_edge(const ucontext_t *context, const sm_code *code, co
     return true;
 }
 
+/* Whether `pc` follows `call rel32`, or `mov r10, imm64; call r10`, to somewhere in `callee`. */
+static bool follows_call_to(sm_pc pc, const sm_code *callee)
+{
+    enum { FAR_CALL_SIZE = 13 };
+    const sm_code caller = sm_codecache_find(pc);
+    if (caller.kind != SM_CODE_COMPILED || pc - caller.begin < FAR_CALL_SIZE)
+        return false;
+    uintptr_t target = 0;
+    if (memcmp(pc - FAR_CALL_SIZE, "\x49\xBA", 2) == 0 && memcmp(pc - 3, "\x41\xFF\xD2", 3) == 0)
+        target = (uintptr_t)sm_pointer_at(pc, 2 - FAR_CALL_SIZE);
+    else if (pc[-5] == 0xE8)
+        target = (uintptr_t)pc + (uintptr_t)sm_int_at(pc, -4);
+    return target >= (uintptr_t)callee->begin && target < (uintptr_t)callee->end;
+}
+
+/* An intrinsic may have a large frame and use rbp for data, as SHA-512's does. Its locals can hold
+ * old return addresses, but it calls no Java: the oldest call into the stubs is the one. */
+static void guess_intrinsic_caller(sm_machine_frame top, const sm_code *stub, const sm_stack *stack,
+                                   sm_guesses *guesses)
+{
+    for (int words = LARGEST_STUB_FRAME; words >= 0; words--) {
+        if (follows_call_to(sm_stack_read(stack, top.sp, words), stub))
+            guess_slot(top, words, stack, guesses);
+    }
+}
+
 void sm_machine_guess_frameless(const ucontext_t *context, const sm_code *code,
                                 const sm_stack *stack, sm_guesses *guesses)
 {
     const sm_machine_frame top = sm_machine_top_frame(context);
+    if (code->kind == SM_CODE_STUB && !code->frame_words)
+        guess_intrinsic_caller(top, code, stack, guesses);
     /* On the way into the interpreter, r13 is the caller's sp, and the return address spends a
      * while in rax. */
     const sm_slot r13 = read_register(context, REG_R13);

@@ -15,6 +15,7 @@ enum { IN_VM = 6, LEAVING_VM = 7, IN_JAVA = 8, BLOCKED = 10 };
 enum {
     FRAMES_TO_CONVINCE = 4, /* return addresses that must line up under a guess */
     MOST_ARGUMENTS = 4,     /* words that compiled code may push before it calls a stub */
+    MOST_SCRATCH_WORDS = 8, /* that an inlined intrinsic may put on top of its method's frame */
     MOST_NATIVE_FRAMES = 16
 };
 
@@ -27,6 +28,7 @@ static bool can_retry, is_guarded;
 typedef struct walk {
     sm_vm_thread *thread;
     const ucontext_t *context;
+    const sm_native_stack *native;
     sm_call_frame *frames;
     jint capacity;
     sm_stack stack;
@@ -85,6 +87,14 @@ static jint ask_jvm(const walk *w, const ucontext_t *context, jint skip)
     return trace.depth > 0 ? trace.depth + skip : trace.depth;
 }
 
+static jint ask_jvm_from(const walk *w, sm_machine_frame frame, jint skip)
+{
+    ucontext_t context;
+    memset(&context, 0, sizeof context);
+    sm_machine_set_top_frame(&context, frame);
+    return ask_jvm(w, &context, skip);
+}
+
 static bool is_failure_to_retry(jint depth)
 {
     return depth <= SM_WALK_UNKNOWN_NOT_JAVA && depth >= SM_WALK_NOT_WALKABLE_JAVA;
@@ -124,10 +134,7 @@ static bool walk_from(walk *w, sm_machine_frame frame, const sm_code *leaf)
     /* The address of the call, not of what follows, has the right line and inlined methods. */
     if (sm_codecache_find(frame.pc).kind == SM_CODE_COMPILED)
         frame.pc--;
-    ucontext_t context;
-    memset(&context, 0, sizeof context);
-    sm_machine_set_top_frame(&context, frame);
-    const jint depth = ask_jvm(w, &context, leaf ? 1 : 0);
+    const jint depth = ask_jvm_from(w, frame, leaf ? 1 : 0);
     if (depth <= 0)
         return false;
     if (leaf)
@@ -167,6 +174,37 @@ static void guess_by_frame_pointers(const walk *w, sm_slot fp, sm_guesses *guess
     }
 }
 
+/* Where the native frames have been unwound, their caller is known, unless it is a stub. */
+static void guess_by_unwinding(const walk *w, sm_guesses *guesses)
+{
+    const sm_native_stack *native = w->native;
+    if (!native || native->end != SM_NATIVE_OUTSIDE)
+        return;
+    const sm_machine_frame frame = {(sm_pc)sm_pointer_at(&native->pc, 0),
+                                    (sm_slot)sm_pointer_at(&native->sp, 0),
+                                    (sm_slot)sm_pointer_at(&native->fp, 0)};
+    if (sm_codecache_find(frame.pc).kind == SM_CODE_STUB)
+        guess_by_frame_pointers(w, frame.fp, guesses);
+    else
+        sm_guess(guesses, frame.pc, frame.sp, frame.fp);
+}
+
+/* String and maths intrinsics push words within a compiled method, whose frame the JVM then looks
+ * for in the wrong place. Returns how many there are. */
+static int count_scratch_words(const walk *w, sm_machine_frame top, const sm_code *code)
+{
+    const sm_code usual = sm_codecache_find(caller_of(w, top, code).pc);
+    if (usual.kind == SM_CODE_STUB) /* such as a continuation's return barrier */
+        return 0;
+    for (int words = 0; words <= MOST_SCRATCH_WORDS; words++, top.sp++) {
+        /* A deoptimized caller does not line up, but the frame under it does. */
+        const bool skips_caller = usual.kind == SM_CODE_COMPILED && words == usual.frame_words;
+        if (lines_up(w, caller_of(w, top, code)))
+            return skips_caller ? 0 : words;
+    }
+    return 0;
+}
+
 static void walk_from_registers(walk *w)
 {
     const sm_machine_frame top = sm_machine_top_frame(w->context);
@@ -180,10 +218,16 @@ static void walk_from_registers(walk *w)
         return;
     }
     if (code.kind == SM_CODE_COMPILED || code.kind == SM_CODE_INTERPRETER) {
-        w->depth = ask_jvm(w, w->context, 0);
+        const int scratch = code.kind == SM_CODE_COMPILED ? count_scratch_words(w, top, &code) : 0;
+        if (scratch > 0)
+            w->depth = ask_jvm_from(w, (sm_machine_frame){top.pc, top.sp + scratch, top.fp}, 0);
+        else
+            w->depth = ask_jvm(w, w->context, 0);
         if (!is_failure_to_retry(w->depth))
             return;
     }
+    if (code.kind == SM_CODE_NATIVE)
+        guess_by_unwinding(w, &guesses);
     sm_machine_guess_frameless(w->context, &code, &w->stack, &guesses);
     if (code.kind == SM_CODE_NATIVE || code.kind == SM_CODE_STUB)
         guess_by_frame_pointers(w, top.fp, &guesses);
@@ -271,9 +315,33 @@ static void run_walk(void *argument)
     walk_from_anchor(w, state);
 }
 
-jint sm_walk(sm_vm_thread *thread, void *context, int guard, sm_call_frame *frames, jint capacity)
+sm_native_base sm_walk_native(const void *context, sm_native_stack *native)
 {
-    walk w = {.thread = thread, .context = context, .frames = frames, .capacity = capacity};
+    if (!can_retry) { /* Generated code cannot be told from a library's. */
+        native->depth = 0;
+        native->end = SM_NATIVE_LOST;
+        return SM_BASE_WHOLE;
+    }
+    sm_native_unwind(context, native);
+    if (native->end != SM_NATIVE_OUTSIDE)
+        return native->end == SM_NATIVE_ROOT ? SM_BASE_WHOLE : SM_BASE_MISSING;
+    /* Outside the code cache too, it is likely in a library that has only just been loaded. */
+    const sm_code_kind kind = sm_codecache_find((sm_pc)sm_pointer_at(&native->pc, 0)).kind;
+    const bool in_call = native->depth > 0;
+    if (kind != SM_CODE_STUB && kind != SM_CODE_NATIVE)
+        return SM_BASE_WHOLE;
+    native->addresses[native->depth++] = native->pc - in_call;
+    return kind == SM_CODE_STUB ? SM_BASE_STUB : SM_BASE_MISSING;
+}
+
+jint sm_walk(sm_vm_thread *thread, void *context, const sm_native_stack *native, int guard,
+             sm_call_frame *frames, jint capacity)
+{
+    walk w = {.thread = thread,
+              .context = context,
+              .native = native,
+              .frames = frames,
+              .capacity = capacity};
     if (!sm_guard_run(guard, run_walk, &w))
         w.depth = SM_WALK_UNKNOWN_STATE;
     if (w.anchor_moved)

@@ -2,10 +2,13 @@
 
 #include <string.h>
 
+#include "agent/hotspot/stubs.h"
 #include "agent/hotspot/walk.h"
+#include "agent/native/libraries.h"
 
 #define TRUNCATED "[truncated]"
 #define PARTIAL "[partial: virtual thread]"
+#define PARTIAL_NATIVE "[partial: native code]"
 
 /* What stands for the stack of a thread that runs no Java. */
 static const struct {
@@ -23,6 +26,13 @@ static const struct {
 /* The stack at hand, with room for markers. Only the pages that are used take memory. */
 static sm_log_frame frames[2 * SM_MAX_FRAMES_LIMIT];
 static size_t frame_count;
+
+static int native_frames; /* SM_NATIVE_FRAMES_... */
+
+void sm_frames_start(const sm_agent_options *options)
+{
+    native_frames = options->native_frames;
+}
 
 static void add_frame(uint32_t frame, jint line)
 {
@@ -118,15 +128,60 @@ static void add_java_frames(JNIEnv *jni, sm_thread *thread, const sm_sample *sam
         add_marker(TRUNCATED);
 }
 
+/* Functions without names, which follow each other in one library, become one frame. */
+static void add_native_function(uintptr_t address, int64_t time_ns)
+{
+    const sm_native_name name = sm_libraries_name(address, time_ns);
+    uint32_t frame = 0;
+    if (*name.library)
+        frame = sm_dictionary_named_frame(SM_HPL_FRAME_NATIVE, name.library, name.function);
+    if (*name.function || frame_count == 0 || frames[frame_count - 1].frame != frame)
+        add_frame(frame, 0);
+}
+
+static void add_native_frames(const sm_sample *sample)
+{
+    const uintptr_t *addresses = sm_sample_addresses(sample);
+    const bool in_stub = sample->native_base == SM_BASE_STUB;
+    const int count = sample->native_depth - in_stub;
+    if (native_frames != SM_NATIVE_FRAMES_NONE) {
+        for (int i = 0; i < count; i++)
+            add_native_function(addresses[i], sample->time_ns);
+        if (sample->native_base == SM_BASE_MISSING)
+            add_marker(PARTIAL_NATIVE);
+    }
+    const char *stub = in_stub ? sm_stubs_name(addresses[count]) : NULL;
+    if (stub)
+        add_frame(sm_dictionary_named_frame(SM_HPL_FRAME_VM, "", stub), 0);
+}
+
+/* A Java thread runs native code alone as it starts and ends, and if native code attached it. */
+static void add_frames_without_java(const sm_thread *thread, const sm_sample *sample)
+{
+    if (thread->role == SM_ROLE_JAVA || thread->role == SM_ROLE_NATIVE ||
+        native_frames == SM_NATIVE_FRAMES_ALL)
+        add_native_frames(sample);
+    if (thread->role != SM_ROLE_JAVA)
+        add_role(thread->role);
+    else if (frame_count > 0)
+        add_role(SM_ROLE_NATIVE);
+    else
+        add_frame(sm_dictionary_failed_walk(sample->depth), 0);
+}
+
 sm_log_frames sm_frames_of_sample(JNIEnv *jni, sm_thread *thread, const sm_sample *sample)
 {
     frame_count = 0;
-    if (sample->depth == 0 && thread->role != SM_ROLE_JAVA)
-        add_role(thread->role);
-    else if (sample->depth <= 0)
-        add_frame(sm_dictionary_failed_walk(sample->depth), 0);
-    else
+    if (sample->depth > 0) {
+        add_native_frames(sample);
         add_java_frames(jni, thread, sample);
+    } else if (sample->depth == SM_WALK_NO_JAVA_FRAME || sample->depth == SM_WALK_THREAD_EXIT) {
+        add_frames_without_java(thread, sample);
+    } else if (sample->depth == SM_WALK_THREAD_START) {
+        add_frame(sm_dictionary_named_frame(SM_HPL_FRAME_VM, "[JVM]", "thread_start"), 0);
+    } else {
+        add_frame(sm_dictionary_failed_walk(sample->depth), 0);
+    }
     return (sm_log_frames){frames, frame_count};
 }
 

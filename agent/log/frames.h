@@ -12,6 +12,9 @@ typedef struct sm_log_frames {
     size_t count;
 } sm_log_frames;
 
+/* Call at the start of a recording. */
+void sm_frames_start(const sm_agent_options *options);
+
 /* A sample from the signal handler. `thread` has been named, so that its role is known. */
 sm_log_frames sm_frames_of_sample(JNIEnv *jni, sm_thread *thread, const sm_sample *sample);
 

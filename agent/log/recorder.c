@@ -14,16 +14,25 @@ enum { FLUSH_BYTES = 256 * 1024 };
 
 static sm_log *out;
 static sm_hpl_record_tag timer_tag; /* of the samples that a thread's CPU timer gives */
-static int64_t cpu_at_start_ns, progress_due_ns;
-static bool has_virtual_threads;
+static int64_t progress_due_ns;
+static bool has_virtual_threads, has_noted_ticks;
 
-static void write_progress(void)
+static void write_cpu_time(int64_t cpu_ns)
 {
     sm_record_begin(out, SM_HPL_TAG_PROGRESS);
     sm_record_time(out, sm_clock_ns(CLOCK_REALTIME));
-    sm_record_number(out, (uint64_t)(sm_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - cpu_at_start_ns));
+    sm_record_number(out, (uint64_t)cpu_ns);
     sm_record_end(out);
     progress_due_ns = sm_now_ns() + PROGRESS_GAP;
+}
+
+static void write_progress(void)
+{
+    if (!has_noted_ticks && sm_cpu_timers_used_ticks()) {
+        sm_record_fact(out, SM_HPL_KEY_CPU_TIMER, "tick");
+        has_noted_ticks = true;
+    }
+    write_cpu_time(sm_sampler_process_cpu_ns());
 }
 
 void sm_recorder_start(sm_log *log, const sm_agent_options *options)
@@ -31,6 +40,7 @@ void sm_recorder_start(sm_log *log, const sm_agent_options *options)
     out = log;
     timer_tag = options->events.wall && !options->events.cpu ? SM_HPL_TAG_WALL : SM_HPL_TAG_CPU;
     has_virtual_threads = false;
+    sm_frames_start(options);
     if (!sm_dictionary_start(log))
         log->error = ENOMEM;
     const unsigned char version = SM_HPL_VERSION;
@@ -38,7 +48,7 @@ void sm_recorder_start(sm_log *log, const sm_agent_options *options)
     sm_log_bytes(log, &version, 1);
     log->last_time_us = 0;
     sm_record_numeric_fact(log, SM_HPL_KEY_INTERVAL, sm_agent_options_interval(options));
-    cpu_at_start_ns = sm_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+    has_noted_ticks = false;
     progress_due_ns = 0;
 }
 
@@ -74,7 +84,9 @@ void sm_recorder_stop(const char *problem)
 
 void sm_recorder_flush(int64_t now_ns)
 {
-    if (now_ns >= progress_due_ns)
+    if (progress_due_ns == 0) /* The sampler has not started yet. */
+        write_cpu_time(0);
+    else if (now_ns >= progress_due_ns)
         write_progress();
     sm_log_flush(out);
 }

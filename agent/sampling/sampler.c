@@ -8,7 +8,9 @@
 #include <unistd.h>
 
 #include "agent/hotspot/fault_guard.h"
+#include "agent/hotspot/stubs.h"
 #include "agent/hotspot/walk.h"
+#include "agent/native/libraries.h"
 #include "agent/sampling/queue.h"
 
 enum { QUEUE_BYTES = 4 * 1024 * 1024, BUFFER_COUNT = SM_GUARD_COUNT };
@@ -19,7 +21,7 @@ enum { WALK_STACK_BYTES = 24 * 1024 };
 /* Set before `sampling`, and constant while it is true. */
 static struct {
     sm_agent_events events;
-    int64_t interval_min_ns, interval_max_ns;
+    bool native_frames;
     int max_frames;
 } settings;
 
@@ -29,10 +31,12 @@ static _Atomic int64_t dropped;
 static _Atomic int timer_error; /* the errno of the first timer that could not be made */
 static _Atomic int signal_number;
 static sm_queue queue;
+static int64_t cpu_at_start_ns, cpu_at_pause_ns; /* the process's */
 
 /* A deep stack would not fit on the stack of the thread that is sampled. A buffer has room for one
  * frame more than we keep, which shows that a stack was cut. */
 static sm_call_frame *buffers;
+static sm_native_stack native_buffers[BUFFER_COUNT];
 static _Atomic uint64_t buffers_taken;
 
 static size_t buffer_frames(void)
@@ -51,7 +55,9 @@ static int take_buffer(void)
     return -1;
 }
 
-static void enqueue(const sm_thread *thread, sm_sample *sample, const sm_call_frame *frames)
+/* `frames` and `addresses` may be NULL where the sample has none. */
+static void enqueue(const sm_thread *thread, sm_sample *sample, const sm_call_frame *frames,
+                    const uintptr_t *addresses)
 {
     sample->thread_id = thread->id;
     sample->thread_index = thread->index;
@@ -59,15 +65,17 @@ static void enqueue(const sm_thread *thread, sm_sample *sample, const sm_call_fr
     sample->truncated = sample->depth > settings.max_frames;
     if (sample->truncated)
         sample->depth = settings.max_frames;
-    const size_t frame_bytes = sample->depth > 0 ? (size_t)sample->depth * sizeof *frames : 0;
-    sm_sample *queued = sm_queue_reserve(&queue, sizeof *sample + frame_bytes);
+    sm_sample *queued = sm_queue_reserve(&queue, sm_sample_size(sample));
     if (!queued) {
         dropped += sample->weight;
         return;
     }
     *queued = *sample;
+    const size_t depth = (size_t)sm_greater(sample->depth, 0);
     if (frames)
-        memcpy(queued->frames, frames, frame_bytes);
+        memcpy(queued->frames, frames, depth * sizeof *frames);
+    if (addresses)
+        memcpy(queued->frames + depth, addresses, (size_t)sample->native_depth * sizeof *addresses);
     sm_queue_commit(queued);
 }
 
@@ -79,16 +87,24 @@ static bool has_room_to_walk(const ucontext_t *context)
     return !on_signal_stack || room >= WALK_STACK_BYTES;
 }
 
+/* The thread may have woken since it was asked; and JVMTI says that the carrier of a running
+ * virtual thread waits. */
+static void confirm_state(sm_thread *thread, sm_sample *sample)
+{
+    if (sample->state & JVMTI_THREAD_STATE_RUNNABLE || sm_walk_is_parked(thread->vm_thread))
+        sample->cpu_ns = sm_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    else
+        sample->state = JVMTI_JAVA_LANG_THREAD_STATE_RUNNABLE;
+}
+
 static void take_sample(sm_thread *thread, sm_sample *sample, void *context)
 {
-    if (!thread->vm_thread || thread->vm_thread != sm_vm_current_thread()) {
-        sample->depth = thread->vm_thread ? SM_WALK_THREAD_EXIT : SM_WALK_NO_JAVA_FRAME;
-        enqueue(thread, sample, NULL);
-        return;
-    }
+    const bool in_jvm =
+        thread->vm_thread && thread->live && thread->vm_thread == sm_vm_current_thread();
+    sample->depth = thread->vm_thread ? SM_WALK_THREAD_EXIT : SM_WALK_NO_JAVA_FRAME;
     if (!has_room_to_walk(context)) {
-        sample->depth = SM_WALK_UNKNOWN_STATE;
-        enqueue(thread, sample, NULL);
+        sample->depth = in_jvm ? SM_WALK_UNKNOWN_STATE : sample->depth;
+        enqueue(thread, sample, NULL, NULL);
         return;
     }
     const int buffer = take_buffer();
@@ -96,51 +112,34 @@ static void take_sample(sm_thread *thread, sm_sample *sample, void *context)
         dropped += sample->weight;
         return;
     }
-    sm_call_frame *frames = buffers + (size_t)buffer * buffer_frames();
-    sample->depth = sm_walk(thread->vm_thread, context, buffer, frames, (jint)buffer_frames());
-    if (sample->state) {
-        /* The thread may have woken since it was asked; and JVMTI says that the carrier of a
-         * running virtual thread waits. */
-        if (sample->state & JVMTI_THREAD_STATE_RUNNABLE || sm_walk_is_parked(thread->vm_thread))
-            sample->cpu_ns = sm_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-        else
-            sample->state = JVMTI_JAVA_LANG_THREAD_STATE_RUNNABLE;
+    /* How the JVM makes a thread wait is the same every time, and tells nothing. */
+    const bool is_waiting = sample->state && in_jvm && sm_walk_is_parked(thread->vm_thread);
+    sm_native_stack *native = is_waiting ? NULL : &native_buffers[buffer];
+    if (native) {
+        sample->native_base = sm_walk_native(context, native);
+        sample->native_depth = native->depth;
     }
-    enqueue(thread, sample, frames);
+    sm_call_frame *frames = buffers + (size_t)buffer * buffer_frames();
+    if (in_jvm) {
+        sample->depth =
+            sm_walk(thread->vm_thread, context, native, buffer, frames, (jint)buffer_frames());
+        if (sample->state)
+            confirm_state(thread, sample);
+    }
+    enqueue(thread, sample, frames, native_buffers[buffer].addresses);
     buffers_taken &= ~(UINT64_C(1) << buffer);
 }
 
-/* The kernel looks at CPU timers once a tick, so a signal can stand for several intervals. */
-static int take_due_intervals(sm_thread *thread)
+/* A signal that arrives while another is pending is lost, so each does the work of both kinds. */
+static void answer_signal(sm_thread *thread, void *context)
 {
-    const int64_t cpu_ns = sm_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    int count = 0;
-    for (; thread->due_ns <= cpu_ns; count++)
-        thread->due_ns +=
-            sm_random_between(&thread->random, settings.interval_min_ns, settings.interval_max_ns);
-    return count;
-}
-
-static void set_timer(const sm_thread *thread)
-{
-    const struct itimerspec when = {.it_value = sm_timespec(thread->due_ns),
-                                    .it_interval = sm_timespec(settings.interval_max_ns)};
-    syscall(SYS_timer_settime, thread->timer, TIMER_ABSTIME, &when, NULL);
-}
-
-static void answer_signal(sm_thread *thread, bool from_timer, void *context)
-{
-    sm_sample sample = {0};
-    if (from_timer && thread->timer >= 0) {
-        sample.weight = take_due_intervals(thread);
-        if (settings.interval_min_ns != settings.interval_max_ns)
-            set_timer(thread);
-    } else if (!from_timer) {
-        sample.weight = atomic_exchange(&thread->requested, 0);
-        sample.state = thread->requested_state;
-    }
-    if (sample.weight > 0)
-        take_sample(thread, &sample, context);
+    sm_sample by_timer = {.weight = sm_cpu_timer_take(&thread->timer)};
+    if (by_timer.weight > 0)
+        take_sample(thread, &by_timer, context);
+    sm_sample by_request = {.weight = atomic_exchange(&thread->requested, 0)};
+    by_request.state = thread->requested_state;
+    if (by_request.weight > 0)
+        take_sample(thread, &by_request, context);
 }
 
 static void on_signal(int number, siginfo_t *info, void *context)
@@ -148,57 +147,37 @@ static void on_signal(int number, siginfo_t *info, void *context)
     (void)number;
     const int saved_errno = errno;
     handlers_running++;
-    if (sampling && (info->si_code == SI_TIMER || info->si_code == SI_QUEUE)) {
-        sm_thread *thread = sm_threads_at(info->si_value.sival_int);
-        if (thread && thread->live && thread->tid == sm_current_tid())
-            answer_signal(thread, info->si_code == SI_TIMER, context);
+    if (sampling) {
+        const bool requested = info->si_code == SI_QUEUE;
+        sm_thread *thread =
+            sm_threads_at(requested ? info->si_value.sival_int : sm_cpu_timer_owner(info));
+        if (thread && thread->present && thread->tid == sm_current_tid())
+            answer_signal(thread, context);
     }
     handlers_running--;
     errno = saved_errno;
 }
 
-static bool create_timer(sm_thread *thread)
-{
-    /* The kernel's struct sigevent: C libraries do not agree on a name for the thread's id. */
-    const struct {
-        union sigval value;
-        int signal, notify, tid, padding[11];
-    } event = {{.sival_int = thread->index}, signal_number, SIGEV_THREAD_ID, thread->tid, {0}};
-    int timer;
-    if (syscall(SYS_timer_create, sm_thread_clock(thread->tid), &event, &timer) != 0)
-        return false;
-    thread->timer = timer;
-    return true;
-}
-
 static void on_thread_added(sm_thread *thread, bool unseen)
 {
-    const int64_t cpu_ns = sm_clock_ns(sm_thread_clock(thread->tid));
-    if (cpu_ns < 0 || !(settings.events.cpu || (settings.events.wall && !thread->java)))
+    if (!(settings.events.cpu || (settings.events.wall && !thread->java)))
         return;
-    /* A random first interval gives a short-lived thread its fair chance of a sample. */
-    thread->random = (uint64_t)sm_now_ns() ^ (uint64_t)thread->id << 32;
-    const int64_t mean_ns = (settings.interval_min_ns + settings.interval_max_ns) / 2;
-    thread->due_ns = (unseen ? 0 : cpu_ns) + sm_random_between(&thread->random, 1, mean_ns);
-    int no_error = 0;
-    if (create_timer(thread))
-        set_timer(thread);
-    else if (errno != EINVAL) /* which says that the thread has just ended */
-        atomic_compare_exchange_strong(&timer_error, &no_error, errno);
+    int earlier = 0, no_error = 0;
+    const int error = sm_cpu_timer_open(&thread->timer, thread->tid, signal_number, thread->index,
+                                        unseen ? &earlier : NULL);
+    if (error && error != EINVAL)
+        atomic_compare_exchange_strong(&timer_error, &no_error, error);
+    handlers_running++;
+    if (sampling && earlier > 0) {
+        const jint depth = thread->java ? SM_WALK_THREAD_START : SM_WALK_NO_JAVA_FRAME;
+        enqueue(thread, &(sm_sample){.weight = earlier, .depth = depth}, NULL, NULL);
+    }
+    handlers_running--;
 }
 
-static void on_thread_ended(sm_thread *thread, bool exiting)
+static void on_thread_gone(sm_thread *thread)
 {
-    if (thread->timer < 0)
-        return;
-    syscall(SYS_timer_delete, thread->timer);
-    thread->timer = -1;
-    /* An interval that ran out since the last tick has no stack any more, but it was spent. */
-    handlers_running++;
-    const int weight = exiting && sampling ? take_due_intervals(thread) : 0;
-    if (weight > 0)
-        enqueue(thread, &(sm_sample){.weight = weight, .depth = SM_WALK_THREAD_EXIT}, NULL);
-    handlers_running--;
+    sm_cpu_timer_close(&thread->timer);
 }
 
 static bool is_ours(int number)
@@ -217,7 +196,8 @@ static bool claim_signal(sm_agent_error *err)
     static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP};
     for (size_t i = 0; i < SM_COUNT_OF(faults); i++)
         sigdelset(&ours.sa_mask, faults[i]);
-    const int candidates[] = {SIGPROF, SIGVTALRM, SIGSTKFLT};
+    /* JFR's CPU-time sampler, from JDK 25, works only if it finds SIGPROF free. */
+    const int candidates[] = {SIGVTALRM, SIGSTKFLT, SIGPROF};
     for (size_t i = 0; i < SM_COUNT_OF(candidates); i++) {
         struct sigaction old;
         if (sigaction(candidates[i], NULL, &old) != 0)
@@ -250,6 +230,7 @@ bool sm_sampler_keep_signal(sm_agent_error *err)
 
 static void free_memory(void)
 {
+    sm_libraries_forget();
     sm_queue_free(&queue);
     if (buffers)
         munmap(buffers, BUFFER_COUNT * buffer_frames() * sizeof *buffers);
@@ -258,23 +239,28 @@ static void free_memory(void)
 
 bool sm_sampler_start(JNIEnv *jni, const sm_agent_options *options, sm_agent_error *err)
 {
-    static const sm_thread_hooks hooks = {.added = on_thread_added, .ended = on_thread_ended};
+    static const sm_thread_hooks hooks = {.added = on_thread_added, .gone = on_thread_gone};
+    cpu_at_pause_ns = cpu_at_start_ns;
     if (!claim_signal(err))
         return false;
     sm_walk_prepare();
+    sm_stubs_start();
+    sm_cpu_timers_configure(options);
+    settings.native_frames = options->native_frames != SM_NATIVE_FRAMES_NONE;
     settings.events = options->events;
-    settings.interval_min_ns = options->interval_min_ns;
-    settings.interval_max_ns = options->interval_max_ns;
     settings.max_frames = options->max_frames;
     buffers = sm_map_memory(BUFFER_COUNT * buffer_frames() * sizeof *buffers);
     if (!buffers || !sm_queue_init(&queue, QUEUE_BYTES)) {
         free_memory();
         return sm_agent_fail(err, SM_AGENT_NO_RESOURCES, "no memory for the queue of samples");
     }
+    sm_sampler_note_libraries();
     dropped = 0;
     timer_error = 0;
     sampling = true;
-    if (sm_threads_start(jni, &hooks, err))
+    const bool started = sm_threads_start(jni, &hooks, err);
+    cpu_at_start_ns = sm_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+    if (started)
         return true;
     sm_sampler_pause();
     free_memory();
@@ -283,7 +269,8 @@ bool sm_sampler_start(JNIEnv *jni, const sm_agent_options *options, sm_agent_err
 
 void sm_sampler_pause(void)
 {
-    sampling = false;
+    if (atomic_exchange(&sampling, false))
+        cpu_at_pause_ns = sm_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
     const struct timespec moment = sm_timespec(SM_MILLISECOND / 10);
     while (handlers_running > 0)
         nanosleep(&moment, NULL);
@@ -305,6 +292,13 @@ void sm_sampler_request(sm_thread *thread, int weight, jint state)
     syscall(SYS_rt_tgsigqueueinfo, getpid(), thread->tid, info.si_signo, &info);
 }
 
+/* With no libraries on the list, a walk finds only stubs. */
+void sm_sampler_note_libraries(void)
+{
+    if (settings.native_frames)
+        sm_libraries_refresh();
+}
+
 const sm_sample *sm_sampler_peek(void)
 {
     return sm_queue_peek(&queue);
@@ -313,6 +307,11 @@ const sm_sample *sm_sampler_peek(void)
 void sm_sampler_release(void)
 {
     sm_queue_release(&queue);
+}
+
+int64_t sm_sampler_process_cpu_ns(void)
+{
+    return (sampling ? sm_clock_ns(CLOCK_PROCESS_CPUTIME_ID) : cpu_at_pause_ns) - cpu_at_start_ns;
 }
 
 int64_t sm_sampler_take_dropped(void)
@@ -326,7 +325,7 @@ jint sm_sampler_walk(sm_vm_thread *vm_thread, void *context, sm_call_frame *fram
     const int guard = can_walk ? take_buffer() : -1;
     if (guard < 0)
         return SM_WALK_UNKNOWN_STATE;
-    const jint depth = sm_walk(vm_thread, context, guard, frames, capacity);
+    const jint depth = sm_walk(vm_thread, context, NULL, guard, frames, capacity);
     buffers_taken &= ~(UINT64_C(1) << guard);
     return depth;
 }

@@ -19,13 +19,15 @@ static const sm_thread_hooks *hooks; /* NULL between recordings */
 static sm_idmap by_tid;              /* the latest entry of each kernel thread */
 static sm_thread *free_entries;
 static int64_t last_id;
+static _Atomic bool knows_old_threads; /* all from before the recording have an entry */
 
 static int64_t listed_at_ns;
 
-static void end_entry(sm_thread *thread, bool exiting)
+static void end_entry(sm_thread *thread)
 {
-    if (atomic_exchange(&thread->live, false))
-        hooks->ended(thread, exiting);
+    thread->live = false;
+    if (atomic_exchange(&thread->present, false))
+        hooks->gone(thread);
 }
 
 static sm_thread *take_entry(void)
@@ -46,7 +48,7 @@ static void return_entry(sm_thread *thread)
     free_entries = thread;
 }
 
-static sm_thread *add_entry(int tid, jthread java, sm_vm_thread *vm_thread, bool unseen)
+static sm_thread *add_entry(int tid, jthread java, sm_vm_thread *vm_thread)
 {
     sm_thread *earlier = sm_idmap_get(&by_tid, (uintptr_t)tid);
     sm_thread *thread = take_entry();
@@ -57,15 +59,15 @@ static sm_thread *add_entry(int tid, jthread java, sm_vm_thread *vm_thread, bool
         return NULL;
     }
     if (earlier)
-        end_entry(earlier, false);
+        end_entry(earlier);
     thread->id = ++last_id;
     thread->tid = tid;
     thread->java = java;
     thread->vm_thread = vm_thread;
-    thread->timer = -1;
     thread->in_use = true;
+    thread->present = true;
     thread->live = true;
-    hooks->added(thread, unseen);
+    hooks->added(thread, knows_old_threads && !earlier);
     return thread;
 }
 
@@ -79,7 +81,7 @@ static void add_java_thread(JNIEnv *jni, jthread java, sm_vm_thread *vm_thread, 
     pthread_mutex_lock(&lock);
     const sm_thread *known = sm_idmap_get(&by_tid, (uintptr_t)tid);
     const bool is_new = !known || !known->live || known->vm_thread != vm_thread;
-    sm_thread *added = hooks && is_new ? add_entry(tid, kept, vm_thread, false) : NULL;
+    sm_thread *added = hooks && is_new ? add_entry(tid, kept, vm_thread) : NULL;
     if (added) {
         added->java_id = java_id;
         added->stack = stack;
@@ -102,8 +104,8 @@ void JNICALL sm_threads_on_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread java)
     const int tid = sm_current_tid();
     pthread_mutex_lock(&lock);
     sm_thread *thread = sm_idmap_get(&by_tid, (uintptr_t)tid);
-    if (thread && hooks)
-        end_entry(thread, true);
+    if (thread)
+        thread->live = false;
     pthread_mutex_unlock(&lock);
 }
 
@@ -124,13 +126,13 @@ static void add_running_java_threads(JNIEnv *jni)
     sm_vm_free(threads);
 }
 
-static void note_kernel_thread(JNIEnv *jni, int tid, bool first_listing)
+static void note_kernel_thread(JNIEnv *jni, int tid)
 {
     pthread_mutex_lock(&lock);
     sm_thread *known = sm_idmap_get(&by_tid, (uintptr_t)tid), *added = NULL;
     /* A thread that left the JVM a while ago and still runs is a native one now. */
     if (!known || (!known->live && known->scans_ended > 0))
-        added = add_entry(tid, NULL, NULL, !known && !first_listing);
+        added = add_entry(tid, NULL, NULL);
     else
         known->scans_missed = 0;
     pthread_mutex_unlock(&lock);
@@ -141,7 +143,7 @@ static void note_kernel_thread(JNIEnv *jni, int tid, bool first_listing)
     }
 }
 
-static void list_kernel_threads(JNIEnv *jni, bool first_listing)
+static void list_kernel_threads(JNIEnv *jni)
 {
     DIR *tasks = opendir(SM_PROC_THREADS);
     if (!tasks)
@@ -150,28 +152,23 @@ static void list_kernel_threads(JNIEnv *jni, bool first_listing)
     for (sm_thread *thread; (thread = sm_threads_next(&cursor));)
         thread->scans_missed++;
     for (int tid; (tid = sm_proc_next_thread(tasks));)
-        note_kernel_thread(jni, tid, first_listing);
+        note_kernel_thread(jni, tid);
     closedir(tasks);
     /* A listing can skip a thread while others come and go, so ask its clock too. */
     cursor = 0;
     for (sm_thread *thread; (thread = sm_threads_next(&cursor));) {
         if (thread->scans_missed > 0 && sm_clock_ns(sm_thread_clock(thread->tid)) < 0) {
             pthread_mutex_lock(&lock);
-            end_entry(thread, false);
+            end_entry(thread);
             pthread_mutex_unlock(&lock);
         }
     }
 }
 
-/* A thread that has left the JVM keeps its entry until a listing finds it. It would otherwise pass
- * for a new one, and all its CPU time would be counted again. */
-static bool awaits_listing(const sm_thread *thread)
-{
-    return sm_idmap_get(&by_tid, (uintptr_t)thread->tid) == thread &&
-           sm_clock_ns(sm_thread_clock(thread->tid)) >= 0;
-}
-
-/* Frees the entries that have been ended for `scans` calls. Returns the number of live ones. */
+/* Frees the entries that have been ended for `scans` calls. Returns the number of live ones.
+ *
+ * A thread that has left the JVM keeps its entry until it dies or a listing finds it. It would
+ * otherwise pass for a new one, and all its CPU time would be counted again. */
 static size_t free_ended_entries(JNIEnv *jni, int scans)
 {
     size_t live = 0;
@@ -182,8 +179,10 @@ static size_t free_ended_entries(JNIEnv *jni, int scans)
             continue;
         }
         pthread_mutex_lock(&lock);
-        const bool expired = thread->in_use && !thread->live && ++thread->scans_ended >= scans &&
-                             !awaits_listing(thread);
+        const bool ended = thread->in_use && !thread->live;
+        const bool expired = ended && ++thread->scans_ended >= scans && !thread->present;
+        if (ended && thread->present && sm_clock_ns(sm_thread_clock(thread->tid)) < 0)
+            end_entry(thread);
         jthread java = expired ? thread->java : NULL;
         if (expired) {
             if (sm_idmap_get(&by_tid, (uintptr_t)thread->tid) == thread)
@@ -210,7 +209,7 @@ void sm_threads_scan(JNIEnv *jni, int64_t now_ns)
     if (now_ns - listed_at_ns < gap_ns)
         return;
     listed_at_ns = now_ns;
-    list_kernel_threads(jni, false);
+    list_kernel_threads(jni);
 }
 
 bool sm_threads_start(JNIEnv *jni, const sm_thread_hooks *new_hooks, sm_agent_error *err)
@@ -225,7 +224,8 @@ bool sm_threads_start(JNIEnv *jni, const sm_thread_hooks *new_hooks, sm_agent_er
     sm_vm_set_event(JVMTI_EVENT_THREAD_END, true);
     sm_vm_set_event(JVMTI_EVENT_THREAD_START, true);
     add_running_java_threads(jni);
-    list_kernel_threads(jni, true);
+    list_kernel_threads(jni);
+    knows_old_threads = true;
     return true;
 }
 
@@ -235,8 +235,9 @@ void sm_threads_stop(JNIEnv *jni)
     sm_vm_set_event(JVMTI_EVENT_THREAD_END, false);
     pthread_mutex_lock(&lock);
     for (int i = 0; i < entry_count; i++)
-        end_entry(&entries[i], false);
+        end_entry(&entries[i]);
     hooks = NULL;
+    knows_old_threads = false;
     sm_idmap_free(&by_tid);
     pthread_mutex_unlock(&lock);
     free_ended_entries(jni, 1);
@@ -247,7 +248,7 @@ void sm_threads_renew(void)
     pthread_mutex_lock(&lock);
     int cursor = 0;
     for (sm_thread *thread; (thread = sm_threads_next(&cursor));) {
-        hooks->ended(thread, false);
+        hooks->gone(thread);
         hooks->added(thread, false);
     }
     pthread_mutex_unlock(&lock);

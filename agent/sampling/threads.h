@@ -9,6 +9,7 @@
 #include "agent/hotspot/java_threads.h"
 #include "agent/hotspot/thread_roles.h"
 #include "agent/hotspot/vm.h"
+#include "agent/sampling/cpu_timer.h"
 
 /* A thread that joins or leaves the JVM ends as one entry and goes on as another. */
 typedef struct sm_thread {
@@ -22,12 +23,11 @@ typedef struct sm_thread {
     sm_stack_range stack;    /* empty then */
     int64_t added_at_ns;
 
-    _Atomic bool live; /* false once the thread has ended */
+    _Atomic bool live;    /* false once the thread has ended, or left the JVM */
+    _Atomic bool present; /* true from the hook `added` to the hook `gone` */
 
     /* The sampler's. */
-    int timer;              /* -1 if none */
-    _Atomic int64_t due_ns; /* the CPU time at which the next sample is due */
-    uint64_t random;
+    sm_cpu_timer timer;
     _Atomic int requested; /* wall samples asked for and not yet taken */
     _Atomic jint requested_state;
 
@@ -44,10 +44,11 @@ typedef struct sm_thread {
 } sm_thread;
 
 /* Both are called with the registry locked. `unseen` says that a thread was born after the
- * recording began, but found only now. `exiting` says that the caller is the thread itself. */
+ * recording began, and had no entry yet. A thread runs on for a while after it has left the JVM, so
+ * `gone` comes only once it has died, has another entry, or the recording ends. */
 typedef struct sm_thread_hooks {
     void (*added)(sm_thread *thread, bool unseen);
-    void (*ended)(sm_thread *thread, bool exiting);
+    void (*gone)(sm_thread *thread);
 } sm_thread_hooks;
 
 /* JVMTI's callbacks. */
@@ -69,7 +70,7 @@ void sm_threads_stop(JNIEnv *jni);
 /* Finds new and vanished threads, and frees entries that ended before the previous scan. */
 void sm_threads_scan(JNIEnv *jni, int64_t now_ns);
 
-/* Calls `ended`, then `added`, for every live thread. */
+/* Calls `gone`, then `added`, for every live thread. */
 void sm_threads_renew(void);
 
 /* The latest entry of a kernel thread, live or not, or NULL. */

@@ -37,7 +37,7 @@ void sm_wall_remember(sm_thread *thread, const sm_sample *sample)
     forget(thread);
     if (sample->depth < 0 || sample->cpu_ns == 0)
         return;
-    const size_t size = sizeof *sample + (size_t)sample->depth * sizeof sample->frames[0];
+    const size_t size = sm_sample_size(sample);
     thread->wall = malloc(sizeof *thread->wall + size);
     if (!thread->wall)
         return;
@@ -70,6 +70,8 @@ static bool complete_leaves(sm_thread *thread, int max_frames)
     if (frames && exact && depth >= rough->depth) {
         *exact = *rough;
         exact->depth = depth;
+        exact->native_depth = 0;
+        exact->native_base = SM_BASE_WHOLE;
         exact->truncated = depth == max_frames;
         for (jint i = 0; i < depth; i++) {
             const jint bci = frames[i].location < 0 ? SM_HPL_BCI_NATIVE : (jint)frames[i].location;

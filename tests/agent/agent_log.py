@@ -17,6 +17,7 @@ class Sample:
     depth: int  # zero or less for a failed walk
     frames: list[str]  # leaf first
     lines: list[int]
+    native: list[str]  # the native functions and the stub above `frames`, leaf first
     value: int
     state: str
     type: str  # the signature of the class that was allocated or waited for
@@ -89,6 +90,10 @@ class Fields:
         return halves.encode("utf-16", "surrogatepass").decode("utf-16")
 
 
+class Native(str):
+    """The name of a frame that belongs in Sample.native."""
+
+
 class Recording:
     """What one recording's numbers stand for. A failed walk's frame is its code."""
 
@@ -103,7 +108,7 @@ class Recording:
         self.time_us += fields.signed()
         return self.time_us * 1000
 
-    def stack(self, number: int) -> tuple[int, list[str], list[int]]:
+    def stack(self, number: int) -> tuple[int, list[str], list[int], list[str]]:
         if number not in self.unfolded:
             frames, lines, at = [], [], number
             while at:
@@ -111,7 +116,9 @@ class Recording:
                 frames.append(frame)
                 lines.append(max(line, 0))
             codes = [frame for frame in frames if isinstance(frame, int)]
-            self.unfolded[number] = (-codes[0], [], []) if codes else (len(frames), frames, lines)
+            above = max((i + 1 for i, f in enumerate(frames) if isinstance(f, Native)), default=0)
+            whole = (len(frames) - above, frames[above:], lines[above:], frames[:above])
+            self.unfolded[number] = (-codes[0], [], [], []) if codes else whole
         return self.unfolded[number]
 
     def define(self, tag: str, fields: Fields) -> None:
@@ -126,8 +133,10 @@ class Recording:
         elif tag == "N":
             kind, owner, name = fields.number(), fields.string(), fields.string()
             if kind == NATIVE and owner != "[native]":
-                self.frames.append(name or f"[{owner}]")
+                self.frames.append(Native(name or f"[{owner}]"))
                 self.log.libraries[self.frames[-1]] = owner
+            elif (kind == VM and not owner) or name == "[partial: native code]":
+                self.frames.append(Native(name))
             else:
                 self.frames.append(f"{owner}.{name}" if owner else name)
         elif tag == "W":

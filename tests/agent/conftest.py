@@ -37,6 +37,11 @@ def programs(tmp_path_factory):
     return jvms.build_programs(JDKS[0], tmp_path_factory.mktemp("programs"))
 
 
+@pytest.fixture(scope="session")
+def jni_library(tmp_path_factory):
+    return jvms.build_jni_library(JDKS[0], tmp_path_factory.mktemp("jni"))
+
+
 class Java:
     """Starts JVMs in one folder. `options` are the agent's, or None for no agent."""
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "stackmill" / "jdks"
 AGENT = Path("lib/stackmill/libstackmill-agent.so")  # within a build folder
-STRESS_STEPS = ["churn", "unload", "redefine", "recurse", "overflow", "stubs"]
+STRESS_STEPS = ["churn", "unload", "redefine", "recurse", "overflow", "stubs", "libraries"]
 
 
 @dataclass(frozen=True)
@@ -75,6 +75,17 @@ def build_programs(jdk: Jdk, folder: Path) -> Path:
         for path in folder.glob("*.class"):
             archive.write(path, path.name)
     return jar
+
+
+def build_jni_library(jdk: Jdk, folder: Path, *flags: str) -> Path:
+    """Compiles jni/natives.c, for Natives and for the step "libraries" of Stress."""
+    library, source = folder / "libnatives.so", Path(__file__).parent / "jni/natives.c"
+    headers = Path(jdk.tool("javac")).resolve().parents[1] / "include"
+    command = [os.environ.get("STACKMILL_JNI_CC", "cc"), "-shared", "-fPIC", "-O2", *flags]
+    command += ["-fomit-frame-pointer", f"-Wl,-soname,{library.name}", "-pthread"]
+    command += [f"-I{headers}", f"-I{headers}/linux", str(source), "-o", str(library)]
+    subprocess.run(command, check=True)
+    return library
 
 
 def javac_arguments(jdk: Jdk, jdks: list[Jdk], folder: Path) -> list[str] | None:

@@ -19,7 +19,8 @@ READINGS = 240
 
 def start(jdk: jvms.Jdk, jar: Path, args: argparse.Namespace) -> subprocess.Popen:
     load = f"-agentpath:{args.build.resolve() / jvms.AGENT}=logPath={jdk}.hpl,{args.options}"
-    program = ["Stress", str(args.seconds), str(args.rest), *jdk.stress_steps()]
+    library = f"-Dlibrary={jar.parent}/libnatives.so"
+    program = [library, "Stress", str(args.seconds), str(args.rest), *jdk.stress_steps()]
     command = [jdk.tool("java"), *FLAGS, load, f"-javaagent:{jar}", "-cp", jar, *program]
     with open(jar.parent / f"{jdk}.out", "w") as output:
         return subprocess.Popen(command, cwd=jar.parent, stdout=output, stderr=output)
@@ -65,6 +66,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         jar = jvms.build_programs(jdks[0], folder)
+        jvms.build_jni_library(jdks[0], folder)
         processes = [start(jdk, jar, args) for jdk in jdks]
         try:
             readings = watch(processes, args.seconds)

@@ -81,7 +81,7 @@ def test_the_default_set_agrees_with_getrusage_and_the_gc_log(java):
 @pytest.mark.parametrize("descriptors", [4096, 64])
 def test_idle_threads_take_no_room_and_meters_leave_descriptors(java, descriptors):
     process = java.start(
-        "logPath=p.hpl,counters=default,countersInterval=50ms",
+        "logPath=p.hpl,counters=default,countersInterval=50ms,cpuTimer=tick",
         *("-XX:+UseG1GC", "-XX:-MaxFDLimit", "Load", 60, 300),
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (descriptors, descriptors)),
     )

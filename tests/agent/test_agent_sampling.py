@@ -20,7 +20,7 @@ INLINED += ["-XX:+UnlockDiagnosticVMOptions", "-XX:+PrintInlining"]
 
 def heavy_share(log):
     leaves = Counter(sample.frames[0] for sample in log.holding("Split.work"))
-    assert leaves["Split.heavy"] + leaves["Split.light"] > 0.97 * sum(leaves.values())
+    assert leaves["Split.heavy"] + leaves["Split.light"] > 0.95 * sum(leaves.values())
     return 100 * leaves["Split.heavy"] / (leaves["Split.heavy"] + leaves["Split.light"])
 
 

@@ -18,11 +18,10 @@ def stress(java, seconds, *steps, options="interval=1", flags=(), status=0, roun
 
 @pytest.mark.jdks(since=8)
 @pytest.mark.parametrize("event", ["cpu", "wall"])
-def test_everything_at_once_until_system_exit(java, event):
-    steps = java.jdk.stress_steps()
-    log = stress(
-        java, 1, *steps, options=f"event={event},interval=4,maxFrames=99", status=7, rounds=0
-    )
+def test_everything_at_once_until_system_exit(java, jni_library, event):
+    steps, flags = java.jdk.stress_steps(), [f"-Dlibrary={jni_library}"]
+    options = f"event={event},interval=4,maxFrames=99"
+    log = stress(java, 1, *steps, options=options, flags=flags, status=7, rounds=0)
     assert log.holding("Stress.descend") and log.holding("[JVM].compiler")
 
 
@@ -114,13 +113,13 @@ OTHER_PROFILER = """
 #include <signal.h>
 #include <unistd.h>
 static void ignore(int number) {}
-static void *claim(void *unused) { usleep(%d); signal(SIGPROF, ignore); return 0; }
+static void *claim(void *unused) { usleep(%d); signal(SIGVTALRM, ignore); return 0; }
 int Agent_OnLoad(void) { pthread_t thread; return pthread_create(&thread, 0, claim, 0); }
 """
 
 
 @pytest.mark.parametrize("delay_us", [0, 400_000])
-def test_another_profiler_may_own_sigprof(java, delay_us):
+def test_another_profiler_may_own_the_signal(java, delay_us):
     log = java.record("", preload(java.folder, OTHER_PROFILER % delay_us), "Split", 1.2)
     assert len(log.holding("Split.work")) > 90
 

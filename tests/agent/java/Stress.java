@@ -154,6 +154,8 @@ public class Stress {
             return Stress::virtual;
         case "stubs":
             return Stress::stubs;
+        case "libraries":
+            return Natives::loadAndUnload;
         case "burn":
             return () -> burn(1_000_000);
         default:

@@ -1,0 +1,224 @@
+/* A sample is fair if each moment of CPU time has the same chance of being its moment. So a
+ * thread's first interval has a random length, and its signal must come as an interval ends.
+ *
+ * perf's task clock does that. A POSIX timer is only looked at when a tick finds its thread
+ * running, which for a thread that runs in short bursts can be much later, or never. So that timer
+ * goes by the clock that charges a whole tick to the thread that the tick finds: the ticks are then
+ * the samples, of which it keeps one for each interval. This is fair while threads start and stop
+ * with no regard to the ticks, which is not so when they queue for a core. */
+#include "agent/sampling/cpu_timer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "agent/proc.h"
+
+/* perf repeats a period until the handler sets the next, and a shorter one could swamp a thread.
+ * PERF_EVENT_IOC_REFRESH, which would stop it, hangs some kernels. */
+#define SHORTEST_PERIOD (100 * SM_MICROSECOND)
+
+/* How far a thread's time by ticks may stray from its true time. Chance alone seldom takes it so
+ * far, and the limit keeps the total of a busy thread right whatever the scheduler does. */
+#define MOST_TICK_ERROR (30 * SM_MILLISECOND)
+
+/* Timers take at most an eighth of the process's descriptors. Numbers below FIRST_DESCRIPTOR are
+ * left to the program, since select() takes no others. */
+enum { DESCRIPTOR_SHARE = 8, FIRST_DESCRIPTOR = 1024, DESCRIPTOR_LIMIT = 1 << 17 };
+
+static struct {
+    int64_t interval_min_ns, interval_max_ns;
+    bool try_perf;
+    int first_descriptor, most_descriptors;
+} settings;
+
+static _Atomic bool used_ticks;
+static _Atomic int descriptor_count;
+static _Atomic int owners[DESCRIPTOR_LIMIT]; /* perf's signals name only their descriptor */
+
+/* A filter may kill the process for a call that it forbids, as systemd's do. */
+static bool may_filter_calls(void)
+{
+    char status[4096];
+    return !sm_proc_read(0, "status", status, sizeof status) ||
+           sm_proc_status_field(status, "\nSeccomp:", 1) > 0;
+}
+
+void sm_cpu_timers_configure(const sm_agent_options *options)
+{
+    settings.interval_min_ns = options->interval_min_ns;
+    settings.interval_max_ns = options->interval_max_ns;
+    settings.try_perf = options->cpu_timer == SM_TIMER_PERF ||
+                        (options->cpu_timer == SM_TIMER_AUTO && !may_filter_calls());
+    const long allowed = sysconf(_SC_OPEN_MAX);
+    settings.first_descriptor = (int)sm_lesser(allowed / 4, FIRST_DESCRIPTOR);
+    settings.most_descriptors = (int)sm_lesser(allowed / DESCRIPTOR_SHARE, DESCRIPTOR_LIMIT);
+    used_ticks = false;
+}
+
+bool sm_cpu_timers_used_ticks(void)
+{
+    return used_ticks;
+}
+
+static int count_intervals(sm_cpu_timer *timer, int64_t cpu_ns)
+{
+    int count = 0;
+    for (; timer->due_ns <= cpu_ns; count++)
+        timer->due_ns +=
+            sm_random_between(&timer->random, settings.interval_min_ns, settings.interval_max_ns);
+    return count;
+}
+
+static uint64_t perf_period(const sm_cpu_timer *timer, int64_t cpu_ns)
+{
+    return (uint64_t)sm_greater(timer->due_ns - cpu_ns, SHORTEST_PERIOD);
+}
+
+/* fcntl, which glibc from 2.28 has under another name. */
+static int control_file(int fd, int command, intptr_t argument)
+{
+    return (int)syscall(SYS_fcntl, fd, command, argument);
+}
+
+/* The event includes the kernel. Without that, time in system calls would go to what follows. */
+static int open_task_clock(int tid, uint64_t period_ns)
+{
+    const struct perf_event_attr attributes = {.size = sizeof attributes,
+                                               .type = PERF_TYPE_SOFTWARE,
+                                               .config = PERF_COUNT_SW_TASK_CLOCK,
+                                               .sample_period = period_ns,
+                                               .disabled = 1};
+    const int low =
+        (int)syscall(SYS_perf_event_open, &attributes, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    if (low < 0) {
+        if (errno == EACCES || errno == EPERM || errno == ENOSYS)
+            settings.try_perf = false;
+        return -1;
+    }
+    const int fd = control_file(low, F_DUPFD_CLOEXEC, settings.first_descriptor);
+    close(low);
+    if (fd < DESCRIPTOR_LIMIT)
+        return fd;
+    close(fd);
+    return -1;
+}
+
+static bool open_perf(sm_cpu_timer *timer, int64_t cpu_ns, int signal, int owner)
+{
+    const int fd = open_task_clock(timer->tid, perf_period(timer, cpu_ns));
+    if (fd < 0)
+        return false;
+    owners[fd] = owner;
+    timer->handle = fd;
+    timer->kind = SM_CPU_TIMER_PERF;
+    descriptor_count++;
+    const struct f_owner_ex thread = {F_OWNER_TID, timer->tid};
+    if (control_file(fd, F_SETOWN_EX, (intptr_t)&thread) == 0 &&
+        control_file(fd, F_SETSIG, signal) == 0 && control_file(fd, F_SETFL, O_ASYNC) == 0 &&
+        ioctl(fd, PERF_EVENT_IOC_ENABLE, 0) == 0)
+        return true;
+    sm_cpu_timer_close(timer);
+    return false;
+}
+
+/* The kernel's CPUCLOCK_PROF of a thread: its user and system time, as the ticks have found it. */
+static clockid_t tick_clock(int tid)
+{
+    return sm_thread_clock(tid) & ~3;
+}
+
+static void set_tick_timer(const sm_cpu_timer *timer)
+{
+    const struct itimerspec when = {
+        .it_value = sm_timespec(sm_greater(timer->due_ns - timer->tick_error_ns, 1)),
+        .it_interval = sm_timespec(settings.interval_max_ns)};
+    syscall(SYS_timer_settime, timer->handle, TIMER_ABSTIME, &when, NULL);
+}
+
+static bool open_tick(sm_cpu_timer *timer, int64_t cpu_ns, int signal, int owner)
+{
+    /* The kernel's struct sigevent: C libraries do not agree on a name for the thread's id. */
+    const struct {
+        union sigval value;
+        int signal, notify, tid, padding[11];
+    } event = {{.sival_int = owner}, signal, SIGEV_THREAD_ID, timer->tid, {0}};
+    if (syscall(SYS_timer_create, tick_clock(timer->tid), &event, &timer->handle) != 0)
+        return false;
+    timer->tick_error_ns = cpu_ns - sm_clock_ns(tick_clock(timer->tid));
+    timer->kind = SM_CPU_TIMER_TICK;
+    used_ticks = true;
+    set_tick_timer(timer);
+    return true;
+}
+
+int sm_cpu_timer_open(sm_cpu_timer *timer, int tid, int signal, int owner, int *earlier)
+{
+    const int64_t cpu_ns = sm_clock_ns(sm_thread_clock(tid));
+    if (cpu_ns < 0)
+        return EINVAL;
+    timer->tid = tid;
+    timer->random = (uint64_t)sm_now_ns() ^ (uint64_t)tid << 32;
+    const int64_t mean_ns = (settings.interval_min_ns + settings.interval_max_ns) / 2;
+    timer->due_ns = sm_random_between(&timer->random, 1, mean_ns);
+    if (earlier)
+        *earlier = count_intervals(timer, cpu_ns);
+    else
+        timer->due_ns += cpu_ns;
+    if (settings.try_perf && descriptor_count < settings.most_descriptors &&
+        open_perf(timer, cpu_ns, signal, owner))
+        return 0;
+    return open_tick(timer, cpu_ns, signal, owner) ? 0 : errno;
+}
+
+void sm_cpu_timer_close(sm_cpu_timer *timer)
+{
+    const sm_cpu_timer_kind kind = atomic_exchange(&timer->kind, SM_CPU_TIMER_NONE);
+    if (kind == SM_CPU_TIMER_PERF) {
+        close(timer->handle);
+        descriptor_count--;
+    } else if (kind == SM_CPU_TIMER_TICK) {
+        syscall(SYS_timer_delete, timer->handle);
+    }
+}
+
+int sm_cpu_timer_owner(const siginfo_t *info)
+{
+    if (info->si_code == SI_TIMER)
+        return info->si_value.sival_int;
+    if (info->si_code == POLL_IN && info->si_fd >= 0 && info->si_fd < DESCRIPTOR_LIMIT)
+        return owners[info->si_fd];
+    return -1;
+}
+
+static int take_by_ticks(sm_cpu_timer *timer, int64_t cpu_ns)
+{
+    const int64_t ticks_ns = sm_clock_ns(tick_clock(timer->tid));
+    const int64_t error_ns = cpu_ns - ticks_ns;
+    timer->tick_error_ns = sm_greater(timer->tick_error_ns, error_ns - MOST_TICK_ERROR);
+    timer->tick_error_ns = sm_lesser(timer->tick_error_ns, error_ns + MOST_TICK_ERROR);
+    const int count = count_intervals(timer, ticks_ns + timer->tick_error_ns);
+    set_tick_timer(timer);
+    return count;
+}
+
+static int take_by_perf(sm_cpu_timer *timer, int64_t cpu_ns)
+{
+    /* perf's clock and the thread's differ a little, so the signal may be early. */
+    const int count = count_intervals(timer, cpu_ns + SHORTEST_PERIOD / 2);
+    const uint64_t period_ns = perf_period(timer, cpu_ns);
+    ioctl(timer->handle, PERF_EVENT_IOC_PERIOD, &period_ns);
+    return count;
+}
+
+int sm_cpu_timer_take(sm_cpu_timer *timer)
+{
+    const sm_cpu_timer_kind kind = timer->kind;
+    if (kind == SM_CPU_TIMER_NONE)
+        return 0;
+    const int64_t cpu_ns = sm_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    return kind == SM_CPU_TIMER_PERF ? take_by_perf(timer, cpu_ns) : take_by_ticks(timer, cpu_ns);
+}

@@ -1,0 +1,78 @@
+"""Whether equal work weighs the same, against the CPU time that the programs measure themselves."""
+
+import resource
+import subprocess
+
+import pytest
+
+from agent import jvms
+
+pytestmark = pytest.mark.release_only
+
+
+def finding_ids(stackmill, path):
+    return [finding["id"] for finding in stackmill.summary(path)["findings"]]
+
+
+@pytest.mark.parametrize("shape, rounds", [("pool", 1500), ("short", 700)])
+def test_short_bursts_weigh_what_they_used(java, stackmill, shape, rounds):
+    log = java.record("event=cpu,interval=2", "Bursts", shape, rounds)
+    if "cpu_timer" in log.facts:
+        pytest.skip("perf is forbidden here, and ticks are fair only while a core is free")
+    for method, used_ns in zip(["first", "second"], map(int, log.stdout.split())):
+        assert len(log.holding(f"Bursts.{method}")) * 2e6 == pytest.approx(used_ns, rel=0.15)
+    assert log.unattributed() < 0.03
+    assert len(log.samples) * 2e6 == pytest.approx(log.process_cpu_ns, rel=0.05)
+    assert "cpu-time-mismatch" not in finding_ids(stackmill, java.folder / "p.hpl")
+
+
+def test_ticks_find_threads_that_never_use_a_whole_interval(java):
+    log = java.record("event=cpu,cpuTimer=tick", "Bursts", "short", 700)
+    assert log.facts["cpu_timer"] == "tick" and log.unattributed() < 0.03
+    # Busy cores skew the split, but never make the start of a thread as rare as a late timer does.
+    assert len(log.holding("Bursts.first")) > 0.5 * len(log.holding("Bursts.second"))
+
+
+def test_ticks_keep_the_total_of_a_busy_thread(java):
+    log = java.record("event=cpu,cpuTimer=tick", "Split", 1)
+    assert len(log.samples) * 1e7 == pytest.approx(log.process_cpu_ns, rel=0.1)
+
+
+def test_timers_leave_the_program_its_descriptors(java):
+    process = java.start(
+        "logPath=p.hpl,event=cpu",
+        *("-XX:-MaxFDLimit", "Load", 60, 300),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (512, 512)),
+    )
+    jvms.wait_for(lambda: jvms.resources(process.pid)["timers"] > 200)
+    assert jvms.resources(process.pid)["descriptors"] < 16 + 512 / 8
+
+
+def test_a_finding_says_when_cpu_time_is_missing(java, stackmill, jni_library):
+    log = java.record("event=cpu,interval=1", f"-Dlibrary={jni_library}", "Natives", "deaf-thread")
+    assert log.process_cpu_ns - len(log.samples) * 1e6 == pytest.approx(0.3e9, abs=0.1e9)
+    assert "cpu-time-mismatch" in finding_ids(stackmill, java.folder / "p.hpl")
+
+
+def test_every_intrinsic_is_walked(java):
+    flags = ["-Xbatch", "-XX:-TieredCompilation"]
+    log = java.record("event=cpu,interval=1", *flags, "Intrinsics", 50)
+    for kind in log.stdout.split():
+        samples = log.of(kind)
+        whole = [sample for sample in samples if "Intrinsics.measure" in sample.frames]
+        assert len(whole) > 0.8 * len(samples) > 0, kind
+    for kind, stub, caller in [
+        ("copy", "jbyte_disjoint_arraycopy", "Intrinsics.repeat"),
+        ("multiply", "multiplyToLen", "java.math.BigInteger.multiply"),
+    ]:
+        assert any(s.native == [stub] and caller in s.frames for s in log.of(kind)), kind
+
+
+@pytest.mark.jdks(since=25)
+def test_jfrs_cpu_time_sampler_works_beside_the_agent(java):
+    jfr = "-XX:StartFlightRecording=filename=r.jfr,settings=none,+jdk.CPUTimeSample#enabled=true"
+    log = java.record("event=cpu", f"{jfr},+jdk.CPUTimeSample#throttle=10ms", "Split", 1)
+    command = [java.jdk.tool("jfr"), "print", "--events", "jdk.CPUTimeSample", "r.jfr"]
+    events = subprocess.run(command, cwd=java.folder, capture_output=True, text=True, check=True)
+    assert events.stdout.count("Split.work") > 50
+    assert len(log.holding("Split.work")) >= 95
