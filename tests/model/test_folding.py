@@ -9,7 +9,7 @@ from flame_svg import boxes_of, write_stacks
 
 THREAD, SERVLET = "java.lang.Thread.run", "org.apache.catalina.Valve.invoke"
 STACKS = {
-    f"{THREAD};{SERVLET};shop.Cart.add;java.util.HashMap.get;memcpy": 5,
+    f"{THREAD};{SERVLET};shop.Cart.add;java.util.HashMap.get;do_copy": 5,
     f"{THREAD};{SERVLET};shop.Cart.add;com.fasterxml.jackson.Mapper.write;shop.Item.name": 3,
     f"{THREAD};{SERVLET};shop.Cart.add;shopping.List.add": 2,
     f"{THREAD};{SERVLET};java.util.HashMap.get": 1,
@@ -47,15 +47,15 @@ def test_the_user_names_the_application(stackmill, stacks, packages, hottest, we
 
 
 def test_a_filter_sees_the_folded_frames(stackmill, stacks):
-    folded = stackmill.collapsed(stacks, "--fold-libraries", "-I", "memcpy")
+    folded = stackmill.collapsed(stacks, "--fold-libraries", "-I", "do_copy")
     assert folded == {f"{THREAD};{SERVLET};shop.Cart.add": 5}
 
 
 def test_a_report_folds_all_but_the_next_baseline(stackmill, stacks, tmp_path):
     report = tmp_path / "report"
     stackmill("report", stacks, "--fold-libraries", "-o", report)
-    assert "memcpy" not in [box.name for box in boxes_of(report / "flamegraph.svg")]
-    assert "memcpy" not in (report / "index.html").read_text()
+    assert "do_copy" not in [box.name for box in boxes_of(report / "flamegraph.svg")]
+    assert "do_copy" not in (report / "index.html").read_text()
     assert json.loads((report / "summary.json").read_text())["metrics"]["samples"]["total"] == 11
     assert stackmill.collapsed(report / "profile.pb.gz") == STACKS
 
