@@ -93,6 +93,7 @@ sm_status sm_profile_finish(sm_profile *profile, sm_error *err)
     SM_TRY(sm_exclude_repeats(profile, err));
     SM_TRY(sm_select_jvms(profile, err));
     sm_weigh_by_time(profile);
+    sm_gc_drop_repeats(profile);
     sm_gc_join_parts(profile);
     SM_TRY(sm_clocks_tie(profile, err));
     SM_TRY(sm_check_window(profile, err));

@@ -95,6 +95,9 @@ sm_status sm_pipeline_load(sm_pipeline *pipeline, sm_error *err)
             options->load.profile.bucket_budget = BUCKET_BUDGET;
         options->load.profile.orders_samples |= pipeline->targets.items[i].writer->needs_samples;
         options->load.profile.finds_stalls |= pipeline->targets.items[i].writer->needs_stalls;
+        options->load.profile.lists_counters |=
+            strcmp(pipeline->targets.items[i].writer->name, "csv") == 0 &&
+            (!options->job.table || strcmp(options->job.table, "counters") == 0);
     }
     sm_set_jobs(options->jobs);
     SM_TRY(sm_load_finished(&options->arguments, &options->load, options->strict,

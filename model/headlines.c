@@ -21,20 +21,44 @@ const sm_headline sm_gc_headlines[] = {
     {0},
 };
 
-void sm_headlines_join(sm_headlines *headlines, sm_headline added)
+static int compare_names(const sm_headline *a, bool is_counter, const char *key)
 {
+    const int order = SM_ORDER(a->is_counter, is_counter);
+    return order ? order : strcmp(a->key, key);
+}
+
+static int compare_kinds(const sm_headline *a, const sm_headline *b)
+{
+    const int order = compare_names(a, b->is_counter, b->key);
+    return order ? order : strcmp(a->unit, b->unit);
+}
+
+/* By value last, so that the sums do not depend on the order of the inputs. */
+static int compare_headlines(const void *left, const void *right, void *unused)
+{
+    (void)unused;
+    const sm_headline *a = left, *b = right;
+    const int order = compare_kinds(a, b);
+    return order ? order : SM_ORDER(a->sum, b->sum);
+}
+
+void sm_headlines_join(sm_headlines *headlines)
+{
+    sm_headline *all = headlines->items;
+    sm_sort(all, headlines->count, sizeof *all, compare_headlines, NULL);
+    size_t kept = 0;
     for (size_t i = 0; i < headlines->count; i++) {
-        sm_headline *known = &headlines->items[i];
-        if (known->is_counter == added.is_counter && strcmp(known->key, added.key) == 0 &&
-            strcmp(known->unit, added.unit) == 0) {
-            known->sum += added.sum;
-            known->least = fmin(known->least, added.least);
-            known->most = fmax(known->most, added.most);
-            known->runs += added.runs;
-            return;
+        if (kept == 0 || compare_kinds(&all[kept - 1], &all[i]) != 0) {
+            all[kept++] = all[i];
+            continue;
         }
+        sm_headline *known = &all[kept - 1];
+        known->sum += all[i].sum;
+        known->least = fmin(known->least, all[i].least);
+        known->most = fmax(known->most, all[i].most);
+        known->runs += all[i].runs;
     }
-    SM_PUSH(headlines, added);
+    headlines->count = kept;
 }
 
 void sm_headlines_add(sm_headlines *headlines, sm_headline kind, double value, size_t runs)
@@ -43,7 +67,7 @@ void sm_headlines_add(sm_headlines *headlines, sm_headline kind, double value, s
     kind.least = kind.most = value;
     kind.runs = runs;
     if (isfinite(value))
-        sm_headlines_join(headlines, kind);
+        SM_PUSH(headlines, kind);
 }
 
 sm_headline sm_counter_headline_kind(const char *key, const char *unit, bool is_gauge)
@@ -58,12 +82,17 @@ sm_headline sm_counter_headline_kind(const char *key, const char *unit, bool is_
 const sm_headline *sm_headline_named(const sm_headlines *headlines, bool is_counter,
                                      const char *key)
 {
-    for (size_t i = 0; i < headlines->count; i++) {
-        const sm_headline *headline = &headlines->items[i];
-        if (headline->is_counter == is_counter && strcmp(headline->key, key) == 0)
-            return headline;
+    size_t first = 0;
+    for (size_t end = headlines->count; first < end;) {
+        const size_t middle = first + (end - first) / 2;
+        if (compare_names(&headlines->items[middle], is_counter, key) < 0)
+            first = middle + 1;
+        else
+            end = middle;
     }
-    return NULL;
+    if (first == headlines->count || compare_names(&headlines->items[first], is_counter, key) != 0)
+        return NULL;
+    return &headlines->items[first];
 }
 
 double sm_headline_value(const sm_headline *headline)

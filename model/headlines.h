@@ -29,13 +29,13 @@ typedef SM_ARRAY(sm_headline) sm_headlines;
 enum { SM_GC_HEADLINE_COUNT = 10 };
 extern const sm_headline sm_gc_headlines[SM_GC_HEADLINE_COUNT + 1];
 
-/* Adds the values of `added` to the headline that is like it. */
-void sm_headlines_join(sm_headlines *headlines, sm_headline added);
-/* Adds the value of `runs` runs together to the headline that is like `kind`. NaN adds nothing. */
+/* Sorts the headlines, and makes one of those that are alike. */
+void sm_headlines_join(sm_headlines *headlines);
+/* Adds a headline like `kind`, with the value of `runs` runs together. NaN adds nothing. */
 void sm_headlines_add(sm_headlines *headlines, sm_headline kind, double value, size_t runs);
 /* A counter's headline, with no value. */
 sm_headline sm_counter_headline_kind(const char *key, const char *unit, bool is_gauge);
-/* NULL if there is none. */
+/* Among headlines that were joined. NULL if there is none. */
 const sm_headline *sm_headline_named(const sm_headlines *headlines, bool is_counter,
                                      const char *key);
 

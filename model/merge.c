@@ -243,7 +243,7 @@ static sm_status merge_counters(const merger *m, sm_error *err)
                 ids[from->series.items[i].stopwatch];
     }
     free(ids);
-    return status;
+    return status == SM_OK ? sm_counters_take_over_log(&m->whole->counters, from, err) : status;
 }
 
 /* What readers found out for themselves: deadlocks, findings, and the figures of reports. */

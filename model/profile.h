@@ -33,7 +33,8 @@ typedef struct sm_profile_options {
     sm_texts jvms;       /* --jvm: the process ids or main classes of those that are kept */
     bool orders_samples; /* an output writes them one by one, in the order of time */
     bool keeps_spans;
-    bool keeps_samples; /* in the sample log; sm_profile_new sets it if other options need it */
+    bool lists_counters; /* an output shows each value of each thread */
+    bool keeps_samples;  /* in the sample log; sm_profile_new sets it if other options need it */
 } sm_profile_options;
 
 /* All samples with one stack, label set and metric. */

@@ -47,6 +47,7 @@ sm_headlines sm_headlines_of(const sm_profile *profile)
     for (size_t i = 0; i < profile->counters.list.count; i++)
         add_counter(&headlines, profile, &profile->counters.list.items[i]);
     for (size_t i = 0; i < profile->reported.count; i++)
-        sm_headlines_join(&headlines, profile->reported.items[i]);
+        SM_PUSH(&headlines, profile->reported.items[i]);
+    sm_headlines_join(&headlines);
     return headlines;
 }

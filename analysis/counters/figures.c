@@ -1,5 +1,6 @@
 /* A counter's figures: total, percentiles and rate. */
 #include "analysis/counters/steps.h"
+#include "model/time/periods.h"
 
 #include <math.h>
 
@@ -33,18 +34,23 @@ static void measure_spread(sm_counter_figures *figures, numbers *values)
     figures->max = SM_LAST(values);
 }
 
-/* The amounts whose time is known, and that time in nanoseconds. */
+/* The amounts whose time is known, and that time. JVMs that ran at once share theirs, so the rate
+ * is per second of the clock. */
 typedef struct pace {
-    double amount, nanos;
+    double amount;
+    double nanos; /* that series state, with no times */
+    sm_periods periods;
 } pace;
 
-static void add_pace(pace *sum, const sm_series *series, sm_counter_kind kind)
+static void add_pace(pace *sum, const sm_profile *profile, const sm_series *series,
+                     sm_counter_kind kind)
 {
     const int64_t total = sm_series_total(series);
     if (total == SM_UNKNOWN)
         return;
     if (series->elapsed != SM_UNKNOWN) {
-        *sum = (pace){sum->amount + (double)total, sum->nanos + (double)series->elapsed};
+        sum->amount += (double)total;
+        sum->nanos += (double)series->elapsed;
         return;
     }
     int64_t since = series->start;
@@ -54,7 +60,10 @@ static void add_pace(pace *sum, const sm_series *series, sm_counter_kind kind)
         /* An interval in which perf counted nothing has still passed. */
         if (is_timed && (point->amount != SM_UNKNOWN || kind == SM_COUNTER_DELTA)) {
             sum->amount += point->amount != SM_UNKNOWN ? (double)point->amount : 0;
-            sum->nanos += (double)sm_add_clamped(point->time, -since);
+            const sm_clock *clock = &profile->clocks.items[series->clock];
+            sm_periods_add(
+                &sum->periods, clock->timeline,
+                (sm_range){sm_clock_place(clock, since), sm_clock_place(clock, point->time)});
         }
         if (point->value != SM_UNKNOWN || kind == SM_COUNTER_DELTA)
             since = point->time;
@@ -107,9 +116,10 @@ sm_status sm_counter_measure(sm_profile *profile, sm_counter *counter, sm_error 
             status =
                 sm_fail(err, SM_MALFORMED, SM_IN_FILE(profile->sources.items[series->source].path),
                         "the total of %s does not fit 64 bits", counter->name);
-        add_pace(&timed, series, counter->kind);
+        add_pace(&timed, profile, series, counter->kind);
     }
     measure_spread(&counter->figures, &values);
+    timed.nanos += (double)sm_periods_take_length(&timed.periods);
     counter->figures.rate = timed.nanos > 0 ? timed.amount * SM_SECOND / timed.nanos : NAN;
     SM_RELEASE(&values);
     return status;

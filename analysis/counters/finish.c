@@ -28,6 +28,7 @@ sm_status sm_counters_finish(sm_profile *profile, sm_error *err)
 {
     sm_counters *counters = &profile->counters;
     give_keys(profile);
+    SM_TRY(sm_counters_empty_log(profile, err));
     for (size_t i = 0; i < counters->series.count; i++)
         sm_series_settle(profile, &counters->series.items[i]);
     for (size_t i = 0; i < counters->series.count; i++) {
@@ -38,6 +39,7 @@ sm_status sm_counters_finish(sm_profile *profile, sm_error *err)
     for (uint32_t id = 0; id < counters->list.count; id++) {
         sm_counter *counter = &counters->list.items[id];
         sm_counter_add_wholes(profile, id);
+        sm_counter_drop_repeats(profile, counter);
         int64_t outside = 0;
         for (size_t i = 0; i < counter->series.count; i++) {
             sm_series *series = &counters->series.items[counter->series.items[i]];
@@ -46,6 +48,7 @@ sm_status sm_counters_finish(sm_profile *profile, sm_error *err)
         }
         SM_TRY(sm_counter_measure(profile, counter, err));
         SM_TRY(sm_counter_grow_tree(profile, counter, outside, err));
+        sm_counter_note_repeats(profile, counter);
     }
     return SM_OK;
 }

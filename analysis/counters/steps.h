@@ -8,6 +8,8 @@
 void sm_series_settle(sm_profile *profile, sm_series *series);
 /* Gives each run that has only threads' series one for the whole: their sum. */
 void sm_counter_add_wholes(sm_profile *profile, uint32_t id);
+/* Drops what an earlier series of the same JVM holds too. */
+void sm_counter_drop_repeats(sm_profile *profile, const sm_counter *counter);
 /* Drops the points outside --from and --to, and returns what they added up to. */
 int64_t sm_series_clip(const sm_profile *profile, sm_series *series);
 /* Sets the figures. */
@@ -15,6 +17,8 @@ sm_status sm_counter_measure(sm_profile *profile, sm_counter *counter, sm_error 
 /* Adds the metric thread;counter. `outside` is the total that --from and --to left out. */
 sm_status sm_counter_grow_tree(sm_profile *profile, sm_counter *counter, int64_t outside,
                                sm_error *err);
+/* Counts what sm_counter_drop_repeats dropped as excluded from that metric. */
+void sm_counter_note_repeats(sm_profile *profile, const sm_counter *counter);
 
 /* Series of one run stand together. This is where the run that starts at `first` ends. */
 size_t sm_counter_run_end(const sm_counters *counters, const sm_counter *counter, size_t first);

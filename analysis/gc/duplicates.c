@@ -6,7 +6,7 @@
 
 /* A recording set against a log. Events are compared by a key: a time, or else a GC id. */
 typedef struct overlap {
-    const sm_profile *profile;
+    sm_profile *profile;
     sm_gc_run *recording, *log;
     bool is_by_id;
     int64_t shift; /* from the recording's clock to the log's */
@@ -133,9 +133,12 @@ static bool is_not_dropped(const sm_gc_event *event, const void *context)
 
 /* Drops those events of `loser` in `shared` whose types `winner` has too. Returns the pauses left.
  */
-static size_t yield_to(const sm_gc *gc, const sm_gc_run *loser, const sm_gc_run *winner,
+static size_t yield_to(sm_profile *profile, const sm_gc_run *loser, const sm_gc_run *winner,
                        sm_range shared)
 {
+    const sm_gc *gc = &profile->gc;
+    const char *reason = sm_arena_printf(&profile->arena, "the same GC events are in %s",
+                                         sm_gc_file_of(profile, sm_gc_events_of(gc, winner)));
     bool is_told[SM_GC_TYPE_COUNT + 1] = {false};
     for (size_t i = 0; i < winner->event_count; i++)
         is_told[sm_gc_events_of(gc, winner)[i].type] = true;
@@ -143,6 +146,8 @@ static size_t yield_to(const sm_gc *gc, const sm_gc_run *loser, const sm_gc_run 
     for (size_t i = 0; i < loser->event_count; i++) {
         sm_gc_event *event = &sm_gc_events_of(gc, loser)[i];
         const bool is_shared = sm_gc_end(event) >= shared.first && event->start <= shared.last;
+        if (is_shared && event->type == SM_GC_PAUSE && is_told[SM_GC_PAUSE])
+            sm_gc_exclude(profile, gc->parts.items[event->part].source, event->duration, reason);
         if (is_shared && (is_told[event->type] || event->type == SM_GC_CYCLE))
             mark_dropped(event);
         else if (is_shared)
@@ -169,18 +174,17 @@ static int64_t time_beyond_log(const overlap *both, sm_range shared)
 
 static void merge(overlap *both, sm_range shared)
 {
-    const sm_gc *gc = &both->profile->gc;
     if (both->log->collector == SM_GC_UNKNOWN_COLLECTOR)
         both->log->collector = both->recording->collector;
     both->recording->collector = both->log->collector;
     if (both->log->hides_pauses) {
-        yield_to(gc, both->log, both->recording, (sm_range){INT64_MIN, INT64_MAX});
+        yield_to(both->profile, both->log, both->recording, (sm_range){INT64_MIN, INT64_MAX});
         both->log->hides_pauses = false;
         both->log->elapsed = 0;
         both->log->is_echo = true;
         return;
     }
-    const size_t left = yield_to(gc, both->recording, both->log, shared);
+    const size_t left = yield_to(both->profile, both->recording, both->log, shared);
     both->recording->is_echo = true;
     if (both->recording->elapsed != SM_UNKNOWN && both->log->elapsed != SM_UNKNOWN)
         both->recording->elapsed = left > 0 ? time_beyond_log(both, shared) : 0;

@@ -1,6 +1,7 @@
 #include "analysis/gc/finish.h"
 
 #include "base/threads.h"
+#include "model/time/periods.h"
 
 enum { MANY_EVENTS = 10000 };
 
@@ -76,8 +77,11 @@ static void cover_part(sm_profile *profile, const sm_gc_part *part)
     const sm_clock *clock = part->clock == SM_NONE ? NULL : &profile->clocks.items[part->clock];
     if (!clock || clock->timeline == SM_NONE || sm_range_is_empty(clock->range))
         return;
-    const sm_range whole = {sm_clock_place(clock, clock->range.first),
-                            sm_clock_place(clock, clock->range.last)};
+    const int64_t first =
+        part->repeats_until > clock->range.first ? part->repeats_until : clock->range.first;
+    if (part->repeats != SM_NONE && run->elapsed == SM_UNKNOWN)
+        run->elapsed = 0;
+    const sm_range whole = {sm_clock_place(clock, first), sm_clock_place(clock, clock->range.last)};
     sm_range range = sm_timeline_clip(&profile->timelines.items[clock->timeline], whole);
     if (!sm_range_is_empty(run->range) && (!part->follows_gap || range.first < run->range.last))
         range.first = run->range.last;
@@ -121,6 +125,29 @@ static const char *name_collectors(sm_profile *profile)
     return names;
 }
 
+/* Sampling can be started and stopped, while a GC log runs on. */
+static int64_t find_sampled_time(const sm_profile *profile, int64_t elapsed)
+{
+    sm_periods periods = {0};
+    for (size_t i = 0; i < profile->measurements.count; i++) {
+        const sm_measurement *of = &profile->measurements.items[i];
+        if (of->clock == SM_NONE || of->is_left_out || of->is_snapshots ||
+            !sm_metric_is_sampled(&profile->metrics.items[of->metric]))
+            continue;
+        const sm_clock *clock = &profile->clocks.items[of->clock];
+        const sm_range on = sm_range_is_empty(clock->recorded) ? clock->range : clock->recorded;
+        if (clock->timeline != SM_NONE && !sm_range_is_empty(on))
+            sm_periods_add(&periods, sm_pair(clock->timeline, clock->jvm),
+                           sm_timeline_clip(&profile->timelines.items[clock->timeline],
+                                            (sm_range){sm_clock_place(clock, on.first),
+                                                       sm_clock_place(clock, on.last)}));
+    }
+    const int64_t sampled = sm_periods_take_length(&periods);
+    const bool is_less =
+        sampled > 0 && elapsed != SM_UNKNOWN && elapsed - sampled > elapsed / 10 + SM_SECOND;
+    return is_less ? sampled : SM_UNKNOWN;
+}
+
 static void *measure_times(void *context)
 {
     sm_gc *gc = context;
@@ -134,7 +161,7 @@ sm_status sm_gc_finish(sm_profile *profile, sm_error *err)
     if (gc->parts.count == 0)
         return SM_OK;
     SM_RESERVE(&gc->events, 1);
-    sm_gc_warn_of_doubts(profile);
+    sm_gc_warn_of_mixtures(profile);
     order_events(gc);
     index_runs(gc);
     measure_runs(profile);
@@ -154,6 +181,7 @@ sm_status sm_gc_finish(sm_profile *profile, sm_error *err)
     sm_gc_measure_memory(profile, gc->figures);
     sm_task_wait(&times);
     SM_TRY(status);
+    gc->figures->sampled = find_sampled_time(profile, gc->figures->elapsed);
     sm_gc_order_groups(profile, gc->figures);
     return SM_OK;
 }

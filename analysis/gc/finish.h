@@ -6,13 +6,19 @@
 #include "model/gc/figures.h"
 #include "model/profile.h"
 
+/* Drops the events that two logs, or two recordings, both hold. */
+void sm_gc_drop_repeats(sm_profile *profile);
 /* Joins the parts of rotated logs into runs, and tells their clocks. Before the clocks are tied. */
 void sm_gc_join_parts(sm_profile *profile);
 /* Takes all the steps below. After the clocks are tied. */
 sm_status sm_gc_finish(sm_profile *profile, sm_error *err);
 
-/* Warns of copies, and of a log that several JVMs wrote. Needs the events as they were read. */
-void sm_gc_warn_of_doubts(sm_profile *profile);
+/* Marks, by event, what sm_gc_drop_repeats drops, and sets `repeats` of the parts. */
+void sm_gc_find_repeats(sm_profile *profile, bool *is_repeated);
+/* Counts so many nanoseconds of a source's pauses as excluded from `gc_pause`. */
+void sm_gc_exclude(sm_profile *profile, uint32_t source, int64_t paused, const char *reason);
+/* Warns of a log that several JVMs wrote. Needs the events as they were read. */
+void sm_gc_warn_of_mixtures(sm_profile *profile);
 /* A log of safepoints alone, beside its JVM's GC log, adds no run and no elapsed time. */
 void sm_gc_pair_safepoint_logs(sm_profile *profile);
 /* Drops the events of recordings that a log holds too. */

@@ -77,8 +77,9 @@ static int64_t distance(const sm_profile *profile, const sm_gc_part *last, const
     const sm_source *from = &profile->sources.items[last->source];
     const sm_source *to = &profile->sources.items[next->source];
     const sm_clock *before = clock_of(profile, last), *after = clock_of(profile, next);
-    if (last->is_recording || from == to || strcmp(from->format, to->format) != 0 ||
-        !before != !after || (before && before->kind != after->kind))
+    if (last->is_recording || last->is_contained || from == to ||
+        strcmp(from->format, to->format) != 0 || !before != !after ||
+        (before && before->kind != after->kind))
         return SM_UNKNOWN;
     const bool has_ids = last->last_id != SM_NONE && next->last_id != SM_NONE;
     if (has_ids && next->last_id < last->first_id)
@@ -105,7 +106,8 @@ static uint32_t run_to_continue(const sm_profile *profile, const sm_ids *tails, 
 {
     const sm_gc *gc = &profile->gc;
     const sm_gc_part *next = &gc->parts.items[part];
-    if (next->starts_jvm || next->is_recording || !is_first_of_source(gc, part))
+    if (next->starts_jvm || next->is_recording || next->is_contained ||
+        !is_first_of_source(gc, part))
         return SM_NONE;
     uint32_t best = SM_NONE;
     int64_t least = INT64_MAX;
@@ -163,7 +165,9 @@ void sm_gc_join_parts(sm_profile *profile)
         part->run = run_to_continue(profile, &tails, order.items[i]);
         if (part->run == SM_NONE) {
             part->run = (uint32_t)gc->runs.count;
-            SM_PUSH(&gc->runs, (sm_gc_run){.clock = SM_NONE, .range = SM_EMPTY_RANGE});
+            SM_PUSH(&gc->runs, (sm_gc_run){.clock = SM_NONE,
+                                           .range = SM_EMPTY_RANGE,
+                                           .is_echo = part->repeats != SM_NONE});
             SM_PUSH(&tails, order.items[i]);
         } else {
             const sm_gc_part *last = &gc->parts.items[tails.items[part->run]];

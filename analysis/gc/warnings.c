@@ -1,73 +1,5 @@
-/* Warnings of logs whose figures would mislead: copies, and the output of several JVMs in one. */
+/* What GC logs cannot show: missing files, events not understood, and several JVMs in one. */
 #include "analysis/gc/finish.h"
-
-#include "base/map.h"
-
-static bool is_collection(const sm_gc_event *event)
-{
-    return event->type == SM_GC_PAUSE || event->type == SM_GC_CYCLE;
-}
-
-/* The first pause or cycle of `part` from `event` on, or NULL. */
-static const sm_gc_event *collection_from(const sm_gc *gc, const sm_gc_event *event, uint32_t part)
-{
-    for (; event < gc->events.items + gc->events.count && event->part == part; event++) {
-        if (is_collection(event))
-            return event;
-    }
-    return NULL;
-}
-
-/* It leaves out what differs between two logs of one JVM with other decorators. */
-static uint64_t fingerprint(const sm_gc_event *event)
-{
-    const uint64_t place = event->id != SM_NONE ? event->id : (uint64_t)event->start;
-    return sm_hash_word(sm_hash_word(place) ^ (uint64_t)event->duration) ^
-           (uint64_t)event->heap.before;
-}
-
-static bool go_on_alike(const sm_gc *gc, const sm_gc_event *a, const sm_gc_event *b)
-{
-    enum { COMPARED = 32 };
-    int same = 0;
-    for (; a && b && same < COMPARED; same++) {
-        if (fingerprint(a) != fingerprint(b))
-            return false;
-        a = collection_from(gc, a + 1, a->part);
-        b = collection_from(gc, b + 1, b->part);
-    }
-    return same > 1;
-}
-
-static void warn_of_copies(sm_profile *profile)
-{
-    const sm_gc *gc = &profile->gc;
-    const sm_gc_event *events = gc->events.items;
-    const sm_gc_part *parts = gc->parts.items;
-    sm_map heads = {0}; /* the first collection of each part */
-    for (uint32_t i = 0, part = SM_NONE; i < gc->events.count; i++) {
-        if (events[i].part == part || !is_collection(&events[i]) ||
-            parts[events[i].part].is_recording)
-            continue;
-        part = events[i].part;
-        uint32_t *head = sm_map_at(&heads, fingerprint(&events[i]));
-        *head = *head == SM_NONE ? i : *head;
-    }
-    for (uint32_t i = 0, warned = SM_NONE; i < gc->events.count; i++) {
-        const sm_gc_part *part = &parts[events[i].part];
-        if (part->source == warned || part->is_recording || !is_collection(&events[i]))
-            continue;
-        const uint32_t head = sm_map_get(&heads, fingerprint(&events[i]));
-        if (head == SM_NONE || parts[events[head].part].source == part->source ||
-            !go_on_alike(gc, &events[head], &events[i]))
-            continue;
-        warned = part->source;
-        sm_source_warn(profile, warned, SM_NOWHERE,
-                       "it seems to hold the same GC events as %s, and both are counted",
-                       sm_gc_file_of(profile, &events[head]));
-    }
-    sm_map_free(&heads);
-}
 
 /* A remark or an old cycle may have an earlier id than the pause before it; a young pause not. */
 static bool steps_back(const sm_gc *gc, const sm_gc_event *earlier, const sm_gc_event *pause)
@@ -86,7 +18,7 @@ static bool steps_back(const sm_gc *gc, const sm_gc_event *earlier, const sm_gc_
 }
 
 /* Rotated files that were joined in the wrong order step back too, but only once or twice. */
-static void warn_of_mixtures(sm_profile *profile)
+void sm_gc_warn_of_mixtures(sm_profile *profile)
 {
     enum { MANY_STEPS = 5 };
     const sm_gc *gc = &profile->gc;
@@ -109,14 +41,6 @@ static void warn_of_mixtures(sm_profile *profile)
         }
         earlier = pause;
     }
-}
-
-void sm_gc_warn_of_doubts(sm_profile *profile)
-{
-    if (profile->sources.count > 1)
-        warn_of_copies(profile);
-    if (profile->gc.events.count > 0)
-        warn_of_mixtures(profile);
 }
 
 static void lose(sm_profile *profile, const sm_gc_part *part, unsigned subjects, const char *cause)

@@ -1,5 +1,7 @@
 #include "analysis/inputs/removal.h"
 
+#include "analysis/gc/finish.h"
+
 typedef struct removal {
     sm_profile *profile;
     sm_input_test test;
@@ -15,9 +17,11 @@ static void remove_gc(const removal *r)
 {
     sm_gc *gc = &r->profile->gc;
     uint32_t *new_id = SM_NEW(uint32_t, gc->parts.count);
+    uint32_t *sources = SM_NEW(uint32_t, gc->parts.count);
     uint32_t parts = 0;
     for (size_t i = 0; i < gc->parts.count; i++) {
         const sm_gc_part part = gc->parts.items[i];
+        sources[i] = part.source;
         new_id[i] = removes(r, part.source, part.clock) ? SM_NONE : parts++;
         if (new_id[i] != SM_NONE)
             gc->parts.items[new_id[i]] = part;
@@ -26,13 +30,18 @@ static void remove_gc(const removal *r)
         size_t events = 0;
         for (size_t i = 0; i < gc->events.count; i++) {
             sm_gc_event event = gc->events.items[i];
+            const uint32_t source = sources[event.part];
+            const char *reason = r->profile->sources.items[source].left_out;
             event.part = new_id[event.part];
+            if (event.part == SM_NONE && event.type == SM_GC_PAUSE && reason)
+                sm_gc_exclude(r->profile, source, event.duration, reason);
             if (event.part != SM_NONE)
                 gc->events.items[events++] = event;
         }
         gc->events.count = events;
     }
     gc->parts.count = parts;
+    free(sources);
     free(new_id);
 }
 

@@ -45,7 +45,8 @@ sm_status sm_series_open(sm_sink *sink, sm_counter_type type, uint32_t thread, u
                                            .jvm_start = SM_UNKNOWN,
                                            .start = SM_UNKNOWN,
                                            .elapsed = SM_UNKNOWN,
-                                           .stopwatch = SM_NONE});
+                                           .stopwatch = SM_NONE,
+                                           .log_id = SM_NONE});
     SM_PUSH(&counters->list.items[counter].series, *series);
     return SM_OK;
 }
@@ -119,7 +120,6 @@ sm_status sm_series_add_point(sm_sink *sink, uint32_t series, sm_point point, sm
     sm_counters *counters = &sink->profile->counters;
     sm_series *to = &counters->series.items[series];
     sm_counter *counter = &counters->list.items[to->counter];
-    SM_TRY(sm_limit_check(SM_LIMIT_POINTS, ++counters->point_count, file_of(sink), err));
     SM_TRY(check_runs(sink, err));
     point.amount = SM_UNKNOWN;
     point.value = value.digits == SM_UNKNOWN ? SM_UNKNOWN : fit(counters, counter, value);
@@ -130,8 +130,12 @@ sm_status sm_series_add_point(sm_sink *sink, uint32_t series, sm_point point, sm
         point.time = SM_UNKNOWN;
     if (point.time != SM_UNKNOWN)
         sm_range_cover(&sink->profile->clocks.items[to->clock].range, point.time);
+    if (to->is_logged) {
+        sm_series_log(counters, to, point);
+        return SM_OK;
+    }
     SM_PUSH(&to->points, point);
-    return SM_OK;
+    return sm_limit_check(SM_LIMIT_POINTS, ++counters->point_count, file_of(sink), err);
 }
 
 sm_status sm_series_add(sm_sink *sink, uint32_t series, int64_t time, sm_decimal value,
@@ -148,10 +152,22 @@ sm_status sm_series_take_over(sm_sink *sink, const sm_counter *counter, sm_serie
         SM_TRY(sm_series_resume(sink, type, series->jvm_start, id, err));
     else
         SM_TRY(sm_series_open(sink, type, thread, id, err));
-    sm_series *to = &sink->profile->counters.series.items[*id];
+    sm_counters *counters = &sink->profile->counters;
+    sm_series *to = &counters->series.items[*id];
     to->counts_from_zero = series->counts_from_zero;
     to->start = series->start;
     to->elapsed = series->elapsed;
+    to->log_id = series->log_id == SM_NONE ? SM_NONE : series->log_id + counters->log_ids;
+    sm_counter *like = &counters->list.items[to->counter];
+    refine(counters, like, counter->decimals);
+    if (to->points.count == 0 && like->decimals == counter->decimals) {
+        const sm_series empty = *to;
+        to->points = series->points;
+        series->points = empty.points;
+        like->largest = counter->largest > like->largest ? counter->largest : like->largest;
+        counters->point_count += to->points.count;
+        return sm_limit_check(SM_LIMIT_POINTS, counters->point_count, file_of(sink), err);
+    }
     SM_RESERVE(&to->points, to->points.count + series->points.count);
     for (size_t i = 0; i < series->points.count; i++) {
         const sm_point point = series->points.items[i];
@@ -176,6 +192,7 @@ void sm_counters_free(sm_counters *counters)
         SM_RELEASE(&counters->series.items[i].points);
     SM_RELEASE(&counters->list);
     SM_RELEASE(&counters->series);
+    sm_sample_log_free(&counters->log);
     sm_map_free(&counters->ids);
     sm_map_free(&counters->runs);
     sm_map_free(&counters->series_of_runs);

@@ -13,6 +13,7 @@
 
 #include "base/error.h"
 #include "base/map.h"
+#include "model/time/sample_log.h"
 #include "model/units.h"
 
 typedef enum sm_counter_kind {
@@ -66,12 +67,17 @@ typedef struct sm_series {
     uint32_t thread; /* of sm_labels; 0 for the whole, which every run has once finished */
     int64_t
         jvm_start; /* see sm_series_resume; SM_UNKNOWN for a series that no other file continues */
-    /* A reader may set these four. */
+    /* A reader may set these five. */
+    bool is_logged; /* a thread's deltas, whose points may be many, and wait in the counters' log */
     bool counts_from_zero; /* the first cumulative reading is a rise too, as a lone one always is */
     int64_t start;         /* when counting began, on its clock, or SM_UNKNOWN */
     int64_t elapsed;       /* nanoseconds counted, if no times tell; else SM_UNKNOWN */
     uint32_t stopwatch;    /* the series whose total is those nanoseconds, or SM_NONE */
     SM_ARRAY(sm_point) points; /* once finished: in order of time, and within --from and --to */
+    uint32_t log_id; /* of its values in the counters' log; SM_NONE if it has none there */
+    /* What was left out of its amounts, because the source `repeats` holds that time too. */
+    int64_t repeated;
+    uint32_t repeats;
 } sm_series;
 
 /* Of the whole process. They count in the counter's `decimals`; SM_UNKNOWN or NaN if unknown. */
@@ -104,6 +110,10 @@ typedef struct sm_counters {
     SM_ARRAY(sm_counter) list; /* in the order they came */
     SM_ARRAY(sm_series) series;
     uint64_t point_count;
+    /* The amounts of threads over time, until the profile is finished. See thread_values.c. */
+    sm_sample_log log;
+    uint64_t logged;
+    uint32_t log_ids;
     sm_map ids, runs, series_of_runs;
 } sm_counters;
 
@@ -129,6 +139,13 @@ sm_decimal sm_decimal_of(double value, int decimals);
 /* Moves the points of `series`, which is another profile's, to one like it on the sink's clock. */
 sm_status sm_series_take_over(struct sm_sink *sink, const sm_counter *counter, sm_series *series,
                               uint32_t thread, uint32_t *id, sm_error *err);
+
+/* Moves the log of another profile, whose series' `log_id` must then count on from `to`'s own. */
+sm_status sm_counters_take_over_log(sm_counters *to, sm_counters *from, sm_error *err);
+/* Makes points of the log's values, once the clocks are tied. */
+sm_status sm_counters_empty_log(struct sm_profile *profile, sm_error *err);
+/* For this folder: adds a point to the log. */
+void sm_series_log(sm_counters *counters, sm_series *series, sm_point point);
 
 void sm_counters_free(sm_counters *counters);
 

@@ -42,7 +42,9 @@ static const sm_gc_details no_details = {
 uint32_t sm_gc_start_part(sm_sink *sink)
 {
     sm_gc *gc = &sink->profile->gc;
-    SM_PUSH(&gc->parts, (sm_gc_part){.source = sink->source,
+    SM_PUSH(&gc->parts, (sm_gc_part){.repeats = SM_NONE,
+                                     .repeats_until = SM_UNKNOWN,
+                                     .source = sink->source,
                                      .clock = sink->clock,
                                      .run = SM_NONE,
                                      .first_id = SM_NONE,

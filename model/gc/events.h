@@ -107,8 +107,12 @@ typedef struct sm_gc_part {
     /* The first and the last time that a log's lines were stamped with, on its clock. */
     int64_t first_stamp, last_stamp;
     /* Set by the model: */
-    bool follows_gap; /* a file of its run is missing before it */
-    uint32_t rank;    /* its place among all parts, by time */
+    /* The source that holds its first events too, or SM_NONE; and until when, on its clock. */
+    uint32_t repeats;
+    int64_t repeats_until;
+    bool is_contained; /* that source holds all of its collections */
+    bool follows_gap;  /* a file of its run is missing before it */
+    uint32_t rank;     /* its place among all parts, by time */
     uint32_t source;
     uint32_t clock; /* SM_NONE if it has no times */
     uint32_t run;

@@ -52,7 +52,9 @@ typedef struct sm_gc_figures {
     sm_gc_groups concurrent_by_kind, cycles_by_cause, safepoints_by_kind;
     bool lacks_some_pauses; /* a run hides its pauses, so `pauses` covers only the others */
 
-    int64_t elapsed;   /* summed over the runs */
+    int64_t elapsed; /* summed over the runs */
+    /* How long stacks were sampled, if that was notably less than `elapsed`; else SM_UNKNOWN. */
+    int64_t sampled;
     double throughput; /* the percentage of the elapsed time outside pauses */
 
     SM_ARRAY(sm_gc_heap_point) heap_points; /* in the order of the events */

@@ -9,6 +9,9 @@ typedef struct declared {
     size_t column; /* SM_NOT_FOUND until the names of the columns come */
 } declared;
 
+/* Later threads are known only by their kind, so that memory does not follow thread churn. */
+enum { THREADS_NAMED = 20000, KINDS_NAMED = 5000 };
+
 enum { UPTIME, SPAN, TID, ROLE, THREAD, FIXED_COUNT };
 
 static const char *const fixed_names[FIXED_COUNT] = {
@@ -18,9 +21,10 @@ typedef struct tsv {
     sm_counter_table table;
     sm_bytes separator;
     sm_row row;
-    sm_buffer text;
+    sm_buffer text, kind;
     bool has_version, has_columns;
-    int64_t jvm_start;
+    int64_t jvm_start, pid;
+    sm_map threads, kinds; /* of sm_labels, by a hash of the cells */
     SM_ARRAY(declared) counters;
     size_t fixed[FIXED_COUNT];
     sm_map series; /* by thread and counter, since the last head */
@@ -77,7 +81,7 @@ static sm_status start_head(tsv *t, sm_bytes line, sm_error *err)
                        SM_COUNTERS_VERSION);
     t->has_version = true;
     t->has_columns = false;
-    t->jvm_start = SM_UNKNOWN;
+    t->jvm_start = t->pid = SM_UNKNOWN;
     t->counters.count = 0;
     sm_map_free(&t->series);
     return SM_OK;
@@ -92,6 +96,9 @@ static sm_status read_fact(tsv *t, sm_bytes line, sm_error *err)
         t->jvm_start = SM_UNKNOWN;
         sm_table_unparsed(&t->table, line);
     }
+    if (sm_bytes_is(cell_at(t, 0), SM_COUNTERS_PID) &&
+        !sm_parse_time_cell(cell_at(t, 1), SM_MARK_GROUPS, 1, &t->pid))
+        t->pid = SM_UNKNOWN;
     if (!sm_bytes_is(cell_at(t, 0), SM_COUNTERS_COUNTER))
         return SM_OK;
     const bool is_gauge = sm_bytes_is(cell_at(t, 3), SM_COUNTERS_GAUGE);
@@ -141,6 +148,46 @@ static sm_status read_columns(tsv *t, sm_error *err)
     return SM_OK;
 }
 
+/* "pool-*-thread-*" for "pool-3-thread-12". */
+static uint32_t kind_of_thread(tsv *t, sm_bytes name)
+{
+    sm_buffer *kind = &t->kind;
+    kind->size = 0;
+    for (size_t at = 0; at < name.size; at++) {
+        const bool is_escaped =
+            (at > 0 && name.data[at - 1] == '%') || (at > 1 && name.data[at - 2] == '%');
+        if (!sm_is_digit(name.data[at]) || is_escaped)
+            sm_buffer_add_char(kind, name.data[at]);
+        else if (kind->size == 0 || kind->data[kind->size - 1] != '*')
+            sm_buffer_add_char(kind, '*');
+    }
+    if (t->kinds.entries.count == 0)
+        sm_sink_fact(t->table.out, "threads",
+                     sm_bytes_of(sm_format("after the first %s are added up by name",
+                                           sm_format_count(THREADS_NAMED).text)
+                                     .text));
+    sm_bytes text = sm_buffer_bytes(kind);
+    if (t->kinds.entries.count >= KINDS_NAMED &&
+        sm_map_get(&t->kinds, sm_hash_bytes(text.data, text.size)) == SM_NONE)
+        text = SM_BYTES("*");
+    uint32_t *thread = sm_map_at(&t->kinds, sm_hash_bytes(text.data, text.size));
+    if (*thread == SM_NONE)
+        *thread = sm_labels_thread(&t->table.out->profile->labels, 0, decode(t, text));
+    return *thread;
+}
+
+static uint32_t find_thread(tsv *t, int64_t id, sm_bytes name)
+{
+    const uint64_t key = sm_hash_bytes(name.data, name.size) ^ sm_hash_word((uint64_t)id);
+    const uint32_t known = sm_map_get(&t->threads, key);
+    if (known != SM_NONE)
+        return known;
+    if (t->threads.entries.count >= THREADS_NAMED)
+        return kind_of_thread(t, name);
+    const uint32_t thread = sm_labels_thread(&t->table.out->profile->labels, id, decode(t, name));
+    return *sm_map_at(&t->threads, key) = thread;
+}
+
 /* 0 for the whole process. SM_NONE if the row is neither that nor a thread's. */
 static uint32_t thread_of(tsv *t)
 {
@@ -152,7 +199,7 @@ static uint32_t thread_of(tsv *t)
     const bool has_id = sm_parse_time_cell(cell_at(t, t->fixed[TID]), SM_MARK_GROUPS, 1, &id);
     if (role.size == 0 || (!has_id && name.size == 0))
         return SM_NONE;
-    return sm_labels_thread(&t->table.out->profile->labels, has_id ? id : 0, decode(t, name));
+    return find_thread(t, has_id ? id : 0, name);
 }
 
 static sm_status find_series(tsv *t, uint32_t thread, uint32_t index, int64_t start,
@@ -163,13 +210,18 @@ static sm_status find_series(tsv *t, uint32_t thread, uint32_t index, int64_t st
     uint32_t *known = sm_map_at(&t->series, sm_pair(thread, index));
     if (*known == SM_NONE) {
         sm_sink *out = t->table.out;
-        if (out->clock == SM_NONE || profile->clocks.items[out->clock].jvm_start != t->jvm_start)
+        if (out->clock == SM_NONE || profile->clocks.items[out->clock].jvm_start != t->jvm_start) {
+            sm_sink_next_jvm(out);
             sm_sink_start_clock(out, SM_CLOCK_UPTIME)->jvm_start = t->jvm_start;
+            sm_sink_jvm(out)->pid = t->pid;
+        }
         const sm_counter_type type = {sm_stacks_text(&profile->stacks, counter->name),
                                       sm_stacks_text(&profile->stacks, counter->unit).data,
                                       counter->kind};
         SM_TRY(sm_series_open(out, type, thread, known, err));
         profile->counters.series.items[*known].start = start;
+        profile->counters.series.items[*known].is_logged =
+            thread != 0 && counter->kind == SM_COUNTER_DELTA;
     }
     *series = *known;
     return SM_OK;
@@ -224,6 +276,9 @@ static sm_status tsv_read(sm_input *in, sm_sink *out, sm_error *err)
     SM_RELEASE(&t.row);
     SM_RELEASE(&t.counters);
     sm_buffer_free(&t.text);
+    sm_buffer_free(&t.kind);
+    sm_map_free(&t.threads);
+    sm_map_free(&t.kinds);
     sm_map_free(&t.series);
     /* A JVM that was killed at once leaves a head and no rows, which is no fault of the file. */
     return sm_table_close(&t.table, status, t.has_version ? NULL : "line " SM_COUNTERS_MAGIC, err);

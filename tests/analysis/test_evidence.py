@@ -55,8 +55,7 @@ def waits(*waiters, seconds=0.001):
     """Each of `waiters` is a thread and the holder of the lock that it never gets."""
     log = samples("cpu,lock")
     for number, (thread, holder) in enumerate(waiters, 1):
-        nanos = round(seconds * 10**9)
-        log.sample("o", "a.B.enter", nanos, thread=thread, at=15, holder=holder, wait=number)
+        log.sample("o", "a.B.enter", 0, thread=thread, at=15 - seconds, holder=holder, wait=number)
     return whole(log)
 
 
@@ -137,6 +136,7 @@ CASES = {
     "CPU samples and one dump": ({"a.hpl": version_1(), "d.txt": dump(0)}, "--- PP - ?", "Only"),
     "CPU samples and locks": ({"a.hpl": waits()}, "--- PP - P", ""),
     "a deadlock": ({"a.hpl": waits(("x", "y"), ("y", "x"))}, "--- PP - F", ""),
+    "a long wait for a lock": ({"a.hpl": waits(("x", "main"), seconds=12)}, "--- PP - F", ""),
     "few cut stacks": ({"a.hpl": whole(samples("wall", CUT, 5))}, "--- PP - P", ""),
     "some cut stacks": ({"a.hpl": whole(samples("wall", CUT, 6))}, "--- ?P - P", "cut stacks"),
     "mostly cut stacks": ({"a.hpl": whole(samples("wall", CUT, 60))}, "--- ?? - P", "cut stacks"),
@@ -196,9 +196,9 @@ def test_every_rule_on_a_run_and_on_its_report(stackmill, tmp_path, case):
     expected = expected.replace(" ", "")
     run = write(tmp_path / "run", files)
     assert judge(stackmill, run, reason) == expected
-    # A report has no times of threads, so it keeps only a failure of --no-stalls.
+    # A report has no times of threads, so it keeps only the stalls that it lists.
     stackmill("report", run, "-o", tmp_path / "report")
-    kept = expected[:-1] + ("F" if expected[-1] == "F" else "-")
+    kept = expected[:-1] + ("F" if expected[-1] == "F" and "long wait" not in case else "-")
     assert judge(stackmill, tmp_path / "report", reason) == kept
 
 

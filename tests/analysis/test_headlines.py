@@ -133,7 +133,7 @@ def test_what_these_inputs_cannot_answer(stackmill, old):
         ((old / "gc.log", "--from=1h", "--max-pause=1s"), "covers no time"),
         ((old / "gc.log", "--no-stalls"), "no timed samples"),
         ((old, "--max-counter=YGC=1s"), "give a plain number"),
-        ((old, "--max-counter=ygc=1"), "they have S0C"),
+        ((old, "--max-counter=ygc=1"), "they have CCSC"),
     ]:
         assert message in stackmill("check", *arguments, status=2).stderr
 

@@ -252,13 +252,12 @@ def warnings(summary):
     return [text for entry in summary["inputs"] for text in entry["warnings"]]
 
 
-def test_a_partial_copy_with_other_decorators_is_pointed_out(stackmill, tmp_path):
+def test_a_partial_copy_with_other_decorators_counts_once(stackmill, tmp_path):
     lines = [pause(i, millis=10 + i) for i in range(9)]
     (tmp_path / "gc.log").write_text("".join(lines))
     (tmp_path / "console").write_text("".join(line.split("] ", 1)[1] for line in lines[4:]))
-    assert warnings(stackmill.summary(tmp_path)) == [
-        "it seems to hold the same GC events as console, and both are counted"
-    ]
+    summary = stackmill.summary(tmp_path)
+    assert (summary["gc"]["pause_count"], warnings(summary)) == (9, [])
 
 
 @pytest.mark.parametrize("ahead", [30, 5000])

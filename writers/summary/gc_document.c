@@ -184,6 +184,10 @@ sm_status sm_gc_describe(const sm_job *job, sm_document *document, sm_error *err
     const sm_profile *profile = job->profile;
     const sm_gc_figures *figures = profile->gc.figures;
     sm_document_heading(document, "gc", "Garbage collection");
+    if (figures->sampled != SM_UNKNOWN)
+        sm_document_paragraph(
+            document, "These figures cover %s, but stacks were sampled for only %s of that.",
+            sm_format_duration(figures->elapsed).text, sm_format_duration(figures->sampled).text);
     describe_pauses(profile, document);
     describe_times(figures, document);
     describe_memory(figures, document);

@@ -123,6 +123,8 @@ sm_status sm_gc_add_json(const sm_job *job, json_t *root, sm_error *err)
     if (inputs > 1)
         sm_json_set(gc, "input_runs", sm_json_int((int64_t)inputs));
     sm_json_set(gc, "elapsed_s", sm_json_scaled(figures->elapsed, SM_SECOND));
+    if (figures->sampled != SM_UNKNOWN)
+        sm_json_set(gc, "sampled_s", sm_json_scaled(figures->sampled, SM_SECOND));
     set_stats(gc, "pause_", &figures->pauses);
     sm_json_set(gc, "pause_max_at", pause_json(profile, figures->pauses.longest));
     sm_json_set(gc, "throughput_percent", sm_json_real(figures->throughput));
