@@ -8,7 +8,8 @@ static void print_warnings(const sm_profile *profile)
     for (size_t i = 0; i < profile->sources.count; i++) {
         const sm_source *source = &profile->sources.items[i];
         for (size_t j = 0; j < source->warnings.count; j++)
-            sm_warn("%s: %s", source->path, source->warnings.items[j]);
+            sm_warn("%s: %s", source->path,
+                    sm_source_with_quote(source, source->warnings.items[j]));
         if (source->left_out)
             sm_note("%s: left out: %s", source->path, source->left_out);
     }
@@ -20,7 +21,7 @@ static sm_status refuse_damage(const sm_profile *profile, sm_error *err)
         const sm_source *source = &profile->sources.items[i];
         if (source->damage)
             return sm_fail(err, SM_MALFORMED, SM_IN_FILE(source->path), "%s (--strict)",
-                           source->damage);
+                           sm_source_with_quote(source, source->damage));
     }
     return SM_OK;
 }

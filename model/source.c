@@ -53,40 +53,29 @@ void sm_source_damage(sm_profile *profile, uint32_t source, sm_position where, c
     va_end(arguments);
 }
 
-/* Warnings reach archived reports, so a quote leaves out the folders of absolute paths and the
- * values of system properties. */
-static void add_discreetly(sm_buffer *out, sm_bytes line)
-{
-    for (sm_bytes word; (word = sm_bytes_take_word(&line)).size > 0;) {
-        const size_t equals = sm_bytes_find_char(word, '=');
-        const size_t slash = sm_bytes_find_char(word, '/');
-        const bool has_path = slash != SM_NOT_FOUND && slash != sm_bytes_find_last(word, '/') &&
-                              (slash == 0 || strchr("=:(\"'[", word.data[slash - 1]));
-        if (out->size > 0)
-            sm_buffer_add_char(out, ' ');
-        if (sm_bytes_starts(word, "-D") && equals != SM_NOT_FOUND) {
-            sm_buffer_add(out, sm_bytes_head(word, equals + 1));
-            sm_buffer_add_text(out, "…");
-        } else if (has_path) {
-            sm_buffer_add(out, sm_bytes_head(word, slash));
-            sm_buffer_add_text(out, "…");
-            sm_buffer_add(out, sm_bytes_from(word, sm_bytes_find_last(word, '/')));
-        } else {
-            sm_buffer_add(out, word);
-        }
-    }
-}
-
 void sm_source_unparsed(sm_profile *profile, uint32_t source, sm_position where, sm_bytes line)
 {
-    if (++profile->sources.items[source].unparsed_lines > LINES_QUOTED)
+    sm_source *of = &profile->sources.items[source];
+    const size_t warnings = of->warnings.count;
+    if (++of->unparsed_lines <= LINES_QUOTED)
+        sm_source_damage(profile, source, where, "not understood");
+    if (of->warnings.count == warnings)
         return;
-    sm_buffer quote = {0};
-    add_discreetly(&quote, sm_bytes_head(line, 16 * QUOTED_CHARACTERS));
-    const sm_bytes shown = sm_utf8_head(sm_buffer_bytes(&quote), QUOTED_CHARACTERS);
-    sm_source_damage(profile, source, where, "not understood: %s%s", keep_printable(profile, shown),
-                     shown.size < quote.size ? "…" : "");
-    sm_buffer_free(&quote);
+    line = sm_bytes_trim(line);
+    const sm_bytes shown = sm_utf8_head(line, QUOTED_CHARACTERS);
+    const char *quote =
+        sm_arena_printf(&profile->arena, "%s: %s%s", SM_LAST(&of->warnings),
+                        keep_printable(profile, shown), shown.size < line.size ? "…" : "");
+    SM_PUSH(&of->quotes, (sm_quote){SM_LAST(&of->warnings), quote});
+}
+
+const char *sm_source_with_quote(const sm_source *source, const char *warning)
+{
+    for (size_t i = 0; i < source->quotes.count; i++) {
+        if (source->quotes.items[i].warning == warning)
+            return source->quotes.items[i].with_line;
+    }
+    return warning;
 }
 
 void sm_source_fact(sm_profile *profile, uint32_t source, const char *name, sm_bytes value)
@@ -200,6 +189,7 @@ void sm_sources_close_warnings(sm_profile *profile)
 void sm_source_free(sm_source *source)
 {
     SM_RELEASE(&source->warnings);
+    SM_RELEASE(&source->quotes);
     SM_RELEASE(&source->facts);
     SM_RELEASE(&source->exclusions);
     SM_RELEASE(&source->losses);

@@ -32,6 +32,12 @@ typedef struct sm_cpu_balance {
     bool by_ticks; /* threads were seen only at the ticks of the scheduler */
 } sm_cpu_balance;
 
+/* A line that was not understood may be an application's, and hold a secret. So its warning gives
+ * only its place, and the line is kept apart. */
+typedef struct sm_quote {
+    const char *warning, *with_line;
+} sm_quote;
+
 /* The texts last as long as the profile. */
 typedef struct sm_source {
     const char *path;       /* as the user would open it; for messages only, never for outputs */
@@ -42,8 +48,9 @@ typedef struct sm_source {
     int64_t bytes;          /* after decompression */
     int64_t unread_bytes;   /* after damage */
     int64_t unparsed_lines;
-    int64_t duration;        /* in nanoseconds, if it states that but has no clock; else 0 */
-    sm_texts warnings;       /* "line 3: cause", without the file's name */
+    int64_t duration;  /* in nanoseconds, if it states that but has no clock; else 0 */
+    sm_texts warnings; /* "line 3: cause", without the file's name */
+    SM_ARRAY(sm_quote) quotes;
     int64_t more_warnings;   /* beyond those kept */
     const char *damage;      /* the first warning that --strict makes an error, or NULL */
     SM_ARRAY(sm_fact) facts; /* worth showing, such as the JVM's version */
@@ -73,9 +80,11 @@ void sm_source_warn(struct sm_profile *profile, uint32_t source, sm_position whe
 /* A warning that something in the input is lost or wrong. */
 void sm_source_damage(struct sm_profile *profile, uint32_t source, sm_position where,
                       const char *format, ...) SM_PRINTF(4, 5);
-/* Counts a line that should have been understood, and quotes the first few, as damage. */
+/* Counts a line that should have been understood, and warns of the first few, as damage. */
 void sm_source_unparsed(struct sm_profile *profile, uint32_t source, sm_position where,
                         sm_bytes line);
+/* One of the source's warnings, with any line that it is about. For the terminal, never a file. */
+const char *sm_source_with_quote(const sm_source *source, const char *warning);
 /* Sets a fact. `name` is a literal; `value` is copied. */
 void sm_source_fact(struct sm_profile *profile, uint32_t source, const char *name, sm_bytes value);
 

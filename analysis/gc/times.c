@@ -8,6 +8,7 @@ typedef struct tally {
     SM_ARRAY(int64_t) durations;
     int64_t total, max;
     int64_t untimed;
+    bool has_averages; /* so no percentile is known */
     const sm_gc_event *longest;
 } tally;
 
@@ -25,6 +26,7 @@ static const sm_gc_stats unknown_stats = {SM_UNKNOWN, SM_UNKNOWN, SM_UNKNOWN, SM
 static inline void count(tally *into, int64_t duration, const sm_gc_event *event)
 {
     into->untimed += duration == SM_UNKNOWN;
+    into->has_averages |= (event->flags & SM_GC_AVERAGED) != 0;
     if (duration < 0)
         return;
     if (!into->longest || duration > into->max) {
@@ -122,7 +124,8 @@ static sm_gc_stats conclude(tally *of)
     stats.longest = of->longest;
     if (stats.count > 0) {
         stats.mean = sm_add_clamped(stats.total, stats.count / 2) / stats.count;
-        find_percentiles(of, &stats);
+        if (!of->has_averages)
+            find_percentiles(of, &stats);
     }
     if (stats.count == 0 && of->untimed > 0)
         stats = unknown_stats;
@@ -225,6 +228,8 @@ void sm_gc_measure_times(const sm_gc *gc, sm_gc_figures *figures)
     tally *stalls = &all.by_type[SM_GC_STALL];
     figures->stalls = logs_stalls ? conclude(stalls) : conclude_if_any(stalls);
     figures->intervals = conclude_if_any(&all.intervals);
+    if (all.intervals.has_averages)
+        figures->intervals = unknown_stats;
     figures->pauses_by_kind = conclude_groups(&all.by_kind[SM_GC_PAUSE]);
     figures->concurrent_by_kind = conclude_groups(&all.by_kind[SM_GC_CONCURRENT]);
     figures->safepoints_by_kind = conclude_groups(&all.by_kind[SM_GC_SAFEPOINT]);

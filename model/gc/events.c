@@ -13,6 +13,7 @@ static const struct {
     {"Full", SM_GC_FULL | SM_GC_OLD},
     {"Young", SM_GC_YOUNG},
     {"Minor", SM_GC_YOUNG},
+    {"Incremental GC", SM_GC_YOUNG},
     {"(Mixed)", SM_GC_OLD},
     {"System.gc", SM_GC_EXPLICIT},
     {"Heap Dump", SM_GC_REQUESTED},
@@ -181,6 +182,7 @@ const char *sm_gc_collector_name(sm_gc_collector collector)
         [SM_GC_ZGC_GENERATIONAL] = "Generational ZGC",
         [SM_GC_EPSILON] = "Epsilon",
         [SM_GC_J9] = "J9",
+        [SM_GC_NATIVE_IMAGE] = "Native Image Serial",
     };
     return names[collector];
 }
@@ -227,6 +229,9 @@ int64_t sm_gc_uptime_of(const sm_profile *profile, const sm_gc_event *event)
 
 int64_t sm_gc_date_of(const sm_profile *profile, const sm_gc_event *event)
 {
+    const uint32_t clock = profile->gc.parts.items[event->part].clock;
+    if (event->date != SM_UNKNOWN && clock != SM_NONE && !profile->clocks.items[clock].has_offset)
+        return event->date;
     uint32_t timeline;
     const int64_t time = sm_gc_place(profile, event, &timeline);
     const int64_t start =

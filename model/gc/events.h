@@ -31,6 +31,7 @@ typedef enum sm_gc_collector {
     SM_GC_ZGC_GENERATIONAL,
     SM_GC_EPSILON,
     SM_GC_J9,
+    SM_GC_NATIVE_IMAGE, /* the serial collector of GraalVM's native images */
     SM_GC_COLLECTOR_COUNT
 } sm_gc_collector;
 
@@ -55,7 +56,8 @@ enum {
     SM_GC_CONCURRENT_MODE_FAILURE = 1 << 6,
     SM_GC_DEGENERATED = 1 << 7,
     SM_GC_HUMONGOUS = 1 << 8,
-    SM_GC_METASPACE = 1 << 9
+    SM_GC_METASPACE = 1 << 9,
+    SM_GC_AVERAGED = 1 << 10 /* one of several that were logged only as a count and a mean */
 };
 
 /* Bytes in use before and after an event, and the bytes committed after it. */
@@ -82,6 +84,7 @@ typedef struct sm_gc_phase {
 typedef struct sm_gc_event {
     int64_t start;    /* on its part's clock */
     int64_t duration; /* unknown only for a cycle or a concurrent phase */
+    int64_t date; /* of its start as its line tells, if that has a zone: dates drift from uptime */
     sm_gc_space heap; /* give a collection's sizes on one of its events only */
     uint32_t kind;    /* a name such as "Young (Normal)", "Remark" or "Full" */
     uint32_t cause;   /* a name; 0 if not told */
@@ -152,6 +155,7 @@ static inline sm_gc_event sm_gc_new_event(sm_gc_type type)
 {
     return (sm_gc_event){.start = SM_UNKNOWN,
                          .duration = SM_UNKNOWN,
+                         .date = SM_UNKNOWN,
                          .heap = SM_GC_NO_SPACE,
                          .id = SM_NONE,
                          .type = (uint8_t)type,

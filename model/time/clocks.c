@@ -99,6 +99,7 @@ static void place_in_wall_time(sm_profile *profile)
     for (size_t i = 0; i < profile->clocks.count; i++) {
         sm_clock *clock = &profile->clocks.items[i];
         const sm_offset *offset = offset_of(profile, i);
+        clock->has_offset = offset != NULL;
         if (sm_range_is_empty(clock->range) || (offset && offset->time.kind != SM_BOUND_WALL))
             continue;
         const int64_t zero =

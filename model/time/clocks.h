@@ -35,6 +35,7 @@ typedef struct sm_clock {
     uint32_t jvm; /* an index into the profile's JVMs, or SM_NONE */
     int64_t pid;  /* as its own file tells, once that is sealed; or SM_UNKNOWN */
     /* Set by sm_clocks_tie: */
+    bool has_offset;   /* --offset placed it */
     uint32_t timeline; /* SM_NONE for a clock without events */
     int64_t shift;     /* added to a time, it gives the time on the timeline */
 } sm_clock;

@@ -43,6 +43,7 @@ sm_offer sm_gc_recognise_j9(sm_bytes line, const sm_recent_lines *before)
     (void)before;
     static const tag_sign tags[] = {{"<exclusive-start ", {SM_BID_CERTAIN, &sm_reader_gc_j9}},
                                     {"<exclusive-end ", {SM_BID_CERTAIN, &sm_reader_gc_j9}},
+                                    {"<quanta ", {SM_BID_CERTAIN, &sm_reader_gc_j9}},
                                     {"<af type=", {SM_BID_CERTAIN, &sm_reader_gc_j9_old}},
                                     {"<sys id=", {SM_BID_CERTAIN, &sm_reader_gc_j9_old}},
                                     {"<con event=", {SM_BID_CERTAIN, &sm_reader_gc_j9_old}},
@@ -61,7 +62,8 @@ static sm_offer weigh_unified(sm_bytes line)
     uint32_t id;
     if (sm_gc_take_id(&text, &id) &&
         (is_decorated || sm_bytes_contains(sm_bytes_head(text, 10), "Pause ") ||
-         sm_bytes_starts(text, "Concurrent ") || sm_bytes_contains(text, "Collection (")))
+         sm_bytes_starts(text, "Concurrent ") || sm_bytes_contains(text, " GC (") ||
+         sm_bytes_contains(text, "Collection (")))
         return (sm_offer){SM_BID_CERTAIN, &sm_reader_gc_unified};
     if (has_tags && (decorators.stamp.uptime != SM_UNKNOWN || decorators.stamp.date != SM_UNKNOWN))
         return (sm_offer){SM_BID_CERTAIN, &sm_reader_gc_unified};
@@ -98,6 +100,8 @@ static bool is_whole_step(sm_bytes text)
 static sm_offer weigh_legacy(sm_bytes line)
 {
     enum { BRACKETS_TRIED = 8 };
+    if (sm_gc_is_native_image_line(line))
+        return (sm_offer){SM_BID_CERTAIN, &sm_reader_gc_legacy};
     sm_bytes rest = line;
     for (int i = 0; i < BRACKETS_TRIED && sm_bytes_find_char(rest, '[') != SM_NOT_FOUND; i++) {
         const sm_bytes before =

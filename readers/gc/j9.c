@@ -1,6 +1,7 @@
 /* The verbosegc XML of OpenJ9 and IBM Java, in its present form and in that of Java 5 and 6. */
 #include "readers/gc/dialects.h"
 #include "readers/gc/log.h"
+#include "readers/gc/metronome.h"
 #include "readers/gc/xml.h"
 
 typedef struct j9_reader {
@@ -15,6 +16,12 @@ typedef struct j9_reader {
     bool has_nursery;
     int collections;  /* within the pause */
     int64_t reaching; /* how long the threads took to halt */
+    int64_t concurrent_start;
+    bool is_in_concurrent_end; /* whose operations are no pause's */
+    /* For the metronome policy: */
+    int64_t heap_size;
+    sm_range heartbeat;
+    bool is_synchronous; /* the pause is a <gc-op> by itself */
 } j9_reader;
 
 static int64_t number_of(const sm_xml_tag *tag, const char *name, int64_t unit)
@@ -72,6 +79,7 @@ static void abandon(j9_reader *reader)
 static void clear_pause(j9_reader *reader)
 {
     sm_gc_draft_start(&reader->pause, &reader->log, SM_GC_PAUSE);
+    reader->is_synchronous = reader->is_in_concurrent_end = false;
     reader->is_open = reader->is_after = reader->wants_sizes = reader->is_concurrent = false;
     reader->collections = 0;
     reader->reaching = SM_UNKNOWN;
@@ -98,6 +106,27 @@ static void on_initialized(j9_reader *reader, const sm_xml_tag *tag)
         on_header(reader, tag);
         advance(reader, tag);
     }
+}
+
+static void on_attribute(j9_reader *reader, const sm_xml_tag *tag)
+{
+    sm_bytes value = sm_xml_attribute(tag, "value");
+    uint64_t size;
+    int64_t count;
+    if (attribute_is(tag, "name", "maxHeapSize") && sm_bytes_skip(&value, "0x") &&
+        sm_take_hex(&value, &size) && size < INT64_MAX / 4)
+        reader->heap_size = sm_gc_log_jvm(&reader->log)->heap_limit = (int64_t)size;
+    else if (attribute_is(tag, "name", "numCPUs") && sm_parse_int(value, &count))
+        sm_gc_log_jvm(&reader->log)->processors = count;
+}
+
+static void on_argument(j9_reader *reader, const sm_xml_tag *tag)
+{
+    sm_bytes argument = sm_xml_attribute(tag, "name");
+    if (sm_bytes_starts(argument, "-X"))
+        sm_gc_log_note_flags(&reader->log, sm_bytes_take_word(&argument));
+    else if (sm_bytes_skip(&argument, "-Dsun.java.launcher.pid="))
+        sm_parse_int(argument, &sm_gc_log_jvm(&reader->log)->pid);
 }
 
 static void on_stop(j9_reader *reader, const sm_xml_tag *tag)
@@ -165,6 +194,7 @@ static void on_collection(j9_reader *reader, const sm_xml_tag *tag)
     reader->is_after = is_old_form;
     reader->wants_sizes = is_old_form || reader->collections == 0;
     reader->collections++;
+    reader->is_in_concurrent_end = false;
     if (attribute_is(tag, "totalid", "1") && sm_gc_log_part(&reader->log)->event_count == 0)
         sm_gc_log_part(&reader->log)->starts_jvm = true;
 }
@@ -216,16 +246,89 @@ static void add_phase(j9_reader *reader, sm_bytes name, int64_t duration)
         sm_gc_draft_phase(&reader->pause, sm_gc_log_name(&reader->log, name), duration);
 }
 
-static void on_operation(j9_reader *reader, const sm_xml_tag *tag)
+static void on_concurrent_start(j9_reader *reader, const sm_xml_tag *tag)
 {
-    add_phase(reader, sm_xml_attribute(tag, "type"), number_of(tag, "timems", SM_MILLISECOND));
+    reader->concurrent_start = advance(reader, tag);
 }
 
-/* The metronome policy logs only summaries of its pauses. */
+static void on_concurrent_work_end(j9_reader *reader, const sm_xml_tag *tag)
+{
+    const int64_t end = advance(reader, tag);
+    reader->is_in_concurrent_end = true;
+    if (reader->concurrent_start != SM_UNKNOWN && end >= reader->concurrent_start) {
+        sm_gc_draft work;
+        sm_gc_draft_start(&work, &reader->log, SM_GC_CONCURRENT);
+        work.event.start = reader->concurrent_start;
+        work.event.duration = sm_add_clamped(end, -reader->concurrent_start);
+        work.event.kind = sm_gc_log_name(&reader->log, sm_xml_attribute(tag, "type"));
+        sm_gc_log_add(&reader->log, &work);
+    }
+    reader->concurrent_start = SM_UNKNOWN;
+}
+
+static void on_trigger(j9_reader *reader, const sm_xml_tag *tag)
+{
+    advance(reader, tag);
+}
+
+/* The metronome policy gives up its quanta, and finishes the cycle in one pause. */
+static void start_synchronous(j9_reader *reader, const sm_xml_tag *tag)
+{
+    sm_gc_event *event = &reader->pause.event;
+    if (!reader->is_open) {
+        clear_pause(reader);
+        event->duration = number_of(tag, "timems", SM_MILLISECOND);
+        event->start = sm_gc_log_start_before(&reader->log, advance(reader, tag), event->duration);
+        reader->is_open = reader->is_synchronous = event->duration != SM_UNKNOWN;
+    }
+    event->kind = sm_gc_log_name(&reader->log, SM_BYTES("syncgc"));
+    event->flags |= SM_GC_FULL | SM_GC_OLD;
+}
+
+static void on_operation(j9_reader *reader, const sm_xml_tag *tag)
+{
+    const sm_bytes type = sm_xml_attribute(tag, "type");
+    if (sm_bytes_is(type, "heartbeat")) {
+        reader->heartbeat.first = reader->log.latest;
+        reader->heartbeat.last = advance(reader, tag);
+    } else if (sm_bytes_is(type, "syncgc")) {
+        start_synchronous(reader, tag);
+    } else if (!reader->is_in_concurrent_end) {
+        add_phase(reader, type, number_of(tag, "timems", SM_MILLISECOND));
+        /* The balanced policy sweeps in the first partial collection after a global mark. */
+        if (sm_bytes_is(type, "sweep") && reader->pause.event.flags & SM_GC_YOUNG)
+            reader->pause.event.flags |= SM_GC_OLD;
+    }
+}
+
 static void on_quanta(j9_reader *reader, const sm_xml_tag *tag)
 {
-    (void)tag;
-    sm_gc_log_part(&reader->log)->hides_pauses = true;
+    const sm_short kind = sm_format("%.*s quantum", SM_SHOW(sm_xml_attribute(tag, "quantumType")));
+    const sm_gc_quanta quanta = {.count = number_of(tag, "quantumCount", 1),
+                                 .mean = number_of(tag, "meanTimeMs", SM_MILLISECOND),
+                                 .max = number_of(tag, "maxTimeMs", SM_MILLISECOND),
+                                 .max_offset = number_of(tag, "maxTimestampMs", SM_MILLISECOND),
+                                 .range = reader->heartbeat,
+                                 .kind = sm_gc_log_name(&reader->log, sm_bytes_of(kind.text))};
+    sm_gc_log_hint(&reader->log, SM_GC_J9);
+    if (!sm_gc_add_quanta(&reader->log, &quanta))
+        sm_gc_log_unparsed(&reader->log, reader->log.at->line, SM_BYTES("<quanta …"));
+}
+
+static void on_synchronous_reason(j9_reader *reader, const sm_xml_tag *tag)
+{
+    const sm_bytes reason = sm_xml_attribute(tag, "reason");
+    set_cause(reader, sm_bytes_is_nocase(reason, "system GC") ? SM_BYTES("System.gc()") : reason);
+}
+
+/* Its heap never changes size. */
+static void on_free_change(j9_reader *reader, const sm_xml_tag *tag)
+{
+    const int64_t before = number_of(tag, "bytesBefore", 1),
+                  after = number_of(tag, "bytesAfter", 1);
+    const int64_t size = reader->heap_size;
+    if (before >= 0 && before <= size && after >= 0 && after <= size && size > 0)
+        reader->pause.event.heap = (sm_gc_space){size - before, size - after, size};
 }
 
 static void end_pause(j9_reader *reader, int64_t end, int64_t duration)
@@ -312,8 +415,17 @@ static const struct element {
     {"mem-info", on_heap},
     {"mem", on_generation},
     {"gc-op", on_operation},
-    {"quanta", on_quanta},
+    {"concurrent-start", on_concurrent_start},
+    {"concurrent-end", on_concurrent_work_end},
     {"exclusive-end", on_resume},
+    {"attribute", on_attribute},
+    {"vmarg", on_argument},
+    /* The metronome policy: */
+    {"trigger-start", on_trigger},
+    {"trigger-end", on_trigger},
+    {"quanta", on_quanta},
+    {"syncgc-info", on_synchronous_reason},
+    {"free-mem-delta", on_free_change},
     /* The old form: */
     {"af", on_old_stop},
     {"sys", on_old_stop},
@@ -346,6 +458,12 @@ static void on_close(void *context, sm_bytes name)
     j9_reader *reader = context;
     if (sm_bytes_is(name, "gc-start") || sm_bytes_is(name, "gc-end") || sm_bytes_is(name, "gc"))
         reader->wants_sizes = false;
+    if (sm_bytes_is(name, "concurrent-end"))
+        reader->is_in_concurrent_end = false;
+    if (sm_bytes_is(name, "gc-op") && reader->is_synchronous) {
+        end_pause(reader, SM_UNKNOWN, reader->pause.event.duration);
+        clear_pause(reader);
+    }
 }
 
 /* Only the name is quoted, since other attributes hold host names and command lines. */
@@ -356,7 +474,7 @@ static void on_refuse(void *context, sm_bytes piece)
     if (sm_bytes_is(name, "!--"))
         sm_sink_damage(reader->log.sink, SM_NOWHERE,
                        "a comment never ends, so all after its \"<!--\" is not read");
-    else if (element_named(name))
+    else if (element_named(name) && !sm_bytes_is(name, "attribute") && !sm_bytes_is(name, "vmarg"))
         sm_gc_log_unparsed(&reader->log, reader->log.at->line,
                            sm_bytes_of(sm_format("<%.*s …", SM_SHOW(name)).text));
 }
@@ -366,6 +484,7 @@ static void *j9_open(const sm_position *at, sm_sink *out)
     j9_reader *reader = SM_NEW(j9_reader, 1);
     sm_gc_log_open(&reader->log, at, out);
     clear_pause(reader);
+    reader->concurrent_start = reader->heartbeat.first = reader->heartbeat.last = SM_UNKNOWN;
     reader->scanner = sm_xml_open((sm_xml_handlers){reader, on_open, on_close, NULL, on_refuse});
     return reader;
 }

@@ -27,8 +27,9 @@ static sm_clock *clock_of(const sm_gc_log *log)
 void sm_gc_log_restart(sm_gc_log *log)
 {
     log->part = SM_NONE;
-    log->latest = log->settled = log->date_at_zero = SM_UNKNOWN;
+    log->latest = log->settled = log->date_at_zero = log->date_offset = SM_UNKNOWN;
     log->has_swept = false;
+    log->profile->sources.items[log->sink->source].jvm = SM_NONE;
 }
 
 void sm_gc_log_header(sm_gc_log *log)
@@ -99,10 +100,15 @@ int64_t sm_gc_log_advance(sm_gc_log *log, const sm_gc_stamp *stamp)
     if (time == SM_UNKNOWN)
         return time;
     sm_clock *clock = clock_of(log);
-    if (log->date_at_zero == SM_UNKNOWN && stamp->uptime != SM_UNKNOWN &&
-        stamp->date != SM_UNKNOWN && clock->kind == SM_CLOCK_UPTIME) {
-        log->date_at_zero = sm_add_clamped(stamp->date, -stamp->uptime);
-        clock->jvm_start = stamp->is_zoned ? log->date_at_zero : clock->jvm_start;
+    if (stamp->uptime != SM_UNKNOWN && stamp->date != SM_UNKNOWN &&
+        clock->kind == SM_CLOCK_UPTIME) {
+        const int64_t offset = sm_add_clamped(stamp->date, -stamp->uptime);
+        if (stamp->is_zoned)
+            log->date_offset = offset;
+        if (log->date_at_zero == SM_UNKNOWN) {
+            log->date_at_zero = offset;
+            clock->jvm_start = stamp->is_zoned ? offset : clock->jvm_start;
+        }
     }
     sm_range_cover(&clock->range, time);
     if (time > log->latest)
@@ -117,6 +123,30 @@ int64_t sm_gc_log_start_before(const sm_gc_log *log, int64_t end, int64_t durati
         return end;
     const int64_t start = sm_add_clamped(end, -duration);
     return start < 0 && clock->kind == SM_CLOCK_UPTIME ? 0 : start;
+}
+
+sm_jvm *sm_gc_log_jvm(sm_gc_log *log)
+{
+    sm_gc_log_part(log);
+    return sm_sink_jvm(log->sink);
+}
+
+void sm_gc_log_note_version(sm_gc_log *log, sm_bytes version)
+{
+    sm_sink_fact(log->sink, "jvm_version", version);
+    sm_jvm_set_version(log->profile, sm_gc_log_jvm(log), version);
+}
+
+void sm_gc_log_note_flags(sm_gc_log *log, sm_bytes flags)
+{
+    sm_jvm *jvm = sm_gc_log_jvm(log);
+    sm_jvm_add_flags(log->profile, jvm, flags);
+    for (sm_bytes word; (word = sm_bytes_take_word(&flags)).size > 0;) {
+        int64_t size;
+        if ((sm_bytes_skip(&word, "-XX:MaxHeapSize=") || sm_bytes_skip(&word, "-Xmx")) &&
+            sm_parse_size(word, &size))
+            jvm->heap_limit = size;
+    }
 }
 
 void sm_gc_log_hint(sm_gc_log *log, sm_gc_collector collector)
@@ -182,6 +212,10 @@ size_t sm_gc_log_add(sm_gc_log *log, sm_gc_draft *draft)
         sm_gc_add(log->profile, log->part, &draft->event,
                   draft->has_details ? &draft->details : NULL, draft->phases, draft->phase_count);
     sm_gc_event *added = &log->profile->gc.events.items[index];
+    if (added->date == SM_UNKNOWN)
+        added->date = sm_gc_log_date(log, added->start);
+    if (added->type == SM_GC_PAUSE)
+        sm_sink_sees(log->sink, SM_SEES_PAUSES);
     if (log->has_swept && added->type == SM_GC_PAUSE && added->flags & (SM_GC_YOUNG | SM_GC_FULL)) {
         added->flags |= SM_GC_OLD;
         log->has_swept = false;

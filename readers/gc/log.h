@@ -33,6 +33,7 @@ typedef struct sm_gc_log {
     int64_t latest;        /* the latest stamp on the run's clock, or SM_UNKNOWN */
     int64_t settled;       /* the latest stamp that surely belongs to this run */
     int64_t date_at_zero;  /* what the dates read at uptime 0, or SM_UNKNOWN */
+    int64_t date_offset;   /* the latest zoned date less the uptime beside it, or SM_UNKNOWN */
     bool has_swept;        /* CMS has swept since the last young collection */
     int64_t unparsed_line;
     struct sm_gc_known_name {
@@ -60,6 +61,20 @@ int64_t sm_gc_log_advance(sm_gc_log *log, const sm_gc_stamp *stamp);
 int64_t sm_gc_log_time(const sm_gc_log *log, const sm_gc_stamp *stamp);
 /* When something began that was logged at `end`. */
 int64_t sm_gc_log_start_before(const sm_gc_log *log, int64_t end, int64_t duration);
+
+/* The date of a time on the run's clock, going by the latest line; or SM_UNKNOWN. */
+static inline int64_t sm_gc_log_date(const sm_gc_log *log, int64_t time)
+{
+    if (time == SM_UNKNOWN || log->date_offset == SM_UNKNOWN)
+        return SM_UNKNOWN;
+    return sm_add_clamped(time, log->date_offset);
+}
+
+/* The current run's JVM, to be filled in. */
+sm_jvm *sm_gc_log_jvm(sm_gc_log *log);
+void sm_gc_log_note_version(sm_gc_log *log, sm_bytes version);
+/* `flags` may hold anything: only what is safe to show is kept. */
+void sm_gc_log_note_flags(sm_gc_log *log, sm_bytes flags);
 
 /* Notes a sign of the collector. The most specific wins. */
 void sm_gc_log_hint(sm_gc_log *log, sm_gc_collector collector);

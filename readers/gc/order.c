@@ -9,6 +9,11 @@ static sm_gc_stamp stamp_of(sm_bytes line)
 {
     sm_gc_decorators decorators = {0};
     sm_bytes rest = line;
+    sm_gc_stamp native = SM_GC_NO_STAMP;
+    if (sm_bytes_skip(&rest, "[") && sm_take_scaled(&rest, SM_MILLISECOND, &native.uptime) &&
+        sm_bytes_starts(rest, " msec: "))
+        return native;
+    rest = line;
     if (sm_gc_find_decorators(&decorators, &rest))
         return decorators.stamp;
     return sm_gc_stamp_before(sm_bytes_head(line, sm_bytes_find_char(line, '[')), NULL);

@@ -8,6 +8,7 @@ sm_gc_text_log *sm_gc_text_open(const sm_position *at, sm_sink *sink)
     sm_gc_log_open(&text->log, at, sink);
     sm_gc_unified_open(&text->unified, &text->log, &text->titles);
     sm_gc_legacy_open(&text->legacy, &text->log, &text->titles);
+    text->native_image.log = &text->log;
     return text;
 }
 
@@ -23,13 +24,13 @@ bool sm_gc_text_read_line(sm_gc_text_log *text, sm_bytes line)
 {
     return line.size > 0 &&
            (read_known(text, line) || sm_gc_unified_read(&text->unified, line) ||
+            sm_gc_native_image_read(&text->native_image, line) ||
             sm_gc_unified_search(&text->unified, line) || sm_gc_legacy_read(&text->legacy, line));
 }
 
 sm_status sm_gc_text_close(sm_gc_text_log *text, sm_error *err)
 {
-    sm_gc_legacy_flush(&text->legacy);
-    sm_gc_legacy_abandon_step(&text->legacy);
+    sm_gc_legacy_end_run(&text->legacy);
     const sm_status status = sm_gc_log_close(&text->log, err);
     sm_gc_unified_close(&text->unified);
     sm_gc_titles_free(&text->titles);

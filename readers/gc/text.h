@@ -4,6 +4,7 @@
 #define SM_READERS_GC_TEXT_H
 
 #include "readers/gc/legacy/legacy.h"
+#include "readers/gc/native_image.h"
 #include "readers/gc/unified/unified.h"
 #include "readers/reader.h"
 
@@ -12,6 +13,7 @@ typedef struct sm_gc_text_log {
     sm_gc_titles titles;
     sm_gc_unified unified;
     sm_gc_legacy legacy;
+    sm_gc_native_image native_image;
     sm_bid best_sign; /* of the dialect */
 } sm_gc_text_log;
 

@@ -11,7 +11,8 @@ static const char *const qualifiers[] = {
 static const char *const asides[] = {"process weakrefs", "unload classes", "update refs",
                                      "process refs", "ref process"};
 
-static const char *const openers[] = {"Young", "Full", "Init Mark", "Initial Mark", "Mark Start"};
+static const char *const openers[] = {"Young",      "Full",           "Init Mark", "Initial Mark",
+                                      "Mark Start", "Incremental GC", "Full GC"};
 
 static const struct {
     const char *words;
@@ -42,6 +43,8 @@ static const struct {
     {"Garbage Collection", SM_GC_ZGC},
     {"Minor Collection", SM_GC_ZGC_GENERATIONAL},
     {"Major Collection", SM_GC_ZGC_GENERATIONAL},
+    {"Incremental GC (", SM_GC_NATIVE_IMAGE},
+    {"Full GC (", SM_GC_NATIVE_IMAGE},
 };
 
 static bool is_among(sm_bytes text, const char *const *words, size_t count)

@@ -35,6 +35,9 @@ static void on_open(void *context, const sm_xml_tag *tag)
         sm_bytes start = sm_xml_attribute(tag, "time_ms");
         if (!sm_take_scaled(&start, SM_MILLISECOND, &legacy->jvm_start))
             legacy->jvm_start = SM_UNKNOWN;
+        int64_t pid;
+        if (sm_parse_int(sm_xml_attribute(tag, "process"), &pid))
+            sm_gc_log_jvm(legacy->log)->pid = pid;
         /* The JVM logs no GC here unless it is asked to. */
         sm_gc_log_part(legacy->log)->hides_pauses = true;
         reader->place = ELSEWHERE;

@@ -14,7 +14,7 @@ size_t sm_gc_find_gaps(const sm_profile *profile, sm_gc_gap gaps[SM_GC_GAPS_MAX]
         is_unified |= part->is_unified;
         is_timed |= part->clock != SM_NONE;
         has_generations |= part->collector <= SM_GC_G1;
-        is_hotspot_log |= part->collector != SM_GC_J9 && !part->is_recording;
+        is_hotspot_log |= part->collector < SM_GC_J9 && !part->is_recording;
     }
     const char *details = is_unified ? SM_GC_FLAG_FOR_PAUSES : "-XX:+PrintGCDetails";
     const char *stamps =

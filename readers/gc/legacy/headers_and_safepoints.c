@@ -113,6 +113,8 @@ void sm_gc_legacy_date(sm_gc_legacy *reader, const char *at, sm_gc_event *event)
     /* Another thread's record came between this one and its stamp, and took it. */
     if (event->start == SM_UNKNOWN && event->type == SM_GC_PAUSE)
         event->start = reader->log->latest;
+    if (event->type == SM_GC_PAUSE)
+        event->date = sm_gc_log_date(reader->log, event->start);
 }
 
 void sm_gc_legacy_read_flags(sm_gc_legacy *reader, sm_bytes flags)
@@ -128,6 +130,7 @@ void sm_gc_legacy_read_flags(sm_gc_legacy *reader, sm_bytes flags)
         if (sm_bytes_contains(flags, collectors[i].flag))
             sm_gc_log_hint(reader->log, collectors[i].collector);
     }
+    sm_gc_log_note_flags(reader->log, flags);
 }
 
 bool sm_gc_is_legacy_header(sm_bytes line)
@@ -138,8 +141,7 @@ bool sm_gc_is_legacy_header(sm_bytes line)
 
 static void read_header(sm_gc_legacy *reader)
 {
-    sm_gc_legacy_flush(reader);
-    sm_gc_legacy_abandon_step(reader);
+    sm_gc_legacy_end_run(reader);
     if (!reader->is_rotated)
         sm_gc_log_header(reader->log);
     reader->is_rotated = false;
@@ -147,8 +149,8 @@ static void read_header(sm_gc_legacy *reader)
     sm_gc_log_part(reader->log);
     sm_bytes version = sm_bytes_head(reader->line, sm_bytes_find(reader->line, "), built"));
     if (version.size < reader->line.size)
-        sm_sink_fact(reader->log->sink, "jvm_version",
-                     sm_bytes_from(version, sm_bytes_find_last(version, '(') + 1));
+        sm_gc_log_note_version(reader->log,
+                               sm_bytes_from(version, sm_bytes_find_last(version, '(') + 1));
 }
 
 static void read_stopped(sm_gc_legacy *reader, sm_bytes text)

@@ -30,6 +30,7 @@ typedef struct sm_gc_record {
     sm_gc_bracket brackets[SM_GC_BRACKETS_MAX]; /* the first is the record's own */
     size_t depth;
     bool is_remark, has_scavenge, has_block;
+    bool is_resumed;     /* it was the reader's `interrupted` */
     size_t block_indent; /* of the phases in G1's block of details */
     char quote[SM_GC_QUOTE_MAX];
     size_t quote_size;
@@ -49,6 +50,10 @@ typedef struct sm_gc_legacy {
     sm_bytes line;
     bool is_own_line; /* something in it was read */
     sm_gc_record record;
+    /* A ParNew pause whose end comes only after CMS has written its remark, and where among the
+     * events it belongs. Its state is SM_GC_NO_RECORD if there is none. */
+    sm_gc_record interrupted;
+    size_t interrupted_at;
     sm_gc_step step;
     bool times_are_concurrent; /* the next [Times: ...] is not the record's */
     bool is_rotated;           /* the next header only heads a new file */
@@ -61,6 +66,8 @@ void sm_gc_legacy_open(sm_gc_legacy *reader, sm_gc_log *log, sm_gc_titles *title
 bool sm_gc_legacy_read(sm_gc_legacy *reader, sm_bytes line);
 /* Adds the last record, or reports it if it is cut off. */
 void sm_gc_legacy_flush(sm_gc_legacy *reader);
+/* The same for all that is still open. */
+void sm_gc_legacy_end_run(sm_gc_legacy *reader);
 
 /* Whether `text`, which follows a '[', opens a pause or a concurrent phase. */
 bool sm_gc_opens_pause(sm_bytes before, sm_bytes text);

@@ -68,6 +68,7 @@ static bool absorb_inner_pause(sm_gc_unified *reader, const sm_gc_event *outer)
     inner->kind = is_full ? inner->kind : outer->kind;
     inner->flags |= outer->flags;
     inner->start = outer->start;
+    inner->date = sm_gc_log_date(reader->log, outer->start);
     inner->duration = outer->duration;
     inner->heap = outer->heap;
     inner->id = outer->id;
@@ -113,6 +114,13 @@ static bool apply_pause(sm_gc_unified *reader, sm_gc_message *message)
     collection->has_updated_references = sm_bytes_starts(report.title, "Final Update Refs");
     sm_gc_draft_start(&collection->draft, reader->log, SM_GC_PAUSE);
     return report.is_whole;
+}
+
+/* A native image of JDK 21 leaves out the word "Pause". */
+static bool apply_native_pause(sm_gc_unified *reader, sm_gc_message *message)
+{
+    message->fields.texts[0] = message->text;
+    return apply_pause(reader, message);
 }
 
 static bool apply_concurrent(sm_gc_unified *reader, sm_gc_message *message)
@@ -193,9 +201,13 @@ static bool apply_other(sm_gc_unified *reader, sm_gc_message *message)
     const bool is_phase =
         message->tags == SM_GC_TAGS_PHASES ||
         (message->tags == SM_GC_TAGS_UNKNOWN && sm_bytes_starts(message->text, "Phase "));
-    if (message->is_verbose || message->generation || (!is_phase && message->tags != SM_GC_TAGS_GC))
+    if (message->is_verbose || message->generation ||
+        (!is_phase && message->tags == SM_GC_TAGS_RELATED))
         return true;
     const sm_gc_report report = sm_gc_read_report(message->text);
+    /* Without tags, only what has both sizes and a duration is surely a collection. */
+    if (!is_phase && message->tags == SM_GC_TAGS_UNKNOWN)
+        return report.duration == SM_UNKNOWN || report.heap.before == SM_UNKNOWN;
     if (is_phase && report.duration != SM_UNKNOWN && report.is_whole &&
         message->text.data[0] != ' ')
         sm_gc_draft_phase(draft_of(reader, message), sm_gc_log_name(reader->log, report.title),
@@ -300,15 +312,20 @@ static bool ignore(sm_gc_unified *reader, sm_gc_message *message)
 
 const sm_gc_rule sm_gc_rules_with_id[] = {
     {"Pause {t}", apply_pause, 0, "Pause Full (System.gc()) 96M->31M(256M) 48.210ms"},
+    {"Incremental GC (", apply_native_pause, 0,
+     "Incremental GC (Collect on allocation) 16.00M->3.50M 4.000ms"},
+    {"Full GC (", apply_native_pause, 0, "Full GC (Collect on allocation) 17.00M->3.00M 20.000ms"},
     {"Concurrent mode failure", apply_flag, SM_GC_CONCURRENT_MODE_FAILURE,
      "Concurrent mode failure"},
     {"Concurrent {t}", apply_concurrent, 0, "Concurrent cleanup 90M->12M(128M) 0.061ms"},
     {"Coalescing {t}", apply_concurrent, 0, "Coalescing and filling old regions 1.512ms"},
+    {"Rendezvous {t}", apply_concurrent, 0, "Rendezvous roots 0.050ms"},
     {"Garbage Collection (", apply_cycle, 0, "Garbage Collection (Warmup) 52M(10%)->16M(3%)"},
     {"Minor Collection (", apply_cycle, 0, "Minor Collection (Timer) 52M(10%)->16M(3%) 0.031s"},
     {"Major Collection (", apply_cycle, 0, "Major Collection (Proactive)"},
     {"Allocation Stall ({t}", sm_gc_apply_stall, 0, "Allocation Stall (main) 12.250ms"},
     {"Relocation Stall ({t}", sm_gc_apply_stall, 0, "Relocation Stall (main) 0.250ms"},
+    {"  Old: {c}", apply_space, SPACE(OLD_SPACE, 0), "  Old: 15.50M->16.00M"},
     {"  {t}: {d}{$}", apply_phase, 0, "  Merge Heap Roots: 0.4ms"},
     {"  ", apply_indented, 0, "   Capacity:   64M (50%)   64M (50%)   64M (50%)   72M (56%)"},
     {" Capacity: {t}", apply_zgc_row, 0, " Capacity:  64M (50%)  64M (50%)  64M (50%)  72M (56%)"},

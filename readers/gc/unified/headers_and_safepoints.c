@@ -25,7 +25,19 @@ static bool apply_hint(sm_gc_unified *reader, sm_gc_message *message)
 static bool apply_version(sm_gc_unified *reader, sm_gc_message *message)
 {
     if (message->tags != SM_GC_TAGS_UNKNOWN || sm_bytes_ends(message->text, "(release)"))
-        sm_sink_fact(reader->log->sink, "jvm_version", message->fields.texts[0]);
+        sm_gc_log_note_version(reader->log, message->fields.texts[0]);
+    return true;
+}
+
+static bool apply_processors(sm_gc_unified *reader, sm_gc_message *message)
+{
+    sm_gc_log_jvm(reader->log)->processors = message->fields.numbers[1];
+    return true;
+}
+
+static bool apply_heap_limit(sm_gc_unified *reader, sm_gc_message *message)
+{
+    sm_gc_log_jvm(reader->log)->heap_limit = message->fields.numbers[0];
     return true;
 }
 
@@ -138,6 +150,9 @@ const sm_gc_rule sm_gc_rules_without_id[] = {
     {"GC Workers for Old Generation", apply_hint, SM_GC_ZGC_GENERATIONAL,
      "GC Workers for Old Generation: 1 (dynamic)"},
     {"Version: {t} (", apply_version, 0, "Version: 21.0.5+10 (release)"},
+    {"CPUs: {n} total, {n} available", apply_processors, 0, "CPUs: 16 total, 2 available"},
+    {"Heap Max Capacity: {s}", apply_heap_limit, 0, "Heap Max Capacity: 4G"},
+    {"Max Capacity: {s}{$}", apply_heap_limit, 0, "Max Capacity: 128M"},
     {"Heap Region Size: {s}", apply_region_size, 0, "Heap Region Size: 4M"},
     {"Heap region size: {s}", apply_region_size, 0, "Heap region size: 1M"},
     {"Heap{$}", apply_exit, 0, "Heap"},
