@@ -5,6 +5,7 @@
 #include "base/utf8.h"
 #include "model/names/names.h"
 #include "readers/stream.h"
+#include "tests/fuzz/exports.h"
 #include "tests/fuzz/require.h"
 #include "tests/fuzz/settings.h"
 #include "tests/fuzz/texts.h"
@@ -107,8 +108,11 @@ static const struct {
     const char *name;
     bool (*run)(sm_bytes input);
 } others[] = {
-    {"anything", read_anything},    {"values", parse_values},
-    {"rules", sm_fuzz_rules},       {"agent-options", sm_fuzz_agent_options},
+    {"anything", read_anything},
+    {"exports", sm_fuzz_exports},
+    {"values", parse_values},
+    {"rules", sm_fuzz_rules},
+    {"agent-options", sm_fuzz_agent_options},
     {"jvm-texts", parse_jvm_texts},
 };
 

@@ -325,7 +325,7 @@ const sm_gc_rule sm_gc_rules_with_id[] = {
     {"Major Collection (", apply_cycle, 0, "Major Collection (Proactive)"},
     {"Allocation Stall ({t}", sm_gc_apply_stall, 0, "Allocation Stall (main) 12.250ms"},
     {"Relocation Stall ({t}", sm_gc_apply_stall, 0, "Relocation Stall (main) 0.250ms"},
-    {"  Old: {c}", apply_space, SPACE(OLD_SPACE, 0), "  Old: 15.50M->16.00M"},
+    {"  Old: {c}", apply_space, SPACE(OLD_SPACE, 0), "  Old: 15M->16M"},
     {"  {t}: {d}{$}", apply_phase, 0, "  Merge Heap Roots: 0.4ms"},
     {"  ", apply_indented, 0, "   Capacity:   64M (50%)   64M (50%)   64M (50%)   72M (56%)"},
     {" Capacity: {t}", apply_zgc_row, 0, " Capacity:  64M (50%)  64M (50%)  64M (50%)  72M (56%)"},
