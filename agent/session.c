@@ -67,6 +67,7 @@ static int64_t advance_wall(const sm_agent_options *options)
 
 static int64_t start_wall(const sm_session *session)
 {
+    sm_wall_start();
     wall_due_ns = session->start_ns;
     wall_random = (uint64_t)session->start_ns;
     return session->options.events.wall ? advance_wall(&session->options) : SM_NEVER;

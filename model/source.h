@@ -58,6 +58,7 @@ typedef struct sm_source {
     unsigned sights;         /* of sm_sight */
     SM_ARRAY(sm_exclusion) exclusions;
     sm_cpu_balance cpu;
+    bool misses_virtual_threads;    /* while they wait, though it samples other threads then */
     const char *left_out;           /* why nothing of it counts, or NULL */
     const struct sm_report *report; /* if it is a summary; else NULL */
     SM_ARRAY(sm_loss) losses;

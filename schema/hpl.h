@@ -98,6 +98,8 @@ typedef enum sm_hpl_state {
 #define SM_HPL_KEY_CPU_LIMIT "cpu_limit"       /* the container's, in thousandths of a processor */
 #define SM_HPL_KEY_CPU_TIMER "cpu_timer"       /* "tick" once a thread is sampled only at ticks */
 #define SM_HPL_KEY_MISSING "missing"           /* "EVENT: why it is not recorded"; one for each */
+/* The EVENT of the `missing` fact of a wall-clock recording whose program has virtual threads. */
+#define SM_HPL_WAITING_VIRTUAL_THREADS "wall, for virtual threads"
 #define SM_HPL_KEY_COUNTERS_LOST "counters_lost" /* why counters.tsv ends early, or is missing */
 /* The first bytes, perhaps none, of the GC log that belongs to this recording; or SM_HPL_NO_GC_LOG.
  */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "agent/hotspot/java_threads.h"
 #include "agent/hotspot/walk.h"
 #include "agent/log/recorder.h"
 #include "schema/hpl.h"
@@ -102,8 +103,27 @@ static bool repeat_last_sample(JNIEnv *jni, sm_thread *thread, int weight, int64
     return true;
 }
 
+static bool told_of_virtual_threads;
+
+void sm_wall_start(void)
+{
+    told_of_virtual_threads = false;
+}
+
+/* A virtual thread that waits is on no thread that a signal could reach. JVMTI has no list of them,
+ * and holds up the switching of virtual threads while it reads the stack of one. */
+static void tell_of_virtual_threads(void)
+{
+    if (told_of_virtual_threads || !sm_vm_has_virtual_threads())
+        return;
+    told_of_virtual_threads = true;
+    sm_record_fact(sm_recorder_log(), SM_HPL_KEY_MISSING,
+                   SM_HPL_WAITING_VIRTUAL_THREADS ": they are seen only while on a carrier");
+}
+
 void sm_wall_sample_all(JNIEnv *jni, int weight, int max_frames)
 {
+    tell_of_virtual_threads();
     const int64_t time_ns = sm_clock_ns(CLOCK_REALTIME);
     const int self = sm_current_tid();
     bool asked_jvmti = false;

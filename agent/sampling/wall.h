@@ -4,6 +4,9 @@
 
 #include "agent/sampling/sampler.h"
 
+/* Call at the start of a recording. */
+void sm_wall_start(void);
+
 /* Gives every Java thread `weight` samples. */
 void sm_wall_sample_all(JNIEnv *jni, int weight, int max_frames);
 

@@ -54,6 +54,12 @@ static void weigh_blind_spots(sm_trial *trial)
                       "that are %s apart.",
                       sm_format_duration(threshold).text);
     }
+    for (size_t i = 0; i < profile->sources.count; i++) {
+        const sm_source *source = &profile->sources.items[i];
+        if (source->misses_virtual_threads && !source->left_out)
+            sm_trial_doubt(trial, "%s does not show virtual threads while they wait.",
+                           source->name);
+    }
     const bool counts_all = sees_waits || stalls->longest_waiting_watch == 0;
     const int64_t watch = counts_all ? stalls->longest_watch : stalls->longest_waiting_watch;
     if (watch < threshold)

@@ -21,5 +21,6 @@ void sm_find_dropped_samples(sm_survey *survey);
 
 /* sampling.c */
 void sm_find_unsampled_cpu(sm_survey *survey);
+void sm_find_missing_virtual_threads(sm_survey *survey);
 
 #endif

@@ -51,3 +51,21 @@ void sm_find_unsampled_cpu(sm_survey *survey)
         sm_report(survey, finding);
     }
 }
+
+void sm_find_missing_virtual_threads(sm_survey *survey)
+{
+    for (size_t i = 0; i < survey->profile->sources.count; i++) {
+        const sm_source *source = &survey->profile->sources.items[i];
+        if (source->left_out || !source->misses_virtual_threads)
+            continue;
+        const sm_finding finding = {
+            .severity = SM_SEVERITY_WARNING,
+            .message = "Virtual threads that wait are missing from the wall profile: it shows them "
+                       "only while they are on a carrier thread.",
+            .evidence = sm_say(survey, "The program of %s has virtual threads.", source->name),
+            .next_step = "To see where they wait, add dumps from "
+                         "'jcmd PID Thread.dump_to_file -format=json FILE'.",
+            .section = "inputs"};
+        sm_report(survey, finding);
+    }
+}

@@ -31,6 +31,7 @@ static const struct row {
     {"failed-walks", sm_find_failed_walks, FILTERED},
     {"dropped-samples", sm_find_dropped_samples, WHOLE_RUN},
     {"cpu-time-mismatch", sm_find_unsampled_cpu, WHOLE_RUN},
+    {"virtual-threads-missing", sm_find_missing_virtual_threads, WHOLE_RUN},
 };
 
 sm_status sm_findings_find(const sm_profile *profile, const sm_query *query, sm_findings *findings,

@@ -76,3 +76,14 @@ def test_jfrs_cpu_time_sampler_works_beside_the_agent(java):
     events = subprocess.run(command, cwd=java.folder, capture_output=True, text=True, check=True)
     assert events.stdout.count("Split.work") > 50
     assert len(log.holding("Split.work")) >= 95
+
+
+@pytest.mark.jdks(since=21)
+@pytest.mark.parametrize("step", ["virtual", "burn"])
+def test_a_wall_report_says_that_waiting_virtual_threads_are_missing(java, stackmill, step):
+    java.record("event=wall", "-Drounds=1", "Stress", 0.5, 20, step)
+    path, is_missing = java.folder / "p.hpl", step == "virtual"
+    assert ("virtual-threads-missing" in finding_ids(stackmill, path)) == is_missing
+    if is_missing:
+        result = stackmill("check", path, "--no-stalls", "--stall-after", "400ms", status=None)
+        assert "PASS" not in result.stdout and "virtual threads while they wait" in result.stdout

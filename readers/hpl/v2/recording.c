@@ -8,7 +8,7 @@ typedef struct recording {
     sm_input *in;
     sm_sink *out;
     sm_hpl_events events;
-    sm_buffer missing; /* all such facts */
+    sm_buffer missing;  /* all such facts */
     sm_cpu_balance cpu; /* at the last note of progress */
     bool has_ended;
 } recording;
@@ -18,6 +18,8 @@ enum { MISSING_MAX = 2000 };
 static void add_missing(recording *log, sm_bytes what)
 {
     log->events.misses_waits |= sm_bytes_starts(what, "lock");
+    if (sm_bytes_starts(what, SM_HPL_WAITING_VIRTUAL_THREADS))
+        log->out->profile->sources.items[log->out->source].misses_virtual_threads = true;
     if (log->missing.size > MISSING_MAX)
         return;
     if (log->missing.size > 0)
