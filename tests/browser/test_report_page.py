@@ -236,7 +236,8 @@ def test_libraries_fold_in_the_flame_graph(browser, stackmill, tmp_path):
     assert texts(browser, ".flame-boxes text") == ["all", "shop.Cart.add"]
     show(browser, stackmill, tmp_path, path, "--fold-libraries")
     assert methods(browser) == {"shop.Cart.add": (2, 2)}
-    assert not find(browser, "#fold-libraries").is_displayed()
+    box = find(browser, "#fold-libraries")
+    assert box.is_selected() and not box.is_enabled()
 
 
 def test_a_native_library_is_no_package_and_highlighting_moves_focus(browser, stackmill, tmp_path):

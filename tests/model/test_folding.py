@@ -57,6 +57,7 @@ def test_a_report_folds_all_but_the_next_baseline(stackmill, stacks, tmp_path):
     assert "do_copy" not in [box.name for box in boxes_of(report / "flamegraph.svg")]
     assert "do_copy" not in (report / "index.html").read_text()
     assert json.loads((report / "summary.json").read_text())["metrics"]["samples"]["total"] == 11
+    assert "JDK and libraries" in (report / "summary.md").read_text()
     assert stackmill.collapsed(report / "profile.pb.gz") == STACKS
 
 

@@ -244,6 +244,7 @@ sm_status sm_page_gather(sm_page *page, sm_error *err)
 {
     SM_TRY(digest_metrics(page, err));
     page->data = json_object();
+    sm_json_set(page->data, "isFolded", json_boolean(page->job->query.naming.folds_libraries));
     sm_json_set(page->data, "reverse", json_boolean(page->job->query.reverse));
     sm_json_set(page->data, "timelines", list_timelines(page->profile));
     sm_json_set(page->data, "gc", sm_page_pauses(page));

@@ -157,6 +157,8 @@ static void describe_totals(const sm_view *view, sm_document *document)
     if (left_out(view) != 0)
         sm_document_figure(document, "Filtered out", sm_metric_format(metric, left_out(view)).text,
                            "not in the total");
+    if (view->naming.folds_libraries)
+        sm_document_figure(document, "Folded", "JDK and libraries", "into their callers");
     if (metric->excluded != 0)
         sm_document_figure(document, "Excluded", sm_metric_format(metric, metric->excluded).text,
                            "not in the total; Inputs says why");

@@ -5,6 +5,7 @@
 /**
  * Times are milliseconds on a timeline.
  * @typedef {object} ReportData
+ * @property {boolean} isFolded by --fold-libraries
  * @property {boolean} reverse
  * @property {{width: number, from: number, to: ?number}[]} timelines with the bounds that --from
  *     and --to already set

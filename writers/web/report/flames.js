@@ -97,6 +97,7 @@ function startFlameGraph(state, section) {
     });
     const label = Dom.make('label', {}, box, 'Reverse: start from the leaves');
     const foldBox = Dom.make('input', {type: 'checkbox', id: 'fold-libraries'});
+    foldBox.disabled = state.data.isFolded;
     foldBox.onchange = () => state.choose({fold: foldBox.checked ? '1' : '', zoom: ''});
     const foldLabel = Dom.make('label', {}, foldBox, 'Fold JDK and libraries into their callers');
     about.after(Dom.make('div', {className: 'controls'}, search, label, foldLabel));
@@ -108,8 +109,9 @@ function startFlameGraph(state, section) {
         const mergedSymbol = metric.table.isMerged ? names.lastIndexOf('[merged]') : -1;
         const tree = {names, categories, parents, symbols, kinds, mergedSymbol};
         const data = {...tree, self, totals, unit, decimals, reverse};
-        if (graph.data?.parents !== parents) foldLabel.hidden = !FlameFolding.isPossible(data);
-        foldBox.checked = choices.fold === '1';
+        if (graph.data?.parents !== parents)
+            foldLabel.hidden = !state.data.isFolded && !FlameFolding.isPossible(data);
+        foldBox.checked = choices.fold === '1' || state.data.isFolded;
         box.checked = reverse;
         search.value = choices.search;
         about.textContent = state.scopeWords;
