@@ -69,7 +69,7 @@ void sm_weigh_by_time(sm_profile *profile)
         if (period > 0)
             weigh(profile, id, period);
         else if (strcmp(metric->unit, SM_UNIT_SAMPLES) == 0 && metric->shortest_period > 0 &&
-                 metric->lacks_nanos)
+                 metric->lacks_nanos && metric->period == SM_UNKNOWN)
             warn_of_unknown_periods(profile, id);
     }
 }

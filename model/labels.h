@@ -19,6 +19,11 @@ typedef struct sm_label {
 } sm_label;
 
 #define SM_LABEL_CLASS "class"
+#define SM_LABEL_FIELD "field" /* that keeps a live object reachable */
+#define SM_LABEL_AGE "age"     /* of a live object, in nanoseconds */
+/* These two exist only with --sensitive. */
+#define SM_LABEL_TARGET "target"   /* an I/O call's peer or file; on its span too */
+#define SM_LABEL_MESSAGE "message" /* an exception's */
 
 /* A field that is 0 is absent. */
 typedef struct sm_label_set {

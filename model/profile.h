@@ -28,10 +28,11 @@ typedef struct sm_profile_options {
     bool keeps_runs;
     bool is_baseline; /* it may have been cut to the window already, and have no times left */
     bool finds_stalls;
-    int64_t stall_after; /* --stall-after in nanoseconds; 0 if not given */
-    sm_texts spans;      /* --span: the names of those within which samples are kept */
-    sm_texts jvms;       /* --jvm: the process ids or main classes of those that are kept */
-    bool orders_samples; /* an output writes them one by one, in the order of time */
+    int64_t stall_after;  /* --stall-after in nanoseconds; 0 if not given */
+    sm_texts spans;       /* --span: the names of those within which samples are kept */
+    sm_texts jvms;        /* --jvm: the process ids or main classes of those that are kept */
+    bool orders_samples;  /* an output writes them one by one, in the order of time */
+    bool keeps_sensitive; /* --sensitive: peers, file names, messages and custom events' fields */
     bool keeps_spans;
     bool lists_counters; /* an output shows each value of each thread */
     bool keeps_samples;  /* in the sample log; sm_profile_new sets it if other options need it */

@@ -192,6 +192,7 @@ void sm_source_free(sm_source *source)
     SM_RELEASE(&source->quotes);
     SM_RELEASE(&source->facts);
     SM_RELEASE(&source->exclusions);
+    SM_RELEASE(&source->unread);
     SM_RELEASE(&source->losses);
     SM_RELEASE(&source->made_from);
     SM_RELEASE(&source->summarises);

@@ -18,6 +18,13 @@ typedef struct sm_exclusion {
     const char *reason; /* such as "idle waits" */
 } sm_exclusion;
 
+/* A kind of event that an input holds, and that is not read. */
+typedef struct sm_unread {
+    const char *name;
+    int64_t count;
+    bool is_sample;
+} sm_unread;
+
 /* A file that a summary says it was made from. */
 typedef struct sm_named_input {
     const char *name;
@@ -59,6 +66,7 @@ typedef struct sm_source {
     SM_ARRAY(sm_exclusion) exclusions;
     sm_cpu_balance cpu;
     bool misses_virtual_threads;    /* while they wait, though it samples other threads then */
+    SM_ARRAY(sm_unread) unread;     /* the most frequent first */
     const char *left_out;           /* why nothing of it counts, or NULL */
     const struct sm_report *report; /* if it is a summary; else NULL */
     SM_ARRAY(sm_loss) losses;

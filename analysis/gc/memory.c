@@ -23,6 +23,7 @@ typedef struct ledger {
     sm_gc_figures *figures;
     trend_sums heap_after, live_set;
     flow allocation, promotion;
+    bool has_window, lacks_allocation;
 } ledger;
 
 static const sm_gc_trend no_trend = {0,          SM_UNKNOWN, SM_UNKNOWN, SM_UNKNOWN,
@@ -143,8 +144,21 @@ static void add_point(ledger *books, const sm_gc_run *run, const sm_gc_event *pr
         extend_trend(&figures->live_set, &books->live_set, event);
 }
 
+/* A recording's own count also covers the time before its first cycle and after its last. */
+static void use_own_count(ledger *books, const sm_gc_run *run, flow before)
+{
+    const int64_t counted = books->gc->parts.items[sm_gc_events_of(books->gc, run)->part].allocated;
+    const double missed = (double)counted - (books->allocation.bytes - before.bytes);
+    books->lacks_allocation |= counted == SM_UNKNOWN;
+    if (counted <= 0 || missed < 0 || books->has_window || run->elapsed == SM_UNKNOWN)
+        return;
+    sm_gc_sum(&books->figures->allocated, (int64_t)fmin(missed, 0x1p62));
+    books->allocation = (flow){before.bytes + (double)counted, before.nanos + (double)run->elapsed};
+}
+
 static void measure_run(ledger *books, const sm_gc_run *run)
 {
+    const flow allocation_before = books->allocation;
     const sm_gc_event *events = sm_gc_events_of(books->gc, run), *previous = NULL;
     flow promotion = {-1, 0}; /* negative until the run shows any */
     for (const sm_gc_event *event = events; event < events + run->event_count; event++) {
@@ -155,6 +169,8 @@ static void measure_run(ledger *books, const sm_gc_run *run)
         add_point(books, run, run->is_echo ? NULL : previous, event, &promotion);
         previous = event;
     }
+    if (previous && !run->is_echo)
+        use_own_count(books, run, allocation_before);
     if (promotion.bytes >= 0) {
         books->promotion.bytes += promotion.bytes;
         books->promotion.nanos += promotion.nanos;
@@ -171,6 +187,7 @@ static double rate_of(flow amount)
 void sm_gc_measure_memory(const sm_profile *profile, sm_gc_figures *figures)
 {
     ledger books = {.gc = &profile->gc, .figures = figures};
+    books.has_window = sm_has_window(&profile->options.time);
     figures->allocated = figures->promoted = figures->freed = SM_UNKNOWN;
     figures->footprint = figures->heap_peak = figures->metaspace_peak = SM_UNKNOWN;
     figures->cpu_user = figures->cpu_system = SM_UNKNOWN;
@@ -179,4 +196,8 @@ void sm_gc_measure_memory(const sm_profile *profile, sm_gc_figures *figures)
         measure_run(&books, &profile->gc.runs.items[i]);
     figures->allocation_rate = rate_of(books.allocation);
     figures->promotion_rate = rate_of(books.promotion);
+    if (books.lacks_allocation) {
+        figures->allocated = figures->freed = SM_UNKNOWN;
+        figures->allocation_rate = NAN;
+    }
 }

@@ -77,6 +77,9 @@ const sm_option sm_option_table[] = {
     {"stall-after", 0, "D", SM_OPTIONS_INPUT,
      "How long a thread must stay in one stack to be a stall; 10s by default",
      sm_set_positive_duration, AT(load.profile.stall_after)},
+    {"sensitive", 0, NULL, SM_OPTIONS_INPUT,
+     "Keep JFR's peers, file names, exception messages and custom events' fields, which can hold "
+     "secrets", sm_set_flag, AT(load.profile.keeps_sensitive)},
     {"strict", 0, NULL, SM_OPTIONS_INPUT,
      "Damage in an input is an error", sm_set_flag, AT(strict)},
     {"jobs", 'j', "N", SM_OPTIONS_INPUT,

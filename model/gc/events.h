@@ -109,6 +109,9 @@ typedef struct sm_gc_part {
     bool starts_jvm;   /* it begins with the JVM's start, so it continues no other part */
     /* The first and the last time that a log's lines were stamped with, on its clock. */
     int64_t first_stamp, last_stamp;
+    /* For an input whose heap sizes miss what is allocated during cycles: all that was allocated in
+     * its time, or SM_UNKNOWN. 0 for any other. */
+    int64_t allocated;
     /* Set by the model: */
     /* The source that holds its first events too, or SM_NONE; and until when, on its clock. */
     uint32_t repeats;

@@ -33,10 +33,10 @@ static void weigh_threads(sm_digest *digest)
     free(totals);
 }
 
-static void weigh_classes(sm_digest *digest)
+static void weigh_label(const sm_digest *digest, const char *label, sm_shares *shares)
 {
     const sm_profile *profile = digest->view.profile;
-    const uint32_t key = sm_strings_find(&profile->stacks.strings, SM_BYTES(SM_LABEL_CLASS));
+    const uint32_t key = sm_strings_find(&profile->stacks.strings, sm_bytes_of(label));
     sm_map rows = {0};
     for (size_t i = 0; i < profile->weights.count && key != SM_NONE; i++) {
         const sm_weight *weight = &profile->weights.items[i];
@@ -45,12 +45,12 @@ static void weigh_classes(sm_digest *digest)
             continue;
         uint32_t *row = sm_map_at(&rows, name);
         if (*row == SM_NONE) {
-            *row = (uint32_t)digest->classes.count;
-            SM_PUSH(&digest->classes, (sm_share){sm_stacks_text(&profile->stacks, name), 0});
+            *row = (uint32_t)shares->count;
+            SM_PUSH(shares, (sm_share){sm_stacks_text(&profile->stacks, name), 0});
         }
-        digest->classes.items[*row].total += weight->value;
+        shares->items[*row].total += weight->value;
     }
-    sm_sort(digest->classes.items, digest->classes.count, sizeof(sm_share), compare_shares, NULL);
+    sm_sort(shares->items, shares->count, sizeof(sm_share), compare_shares, NULL);
     sm_map_free(&rows);
 }
 
@@ -64,7 +64,10 @@ sm_status sm_digest_build(sm_digest *digest, const sm_profile *profile, const sm
     digest->methods = sm_methods_of(&digest->view);
     sm_methods_rank(&digest->methods);
     weigh_threads(digest);
-    weigh_classes(digest);
+    weigh_label(digest, SM_LABEL_CLASS, &digest->classes);
+    weigh_label(digest, SM_LABEL_FIELD, &digest->fields);
+    weigh_label(digest, SM_LABEL_TARGET, &digest->targets);
+    weigh_label(digest, SM_LABEL_MESSAGE, &digest->messages);
     return SM_OK;
 }
 
@@ -74,5 +77,8 @@ void sm_digest_free(sm_digest *digest)
     SM_RELEASE(&digest->methods);
     SM_RELEASE(&digest->threads);
     SM_RELEASE(&digest->classes);
+    SM_RELEASE(&digest->fields);
+    SM_RELEASE(&digest->targets);
+    SM_RELEASE(&digest->messages);
     sm_strings_free(&digest->thread_names);
 }

@@ -13,10 +13,11 @@ typedef struct sm_share {
 typedef SM_ARRAY(sm_share) sm_shares;
 
 typedef struct sm_digest {
-    sm_view view;       /* never reversed, and with no thread roots */
-    sm_methods methods; /* ranked */
-    sm_shares threads;  /* those with one name are one */
-    sm_shares classes;  /* of what was allocated or waited for */
+    sm_view view;                        /* never reversed, and with no thread roots */
+    sm_methods methods;                  /* ranked */
+    sm_shares threads;                   /* those with one name are one */
+    sm_shares classes;                   /* of what was allocated or waited for */
+    sm_shares fields, targets, messages; /* by those labels of model/labels.h */
     sm_strings thread_names;
 } sm_digest;
 

@@ -1,31 +1,36 @@
-/* JDK Flight Recorder files, from the JDK or async-profiler, one chunk at a time. */
+/* JDK Flight Recorder files, from the JDK, async-profiler or Datadog, one chunk at a time.
+ *
+ * Events come in any order, so each chunk is walked twice. The first pass counts them, and reads
+ * those that tell how to take the others. The second reads the rest. */
 #include "readers/reader.h"
 
-#include "readers/jfr/gc.h"
-#include "readers/jfr/samples.h"
-
-#include <inttypes.h>
-
-static const struct {
-    const char *name;
-    sm_jfr_field field;
-} loads[] = {{"jvmUser", SM_JFR_JVM_USER},
-             {"jvmSystem", SM_JFR_JVM_SYSTEM},
-             {"machineTotal", SM_JFR_MACHINE_TOTAL}};
+#include "readers/jfr/counters.h"
+#include "readers/jfr/details.h"
+#include "readers/jfr/gc/gc.h"
+#include "readers/jfr/metrics/allocation.h"
+#include "readers/jfr/metrics/live.h"
+#include "readers/jfr/metrics/samples.h"
+#include "readers/jfr/settings.h"
+#include "readers/jfr/spans.h"
+#include "readers/jfr/unread.h"
 
 typedef struct recording {
-    sm_sink *out;
+    sm_jfr_context context;
     sm_jfr_catalogue catalogue;
-    sm_jfr_chunk chunk;
     sm_jfr_samples samples;
-    sm_jfr_gc gc;
+    sm_jfr_unread unread;
+    bool makes_counters[SM_JFR_ROLE_COUNT];
     int64_t chunk_count;
     int64_t lost_bytes;
     /* Of the JVM's run at hand: */
+    bool is_in_run;
     int64_t first_tick; /* in wall time */
     int64_t last_end;
-    bool has_load;
-    uint32_t load_series[SM_COUNT_OF(loads)];
+    sm_jfr_gc gc;
+    sm_jfr_allocation allocation;
+    int64_t allocated; /* before the last gap between chunks */
+    sm_jfr_live live;
+    sm_jfr_counters counters;
 } recording;
 
 static sm_bid jfr_bid(sm_bytes head)
@@ -34,95 +39,136 @@ static sm_bid jfr_bid(sm_bytes head)
                                                                                 : SM_BID_NO;
 }
 
-static bool are_close(int64_t a, int64_t b)
+static sm_status end_run(recording *file, sm_error *err)
 {
-    return llabs(sm_add_clamped(a, -b)) < SM_SECOND;
+    if (!file->is_in_run)
+        return SM_OK;
+    file->is_in_run = false;
+    sm_jfr_context *context = &file->context;
+    sm_jfr_finish_gc(&file->gc, context->out,
+                     sm_add_known(file->allocated, sm_jfr_finish_allocation(&file->allocation)));
+    sm_jfr_note_thresholds(context);
+    sm_jfr_counters_free(&file->counters);
+    sm_jfr_forget_chunks(&context->symbols);
+    memset(context->settings, 0, sizeof context->settings);
+    context->sampled_event = NULL;
+    return sm_jfr_finish_live(&file->live, context->out, err);
+}
+
+static void start_run(recording *file, int64_t first_tick)
+{
+    const sm_jfr_chunk *chunk = &file->context.chunk;
+    sm_sink_next_jvm(file->context.out);
+    sm_clock *clock = sm_sink_start_clock(file->context.out, SM_CLOCK_WALL);
+    /* The JDK's own ticks are the JVM's uptime, unless they are the processor's. */
+    if (chunk->types.by_role[SM_JFR_COLLECTION] && chunk->ticks_per_second == SM_SECOND)
+        clock->jvm_start = first_tick;
+    file->is_in_run = true;
+    file->allocated = SM_UNKNOWN;
 }
 
 /* Recordings can be joined. A chunk is another JVM's if it neither follows on from the last one nor
  * counts its ticks from the same moment. */
-static void place_chunk(recording *file)
+static sm_status place_chunk(recording *file, sm_error *err)
 {
-    const sm_jfr_chunk *chunk = &file->chunk;
+    const sm_jfr_chunk *chunk = &file->context.chunk;
+    sm_sink *out = file->context.out;
     const int64_t first_tick =
         sm_add_clamped(chunk->range.first, -sm_jfr_nanos(chunk, (uint64_t)chunk->start_ticks));
-    const bool follows_on =
-        llabs(sm_add_clamped(chunk->range.first, -file->last_end)) < SM_MILLISECOND;
-    if (file->chunk_count == 0 || !(follows_on || are_close(first_tick, file->first_tick))) {
-        sm_jfr_finish_gc(&file->gc, file->out);
-        sm_jfr_forget_chunks(&file->samples.symbols);
-        memset(file->samples.periods, 0, sizeof file->samples.periods);
-        file->samples.event = NULL;
-        file->has_load = false;
-        sm_clock *clock = sm_sink_start_clock(file->out, SM_CLOCK_WALL);
-        /* The JDK's own ticks are the JVM's uptime, unless they are the processor's. */
-        if (chunk->types.by_role[SM_JFR_COLLECTION] && chunk->ticks_per_second == SM_SECOND)
-            clock->jvm_start = first_tick;
-    }
+    const int64_t gap = llabs(sm_add_clamped(chunk->range.first, -file->last_end));
+    const int64_t drift = llabs(sm_add_clamped(first_tick, -file->first_tick));
+    if (gap >= SM_MILLISECOND && drift >= SM_SECOND)
+        SM_TRY(end_run(file, err));
+    if (!file->is_in_run)
+        start_run(file, first_tick);
+    else if (gap >= 100 * SM_MILLISECOND) /* another recording of the same JVM */
+        file->allocated =
+            sm_add_known(file->allocated, sm_jfr_finish_allocation(&file->allocation));
     file->first_tick = first_tick;
     file->last_end = chunk->range.last;
-    sm_sink_cover(file->out, chunk->range.first);
-    sm_sink_cover(file->out, chunk->range.last);
-    sm_range *recorded = &file->out->profile->clocks.items[file->out->clock].recorded;
+    sm_sink_cover(out, chunk->range.first);
+    sm_sink_cover(out, chunk->range.last);
+    sm_range *recorded = &out->profile->clocks.items[out->clock].recorded;
     sm_range_cover(recorded, chunk->range.first);
     sm_range_cover(recorded, chunk->range.last);
-}
-
-/* The JVM's arguments stay unread: they can hold secrets. */
-static void read_jvm_information(recording *file, const sm_jfr_record *event)
-{
-    const int64_t start = sm_jfr_amount(event, SM_JFR_JVM_START);
-    if (start > 0 && start < INT64_MAX / SM_MILLISECOND) {
-        /* That time is taken some way into start-up, so the first tick is better if it is near. */
-        const int64_t lag = sm_add_clamped(start * SM_MILLISECOND, -file->first_tick);
-        file->out->profile->clocks.items[file->out->clock].jvm_start =
-            lag >= 0 && lag < SM_MINUTE ? file->first_tick : start * SM_MILLISECOND;
-    }
-    /* "OpenJDK 64-Bit Server VM (25.0.3+9) for linux-amd64 JRE (25.0.3+9), built on ..." */
-    sm_bytes version = sm_bytes_head(sm_jfr_text(&file->chunk, event, SM_JFR_JVM_VERSION), 256);
-    file->gc.is_jdk_8 = sm_bytes_contains(version, "(1.8.");
-    version = sm_bytes_from(version, sm_bytes_find_char(version, '(') + 1);
-    if (version.size > 0)
-        sm_sink_fact(file->out, "jvm_version", sm_bytes_take_until(&version, ')'));
-}
-
-static sm_status read_load(recording *file, const sm_jfr_record *event, sm_error *err)
-{
-    for (size_t i = 0; i < SM_COUNT_OF(loads); i++) {
-        const sm_counter_type type = {sm_bytes_of(loads[i].name), "percent", SM_COUNTER_GAUGE};
-        if (!file->has_load)
-            SM_TRY(sm_series_open(file->out, type, 0, &file->load_series[i], err));
-        const uint32_t bits = (uint32_t)sm_jfr_get(event, loads[i].field);
-        float share;
-        memcpy(&share, &bits, sizeof share);
-        const bool is_told = sm_jfr_has(event, loads[i].field) && share >= 0 && share < 1e6;
-        SM_TRY(sm_series_add(file->out, file->load_series[i], sm_jfr_time(&file->chunk, event),
-                             is_told ? sm_decimal_of(100.0 * share, 2) : SM_MISSING, err));
-    }
-    file->has_load = true;
     return SM_OK;
 }
 
-static sm_status use_event(recording *file, const sm_jfr_record *event, sm_error *err)
+static void use_context_event(recording *file, const sm_jfr_record *event)
+{
+    sm_jfr_context *context = &file->context;
+    switch (event->type->role) {
+    case SM_JFR_SETTING:
+        sm_jfr_read_setting(context, event);
+        break;
+    case SM_JFR_DATADOG_SETTINGS:
+        sm_jfr_read_datadog_settings(context, event);
+        break;
+    case SM_JFR_JVM_INFORMATION:
+        sm_jfr_read_jvm(context, event, file->first_tick);
+        break;
+    case SM_JFR_CPU_INFORMATION:
+    case SM_JFR_CONTAINER:
+    case SM_JFR_HEAP_CONFIGURATION:
+        sm_jfr_read_limits(context, event);
+        break;
+    case SM_JFR_RECORDING:
+    case SM_JFR_THREAD_START:
+    case SM_JFR_THREAD_ALLOCATION:
+    case SM_JFR_ALLOCATION_SAMPLE:
+        sm_jfr_survey_allocation(&file->allocation, context, event);
+        break;
+    case SM_JFR_EXECUTION_SAMPLE:
+    case SM_JFR_CPU_LOAD:
+        sm_jfr_survey_sampler(&file->samples.streams.sampler, &context->chunk, event);
+        break;
+    case SM_JFR_DATA_LOSS:
+        file->lost_bytes = sm_add_clamped(file->lost_bytes, sm_jfr_amount(event, SM_JFR_AMOUNT));
+        break;
+    default:
+        sm_jfr_gather_gc(&file->gc, &context->chunk, event);
+    }
+}
+
+static sm_status use_sample(recording *file, const sm_jfr_record *event, sm_error *err)
 {
     const sm_jfr_role role = event->type->role;
-    if (role == SM_JFR_CPU_LOAD)
-        return read_load(file, event, err);
-    if (role >= SM_JFR_COLLECTION)
-        sm_jfr_gather_gc(&file->gc, &file->chunk, event);
-    else if (role == SM_JFR_JVM_INFORMATION)
-        read_jvm_information(file, event);
-    else if (role == SM_JFR_SAMPLES_LOST)
-        sm_jfr_add_lost_samples(&file->samples, event);
-    else if (role == SM_JFR_DATA_LOSS)
-        file->lost_bytes = sm_add_clamped(file->lost_bytes, sm_jfr_amount(event, SM_JFR_AMOUNT));
-    return SM_OK;
+    const sm_jfr_stream *stream = &file->samples.streams.of[role];
+    const int64_t value = sm_jfr_value_of(&file->samples, event);
+    if (stream->class_field != SM_JFR_OBJECT_CLASS)
+        return sm_jfr_add_sample(&file->samples, event, value, err);
+    const int64_t bytes = sm_jfr_count_allocation(&file->allocation, &file->context, event, value);
+    if (bytes < value)
+        sm_jfr_exclude(&file->samples, role, value - bytes, "allocated before the recording");
+    sm_jfr_gc_note_allocation(&file->gc, sm_jfr_time(&file->context.chunk, event), bytes);
+    return sm_jfr_add_sample(&file->samples, event, bytes, err);
 }
 
-/* An event of a type that is read. */
+/* One event can feed a metric, a span and counters. */
+static sm_status use_event(recording *file, const sm_jfr_record *event, sm_error *err)
+{
+    sm_jfr_context *context = &file->context;
+    const sm_jfr_role role = event->type->role;
+    if (sm_jfr_is_idle_park(&context->chunk, event)) {
+        sm_jfr_exclude(&file->samples, role, sm_jfr_value_of(&file->samples, event), "idle waits");
+        return SM_OK;
+    }
+    if (file->samples.streams.of[role].name)
+        SM_TRY(use_sample(file, event, err));
+    else if (sm_jfr_is_live_object(role))
+        sm_jfr_gather_live(&file->live, context, event);
+    else if (role == SM_JFR_SAMPLES_LOST)
+        sm_jfr_add_lost_samples(&file->samples, event);
+    if (sm_jfr_makes_spans(role))
+        sm_jfr_add_span(context, event);
+    return file->makes_counters[role] ? sm_jfr_count_event(&file->counters, context, event, err)
+                                      : SM_OK;
+}
+
+/* An event that is not decoded yet. */
 typedef struct event_bytes {
     const char *start;
-    const sm_jfr_type *type; /* NULL after the chunk's last */
+    sm_jfr_type *type; /* NULL after the chunk's last */
     sm_jfr_cursor fields;
 } event_bytes;
 
@@ -141,7 +187,7 @@ take_event(const sm_jfr_chunk *chunk, sm_jfr_cursor *records, event_bytes *next,
             return sm_fail(err, SM_MALFORMED, sm_jfr_position(chunk, next->start),
                            "a record's size is too small, or past the end of its chunk");
         next->type = id > 1 ? sm_jfr_type_of(&chunk->types, id) : NULL;
-        if (next->type && next->type->role >= SM_JFR_EXECUTION_SAMPLE)
+        if (next->type)
             return SM_OK;
     }
     next->type = NULL;
@@ -157,87 +203,109 @@ static sm_status decode_event(const sm_jfr_chunk *chunk, event_bytes bytes, sm_j
                                    : SM_OK;
 }
 
-/* What to count depends on the whole chunk: on its settings, and on which events it has. */
-static sm_status survey_events(recording *file, sm_error *err)
+static bool is_surveyed(const recording *file, sm_jfr_role role)
 {
-    const sm_jfr_chunk *chunk = &file->chunk;
-    bool has_events[SM_JFR_ROLE_COUNT] = {false};
-    for (sm_jfr_cursor records = records_of(chunk);;) {
-        event_bytes next;
-        SM_TRY(take_event(chunk, &records, &next, err));
-        if (!next.type)
-            break;
-        has_events[next.type->role] = true;
-        if (next.type->role == SM_JFR_SETTING) {
-            sm_jfr_record setting;
-            SM_TRY(decode_event(chunk, next, &setting, err));
-            sm_jfr_read_setting(&file->samples, &setting);
-        }
-    }
-    sm_jfr_choose_streams(&file->samples, has_events);
-    return SM_OK;
+    if (role == SM_JFR_EXECUTION_SAMPLE)
+        return !file->samples.streams.has_default_state;
+    return role == SM_JFR_ALLOCATION_SAMPLE || role == SM_JFR_CPU_LOAD ||
+           (role >= SM_JFR_FIRST_CONTEXT_EVENT && role < SM_JFR_FIRST_OTHER_EVENT);
 }
 
-static sm_status read_events(recording *file, sm_error *err)
+static sm_status survey_events(recording *file, sm_error *err)
 {
-    const sm_jfr_chunk *chunk = &file->chunk;
+    sm_jfr_context *context = &file->context;
+    const sm_jfr_chunk *chunk = &context->chunk;
     for (sm_jfr_cursor records = records_of(chunk);;) {
         event_bytes next;
         SM_TRY(take_event(chunk, &records, &next, err));
         if (!next.type)
             return SM_OK;
-        if (next.type->role == SM_JFR_SETTING)
+        next.type->event_count++;
+        const sm_jfr_role role = next.type->role;
+        if (is_surveyed(file, role)) {
+            sm_jfr_record event;
+            SM_TRY(decode_event(chunk, next, &event, err));
+            use_context_event(file, &event);
+        }
+    }
+}
+
+static void end_survey(recording *file)
+{
+    sm_jfr_context *context = &file->context;
+    const sm_jfr_types *types = &context->chunk.types;
+    memset(context->counts, 0, sizeof context->counts);
+    for (size_t i = 0; i < types->list.count; i++)
+        context->counts[types->list.items[i].role] += types->list.items[i].event_count;
+    sm_jfr_count_unread(&file->unread, context);
+    sm_jfr_choose_streams(&file->samples.streams, context);
+    sm_jfr_end_allocation_survey(&file->allocation, context);
+    sm_jfr_end_gc_survey(&file->gc, context);
+}
+
+static sm_status read_events(recording *file, sm_error *err)
+{
+    const sm_jfr_chunk *chunk = &file->context.chunk;
+    for (sm_jfr_cursor records = records_of(chunk);;) {
+        event_bytes next;
+        SM_TRY(take_event(chunk, &records, &next, err));
+        if (!next.type)
+            return SM_OK;
+        if (next.type->role < SM_JFR_FIRST_OTHER_EVENT)
             continue;
         sm_jfr_record event;
         SM_TRY(decode_event(chunk, next, &event, err));
-        if (!file->samples.streams[next.type->role].name) {
-            SM_TRY(use_event(file, &event, err));
-            continue;
-        }
-        SM_TRY(sm_jfr_add_sample(&file->samples, &event, next.fields, err));
+        SM_TRY(use_event(file, &event, err));
         sm_jfr_take_repeats(&file->samples, next.type, &records);
     }
 }
 
 static sm_status read_chunk(recording *file, sm_input *in, sm_error *err)
 {
-    sm_jfr_chunk *chunk = &file->chunk;
-    SM_TRY(sm_jfr_take_chunk(in, &file->catalogue, &file->out->profile->stacks, chunk, err));
-    place_chunk(file);
-    sm_jfr_enter_chunk(&file->samples.symbols, chunk);
+    sm_jfr_context *context = &file->context;
+    sm_jfr_chunk *chunk = &context->chunk;
+    SM_TRY(sm_jfr_take_chunk(in, &file->catalogue, &context->out->profile->stacks, chunk, err));
+    SM_TRY(place_chunk(file, err));
+    sm_jfr_enter_chunk(&context->symbols, chunk);
+    sm_jfr_reset_streams(&file->samples.streams, context);
     SM_TRY(survey_events(file, err));
+    end_survey(file);
     SM_TRY(read_events(file, err));
     SM_TRY(sm_jfr_flush_samples(&file->samples, err));
-    sm_jfr_leave_chunk(&file->samples.symbols);
+    SM_TRY(sm_jfr_flush_counters(&file->counters, context, err));
+    sm_jfr_leave_chunk(&context->symbols);
     if (chunk->fault.status != SM_OK) {
         *err = chunk->fault;
         return err->status;
     }
     if (!chunk->is_finished)
-        sm_sink_damage(file->out, chunk->where,
+        sm_sink_damage(context->out, chunk->where,
                        "the chunk is unfinished, and is read up to its recorder's last flush");
     file->chunk_count++;
     return SM_OK;
 }
 
-static void report_losses(recording *file)
+static void report_losses(const recording *file)
 {
-    const int64_t missing = file->samples.missing_stacks;
-    if (missing > 0)
-        sm_sink_warn(file->out, SM_NOWHERE, "it lacks the stacks of %s, shown as [unknown]",
-                     sm_format_counted(missing, "event").text);
+    sm_sink *out = file->context.out;
+    if (file->context.missing_stacks > 0)
+        sm_sink_warn(out, SM_NOWHERE, "it lacks the stacks of %s, shown as [unknown]",
+                     sm_format_counted(file->context.missing_stacks, "event").text);
     if (file->lost_bytes > 0)
-        sm_sink_damage(file->out, SM_NOWHERE, "the recorder says that it lost %s of events",
+        sm_sink_damage(out, SM_NOWHERE, "the recorder says that it lost %s of events",
                        sm_format_size(file->lost_bytes).text);
 }
 
 static sm_status jfr_read(sm_input *in, sm_sink *out, sm_error *err)
 {
-    recording file = {.out = out, .samples = {.out = out, .symbols = {.profile = out->profile}}};
+    recording file = {.context = {.out = out, .symbols = {.profile = out->profile}}};
+    file.samples.context = &file.context;
+    for (sm_jfr_role role = 0; role < SM_JFR_ROLE_COUNT; role++)
+        file.makes_counters[role] = sm_jfr_makes_counters(role);
     sm_status status = SM_OK;
     while (status == SM_OK && sm_input_peek(in, 1).size > 0) {
         status = read_chunk(&file, in, err);
-        sm_jfr_chunk_free(&file.chunk);
+        sm_jfr_chunk_free(&file.context.chunk);
     }
     if (sm_is_recoverable(status)) {
         if (file.chunk_count == 0)
@@ -247,9 +315,15 @@ static sm_status jfr_read(sm_input *in, sm_sink *out, sm_error *err)
                             sm_format_counted(file.chunk_count, "chunk").text,
                             file.chunk_count == 1 ? "is" : "are");
     }
-    sm_jfr_finish_gc(&file.gc, out);
+    sm_error late;
+    if (end_run(&file, &late) != SM_OK) {
+        *err = late;
+        status = late.status;
+    }
     report_losses(&file);
+    sm_jfr_finish_unread(&file.unread, out);
     sm_jfr_samples_free(&file.samples);
+    sm_jfr_symbols_free(&file.context.symbols);
     sm_jfr_catalogue_free(&file.catalogue);
     return status;
 }

@@ -55,9 +55,10 @@ def test_our_pprof_file_reads_as_its_input_does(stackmill, inputs, tmp_path):
     out = tmp_path / "out.pb"
     for path in inputs:
         stackmill("convert", path, "-o", out)
-        before, after = (stackmill.summary(p, "--top", "all")["metrics"] for p in (path, out))
-        assert after and after == {name: before[name] for name in after}, path
-        assert set(before) - set(after) <= {"gc_pause", "ticks"}
+        whole = stackmill.summary(path, "--top", "all")
+        before, after = whole["metrics"], stackmill.summary(out, "--top", "all")["metrics"]
+        assert after and after == {name: before[name] | {"excluded": 0} for name in after}, path
+        assert set(before) - set(after) <= {"gc_pause", *whole.get("counters", ())}
         assert list(after)[0] == list(before)[0]
         for options in (["-t", "--lines", "--signatures"], ["--simple", "--norm"]):
             assert stackmill.collapsed(out, *options) == stackmill.collapsed(path, *options), path

@@ -45,7 +45,10 @@ def test_jfr_counts_and_weights(table, summary):
         if metric["unit"] == "samples":
             check(metric, row)
     for row in table("jfr/weights.tsv"):
-        check(summary(row["path"])["metrics"][row["metric"]], row)
+        metric = summary(row["path"])["metrics"][row["metric"]]
+        assert metric["total"] + metric["excluded"] == int(row["total"]), row
+        assert metric["top"][0]["name"] == row["top_leaf"], row
+        assert 0 <= int(row["top_leaf_self"]) - metric["top"][0]["self"] <= metric["excluded"], row
 
 
 def test_jfr_events_by_method(table, stackmill, go_pprof, tmp_path):

@@ -1,28 +1,19 @@
-"""JFR recordings: constructed ones for each rule, and real ones against `jfr print`."""
+"""JFR recordings: the format, and samples. See also test_jfr_events.py and test_jfr_jvm.py."""
 
 import collections
-import json
+import functools
 import random
-import re
 import struct
-import subprocess
-from pathlib import Path
 
 import pytest
-from agent.jvms import find_jdks
-from jfr_file import START, Chunk, record, varint
+from jfr_file import START, Chunk, record, save, varint
 
 SECOND = 10**9
-JDKS = find_jdks()
 
 
 @pytest.fixture
 def saved(tmp_path):
-    def save(*parts):
-        (tmp_path / "in.jfr").write_bytes(b"".join(map(bytes, parts)))
-        return tmp_path / "in.jfr"
-
-    return save
+    return functools.partial(save, tmp_path)
 
 
 def totals(stackmill, *arguments):
@@ -220,78 +211,3 @@ def test_limits(stackmill, saved, limit):
     path = saved(Chunk().sample("a/B.main;a/B.work"))
     result = stackmill("summary", path, "--limit", limit, status=2)
     assert f"--limit {limit.split('=')[0]}=" in result.stderr
-
-
-def printed_stacks(events, kinds, weigh):
-    stacks = collections.Counter()
-    for values in (event["values"] for event in events if event["type"] in kinds):
-        thread = values.get("sampledThread") or values["eventThread"]
-        trace = values["stackTrace"] or {"frames": [], "truncated": False}
-        frames = ["[truncated]"] * trace["truncated"]
-        for frame in reversed(trace["frames"]):
-            method, line = frame["method"], frame["lineNumber"]
-            name = f"{method['type']['name'].replace('/', '.')}.{method['name']}"
-            name = re.sub(r"\+(0x\w+)(\.\d+)?", r".\1", name)
-            frames.append(f"{name}:{line}" if line > 0 else name)
-        stacks[";".join([f"[{thread['javaName']}]", *(frames or ["[unknown]"])])] += weigh(values)
-    return +stacks
-
-
-def nanos(values):
-    return round(float(re.fullmatch(r"PT([\d.]+)S", values["duration"])[1]) * SECOND)
-
-
-@pytest.mark.release_only
-@pytest.mark.parametrize(
-    "jdk", dict.fromkeys([*JDKS[:1], *sorted(JDKS, key=lambda j: j.version)[-1:]]), ids=str
-)
-def test_a_recording_agrees_with_jfr_print(stackmill, jdk, tmp_path):
-    """Of the default JDK and the newest. The corpus has the others."""
-    source, path, log = (
-        Path(__file__).parent / "java/Work.java",
-        tmp_path / "a.jfr",
-        tmp_path / "gc.log",
-    )
-    subprocess.run([jdk.tool("javac"), "-d", tmp_path, source], check=True)
-    options = [f"-XX:StartFlightRecording=filename={path},settings=profile", "-Xmx48m"]
-    options += [f"-Xlog:gc*:file={log}"] if jdk.version > 8 else [f"-Xloggc:{log}"]
-    command = [jdk.tool("java"), *options, "-cp", tmp_path, "Work", "600"]
-    subprocess.run(command, check=True, capture_output=True, timeout=120)
-    wanted = "ExecutionSample,ObjectAllocation*,JavaMonitorEnter,ThreadPark,GCPhasePause"
-    command = [
-        jdk.tool("jfr"),
-        "-J-XX:TieredStopAtLevel=1",
-        "print",
-        "--json",
-        "--stack-depth",
-        "999",
-        "--events",
-        wanted,
-        path,
-    ]
-    events = json.loads(subprocess.check_output(command))["recording"]["events"]
-
-    allocations = {event["type"] for event in events if "Allocation" in event["type"]}
-    for metric, kinds, weigh in [
-        ("cpu", ["jdk.ExecutionSample"], lambda values: 1),
-        ("lock", ["jdk.JavaMonitorEnter", "jdk.ThreadPark"], nanos),
-        (
-            "alloc",
-            allocations,
-            lambda v: v.get("weight", v.get("tlabSize") or v.get("allocationSize")),
-        ),
-    ]:
-        expected = printed_stacks(events, kinds, weigh)
-        assert any("Work." in stack for stack in expected)
-        assert (
-            stackmill.collapsed(path, "-t", "--lines", "--strict", "--metric", metric) == expected
-        )
-
-    pauses = [nanos(event["values"]) for event in events if event["type"] == "jdk.GCPhasePause"]
-    gc = stackmill.summary(path)["gc"]
-    assert gc["pause_count"] == len(pauses) > 0
-    assert gc["pause_total_ms"] == pytest.approx(sum(pauses) / 10**6, abs=0.001)
-    assert (
-        stackmill.summary(path, log)["gc"]["pause_count"]
-        == stackmill.summary(log)["gc"]["pause_count"]
-    )

@@ -18,7 +18,8 @@ TYPES = {
     "jdk.types.FrameType": "description java.lang.String",
     "jdk.types.ThreadState": "name java.lang.String",
     "java.lang.Class": "hidden boolean,name *jdk.types.Symbol",
-    "java.lang.Thread": "osName java.lang.String,javaName java.lang.String,javaThreadId long",
+    "java.lang.Thread": "osName java.lang.String,javaName java.lang.String,javaThreadId long,"
+    "virtual boolean",
     "jdk.types.Method": "name *jdk.types.Symbol,type *java.lang.Class,descriptor *jdk.types.Symbol",
     "jdk.types.StackFrame": "method *jdk.types.Method,lineNumber int,type *jdk.types.FrameType",
     "jdk.types.StackTrace": "truncated boolean,frames []jdk.types.StackFrame",
@@ -31,10 +32,12 @@ TYPES = {
     "jdk.ObjectAllocationInNewTLAB": ALLOCATION + ",allocationSize long,tlabSize long",
     "jdk.ObjectAllocationOutsideTLAB": ALLOCATION + ",allocationSize long",
     "jdk.JavaMonitorEnter": EVENT + ",duration long,monitorClass *java.lang.Class",
+    "jdk.ThreadPark": EVENT + ",duration long,parkedClass *java.lang.Class,timeout long",
+    "jdk.ThreadAllocationStatistics": "startTime long,allocated long,thread *java.lang.Thread",
     "jdk.ActiveSetting": "startTime long,id long,name java.lang.String,value java.lang.String",
     "jdk.CPULoad": "startTime long,jvmUser float,jvmSystem float,machineTotal float",
     "jdk.GarbageCollection": "startTime long,duration long,gcId int,name java.lang.String,"
-    "cause java.lang.String,sumOfPauses long",
+    "cause java.lang.String,sumOfPauses long,longestPause long",
     "jdk.GCPhasePause": "startTime long,duration long,gcId int,name java.lang.String",
     "jdk.GCHeapSummary": "startTime long,gcId int,when java.lang.String,heapUsed long",
 }
@@ -89,7 +92,13 @@ class Chunk:
             frames = [self.frame(part) for part in text.removeprefix("...;").split(";")[::-1]]
             return bytes([text.startswith("...;")]) + varint(len(frames)) + b"".join(frames)
         if pool == "java.lang.Thread":
-            return self.encode(pool, osName="os", javaName=text, javaThreadId=len(text))
+            return self.encode(
+                pool,
+                osName="os",
+                javaName=text,
+                javaThreadId=len(text),
+                virtual=text.startswith("virtual"),
+            )
         return self.encode(pool, name=text) if pool == "java.lang.Class" else utf8(text)
 
     def encode(self, kind, /, **values):
@@ -115,6 +124,9 @@ class Chunk:
         values = dict(startTime=at, stackTrace=stack, sampledThread=thread, state=state)
         return self.add("jdk.ExecutionSample", **values)
 
+    def setting(self, kind, name, value):
+        return self.add("jdk.ActiveSetting", id=self.ids[kind], name=name, value=value)
+
     def metadata(self):
         strings = {}
 
@@ -133,7 +145,8 @@ class Chunk:
         classes = [
             element(
                 "class",
-                {"id": self.ids[name], "name": name},
+                {"id": self.ids[name], "name": name}
+                | ({"superType": "jdk.jfr.Event"} if fields.startswith("startTime") else {}),
                 [field(*text.split()) for text in fields.split(",") if text],
             )
             for name, fields in self.types.items()
@@ -158,3 +171,9 @@ class Chunk:
         return b"FLR\0" + struct.pack(">HH7qI", 2, 1, *places, *times, 1) + body
 
     __bytes__ = pack
+
+
+def save(folder, *chunks):
+    """Writes them as one file, and gives its path."""
+    (folder / "in.jfr").write_bytes(b"".join(map(bytes, chunks)))
+    return folder / "in.jfr"

@@ -35,7 +35,9 @@ static void describe_hottest(sm_page *page, const sm_digest *digest)
 static void describe_metric(sm_page *page, const sm_digest *digest)
 {
     const sm_view *view = &digest->view;
-    const char *title = sm_page_metric_title(view->metric);
+    /* A sampler misses some threads, such as the collector's, so this is not the process's time. */
+    const bool is_cpu = strcmp(view->metric->key, "cpu") == 0;
+    const char *title = is_cpu ? "Sampled CPU" : sm_page_metric_title(view->metric);
     const sm_short total = sm_metric_format(view->metric, view->total);
     const sm_short threads = sm_format_counted((int64_t)digest->threads.count, "thread");
     if (strcmp(view->metric->unit, SM_UNIT_SAMPLES) != 0)

@@ -3,10 +3,20 @@
 
 const char *sm_page_metric_title(const sm_metric *metric)
 {
-    static const char *const titles[][2] = {{"cpu", "CPU"},           {"wall", "Wall clock"},
-                                            {"samples", "Samples"},   {"alloc", "Allocation"},
-                                            {"lock", "Lock waits"},   {"native", "Native code"},
-                                            {"gc_pause", "GC pauses"}};
+    static const char *const titles[][2] = {{"cpu", "CPU"},
+                                            {"wall", "Wall clock"},
+                                            {"samples", "Samples"},
+                                            {"alloc", "Allocation"},
+                                            {"lock", "Lock waits"},
+                                            {"native", "Native code"},
+                                            {"gc_pause", "GC pauses"},
+                                            {"io", "I/O"},
+                                            {"exceptions", "Exceptions"},
+                                            {"errors", "Errors"},
+                                            {"live", "Live objects"},
+                                            {"nativemem", "Native allocation"},
+                                            {"nativelock", "Native lock waits"},
+                                            {"pinned", "Pinned virtual threads"}};
     for (size_t i = 0; i < SM_COUNT_OF(titles); i++) {
         if (strcmp(metric->key, titles[i][0]) == 0)
             return titles[i][1];
@@ -28,6 +38,7 @@ static const struct {
     {"mspt_median", "Median tick"},
     {"mspt_max", "Longest tick"},
     {"rss", "Resident memory"},
+    {"resident_size", "Resident memory"},
     {"instructions", NULL},
     {"cycles", NULL},
     {"OU", "Old generation used"},

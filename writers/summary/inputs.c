@@ -32,6 +32,11 @@ static void add_input(json_t *list, const sm_profile *profile, const sm_source *
         sm_json_set(entry, "left_out", sm_json_text(source->left_out));
     if (source->exclusions.count > 0)
         add_exclusions(sm_json_set(entry, "excluded", json_array()), profile, source);
+    json_t *unread =
+        source->unread.count > 0 ? sm_json_set(entry, "unread_events", json_object()) : NULL;
+    for (size_t i = 0; i < source->unread.count; i++)
+        sm_json_set(unread, source->unread.items[i].name,
+                    sm_json_int(source->unread.items[i].count));
     json_t *warnings = sm_json_set(entry, "warnings", json_array());
     for (size_t i = 0; i < source->warnings.count; i++)
         sm_json_push(warnings, sm_json_text(source->warnings.items[i]));
@@ -115,6 +120,30 @@ static void add_notes(sm_buffer *notes, const sm_profile *profile, const sm_sour
     }
 }
 
+/* One list for all inputs, as a folder can hold hundreds of recordings with the same kinds. */
+static void describe_unread(const sm_profile *profile, sm_document *document)
+{
+    sm_strings names = {0};
+    SM_ARRAY(int64_t) counts = {0};
+    for (size_t i = 0; i < profile->sources.count; i++) {
+        const sm_source *source = &profile->sources.items[i];
+        for (size_t j = 0; j < source->unread.count && !source->left_out; j++) {
+            const uint32_t id = sm_intern(&names, sm_bytes_of(source->unread.items[j].name));
+            SM_EXTEND(&counts, id + 1);
+            counts.items[id] += source->unread.items[j].count;
+        }
+    }
+    sm_buffer list = {0};
+    for (uint32_t id = 1; id < counts.count; id++)
+        sm_buffer_printf(&list, "%s%s (%s)", id > 1 ? ", " : "", sm_string(&names, id).data,
+                         sm_format_count(counts.items[id]).text);
+    if (list.size > 0)
+        sm_document_paragraph(document, "Events that are not read: %s.", sm_buffer_text(&list));
+    sm_buffer_free(&list);
+    SM_RELEASE(&counts);
+    sm_strings_free(&names);
+}
+
 static sm_status describe(const sm_job *job, sm_document *document, sm_error *err)
 {
     (void)err;
@@ -141,6 +170,7 @@ static sm_status describe(const sm_job *job, sm_document *document, sm_error *er
             sm_document_cell_bytes(document, sm_bytes_trim(sm_buffer_bytes(&notes)));
     }
     sm_buffer_free(&notes);
+    describe_unread(job->profile, document);
     return SM_OK;
 }
 

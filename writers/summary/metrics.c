@@ -8,6 +8,23 @@ enum { ROWS_IN_JSON = 100, ROWS_OF_FIRST_METRIC = 20, ROWS_OF_OTHERS = 10, SHARE
 
 typedef void (*digest_user)(const sm_job *job, const sm_digest *digest, void *target);
 
+/* The names of a table of shares. */
+typedef struct share_table {
+    const char *id, *title, *column;
+} share_table;
+
+static const share_table label_tables[] = {{"classes", "Classes", "Class"},
+                                           {"fields", "Fields that hold them", "Field"},
+                                           {"targets", "Peers and files", "Peer or file"},
+                                           {"messages", "Messages", "Message"}};
+
+static const sm_shares *shares_by_label(const sm_digest *digest, size_t table)
+{
+    const sm_shares *all[] = {&digest->classes, &digest->fields, &digest->targets,
+                              &digest->messages};
+    return all[table];
+}
+
 static size_t rows_to_show(const sm_job *job, size_t usual, size_t available)
 {
     const size_t wanted = sm_job_rows(job, usual);
@@ -98,8 +115,12 @@ static void add_json_lists(const sm_job *job, const sm_digest *digest, json_t *e
         }
     }
     add_json_shares(job, metric, &digest->threads, threads);
-    if (digest->classes.count > 0)
-        add_json_shares(job, metric, &digest->classes, sm_json_set(entry, "classes", json_array()));
+    for (size_t i = 0; i < SM_COUNT_OF(label_tables); i++) {
+        const sm_shares *shares = shares_by_label(digest, i);
+        if (shares->count > 0)
+            add_json_shares(job, metric, shares,
+                            sm_json_set(entry, label_tables[i].id, json_array()));
+    }
 }
 
 static void add_json_metric(const sm_job *job, const sm_digest *digest, void *metrics)
@@ -207,11 +228,6 @@ static void describe_failures(const sm_digest *digest, sm_document *document)
     }
 }
 
-/* The names of a table of shares. */
-typedef struct share_table {
-    const char *id, *title, *column;
-} share_table;
-
 static void describe_shares(const sm_job *job, const sm_view *view, const sm_shares *shares,
                             share_table table, sm_document *document)
 {
@@ -236,9 +252,11 @@ static void describe_metric(const sm_job *job, const sm_digest *digest, void *do
     describe_totals(&digest->view, document);
     describe_methods(job, digest, document);
     describe_failures(digest, document);
-    if (digest->classes.count > 0)
-        describe_shares(job, &digest->view, &digest->classes,
-                        (share_table){"classes", "Classes", "Class"}, document);
+    for (size_t i = 0; i < SM_COUNT_OF(label_tables); i++) {
+        const sm_shares *shares = shares_by_label(digest, i);
+        if (shares->count > 0)
+            describe_shares(job, &digest->view, shares, label_tables[i], document);
+    }
     if (is_own(job, digest->view.metric) && digest->threads.count > 1)
         describe_shares(job, &digest->view, &digest->threads,
                         (share_table){"threads", "Threads", "Thread"}, document);

@@ -1,5 +1,5 @@
 /* Decoding values by their types' steps. Every step takes at least a byte, so time is linear. */
-#include "readers/jfr/types.h"
+#include "readers/jfr/format/types.h"
 
 /* Real arrays hold no arrays, but a type may name itself as its items. */
 enum { ARRAY_NESTING_MAX = 16 };
@@ -59,10 +59,20 @@ static void skip_array(const sm_jfr_types *types, const sm_jfr_step *array, sm_j
     }
 }
 
+uint64_t sm_jfr_take_step(const sm_jfr_types *types, const sm_jfr_step *step, sm_jfr_cursor *cursor)
+{
+    if (step->form != SM_JFR_AS_ARRAY)
+        return take_plain(cursor, step->form);
+    const uint64_t start = sm_jfr_left(cursor);
+    skip_array(types, step, cursor);
+    return start;
+}
+
 void sm_jfr_decode(const sm_jfr_types *types, const sm_jfr_type *type, sm_jfr_cursor *cursor,
                    sm_jfr_record *record)
 {
     record->type = type;
+    record->start = cursor->at;
     record->end = cursor->end;
     const sm_jfr_step *step = types->steps.items + type->first_step;
     const sm_jfr_step *const end = step + type->step_count;
@@ -72,14 +82,8 @@ void sm_jfr_decode(const sm_jfr_types *types, const sm_jfr_type *type, sm_jfr_cu
             record->values[step->field] = sm_jfr_varint(&own);
         *cursor = own;
     }
-    for (; step < end; step++) {
-        if (step->form == SM_JFR_AS_ARRAY) {
-            record->values[step->field] = sm_jfr_left(cursor);
-            skip_array(types, step, cursor);
-        } else {
-            record->values[step->field] = take_plain(cursor, step->form);
-        }
-    }
+    for (; step < end; step++)
+        record->values[step->field] = sm_jfr_take_step(types, step, cursor);
 }
 
 const sm_jfr_step *sm_jfr_step_of(const sm_jfr_types *types, const sm_jfr_type *type,

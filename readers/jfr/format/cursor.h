@@ -1,7 +1,7 @@
 /* Reading JFR's primitive values. Past its end a cursor gives zeros and remembers that it failed,
  * so callers check once for each record. */
-#ifndef SM_READERS_JFR_CURSOR_H
-#define SM_READERS_JFR_CURSOR_H
+#ifndef SM_READERS_JFR_FORMAT_CURSOR_H
+#define SM_READERS_JFR_FORMAT_CURSOR_H
 
 #include "base/buffer.h"
 #include "base/words.h"

@@ -1,6 +1,6 @@
 /* A chunk's metadata: a table of strings, then a tree of elements that describes every type. */
 #include "base/number.h"
-#include "readers/jfr/types.h"
+#include "readers/jfr/format/types.h"
 
 /* Far above what recorders write: about 300 types of at most 40 steps, nested 2 deep. */
 enum {
@@ -17,12 +17,13 @@ _Static_assert(SM_JFR_FIELD_COUNT <= 64, "a type's fields are bits of one word")
 
 /* The attributes that matter, of a class or of a field. */
 typedef struct element {
-    sm_bytes tag, name, id, type;
+    sm_bytes tag, name, id, type, parent;
     bool is_pooled, is_array;
 } element;
 
 typedef struct declared_field {
     uint64_t type_id;
+    uint32_t name;
     sm_jfr_field field;
     bool is_pooled, is_array;
 } declared_field;
@@ -93,7 +94,7 @@ static sm_bytes take_string(parser *p)
 static element take_element(parser *p)
 {
     const sm_bytes none = SM_BYTES("");
-    element read = {take_string(p), none, none, none, false, false};
+    element read = {take_string(p), none, none, none, none, false, false};
     for (size_t left = sm_jfr_count(&p->cursor); left > 0 && !p->cursor.has_failed; left--) {
         const sm_bytes key = take_string(p);
         const sm_bytes value = sm_bytes_head(take_string(p), 256); /* no name of ours is longer */
@@ -103,12 +104,26 @@ static element take_element(parser *p)
             read.id = value;
         else if (sm_bytes_is(key, "class"))
             read.type = value;
+        else if (sm_bytes_is(key, "superType"))
+            read.parent = value;
         else if (sm_bytes_is(key, "constantPool"))
             read.is_pooled = !sm_bytes_is(value, "false");
         else if (sm_bytes_is(key, "dimension"))
             read.is_array = !sm_bytes_is(value, "0");
     }
     return read;
+}
+
+static sm_jfr_role role_of(const element *type)
+{
+    const sm_jfr_role role = index_in(type->name, role_names, SM_JFR_CUSTOM);
+    const bool is_recorders = sm_bytes_starts(type->name, "jdk.") ||
+                              sm_bytes_starts(type->name, "profiler.") ||
+                              sm_bytes_starts(type->name, "datadog.");
+    /* Another profiler's samples are no spans. */
+    const bool is_custom = sm_bytes_is(type->parent, "jdk.jfr.Event") && !is_recorders &&
+                           !sm_bytes_ends(type->name, "Sample");
+    return is_custom ? SM_JFR_CUSTOM : role;
 }
 
 static sm_status declare_type(parser *p, const element *read, sm_error *err)
@@ -119,9 +134,9 @@ static sm_status declare_type(parser *p, const element *read, sm_error *err)
     if (p->declared.count == TYPES_MAX)
         return fail(p, "has too many types", err);
     *sm_map_at(&p->types->by_id, (uint64_t)id) = (uint32_t)p->declared.count;
+    const sm_bytes name = sm_string(&p->types->names, sm_intern(&p->types->names, read->name));
     SM_PUSH(&p->types->list,
-            (sm_jfr_type){.id = (uint64_t)id,
-                          .role = index_in(read->name, role_names, SM_JFR_ROLE_COUNT)});
+            (sm_jfr_type){.id = (uint64_t)id, .name = name, .role = role_of(read)});
     SM_PUSH(&p->declared, (declared_type){form_of(read->name), p->fields.count, 0});
     return SM_OK;
 }
@@ -131,9 +146,9 @@ static sm_status declare_field(parser *p, const element *read, sm_error *err)
     int64_t id;
     if (!sm_parse_int(read->type, &id) || p->declared.count == 0)
         return fail(p, "has a field without a type", err);
-    SM_PUSH(&p->fields,
-            (declared_field){(uint64_t)id, index_in(read->name, field_names, SM_JFR_FIELD_COUNT),
-                             read->is_pooled, read->is_array});
+    SM_PUSH(&p->fields, (declared_field){(uint64_t)id, sm_intern(&p->types->names, read->name),
+                                         index_in(read->name, field_names, SM_JFR_FIELD_COUNT),
+                                         read->is_pooled, read->is_array});
     SM_LAST(&p->declared).field_count++;
     return SM_OK;
 }
@@ -171,7 +186,7 @@ static sm_status flatten(parser *p, uint32_t index, sm_error *err)
     type->is_all_varints = true;
     declared_type open[NESTING_MAX] = {p->declared.items[index]};
     if (open[0].form != SM_JFR_AS_FIELDS) {
-        add_step(p->types, type, (sm_jfr_step){index, open[0].form, SM_JFR_UNREAD});
+        add_step(p->types, type, (sm_jfr_step){index, 0, open[0].form, SM_JFR_UNREAD});
         return SM_OK;
     }
     for (size_t depth = 1; depth > 0;) {
@@ -190,7 +205,7 @@ static sm_status flatten(parser *p, uint32_t index, sm_error *err)
                                  : field->is_pooled ? SM_JFR_AS_KEY
                                                     : p->declared.items[of].form;
         if (form != SM_JFR_AS_FIELDS)
-            add_step(p->types, type, (sm_jfr_step){of, form, field->field});
+            add_step(p->types, type, (sm_jfr_step){of, field->name, form, field->field});
         else if (depth < NESTING_MAX)
             open[depth++] = p->declared.items[of];
         else
@@ -237,6 +252,7 @@ void sm_jfr_types_free(sm_jfr_types *types)
         sm_map_free(&types->list.items[i].pool);
     SM_RELEASE(&types->list);
     SM_RELEASE(&types->steps);
+    sm_strings_free(&types->names);
     sm_map_free(&types->by_id);
     *types = (sm_jfr_types){0};
 }

@@ -1,4 +1,4 @@
-#include "readers/jfr/cursor.h"
+#include "readers/jfr/format/cursor.h"
 
 #include "base/utf8.h"
 #include "base/vector.h"

@@ -1,9 +1,9 @@
 /* A recording's stacks and threads, as the model's. */
-#ifndef SM_READERS_JFR_SYMBOLS_H
-#define SM_READERS_JFR_SYMBOLS_H
+#ifndef SM_READERS_JFR_FORMAT_SYMBOLS_H
+#define SM_READERS_JFR_FORMAT_SYMBOLS_H
 
 #include "model/profile.h"
-#include "readers/jfr/chunk.h"
+#include "readers/jfr/format/chunk.h"
 
 /* What keys meant in earlier chunks: the newer generation first. */
 typedef struct sm_jfr_memory {
@@ -41,5 +41,7 @@ void sm_jfr_symbols_free(sm_jfr_symbols *symbols);
 uint32_t sm_jfr_stack(sm_jfr_symbols *symbols, uint64_t key);
 /* A thread of sm_labels; 0 if it is not found. */
 uint32_t sm_jfr_thread(sm_jfr_symbols *symbols, uint64_t key);
+/* The string id of a method as "shop.Cart.add(int)"; 0 if it is not found. */
+uint32_t sm_jfr_method_name(sm_jfr_symbols *symbols, uint64_t key);
 
 #endif

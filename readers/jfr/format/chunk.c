@@ -1,4 +1,4 @@
-#include "readers/jfr/chunk.h"
+#include "readers/jfr/format/chunk.h"
 
 #include "base/limit.h"
 
@@ -178,8 +178,10 @@ static void empty_pool(sm_map *pool)
 
 void sm_jfr_chunk_free(sm_jfr_chunk *chunk)
 {
-    for (size_t i = 0; i < chunk->types.list.count; i++)
+    for (size_t i = 0; i < chunk->types.list.count; i++) {
         empty_pool(&chunk->types.list.items[i].pool);
+        chunk->types.list.items[i].event_count = 0;
+    }
     SM_RELEASE(&chunk->entries);
     sm_buffer_free(&chunk->scratch);
 }

@@ -1,7 +1,8 @@
-#include "readers/jfr/symbols.h"
+#include "readers/jfr/format/symbols.h"
 
 #include "base/limit.h"
 #include "model/names/failed_walks.h"
+#include "model/names/names.h"
 #include "model/names/spelling.h"
 
 enum {
@@ -238,6 +239,19 @@ uint32_t sm_jfr_thread(sm_jfr_symbols *symbols, uint64_t key)
     return thread != SM_NONE ? thread : 0;
 }
 
+uint32_t sm_jfr_method_name(sm_jfr_symbols *symbols, uint64_t key)
+{
+    sm_jfr_entry *method = sm_jfr_find(symbols->chunk, symbols->methods, key);
+    if (!method)
+        return 0;
+    sm_stacks *stacks = &symbols->profile->stacks;
+    const sm_frame frame = {.function = function_of(symbols, method)};
+    sm_buffer *name = &symbols->chunk->scratch;
+    name->size = 0;
+    sm_add_frame_name(name, stacks, &frame, (sm_naming){.signatures = true});
+    return sm_stacks_string(stacks, sm_buffer_bytes(name));
+}
+
 static void forget_meanings(sm_jfr_symbols *symbols)
 {
     forget_traces(symbols);
@@ -283,7 +297,7 @@ void sm_jfr_enter_chunk(sm_jfr_symbols *symbols, sm_jfr_chunk *chunk)
     const sm_jfr_step *frames =
         traces ? sm_jfr_step_of(&chunk->types, traces, SM_JFR_FRAMES) : NULL;
     symbols->chunk = chunk;
-    symbols->frame_type = NULL;
+    symbols->frame_type = symbols->methods = NULL;
     if (!frames || frames->form != SM_JFR_AS_ARRAY ||
         chunk->types.list.items[frames->type].step_count == 0)
         return;

@@ -1,11 +1,11 @@
 /* One chunk of a recording: its header, types, constant pools and events. */
-#ifndef SM_READERS_JFR_CHUNK_H
-#define SM_READERS_JFR_CHUNK_H
+#ifndef SM_READERS_JFR_FORMAT_CHUNK_H
+#define SM_READERS_JFR_FORMAT_CHUNK_H
 
 #include "base/times.h"
 #include "model/stacks.h"
 #include "readers/io/input.h"
-#include "readers/jfr/types.h"
+#include "readers/jfr/format/types.h"
 
 #define SM_JFR_MAGIC SM_BYTES("FLR\0")
 enum { SM_JFR_HEADER_SIZE = 68 };

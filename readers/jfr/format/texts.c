@@ -1,6 +1,6 @@
 /* Following a field through the constant pools to its text. */
 #include "base/limit.h"
-#include "readers/jfr/chunk.h"
+#include "readers/jfr/format/values.h"
 
 /* A class leads to a symbol, and that to a pooled string. A longer chain is a cycle. */
 enum { TEXT_HOPS_MAX = 6 };
@@ -12,13 +12,20 @@ typedef struct lead {
     sm_jfr_cursor cursor;
 } lead;
 
+static lead lead_of_value(const sm_jfr_chunk *chunk, sm_jfr_value value)
+{
+    if (value.step && value.step->form == SM_JFR_AS_STRING)
+        return (lead){.cursor = {value.end - value.bits, value.end, false}};
+    if (value.step && value.step->form == SM_JFR_AS_KEY)
+        return (lead){&chunk->types.list.items[value.step->type], value.bits, {0}};
+    return (lead){0};
+}
+
 static lead lead_of_field(const sm_jfr_chunk *chunk, const sm_jfr_record *record,
                           sm_jfr_field field)
 {
     const sm_jfr_step *step = sm_jfr_step_of(&chunk->types, record->type, field);
-    if (step && step->form == SM_JFR_AS_STRING)
-        return (lead){.cursor = sm_jfr_cursor_at(record, field)};
-    return (lead){sm_jfr_pool_of(chunk, record->type, field), sm_jfr_get(record, field), {0}};
+    return lead_of_value(chunk, (sm_jfr_value){step, sm_jfr_get(record, field), record->end});
 }
 
 /* An entry's text is its name, or else its first field. */
@@ -73,4 +80,9 @@ uint32_t sm_jfr_text_id(sm_jfr_chunk *chunk, const sm_jfr_record *record, sm_jfr
 uint32_t sm_jfr_entry_text(sm_jfr_chunk *chunk, const sm_jfr_type *pool, uint64_t key)
 {
     return follow(chunk, (lead){pool, key, {0}});
+}
+
+uint32_t sm_jfr_value_text(sm_jfr_chunk *chunk, sm_jfr_value value)
+{
+    return follow(chunk, lead_of_value(chunk, value));
 }

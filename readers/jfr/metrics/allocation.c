@@ -1,0 +1,178 @@
+#include "readers/jfr/metrics/allocation.h"
+
+/* More than any machine has processors, so that matching samples to carriers stays quick. */
+enum { CARRIERS_MAX = 1024 };
+/* About what any sample weighs, so a first one of no more cannot mislead. */
+enum { USUAL_WEIGHT = 1 << 20 };
+
+typedef struct sm_jfr_allocator {
+    uint64_t key;
+    bool is_new;          /* it started during the recording */
+    bool is_settled;      /* what it allocated before the recording has been left out */
+    int64_t first_sample; /* its time */
+    int64_t first_count_time;
+    sm_range counts;
+    int64_t sampled;
+} allocator;
+
+/* NULL for a virtual thread, whose allocation is counted as its carrier's. */
+static allocator *allocator_of(sm_jfr_allocation *allocation, const sm_jfr_chunk *chunk,
+                               uint64_t key)
+{
+    const uint32_t known = sm_map_get(&allocation->thread_of_key, key);
+    if (known != SM_NONE)
+        return &allocation->threads.items[known];
+    const sm_jfr_type *pool = chunk->types.by_role[SM_JFR_THREAD];
+    const sm_jfr_entry *entry = sm_jfr_find(chunk, pool, key);
+    if (entry) {
+        sm_jfr_record thread;
+        sm_jfr_open(chunk, pool, entry, &thread);
+        if (sm_jfr_get(&thread, SM_JFR_VIRTUAL))
+            return NULL;
+    }
+    *sm_map_at(&allocation->thread_of_key, key) = (uint32_t)allocation->threads.count;
+    SM_PUSH(&allocation->threads, (allocator){.key = key,
+                                              .first_sample = INT64_MAX,
+                                              .first_count_time = INT64_MAX,
+                                              .counts = SM_EMPTY_RANGE});
+    return &SM_LAST(&allocation->threads);
+}
+
+void sm_jfr_survey_allocation(sm_jfr_allocation *allocation, sm_jfr_context *context,
+                              const sm_jfr_record *event)
+{
+    const sm_jfr_chunk *chunk = &context->chunk;
+    const sm_jfr_role role = event->type->role;
+    if (role == SM_JFR_RECORDING) {
+        const int64_t start = sm_jfr_named_integer(chunk, event, "recordingStart");
+        allocation->is_continuation |=
+            allocation->chunk_count == 0 && start > 0 &&
+            start < (chunk->range.first - SM_SECOND / 2) / SM_MILLISECOND;
+        return;
+    }
+    const int64_t time = sm_jfr_time(chunk, event);
+    allocator *thread =
+        allocator_of(allocation, chunk,
+                     role == SM_JFR_ALLOCATION_SAMPLE ? sm_jfr_thread_key(event)
+                                                      : sm_jfr_named(chunk, event, "thread").bits);
+    if (!thread)
+        return;
+    if (role == SM_JFR_THREAD_START) {
+        thread->is_new = true;
+    } else if (role == SM_JFR_ALLOCATION_SAMPLE) {
+        thread->first_sample = time < thread->first_sample ? time : thread->first_sample;
+    } else {
+        const int64_t count = sm_jfr_named_integer(chunk, event, "allocated");
+        if (!allocation->has_counts || time < allocation->first_count_time)
+            allocation->first_count_time = time;
+        allocation->has_counts = true;
+        allocation->has_recounts |= thread->first_count_time != INT64_MAX;
+        sm_range_cover(&thread->counts, count > 0 ? count : 0);
+        if (time < thread->first_count_time)
+            thread->first_count_time = time;
+    }
+}
+
+/* What it had allocated when the recording began, or SM_UNKNOWN. A thread that the first counts
+ * lack was started later. */
+static int64_t allocated_before(const sm_jfr_allocation *allocation, const allocator *thread)
+{
+    if (allocation->knows_beginning)
+        return thread->first_count_time <= allocation->first_counts_end ? thread->counts.first : 0;
+    return thread->is_new ? 0 : SM_UNKNOWN;
+}
+
+static bool may_be_carrier(sm_jfr_context *context, uint64_t key)
+{
+    const sm_profile *profile = context->out->profile;
+    const uint32_t thread = sm_jfr_thread(&context->symbols, key);
+    const uint32_t name = profile->labels.threads.items[thread].name;
+    return sm_bytes_starts(sm_stacks_text(&profile->stacks, name), "ForkJoinPool-");
+}
+
+void sm_jfr_end_allocation_survey(sm_jfr_allocation *allocation, sm_jfr_context *context)
+{
+    if (allocation->chunk_count++ > 0 || !allocation->has_counts)
+        return;
+    const sm_range chunk = context->chunk.range;
+    const int64_t first = allocation->first_count_time;
+    const int64_t half_way = sm_range_length((sm_range){first, chunk.last}) / 2;
+    allocation->knows_beginning =
+        allocation->has_recounts || first < chunk.first + sm_range_length(chunk) / 2;
+    allocation->first_counts_end =
+        sm_add_clamped(first, half_way < SM_SECOND / 2 ? half_way : SM_SECOND / 2);
+    for (uint32_t i = 0; i < allocation->threads.count; i++) {
+        const allocator *thread = &allocation->threads.items[i];
+        if (allocated_before(allocation, thread) > 0 && may_be_carrier(context, thread->key) &&
+            allocation->carriers.count < CARRIERS_MAX)
+            SM_PUSH(&allocation->carriers, i);
+    }
+}
+
+/* A virtual thread's sample does not name its carrier. It is taken for the first sample of the
+ * carrier that had allocated most, but no more than the sample weighs. */
+static int64_t carried_over(sm_jfr_allocation *allocation, int64_t weight)
+{
+    allocator *found = NULL;
+    for (size_t i = 0; i < allocation->carriers.count; i++) {
+        allocator *carrier = &allocation->threads.items[allocation->carriers.items[i]];
+        if (!carrier->is_settled && carrier->counts.first <= weight &&
+            (!found || carrier->counts.first > found->counts.first))
+            found = carrier;
+    }
+    if (!found)
+        return 0;
+    found->is_settled = true;
+    return found->counts.first;
+}
+
+/* The part of a thread's first sample that may be from before the recording. */
+static int64_t earlier_part(const sm_jfr_allocation *allocation, const allocator *thread,
+                            int64_t weight)
+{
+    const int64_t before = allocated_before(allocation, thread);
+    if (before == SM_UNKNOWN)
+        return weight > USUAL_WEIGHT ? weight : 0;
+    if (before <= weight)
+        return before;
+    /* It was sampled before: a moment ago by this recording, or at any time by another. */
+    return allocation->is_continuation ? 0 : weight;
+}
+
+int64_t sm_jfr_count_allocation(sm_jfr_allocation *allocation, sm_jfr_context *context,
+                                const sm_jfr_record *event, int64_t bytes)
+{
+    const sm_jfr_chunk *chunk = &context->chunk;
+    allocator *thread = allocator_of(allocation, chunk, sm_jfr_thread_key(event));
+    if (event->type->role == SM_JFR_ALLOCATION_SAMPLE && !thread) {
+        bytes -= carried_over(allocation, bytes);
+    } else if (event->type->role == SM_JFR_ALLOCATION_SAMPLE && !thread->is_settled &&
+               sm_jfr_time(chunk, event) == thread->first_sample) {
+        thread->is_settled = true;
+        bytes -= earlier_part(allocation, thread, bytes);
+    }
+    if (thread)
+        thread->sampled = sm_add_clamped(thread->sampled, bytes);
+    allocation->sampled = sm_add_clamped(allocation->sampled, bytes);
+    return bytes;
+}
+
+/* A thread's last count misses what it allocated before it ended, and its last sample what it
+ * allocated since. So the larger is nearer. */
+int64_t sm_jfr_finish_allocation(sm_jfr_allocation *allocation)
+{
+    int64_t total = 0;
+    for (size_t i = 0; i < allocation->threads.count; i++) {
+        const allocator *thread = &allocation->threads.items[i];
+        const int64_t counted = allocated_before(allocation, thread) == 0
+                                    ? thread->counts.last
+                                    : sm_range_length(thread->counts);
+        total = sm_add_clamped(total, counted > thread->sampled ? counted : thread->sampled);
+    }
+    total = total > allocation->sampled ? total : allocation->sampled;
+    SM_RELEASE(&allocation->threads);
+    SM_RELEASE(&allocation->carriers);
+    sm_map_free(&allocation->thread_of_key);
+    *allocation = (sm_jfr_allocation){0};
+    return total > 0 ? total : SM_UNKNOWN;
+}
