@@ -1,4 +1,4 @@
-# The JVMTI agent. It needs a JDK's headers to build, and only the C library to run.
+# The JVMTI agent and its Java interface. It needs a JDK's headers to build, and only the C library to run.
 
 set(jdk_hints "$ENV{JAVA_HOME}")
 find_program(STACKMILL_JAVAC javac)
@@ -41,6 +41,8 @@ target_compile_options(stackmill-agent PRIVATE -U_FORTIFY_SOURCE -fno-omit-frame
 # `now`: a signal handler must not enter the dynamic linker. `nodelete`: it must stay mapped.
 target_link_options(stackmill-agent PRIVATE LINKER:-z,now LINKER:-z,nodelete)
 install(TARGETS stackmill-agent LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/stackmill")
+
+add_subdirectory(java)
 
 if(BUILD_TESTING)
   pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)

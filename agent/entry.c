@@ -8,6 +8,7 @@
 #include "agent/hotspot/late_start.h"
 #include "agent/hotspot/methods.h"
 #include "agent/hotspot/stubs.h"
+#include "agent/java/natives.h"
 #include "agent/sampling/threads.h"
 
 #define START_PATIENCE (60 * SM_SECOND)
@@ -20,6 +21,8 @@ static bool go_live(JNIEnv *jni, sm_agent_error *err)
     if (!live && sm_vm_inspect(jni, err)) {
         sm_vm_inspect_threads(jni);
         live = sm_service_start(jni, err);
+        if (live)
+            sm_natives_enable();
     }
     return live;
 }

@@ -12,7 +12,6 @@
 
 /* Short, so that little is lost to `kill -9` and few classes are unloaded before we name them. */
 #define WRITE_GAP (100 * SM_MILLISECOND)
-#define BUSY_WRITE_GAP (5 * SM_MILLISECOND)
 
 static sm_session current;
 static bool running, failed;
@@ -42,7 +41,7 @@ static int64_t start_writing(const sm_session *session)
 static int64_t tick_writing(const sm_session *session, int64_t now_ns)
 {
     write_queued_samples(session->jni);
-    const bool is_busy = sm_events_write(session->jni, now_ns);
+    const int64_t events_gap_ns = sm_events_write(session->jni, now_ns);
     sm_recorder_flush(now_ns);
     sm_methods_tick(session->jni, now_ns);
     sm_threads_scan(session->jni, now_ns);
@@ -52,7 +51,7 @@ static int64_t tick_writing(const sm_session *session, int64_t now_ns)
     }
     /* Many busy threads with deep stacks would fill the queue in a whole gap. */
     const int64_t ten_samples_ns = 10 * sm_agent_options_interval(&session->options);
-    const int64_t gap_ns = is_busy ? BUSY_WRITE_GAP : WRITE_GAP;
+    const int64_t gap_ns = events_gap_ns < WRITE_GAP ? events_gap_ns : WRITE_GAP;
     return now_ns + (ten_samples_ns < gap_ns ? ten_samples_ns : gap_ns);
 }
 

@@ -49,11 +49,6 @@ int64_t sm_epoch_of(int64_t monotonic_ns)
     return sm_clock_ns(CLOCK_REALTIME) - sm_now_ns() + monotonic_ns;
 }
 
-int64_t sm_monotonic_of(int64_t epoch_ns)
-{
-    return sm_now_ns() - sm_clock_ns(CLOCK_REALTIME) + epoch_ns;
-}
-
 clockid_t sm_thread_clock(int tid)
 {
     /* The kernel's encoding: the inverted id, then "per thread" and "scheduler time". */

@@ -33,9 +33,8 @@ int sm_current_tid(void);
 struct timespec sm_timespec(int64_t ns);
 int64_t sm_random_between(uint64_t *state, int64_t low, int64_t high); /* both ends included */
 
-/* Between the monotonic clock and the time since 1970. */
+/* The time since 1970 of a time on the monotonic clock. */
 int64_t sm_epoch_of(int64_t monotonic_ns);
-int64_t sm_monotonic_of(int64_t epoch_ns);
 
 static inline int64_t sm_lesser(int64_t a, int64_t b)
 {

@@ -69,6 +69,10 @@ typedef enum sm_hpl_frame_kind {
     SM_HPL_FRAME_KERNEL
 } sm_hpl_frame_kind;
 
+/* The texts of a span's pairs, besides the names of counters. */
+#define SM_HPL_SPAN_CPU "cpu_ns"
+#define SM_HPL_SPAN_ALLOCATED "alloc_bytes"
+
 /* In place of a library, the owner of the frame that stands for a whole native thread. */
 #define SM_HPL_NATIVE_THREAD "[native]"
 

@@ -15,6 +15,8 @@ static sm_agent_options settings;
 static sm_log log_file = {.fd = -1};
 static sm_log_mode next_mode;      /* how the next recording opens settings.log_path */
 static bool watchdog_was_attached; /* so it ends with the attach */
+static bool program_steers;        /* not where an attach has started the recording */
+static bool is_warm_up;            /* the recording began with the JVM, and nobody has steered it */
 
 /* The control port's settings, while those of an attach are in force. */
 static struct {
@@ -39,6 +41,7 @@ static bool start_recording(JNIEnv *jni, sm_agent_error *err)
     if (!open_log(err))
         return false;
     next_mode = SM_LOG_APPEND;
+    is_warm_up = false;
     return sm_session_start(jni, &settings, &log_file, err);
 }
 
@@ -84,6 +87,8 @@ static bool begin(JNIEnv *jni, bool attaching, sm_agent_error *err)
 {
     if (!sm_control_start(err) || (settings.start && !start_recording(jni, err)))
         return false;
+    program_steers = !attaching || !settings.start;
+    is_warm_up = !attaching && settings.start;
     if (log_file.fd >= 0)
         sm_gc_log_start(jni, &log_file, &settings, attaching);
     if (sm_session_is_running())
@@ -154,6 +159,30 @@ bool sm_agent_attach(JNIEnv *jni, sm_request *request)
     set_port_settings_aside(&request->options);
     return adopt(&request->options, err) && (!settings.start || open_log(err)) &&
            begin(jni, true, err);
+}
+
+bool sm_agent_program_starts(JNIEnv *jni, sm_request *request)
+{
+    if (is_warm_up && sm_session_is_running()) {
+        sm_session_stop();
+        if (!open_log(&request->error))
+            return false;
+        sm_log_empty(&log_file);
+    }
+    if (!program_steers || sm_session_is_running())
+        return check_recording(&request->error);
+    if (!start_recording(jni, &request->error))
+        return false;
+    sm_gc_log_write_fact(&log_file);
+    return true;
+}
+
+bool sm_agent_program_stops(JNIEnv *jni, sm_request *request)
+{
+    (void)jni, (void)request;
+    if (program_steers)
+        sm_session_stop();
+    return true;
 }
 
 bool sm_agent_finish(JNIEnv *jni, sm_request *request)

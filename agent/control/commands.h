@@ -17,6 +17,10 @@ bool sm_agent_attach(JNIEnv *jni, sm_request *request);
 /* Obeys the control port's command in `text`, and leaves the answer there. */
 bool sm_agent_obey(JNIEnv *jni, sm_request *request);
 
+/* Profiler.start and Profiler.stop. The former fails unless the agent then records. */
+bool sm_agent_program_starts(JNIEnv *jni, sm_request *request);
+bool sm_agent_program_stops(JNIEnv *jni, sm_request *request);
+
 /* Ends the recording for good. */
 bool sm_agent_finish(JNIEnv *jni, sm_request *request);
 

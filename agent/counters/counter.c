@@ -91,14 +91,8 @@ static int meter_all_threads(sm_counter *counter)
 static const char *open_perf(sm_counter *counter)
 {
     int cause = meter_all_threads(counter);
-    /* These two happen only in the kernel, and would read 0 without it. */
-    const bool needs_kernel = counter->event.type == PERF_TYPE_SOFTWARE &&
-                              (counter->event.config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
-                               counter->event.config == PERF_COUNT_SW_CPU_MIGRATIONS);
-    if (cause == EACCES && !needs_kernel) {
-        counter->event.user_only = true;
+    if (sm_event_leave_out_kernel(&counter->event, cause))
         cause = meter_all_threads(counter);
-    }
     return cause ? sm_meter_explain(cause) : NULL;
 }
 

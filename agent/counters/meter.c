@@ -14,7 +14,7 @@ enum { DESCRIPTOR_SHARE = 8, METER_LIMIT = 8192 };
 /* Bit 35 of the attribute's flags, which older headers lack: inherit to threads, not processes. */
 #define INHERIT_THREAD (UINT64_C(1) << 35)
 
-static long open_count;
+static _Atomic long open_count;
 
 static int call_perf(const struct perf_event_attr *attributes, int tid)
 {
@@ -55,6 +55,18 @@ int sm_meter_open(sm_meter *meter, const sm_event *event, int tid, bool descenda
     meter->is_open = cause == 0;
     open_count += meter->is_open;
     return cause;
+}
+
+bool sm_event_leave_out_kernel(sm_event *event, int cause)
+{
+    /* These two happen only in the kernel, and would read 0 without it. */
+    const bool needs_kernel =
+        event->type == PERF_TYPE_SOFTWARE && (event->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+                                              event->config == PERF_COUNT_SW_CPU_MIGRATIONS);
+    if (cause != EACCES || needs_kernel)
+        return false;
+    event->user_only = true;
+    return true;
 }
 
 int64_t sm_meter_scale(sm_meter_reading from, sm_meter_reading to)

@@ -31,6 +31,9 @@ int sm_meter_open(sm_meter *meter, const sm_event *event, int tid, bool descenda
 int64_t sm_meter_take(sm_meter *meter);
 void sm_meter_close(sm_meter *meter);
 
+/* After sm_meter_open has failed for `cause`: sets `user_only` if that is worth another try. */
+bool sm_event_leave_out_kernel(sm_event *event, int cause);
+
 /* The amount between two readings, scaled up to the time for which the event was enabled. */
 int64_t sm_meter_scale(sm_meter_reading from, sm_meter_reading to);
 

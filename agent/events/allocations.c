@@ -1,6 +1,5 @@
-/* The JVM announces an object after a random gap of bytes. Before JDK 25 it misplaces about one gap
- * for each object that does not fit a thread's buffer, so the gaps are as short as a budget allows.
- * Only some of the announced objects are then given a stack. */
+/* The JVM announces an object after a random gap of bytes, and only some of those are then given a
+ * stack. Short gaps make the weights more exact, so they are as short as a budget allows. */
 #include "agent/events/allocations.h"
 
 #include <pthread.h>
@@ -9,7 +8,11 @@
 #include "agent/events/live.h"
 #include "agent/events/thinning.h"
 
-enum { SHORTEST_GAP = 64 * 1024, USUAL_GAP = 512 * 1024, COST_OF_A_CALLBACK = 2 };
+enum { SHORTEST_GAP = 64 * 1024, USUAL_GAP = 512 * 1024 };
+
+/* Before JDK 25 the JVM misplaces about one gap for each object that does not fit a thread's
+ * buffer. While large objects are common, short gaps are therefore worth eight times as much. */
+enum { LARGE_OBJECT = 16 * 1024, COST_OF_A_CALLBACK = 4, LARGE_DISCOUNT = 8, COMMON_PERCENT = 5 };
 
 /* A thread's weights are corrected once they stray from its own count by this many gaps, and then
  * by this part of the rest at each sample. */
@@ -25,6 +28,7 @@ static const jvmtiCapabilities capability = {.can_generate_sampled_object_alloc_
 static pthread_key_t
     state_key; /* a variable of the thread's could make a signal handler allocate */
 static sm_budget gaps;
+static _Atomic int64_t callbacks, large_bytes; /* since the last tick */
 static sm_thinning thinning;
 static _Atomic bool is_on, follows_objects;
 
@@ -63,16 +67,18 @@ void sm_allocations_on_thread_start(void)
         state_of_caller(gaps.step);
 }
 
-/* JDK 11 samples objects of about a gap's size a fifth too often. The object's own bytes are sure,
- * so only the rest of its weight is corrected. */
+/* JDK 11 samples objects of about a gap's size a fifth too often, and after one that did not fit a
+ * buffer it samples none in the rest of that. The object's own bytes are sure, so only the rest of
+ * its weight is corrected. */
 static int64_t correction(int64_t error, int64_t unsure, int64_t mean_gap)
 {
     const int64_t excess = llabs(error) - TOLERATED_GAPS * mean_gap;
     if (excess <= 0)
         return 0;
-    const int64_t part = excess / CORRECTION_SPREAD;
-    const int64_t amount = part < mean_gap ? unsure * part / mean_gap : unsure;
-    return error > 0 ? amount : -amount;
+    const double part = (double)excess / CORRECTION_SPREAD / (double)mean_gap;
+    if (error < 0)
+        return part < 1 ? -(int64_t)((double)unsure * part) : -unsure;
+    return (int64_t)((double)unsure * part);
 }
 
 static int64_t weigh(JNIEnv *jni, thread_state *state, int64_t size, uint32_t recording)
@@ -98,12 +104,14 @@ void JNICALL sm_allocations_on_sample(jvmtiEnv *jvmti, JNIEnv *jni, jthread thre
     thread_state *state = recording && size > 0 ? state_of_caller(USUAL_GAP) : NULL;
     if (!state)
         return;
-    gaps.spent += COST_OF_A_CALLBACK;
+    callbacks++;
+    if (size >= LARGE_OBJECT)
+        large_bytes += size > state->mean_gap ? size : state->mean_gap;
     const int tid = sm_vm_thread_tid(sm_vm_current_thread());
     const int64_t value = sm_thinning_offer(&thinning, tid, weigh(jni, state, size, recording));
     if (value == 0)
         return;
-    sm_sample_message sample = {{SM_HPL_TAG_ALLOC, recording, tid, sm_clock_ns(CLOCK_REALTIME)},
+    sm_sample_message sample = {{SM_HPL_TAG_ALLOC, recording, tid, sm_now_ns()},
                                 .value = value,
                                 .type = (*jni)->NewGlobalRef(jni, type)};
     if (follows_objects)
@@ -132,6 +140,9 @@ const char *sm_allocations_start(bool follows)
 void sm_allocations_tick(int64_t now_ns)
 {
     const int64_t earlier = gaps.step;
+    const int64_t count = atomic_exchange(&callbacks, 0), large = atomic_exchange(&large_bytes, 0);
+    const bool misplaces = sm_vm_release() < 25 && large * 100 > count * earlier * COMMON_PERCENT;
+    gaps.spent += count * COST_OF_A_CALLBACK / (misplaces ? LARGE_DISCOUNT : 1);
     sm_budget_adjust(&gaps, now_ns);
     if (gaps.step != earlier)
         (*sm_vm.jvmti)->SetHeapSamplingInterval(sm_vm.jvmti, (jint)gaps.step);

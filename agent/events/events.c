@@ -6,13 +6,18 @@
 #include "agent/events/live.h"
 #include "agent/events/open_waits.h"
 #include "agent/events/parks.h"
+#include "agent/events/spans.h"
 #include "agent/events/waits.h"
 
-enum { MANY_BYTES = 64 * 1024 };
+enum { MANY_BYTES = 256 * 1024 };
+
+/* One thread's spans can fill the inbox in some tens of milliseconds. */
+#define SPANS_GAP (20 * SM_MILLISECOND)
+#define BUSY_GAP (5 * SM_MILLISECOND)
 
 static sm_agent_events recorded;
 static uint32_t recording; /* the inbox's number; 0 if it could not be opened */
-static bool told_of_virtual_threads;
+static bool told_of_virtual_threads, has_spans, has_virtual_spans;
 
 static void say_missing(const char *what, const char *why)
 {
@@ -48,7 +53,6 @@ static void start_locks(JNIEnv *jni, int max_frames)
         return;
     }
     recorded.lock = true;
-    told_of_virtual_threads = false;
     if (!sm_parks_intercept(jni))
         say_missing("lock, for java.util.concurrent", "this JVM's parks cannot be timed");
     sm_open_waits_start(jni, max_frames);
@@ -58,6 +62,7 @@ void sm_events_start(JNIEnv *jni, const sm_agent_options *options)
 {
     const sm_agent_events *wanted = &options->events;
     recorded = (sm_agent_events){.cpu = wanted->cpu, .wall = wanted->wall};
+    told_of_virtual_threads = has_spans = has_virtual_spans = false;
     recording = sm_inbox_open(options->max_frames) ? sm_inbox_recording() : 0;
     if (recording)
         start_allocations(wanted);
@@ -75,12 +80,12 @@ void sm_events_start(JNIEnv *jni, const sm_agent_options *options)
 static void write_sample(JNIEnv *jni, sm_sample_message *message, const jvmtiFrameInfo *frames)
 {
     sm_log_sample sample = {.tag = message->head.tag,
-                            .time_ns = message->head.time_ns,
+                            .time_ns = sm_epoch_of(message->head.time_ns),
                             .thread = sm_message_thread(jni, &message->head),
                             .value = message->value,
                             .state = message->state,
                             .class_name = sm_class_text(message->type)};
-    sm_thread *holder = sm_holder_thread(message->holder, sm_monotonic_of(sample.time_ns));
+    sm_thread *holder = sm_holder_thread(message->holder, message->head.time_ns);
     if (holder)
         sample.holder = sm_recorder_thread(jni, holder);
     if (message->duration_ns != message->value)
@@ -93,8 +98,22 @@ static void write_sample(JNIEnv *jni, sm_sample_message *message, const jvmtiFra
     message->object = (sm_live_object){0};
 }
 
+static void write_span(JNIEnv *jni, const sm_message *message)
+{
+    if (message->tid == 0 && !has_virtual_spans)
+        say_missing("spans, on virtual threads", "only their durations can be measured");
+    has_virtual_spans |= message->tid == 0;
+    has_spans = true;
+    sm_span_write(jni, message);
+}
+
 static void take_message(JNIEnv *jni, const sm_message *message)
 {
+    if (message->tag == SM_HPL_TAG_SPAN) {
+        if (message->recording == recording)
+            write_span(jni, message);
+        return;
+    }
     const sm_sample_message *posted = (const sm_sample_message *)message;
     sm_sample_message sample = *posted;
     if (message->recording == recording)
@@ -112,10 +131,10 @@ static void tell_of_virtual_threads(void)
                 "the JVM does not tell of their waits for java.util.concurrent locks");
 }
 
-bool sm_events_write(JNIEnv *jni, int64_t now_ns)
+int64_t sm_events_write(JNIEnv *jni, int64_t now_ns)
 {
     if (!recording)
-        return false;
+        return SM_NEVER;
     const size_t size = sm_inbox_drain(jni, take_message);
     if (recorded.alloc || recorded.live)
         sm_allocations_tick(now_ns);
@@ -126,7 +145,9 @@ bool sm_events_write(JNIEnv *jni, int64_t now_ns)
         sm_open_waits_tick(jni, now_ns);
         tell_of_virtual_threads();
     }
-    return size > MANY_BYTES;
+    if (size > MANY_BYTES)
+        return BUSY_GAP;
+    return has_spans ? SPANS_GAP : SM_NEVER;
 }
 
 void sm_events_stop(JNIEnv *jni)

@@ -9,9 +9,9 @@
 /* Starts those that `options` name, and says in the log which are recorded and which cannot be. */
 void sm_events_start(JNIEnv *jni, const sm_agent_options *options);
 
-/* Writes what has arrived. Call it before each scan of the threads. Returns true if much had, so
- * that the next call should come soon. */
-bool sm_events_write(JNIEnv *jni, int64_t now_ns);
+/* Writes what has arrived. Call it before each scan of the threads. Returns the longest time
+ * until the next call, or SM_NEVER. */
+int64_t sm_events_write(JNIEnv *jni, int64_t now_ns);
 
 void sm_events_stop(JNIEnv *jni);
 

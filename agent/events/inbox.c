@@ -5,7 +5,7 @@
 
 #include "agent/sampling/queue.h"
 
-enum { INBOX_BYTES = 4 << 20, TAG_LIMIT = 128 };
+enum { INBOX_BYTES = 4 << 20, TAG_LIMIT = 128, PATIENCE_MS = 250 };
 
 static sm_queue queue;
 static _Atomic uint32_t recording;
@@ -30,6 +30,20 @@ void *sm_inbox_reserve(const sm_message *head, size_t size)
     else
         sm_inbox_lose(head->tag);
     return message;
+}
+
+void sm_inbox_await_room(void)
+{
+    static _Atomic uint64_t given_up_at = UINT64_MAX; /* the tail that did not move */
+    const struct timespec moment = sm_timespec(SM_MILLISECOND);
+    for (int waited_ms = 0;; waited_ms++) {
+        const uint64_t tail = queue.tail;
+        if (queue.head - tail < INBOX_BYTES / 4 * 3 || tail == given_up_at || !recording)
+            return;
+        if (waited_ms >= PATIENCE_MS)
+            given_up_at = tail;
+        nanosleep(&moment, NULL);
+    }
 }
 
 jint sm_inbox_post_sample(JNIEnv *jni, const sm_sample_message *sample)
@@ -95,11 +109,20 @@ void sm_sample_message_release(JNIEnv *jni, const sm_sample_message *sample)
     sm_live_object_release(jni, sample->object);
 }
 
+static bool may_have_posted(const sm_thread *thread, const void *argument)
+{
+    const sm_message *message = argument;
+    return thread->tid == message->tid && thread->java && thread->added_at_ns <= message->time_ns;
+}
+
+/* A kernel thread may be another thread by now, as main becomes DestroyJavaVM. */
 int64_t sm_message_thread(JNIEnv *jni, const sm_message *message)
 {
     if (message->tid == 0)
         return sm_recorder_virtual_threads();
     sm_thread *thread = sm_threads_find(message->tid);
+    if (!thread || !may_have_posted(thread, message))
+        thread = sm_threads_search(may_have_posted, message);
     return thread ? sm_recorder_thread(jni, thread) : 0;
 }
 

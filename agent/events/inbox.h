@@ -13,7 +13,7 @@ typedef struct sm_message {
     sm_hpl_record_tag tag;
     uint32_t recording; /* see sm_inbox_recording */
     int tid;            /* 0 for a virtual thread that may have changed its carrier */
-    int64_t time_ns;    /* since the epoch */
+    int64_t time_ns;    /* on the monotonic clock */
 } sm_message;
 
 /* An allocation or a finished wait, with the stack of the thread that posted it. */
@@ -38,6 +38,10 @@ uint32_t sm_inbox_recording(void);
 /* Room for a message of `size` bytes that starts with `head`, to be passed to sm_queue_commit with
  * no call into the JVM in between. NULL if the inbox is full, which is counted. */
 void *sm_inbox_reserve(const sm_message *head, size_t size);
+
+/* For messages that can come in floods and are not thinned. It leaves room for the others, but
+ * waits only briefly, and only once, for an agent that is held up. */
+void sm_inbox_await_room(void);
 
 /* Adds the calling thread's stack, and takes over the references. Returns the stack's depth. */
 jint sm_inbox_post_sample(JNIEnv *jni, const sm_sample_message *sample);

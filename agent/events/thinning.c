@@ -2,11 +2,11 @@
 
 /* What is not spent is saved, so that a short run or a burst loses little. */
 enum {
-    COST_OF_A_SAMPLE = 16,
-    BUDGET_PER_SECOND = 10000,
-    MOST_SAVINGS = 300000,
-    SECONDS_TO_SPEND_SAVINGS = 2,
-    FLOOD = 32768
+    COST_OF_A_SAMPLE = 8,
+    BUDGET_PER_SECOND = 7000,
+    MOST_SAVINGS = 60000,
+    SECONDS_TO_SPEND_SAVINGS = 4,
+    FLOOD = 4096
 };
 
 #define ADJUSTMENT_GAP (90 * SM_MILLISECOND)

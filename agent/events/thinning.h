@@ -11,7 +11,7 @@
 #include "agent/system.h"
 
 /* Doubles a step while more is spent than the budget allows, and halves it when there is room. A
- * unit of cost is one frame to walk and to write, about a third of a microsecond. */
+ * unit of cost is one frame to walk and to write, about half a microsecond. */
 typedef struct sm_budget {
     _Atomic int64_t step;
     _Atomic int64_t spent; /* any thread adds to it */

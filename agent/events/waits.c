@@ -79,13 +79,12 @@ static void post(JNIEnv *jni, const sm_lock_wait *wait, int64_t end_ns)
     if (value == 0 || !wait->lock || (*jni)->ExceptionCheck(jni))
         return;
     jclass type = (*jni)->GetObjectClass(jni, wait->lock);
-    const sm_sample_message sample = {
-        {SM_HPL_TAG_LOCK, wait->recording, wait->tid, sm_epoch_of(wait->start_ns)},
-        .value = value,
-        .state = wait->state,
-        .type = (*jni)->NewGlobalRef(jni, type),
-        .holder = wait->holder,
-        .duration_ns = duration_ns};
+    const sm_sample_message sample = {{SM_HPL_TAG_LOCK, wait->recording, wait->tid, wait->start_ns},
+                                      .value = value,
+                                      .state = wait->state,
+                                      .type = (*jni)->NewGlobalRef(jni, type),
+                                      .holder = wait->holder,
+                                      .duration_ns = duration_ns};
     (*jni)->DeleteLocalRef(jni, type);
     sm_thinning_pay(&thinning, sm_inbox_post_sample(jni, &sample));
 }

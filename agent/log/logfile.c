@@ -182,6 +182,12 @@ bool sm_log_open(sm_log *log, const char *path, sm_log_mode mode, sm_agent_error
     return false;
 }
 
+void sm_log_empty(sm_log *log)
+{
+    if (ftruncate(log->fd, 0) == 0)
+        log->size_on_disk = 0;
+}
+
 void sm_log_close(sm_log *log)
 {
     if (log->fd >= 0 && close(log->fd) != 0 && !log->error && errno != EINTR)

@@ -30,6 +30,9 @@ typedef struct sm_log {
 bool sm_log_open(sm_log *log, const char *path, sm_log_mode mode, sm_agent_error *err);
 void sm_log_close(sm_log *log);
 
+/* Drops what an open log holds. */
+void sm_log_empty(sm_log *log);
+
 /* Whether a file that starts with these bytes is an .hpl log. */
 bool sm_log_is_head(const unsigned char *head, size_t size);
 

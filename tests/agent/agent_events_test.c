@@ -60,7 +60,7 @@ static void a_flood_costs_no_more_than_the_budget(void **state)
         sm_budget_adjust(&thinning.budget, tick * SM_SECOND / 10);
     }
     assert_near(total, INT64_C(2000) * 10000 * 600, 1);
-    assert_in_range(kept_late, 30 * 50, 30 * 170);
+    assert_in_range(kept_late, 30 * 40, 30 * 130);
     assert_int_equal(thinning.budget.step, 1024);
 }
 

@@ -13,6 +13,8 @@ from pathlib import Path
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "stackmill" / "jdks"
 AGENT = Path("lib/stackmill/libstackmill-agent.so")  # within a build folder
 STRESS_STEPS = ["churn", "unload", "redefine", "recurse", "overflow", "stubs", "libraries"]
+STRESS_STEPS += ["contend", "retain", "spans"]
+JAR = Path("share/java/stackmill.jar")
 
 
 @dataclass(frozen=True)
@@ -64,16 +66,17 @@ def find_jdks() -> list[Jdk]:
 
 
 def build_programs(jdk: Jdk, folder: Path) -> Path:
-    """Compiles java/ for Java 8 into a jar, which is also a Java agent."""
+    """Compiles java/ and stackmill's interface for Java 8 into a jar, which is also a Java agent."""
     sources = sorted(map(str, (Path(__file__).parent / "java").glob("*.java")))
+    sources += map(str, (Path(__file__).parents[2] / "agent/java/stackmill").glob("*.java"))
     target = ["--release", "8", "-Xlint:-options"] if jdk.version > 8 else []
     subprocess.run([jdk.tool("javac"), *target, "-d", folder, *sources], check=True)
     jar = folder / "programs.jar"
     with zipfile.ZipFile(jar, "w") as archive:
         manifest = "Manifest-Version: 1.0\nPremain-Class: Stress\nCan-Redefine-Classes: true\n"
         archive.writestr("META-INF/MANIFEST.MF", manifest)
-        for path in folder.glob("*.class"):
-            archive.write(path, path.name)
+        for path in folder.rglob("*.class"):
+            archive.write(path, path.relative_to(folder))
     return jar
 
 

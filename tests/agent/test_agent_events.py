@@ -50,6 +50,12 @@ def test_allocated_bytes_are_unbiased_and_have_classes(sampling_java):
         assert weight(samples, f"Allocate.{method}") == pytest.approx(size, rel=0.05)
 
 
+def test_small_objects_and_large_arrays_in_turn(sampling_java):
+    log = sampling_java.record("", "-Xmx512m", "-XX:+UseG1GC", "Allocate", "mixed", 1024)
+    for method, size in truths(log.stdout).items():
+        assert weight(log.allocations, f"Allocate.{method}") == pytest.approx(size, rel=0.1)
+
+
 @pytest.mark.parametrize("collector", ["G1", "Parallel"])
 def test_live_holds_what_was_kept_and_no_garbage(sampling_java, stackmill, collector):
     flags = ["-Xmx512m", "-Xmn64m", f"-XX:+Use{collector}GC"]

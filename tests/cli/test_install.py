@@ -85,5 +85,6 @@ def test_the_packages(build_dir, tmp_path):
         "copyright",
     ]
     parts += [path.name for path in build_dir.glob("lib/stackmill/*.so")]
+    parts += [f"share/java/{path.name}" for path in build_dir.glob("share/java/*.jar")]
     for listing in (output_of("dpkg-deb", "--contents", deb), output_of("tar", "tzf", tarball)):
         assert [part for part in parts if f"/{part}\n" not in listing] == []

@@ -62,13 +62,15 @@ public class Allocate {
                 System.gc();
             }
             small += count(() -> small(bytes * 4));
-        } else {
-            long part = args[0].equals("mixed") ? 2 << 20 : bytes;
-            for (long done = 0; done < bytes; done += part) {
-                small += count(() -> small(part));
-                medium += count(() -> medium(part));
-                large += count(() -> large(part));
+        } else if (args[0].equals("mixed")) {
+            for (long done = 0; done < bytes; done += 1 << 19) {
+                small += count(() -> small(1 << 19));
+                large += count(() -> large(1 << 19));
             }
+        } else {
+            small = count(() -> small(bytes));
+            medium = count(() -> medium(bytes));
+            large = count(() -> large(bytes));
         }
         System.out.printf("small %d medium %d large %d keep %d hoard %d%n", small, medium, large,
                           kept, hoarded);

@@ -11,6 +11,8 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+import stackmill.Profiler;
 
 /**
  * What makes profilers crash. Arguments: seconds, milliseconds of rest after each step, and the
@@ -112,6 +114,7 @@ public class Stress {
             pool.submit(() -> {
                 for (int turn = 0; turn < 5; turn++) {
                     burn(10_000);
+                    synchronize(() -> burn(1_000));
                     Thread.yield();
                     Thread.sleep(turn % 2);
                 }
@@ -138,6 +141,53 @@ public class Stress {
         }
     }
 
+    static final Object MONITOR = new Object();
+    static final ReentrantLock LOCK = new ReentrantLock();
+    static final Object[] KEPT = new Object[512];
+
+    /** Short waits and, now and then, one so long that the agent adopts it. */
+    static void contend() throws Exception {
+        Thread[] threads = new Thread[6];
+        long longest = sink % 16 == 0 ? 700 : 0;
+        for (int i = 0; i < threads.length; i++) {
+            Locks.Guard guard = i % 2 == 0 ? Locks.of(LOCK) : Stress::synchronize;
+            long nap = i < 2 ? longest : 0;
+            threads[i] = Locks.start("contender", () -> {
+                guard.hold(() -> Locks.nap(nap));
+                for (int turn = 0; turn < 200; turn++) {
+                    guard.hold(() -> burn(2_000));
+                }
+            });
+        }
+        for (Thread thread : threads) {
+            thread.join();
+        }
+    }
+
+    static void synchronize(Runnable body) {
+        synchronized (MONITOR) {
+            body.run();
+        }
+    }
+
+    /** Objects that live for a while, and arrays that G1 calls humongous. */
+    static void retain() {
+        for (int i = 0; i < 2000; i++) {
+            KEPT[(int)(System.nanoTime() & 511)] = new byte[i * 8];
+        }
+        garbage = new byte[600_000];
+    }
+
+    static void spans() throws Exception {
+        Runnable work = () -> {
+            for (int i = 0; i < 100; i++) {
+                Profiler.span("span " + sink++ % 1000).close();
+            }
+            Profiler.span("counted", "page-faults", "cpu-migrations", "gc-count").close();
+        };
+        Locks.start("spanning", work).join();
+    }
+
     static Step named(String name) {
         switch (name) {
         case "churn":
@@ -156,6 +206,12 @@ public class Stress {
             return Stress::stubs;
         case "libraries":
             return Natives::loadAndUnload;
+        case "contend":
+            return Stress::contend;
+        case "retain":
+            return Stress::retain;
+        case "spans":
+            return Stress::spans;
         case "burn":
             return () -> burn(1_000_000);
         default:
