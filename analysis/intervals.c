@@ -53,11 +53,17 @@ static void warn_of_unknown_periods(sm_profile *profile, uint32_t id)
 {
     for (size_t i = 0; i < profile->measurements.count; i++) {
         const sm_measurement *of = &profile->measurements.items[i];
-        if (of->metric == id && of->lacks_nanos && !of->is_left_out && !of->is_snapshots)
+        if (of->metric == id && of->lacks_nanos && !of->is_left_out && !of->is_snapshots) {
+            sm_source_lose(
+                profile, of->source,
+                (sm_loss){.subjects = SM_LOST_STACKS,
+                          .cause =
+                              "its sampling interval, which --interval can give, is not known"});
             sm_source_warn(profile, of->source, SM_NOWHERE,
                            "it does not say how often %s was sampled, so each sample counts as one "
                            "of the other inputs'; --interval gives its period",
                            profile->metrics.items[id].name);
+        }
     }
 }
 

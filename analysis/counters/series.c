@@ -10,6 +10,12 @@ static int compare_points(const void *a, const void *b, void *context)
     return order ? order : SM_ORDER(x->value, y->value);
 }
 
+static int compare_values(const void *a, const void *b, void *context)
+{
+    (void)context;
+    return SM_ORDER(((const sm_point *)a)->value, ((const sm_point *)b)->value);
+}
+
 static void sort_by_time(sm_series *series)
 {
     bool is_sorted = true;
@@ -105,6 +111,10 @@ void sm_series_settle(sm_profile *profile, sm_series *series)
 {
     const sm_counter *counter = &profile->counters.list.items[series->counter];
     sort_by_time(series);
+    /* Snapshots of one JVM that have no times are in order when its counts rise. */
+    if (series->jvm_start != SM_UNKNOWN && series->clock == SM_NONE &&
+        counter->kind == SM_COUNTER_CUMULATIVE)
+        sm_sort(series->points.items, series->points.count, sizeof(sm_point), compare_values, NULL);
     if (counter->kind == SM_COUNTER_GAUGE)
         return;
     drop_negatives(profile, series, counter);

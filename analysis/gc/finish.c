@@ -105,6 +105,12 @@ static void measure_runs(sm_profile *profile)
     for (size_t i = 0; i < gc->parts.count; i++)
         cover_part(profile, &gc->parts.items[order[i]]);
     free(order);
+    for (size_t i = 0; i < gc->parts.count; i++) {
+        sm_gc_run *run = &gc->runs.items[gc->parts.items[i].run];
+        run->is_mixed |= gc->parts.items[i].is_mixed;
+        if (run->is_mixed)
+            run->elapsed = SM_UNKNOWN;
+    }
     for (size_t i = 0; i < gc->events.count; i++) {
         if (gc->events.items[i].type == SM_GC_PAUSE)
             gc->runs.items[gc->parts.items[gc->events.items[i].part].run].hides_pauses = false;

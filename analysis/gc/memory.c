@@ -51,7 +51,8 @@ static void fit_point(fit *line, double x, double y)
     line->xy += dx * (y - line->mean_y);
 }
 
-static void extend_trend(sm_gc_trend *trend, trend_sums *sums, const sm_gc_event *event)
+static void extend_trend(sm_gc_trend *trend, trend_sums *sums, const sm_gc_event *event,
+                         bool has_course)
 {
     const int64_t used = event->heap.after;
     if (trend->count++ == 0)
@@ -60,7 +61,7 @@ static void extend_trend(sm_gc_trend *trend, trend_sums *sums, const sm_gc_event
     trend->min = used < trend->min ? used : trend->min;
     trend->max = larger(trend->max, used);
     sums->total += (double)used;
-    if (event->start != SM_UNKNOWN)
+    if (event->start != SM_UNKNOWN && has_course)
         fit_point(&sums->run, (double)event->start / SM_SECOND, (double)used);
 }
 
@@ -139,9 +140,9 @@ static void add_point(ledger *books, const sm_gc_run *run, const sm_gc_event *pr
             promotion->bytes = fmax(promotion->bytes, 0) + (double)promoted;
     }
     if (event->flags & (SM_GC_YOUNG | SM_GC_OLD) || event->heap.after < event->heap.before)
-        extend_trend(&figures->heap_after, &books->heap_after, event);
+        extend_trend(&figures->heap_after, &books->heap_after, event, !run->is_mixed);
     if (event->flags & SM_GC_OLD)
-        extend_trend(&figures->live_set, &books->live_set, event);
+        extend_trend(&figures->live_set, &books->live_set, event, !run->is_mixed);
 }
 
 /* A recording's own count also covers the time before its first cycle and after its last. */
@@ -166,7 +167,7 @@ static void measure_run(ledger *books, const sm_gc_run *run)
         if (event->heap.before == SM_UNKNOWN || event->heap.after == SM_UNKNOWN)
             continue;
         /* What lies between the events of an echo is counted in the other input. */
-        add_point(books, run, run->is_echo ? NULL : previous, event, &promotion);
+        add_point(books, run, run->is_echo || run->is_mixed ? NULL : previous, event, &promotion);
         previous = event;
     }
     if (previous && !run->is_echo)

@@ -167,10 +167,12 @@ void sm_gc_join_parts(sm_profile *profile)
             part->run = (uint32_t)gc->runs.count;
             SM_PUSH(&gc->runs, (sm_gc_run){.clock = SM_NONE,
                                            .range = SM_EMPTY_RANGE,
-                                           .is_echo = part->repeats != SM_NONE});
+                                           .is_sequel = part->repeats != SM_NONE,
+                                           .is_echo = part->is_contained});
             SM_PUSH(&tails, order.items[i]);
         } else {
-            const sm_gc_part *last = &gc->parts.items[tails.items[part->run]];
+            sm_gc_part *last = &gc->parts.items[tails.items[part->run]];
+            last->open_pause_line = 0; /* it ends in the next file */
             part->follows_gap = last->last_id != SM_NONE && part->first_id != SM_NONE &&
                                 part->first_id > last->last_id + 2;
             tails.items[part->run] = order.items[i];

@@ -189,7 +189,8 @@ static void count_run(census *all, const sm_gc *gc, const sm_gc_run *run)
         paused = sm_add_clamped(paused, event->duration);
         if (event->start == SM_UNKNOWN)
             continue;
-        if (previous && !run->is_echo && !sm_gc_is_gap_between(gc, previous, event))
+        if (previous && !run->is_echo && !run->is_mixed &&
+            !sm_gc_is_gap_between(gc, previous, event))
             count(&all->intervals, sm_add_clamped(event->start, -previous->start), event);
         previous = event;
     }

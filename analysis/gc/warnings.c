@@ -23,6 +23,7 @@ void sm_gc_warn_of_mixtures(sm_profile *profile)
     enum { MANY_STEPS = 5 };
     const sm_gc *gc = &profile->gc;
     const sm_gc_event *earlier = NULL;
+    bool *is_mixed = SM_NEW(bool, profile->sources.count);
     int64_t steps = 0;
     for (const sm_gc_event *pause = gc->events.items; pause < gc->events.items + gc->events.count;
          pause++) {
@@ -32,6 +33,7 @@ void sm_gc_warn_of_mixtures(sm_profile *profile)
         if (!earlier || gc->parts.items[earlier->part].source != part->source) {
             steps = 0;
         } else if (steps_back(gc, earlier, pause) && ++steps == MANY_STEPS) {
+            is_mixed[part->source] = true;
             sm_source_lose(profile, part->source,
                            (sm_loss){.subjects = SM_LOST_ELAPSED,
                                      .cause = "several JVMs seem to have written it"});
@@ -41,6 +43,9 @@ void sm_gc_warn_of_mixtures(sm_profile *profile)
         }
         earlier = pause;
     }
+    for (size_t i = 0; i < gc->parts.count; i++)
+        gc->parts.items[i].is_mixed = is_mixed[gc->parts.items[i].source];
+    free(is_mixed);
 }
 
 static void lose(sm_profile *profile, const sm_gc_part *part, unsigned subjects, const char *cause)
@@ -55,6 +60,15 @@ static void note_gap(sm_profile *profile, const sm_gc_part *part)
     sm_source_warn(profile, part->source, SM_NOWHERE,
                    "%s; its time is left out of throughput and rates", cause.text);
     lose(profile, part, SM_LOST_PAUSES, cause.text);
+}
+
+/* A JVM that is killed because it does not answer is often in its longest pause. */
+static void note_open_pause(sm_profile *profile, const sm_gc_part *part)
+{
+    sm_source_warn(profile, part->source, (sm_position){NULL, -1, part->open_pause_line},
+                   "a pause starts here and never ends, so it is not counted");
+    lose(profile, part, SM_LOST_PAUSES,
+         sm_format("the pause that starts in line %u never ends", part->open_pause_line).text);
 }
 
 /* A log with no event shows that there was none only if it names a collector whose lines we know.
@@ -72,6 +86,8 @@ void sm_gc_note_losses(sm_profile *profile)
         const sm_gc_run *run = &gc->runs.items[part->run];
         if (part->follows_gap)
             note_gap(profile, part);
+        if (part->open_pause_line != 0 && !part->is_contained)
+            note_open_pause(profile, part);
         if (!is_understood[part->source] && !run->is_echo)
             lose(profile, part, SM_LOST_PAUSES, "no GC event in it was understood");
         if (run->clock == SM_NONE && run->event_count > 0 && !run->is_echo)

@@ -2,6 +2,7 @@
 #include "cli/messages.h"
 #include "cli/output_files.h"
 #include "cli/pipeline.h"
+#include "writers/filters.h"
 #include "writers/verdicts.h"
 
 #include <unistd.h>
@@ -25,6 +26,10 @@ static sm_status print_verdicts(sm_pipeline *pipeline, sm_error *err)
         if (sm_descriptor_named(pipeline->targets.items[i].path) == STDOUT_FILENO)
             out.fd = STDERR_FILENO;
     }
+    sm_buffer filters = {0};
+    if (sm_add_filters(&filters, &pipeline->job))
+        sm_note("filters: %s", sm_buffer_text(&filters));
+    sm_buffer_free(&filters);
     SM_TRY(sm_writer_verdicts.write(&pipeline->job, &out, err));
     const int failure = sm_output_finish(&out);
     return failure == 0 ? SM_OK

@@ -104,9 +104,10 @@ typedef struct sm_gc_part {
     sm_gc_collector collector;
     /* From JFR. Where a GC log of the same run covers the same time, the log's events are kept. */
     bool is_recording;
-    bool is_unified;   /* of JDK 9 or later, which decides the flags that are advised */
-    bool hides_pauses; /* pauses happened that the input does not show */
-    bool starts_jvm;   /* it begins with the JVM's start, so it continues no other part */
+    bool is_unified;          /* of JDK 9 or later, which decides the flags that are advised */
+    bool hides_pauses;        /* pauses happened that the input does not show */
+    uint32_t open_pause_line; /* where a pause starts that has not ended; else 0 */
+    bool starts_jvm;          /* it begins with the JVM's start, so it continues no other part */
     /* The first and the last time that a log's lines were stamped with, on its clock. */
     int64_t first_stamp, last_stamp;
     /* For an input whose heap sizes miss what is allocated during cycles: all that was allocated in
@@ -117,6 +118,7 @@ typedef struct sm_gc_part {
     uint32_t repeats;
     int64_t repeats_until;
     bool is_contained; /* that source holds all of its collections */
+    bool is_mixed;     /* several JVMs wrote it at once, so it has no course of time */
     bool follows_gap;  /* a file of its run is missing before it */
     uint32_t rank;     /* its place among all parts, by time */
     uint32_t source;
@@ -131,12 +133,20 @@ typedef struct sm_gc_run {
     sm_gc_collector collector;
     uint32_t clock; /* that all of its events read on, or SM_NONE */
     bool hides_pauses;
-    bool is_echo; /* it holds only what another input of the same JVM run does not */
+    bool is_mixed;  /* a part of it is */
+    bool is_sequel; /* it goes on where another input of the same JVM ends */
+    bool is_echo;   /* it holds only what another input of the same JVM run does not */
     /* The time that its inputs cover within --from and --to, on the clock's timeline. */
     sm_range range;
     int64_t elapsed; /* the range's length, less gaps where a part is missing; or SM_UNKNOWN */
     size_t first_event, event_count;
 } sm_gc_run;
+
+/* Whether it counts as one more JVM. */
+static inline bool sm_gc_is_own_life(const sm_gc_run *run)
+{
+    return !run->is_echo && !run->is_sequel;
+}
 
 /* Empty when zeroed. Once the profile is finished, it holds the events within --from and --to, run
  * by run, and within a run in the order in which they were logged or, for JFR, ended. */

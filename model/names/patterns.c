@@ -63,6 +63,11 @@ sm_status sm_patterns_match(const sm_patterns *patterns, sm_bytes text, bool *ma
     return SM_OK;
 }
 
+const char *sm_pattern_text(const struct sm_pattern *pattern)
+{
+    return pattern->text;
+}
+
 void sm_patterns_free(sm_patterns *patterns)
 {
     for (size_t i = 0; i < patterns->count; i++) {

@@ -13,6 +13,8 @@ sm_status sm_patterns_add(sm_patterns *patterns, const char *pattern, sm_error *
 /* Sets `*matches` to whether any pattern is found in `text`. */
 sm_status sm_patterns_match(const sm_patterns *patterns, sm_bytes text, bool *matches,
                             sm_error *err);
+/* As it was given. */
+const char *sm_pattern_text(const struct sm_pattern *pattern);
 void sm_patterns_free(sm_patterns *patterns);
 
 #endif

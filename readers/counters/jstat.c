@@ -221,7 +221,7 @@ static sm_status jstat_read(sm_input *in, sm_sink *out, sm_error *err)
         else if (j.width > 0)
             status = read_row(&j, line, err);
         else if (is_headless_row(&j, line) && headless++ == 0)
-            sm_sink_warn(
+            sm_sink_damage(
                 out, sm_input_line_position(in),
                 "the rows before the first header are not read; copy the header above them");
     }

@@ -103,6 +103,11 @@ CASES = {
         "??? -- - -",
         "not understood",
     ),
+    "GC log that ends within a pause": (
+        {"gc.log": gc() + b"[300.0s][info][gc,start] GC(299) Pause Full (System.gc())\n"},
+        "??? -- - -",
+        "never ends",
+    ),
     "GC log without its middle file": (
         {"gc.log.0": gc_lines(0, 100), "gc.log.2": gc_lines(200, 300)},
         "??? -- - -",
@@ -137,6 +142,11 @@ CASES = {
     "CPU samples and locks": ({"a.hpl": waits()}, "--- PP - P", ""),
     "a deadlock": ({"a.hpl": waits(("x", "y"), ("y", "x"))}, "--- PP - F", ""),
     "a long wait for a lock": ({"a.hpl": waits(("x", "main"), seconds=12)}, "--- PP - F", ""),
+    "samples of known and unknown intervals": (
+        {"a.hpl": version_1(), "b.hpl": whole(samples())},
+        "--- ?? - ?",
+        "",
+    ),
     "few cut stacks": ({"a.hpl": whole(samples("wall", CUT, 5))}, "--- PP - P", ""),
     "some cut stacks": ({"a.hpl": whole(samples("wall", CUT, 6))}, "--- ?P - P", "cut stacks"),
     "mostly cut stacks": ({"a.hpl": whole(samples("wall", CUT, 60))}, "--- ?? - P", "cut stacks"),

@@ -55,6 +55,7 @@ def test_pieces_of_one_gc_log_give_its_figures(stackmill, tmp_path, seed):
     if seed % 2 == 0:
         assert gc["elapsed_s"] == pytest.approx(40 + logged[-1][1] / 1000, abs=0.01)
         assert summary["losses"] == []
+        assert gc["allocated_bytes"] >= 37 * 46 * 2**20
 
 
 def test_a_console_log_that_misses_a_line_is_left_out_with_its_damage(stackmill, tmp_path):
@@ -153,3 +154,22 @@ def test_threads_past_the_first_twenty_thousand_are_added_up_by_name(stackmill, 
     stacks = stackmill.collapsed(tmp_path)
     assert stacks['[pool-*-"-*];cpu-time'] == 50000 and stacks['[pool-400-"-49];cpu-time'] == 10
     assert sum(stacks.values()) == 500000
+
+
+def test_snapshots_without_times_may_come_in_any_order(stackmill, tmp_path):
+    for name, count in ("a", 30), ("b", 10), ("c", 20):
+        (tmp_path / name).write_text(
+            "4242:\njava.ci.totalTime=1\nsun.rt.createVmBeginTime=1700000000000\n"
+            f"sun.gc.collector.0.invocations={count}\nsun.os.hrt.frequency=1000000000\n"
+        )
+    summary = stackmill.summary(tmp_path)
+    assert summary["counters"]["sun.gc.collector.0.invocations"]["total"] == 20
+    assert summary["losses"] == []
+
+
+def test_a_log_that_two_jvms_wrote_at_once_has_no_figures_over_time(stackmill, tmp_path):
+    early, late = (gc_log(pauses(seed), False).splitlines(keepends=True) for seed in (1, 2))
+    (tmp_path / "gc.log").write_text("".join(a + b for a, b in zip(early[20:], late[25:])))
+    gc = stackmill.summary(tmp_path)["gc"]
+    assert gc["pause_count"] == 32
+    assert (gc["throughput_percent"], gc["allocation_bytes_per_s"]) == (None, None)

@@ -1,4 +1,5 @@
 /* The heading of a flame graph: what it shows, and every weight that it does not. */
+#include "writers/filters.h"
 #include "writers/flame/flame.h"
 
 static void end_note(sm_flame *flame, sm_buffer *note)
@@ -112,6 +113,10 @@ void sm_flame_describe(sm_flame *flame, const sm_job *job)
         describe_comparison(flame, &note);
     else
         add_totals(&note, flame->tree.source.view);
+    end_note(flame, &note);
+    sm_buffer_add_text(&note, "Filters: ");
+    if (!sm_add_filters(&note, job))
+        note.size = 0;
     end_note(flame, &note);
     add_caveats(&note, flame, job);
     end_note(flame, &note);

@@ -1,5 +1,6 @@
 /* The few figures that lead the page. */
 #include "model/gc/figures.h"
+#include "writers/filters.h"
 #include "writers/report/page.h"
 
 #include <math.h>
@@ -117,11 +118,20 @@ static void describe_duration(sm_page *page)
                        note.text);
 }
 
+/* Says so of the figures from `first` on, which the filters on stacks cannot narrow. */
+static void mark_whole_run(sm_page *page, size_t first)
+{
+    for (size_t i = first; i < page->document.blocks.count && sm_filters_pick_stacks(page->job);
+         i++) {
+        sm_block *figure = &page->document.blocks.items[i];
+        figure->text = sm_arena_printf(&page->arena, "%s, whole run", figure->text);
+    }
+}
+
 void sm_page_describe_key_figures(sm_page *page)
 {
     const size_t first = page->document.blocks.count;
     const sm_gc_figures *gc = page->profile->gc.figures;
-    const sm_stalls *stalls = &page->profile->stalls;
     describe_duration(page);
     size_t sampled = 0;
     for (size_t i = 0; i < page->metrics.count && sampled < (gc ? 1 : 3); i++) {
@@ -132,14 +142,20 @@ void sm_page_describe_key_figures(sm_page *page)
         if (sampled++ == 0 && sm_metric_is_sampled(digest->view.metric))
             describe_hottest(page, digest);
     }
+    const size_t first_of_gc = page->document.blocks.count;
     if (gc)
         describe_gc(page, gc, sampled > 0);
-    if (stalls->list.count > 0)
+    mark_whole_run(page, first_of_gc);
+    if (page->stalls.count > 0)
         sm_document_figure(
-            &page->document, "Stalls", sm_format_count((int64_t)stalls->list.count).text,
-            sm_format("the longest %s",
-                      sm_format_duration(sm_stall_at(page->profile, 0)->duration).text)
+            &page->document, "Stalls", sm_format_count((int64_t)page->stalls.count).text,
+            sm_format(
+                "the longest %s",
+                sm_format_duration(sm_stall_at(page->profile, page->stalls.items[0])->duration)
+                    .text)
                 .text);
+    const size_t first_counter = page->document.blocks.count;
     if (sampled == 0 || !gc)
         describe_counters(page, first);
+    mark_whole_run(page, first_counter);
 }

@@ -101,7 +101,7 @@ static sm_status describe_all(sm_page *page, block_list *threads, sm_error *err)
     /* Verdicts and comparisons, which the summary puts before the profile, lead the page. */
     const sm_section *const *section = sm_sections;
     for (; *section != &sm_section_metrics; section++) {
-        if (*section != &sm_section_findings)
+        if (*section != &sm_section_findings && *section != &sm_section_filters)
             SM_TRY(describe(page, *section, err));
     }
     if (sm_page_compares(page))

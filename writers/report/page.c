@@ -1,9 +1,12 @@
 /* The HTML report: its head, its frame, and what it carries for the script. */
 #include "writers/report/page.h"
 
+#include "base/utf8.h"
 #include "schema/report.h"
+#include "writers/filters.h"
 #include "writers/flame/embed.h"
 #include "writers/report/report.h"
+#include "writers/summary/summary.h"
 
 enum { SOURCES_NAMED = 4 };
 
@@ -61,6 +64,24 @@ static void write_head(sm_page *page, bool links_style)
     sm_markup_close(markup);
 }
 
+static void write_filters(sm_page *page)
+{
+    sm_buffer text = {0}, printable = {0};
+    if (sm_add_filters(&text, page->job)) {
+        sm_utf8_add_printable(&printable, sm_buffer_bytes(&text));
+        sm_markup_open(page->markup, "p");
+        sm_markup_set(page->markup, "id", "filters");
+        sm_markup_text(page->markup, "Filters: ");
+        sm_markup_element(page->markup, "code", sm_buffer_text(&printable));
+        text.size = 0;
+        sm_add_unfiltered(&text, page->job);
+        sm_markup_textf(page->markup, " %s", sm_buffer_text(&text));
+        sm_markup_close(page->markup);
+    }
+    sm_buffer_free(&text);
+    sm_buffer_free(&printable);
+}
+
 static void write_header(sm_page *page)
 {
     const char *title = page->job->picture.title;
@@ -69,6 +90,7 @@ static void write_header(sm_page *page)
     sm_markup_open(page->markup, "p");
     write_source_names(page);
     sm_markup_close(page->markup);
+    write_filters(page);
     sm_markup_close(page->markup);
     sm_markup_open(page->markup, "nav");
     sm_markup_set(page->markup, "aria-label", "Sections");
@@ -177,6 +199,7 @@ static void free_page(sm_page *page)
     }
     SM_RELEASE(&page->metrics);
     SM_RELEASE(&page->tracks);
+    SM_RELEASE(&page->stalls);
     json_decref(page->data);
     sm_document_free(&page->document);
     sm_arena_free(&page->arena);
@@ -187,7 +210,9 @@ static sm_status write_page(const sm_job *job, sm_output *out, bool is_in_folder
     sm_job discreet = *job;
     discreet.query.naming.no_folders = true;
     sm_page page = {.job = &discreet, .profile = job->profile, .err = err};
-    page.status = sm_page_gather(&page, err);
+    page.status = sm_select_stalls(job, &page.stalls, err);
+    if (page.status == SM_OK)
+        page.status = sm_page_gather(&page, err);
     if (page.status == SM_OK) {
         sm_page_plan_tracks(&page);
         page.status = sm_page_outline(&page, err);

@@ -45,6 +45,7 @@ typedef struct sm_page {
     sm_markup *markup;
     SM_ARRAY(sm_page_metric) metrics; /* the default first */
     SM_ARRAY(sm_track) tracks;        /* none is without lanes */
+    sm_ids stalls;                    /* the ranks of those that the filters keep */
     size_t unshown_tracks, unoffered_metrics;
     json_t *data;       /* for the script */
     bool merges_pauses; /* the script gets them summed by time bucket */

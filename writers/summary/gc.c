@@ -68,7 +68,7 @@ int64_t sm_gc_count_runs(const sm_gc *gc)
     for (size_t i = 0; i < gc->runs.count; i++) {
         const sm_gc_run *run = &gc->runs.items[i];
         /* A rotated file may hold nothing but a header. */
-        count += !run->is_echo && (run->event_count > 0 || run->clock != SM_NONE);
+        count += sm_gc_is_own_life(run) && (run->event_count > 0 || run->clock != SM_NONE);
     }
     return count > 0 ? count : 1;
 }

@@ -1,3 +1,4 @@
+#include "writers/filters.h"
 #include "writers/summary/summary.h"
 
 enum { STALLS_LISTED = 20, STACKS_SHOWN = 5, FRAMES_SHOWN = 25 };
@@ -8,8 +9,7 @@ static bool is_present(const sm_job *job)
     return stalls->can_show_stalls || stalls->list.count > 0 || stalls->deadlocks.count > 0;
 }
 
-/* The stalls that the filters keep. The caller releases them even if this fails. */
-static sm_status select_stalls(const sm_job *job, sm_ids *ids, sm_error *err)
+sm_status sm_select_stalls(const sm_job *job, sm_ids *ids, sm_error *err)
 {
     const sm_profile *profile = job->profile;
     if (profile->stalls.list.count == 0)
@@ -92,7 +92,7 @@ static sm_status add_json(const sm_job *job, json_t *root, sm_error *err)
 {
     const sm_stalls *stalls = &job->profile->stalls;
     sm_ids ids = {0};
-    const sm_status status = select_stalls(job, &ids, err);
+    const sm_status status = sm_select_stalls(job, &ids, err);
     json_t *list = stalls->can_show_stalls ? sm_json_set(root, "stalls", json_array()) : NULL;
     for (size_t i = 0; list && i < ids.count; i++)
         add_stall(job, sm_stall_at(job->profile, ids.items[i]), sm_json_push(list, json_object()));
@@ -127,8 +127,9 @@ static void describe_deadlock(const sm_job *job, const sm_deadlock *deadlock, si
 {
     const sm_wait *waits = deadlock->waits.items;
     const size_t count = deadlock->waits.count;
-    sm_document_subheading(document, sm_format("deadlock-%zu", number).text, "Deadlock of %s",
-                           sm_format_counted((int64_t)count, "thread").text);
+    sm_document_subheading(document, sm_format("deadlock-%zu", number).text, "Deadlock of %s%s",
+                           sm_format_counted((int64_t)count, "thread").text,
+                           sm_filters_pick_stacks(job) ? ", in the whole run" : "");
     for (size_t i = 0; i < count && i < STALLS_LISTED; i++) {
         sm_document_paragraph(document, "\"%s\" waits for %s, held by \"%s\".", waits[i].thread,
                               waits[i].lock, waits[(i + 1) % count].thread);
@@ -191,7 +192,7 @@ static sm_status describe(const sm_job *job, sm_document *document, sm_error *er
 {
     const sm_stalls *stalls = &job->profile->stalls;
     sm_ids ids = {0};
-    const sm_status status = select_stalls(job, &ids, err);
+    const sm_status status = sm_select_stalls(job, &ids, err);
     if (stalls->list.count > 0 || stalls->deadlocks.count > 0)
         sm_document_heading(document, "stalls", "Stalls");
     if (ids.count > 0) {

@@ -20,6 +20,7 @@ typedef struct sm_section {
 /* One row per section, in the order shown. A row X(name) stands for `sm_section_name`. */
 /* clang-format off */
 #define SM_SECTION_TABLE(X) \
+    X(filters) \
     X(verdicts) \
     X(comparison) \
     X(findings) \
@@ -42,6 +43,8 @@ extern const sm_section *const sm_sections[];
 
 /* Sets "inputs" and, if files were skipped, "skipped". */
 void sm_add_json_inputs(const sm_profile *profile, json_t *root);
+/* The ranks of the stalls that the filters keep. The caller releases them even if this fails. */
+sm_status sm_select_stalls(const sm_job *job, sm_ids *ids, sm_error *err);
 sm_status sm_summary_json(const sm_job *job, json_t *root, sm_error *err);
 /* Describes every section, and hands the document to `write`. */
 sm_status sm_summary_write(const sm_job *job, void (*write)(const sm_document *, sm_output *),

@@ -96,6 +96,8 @@ static bool apply_pause(sm_gc_unified *reader, sm_gc_message *message)
         const bool is_statistic = sm_bytes_ends(report.title, "(G)") ||
                                   sm_bytes_ends(report.title, "(N)") ||
                                   sm_bytes_ends(report.title, "=");
+        if (is_start && !is_statistic && message->id != SM_NONE && message->tags != SM_GC_TAGS_GC)
+            sm_gc_log_part(reader->log)->open_pause_line = sm_gc_log_line(reader->log);
         return is_statistic || (is_start && message->tags != SM_GC_TAGS_GC);
     }
     const sm_gc_title title =
@@ -103,6 +105,7 @@ static bool apply_pause(sm_gc_unified *reader, sm_gc_message *message)
     if (title.is_subphase)
         return true;
     check_restart(reader, message, &title);
+    sm_gc_log_part(reader->log)->open_pause_line = 0;
     sm_gc_collection *collection = sm_gc_collection_of(reader, message);
     describe(reader, message, &report, &title, &collection->draft.event);
     if (collection->has_regions)

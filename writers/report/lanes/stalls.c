@@ -8,8 +8,8 @@ void sm_add_stall_lanes(sm_page *page, sm_track *track)
     const sm_profile *profile = page->profile;
     const size_t first = track->lanes.count;
     uint32_t threads[STALL_LANES] = {0};
-    for (size_t i = 0; i < profile->stalls.list.count; i++) {
-        const sm_span *stall = sm_stall_at(profile, i);
+    for (size_t i = 0; i < page->stalls.count; i++) {
+        const sm_span *stall = sm_stall_at(profile, page->stalls.items[i]);
         const uint32_t thread = stall->thread;
         size_t at = 0;
         while (first + at < track->lanes.count && threads[at] != thread)
