@@ -10,6 +10,7 @@ static const char version_fact[] = "jvm_version";
 void sm_dump_init(sm_dump *dump, sm_sink *out)
 {
     *dump = (sm_dump){.out = out, .frames = {.stacks = &out->profile->stacks}, .time = SM_UNKNOWN};
+    dump->given_time = SM_UNKNOWN;
     for (size_t i = 0; i < SM_COUNT_OF(dump->clocks); i++)
         dump->clocks[i] = SM_NONE;
 }
@@ -91,6 +92,8 @@ void sm_dump_end_thread(sm_dump *dump, bool is_cut)
 /* Sets the sink's clock, and returns the dump's time on it. --interval spaces undated dumps. */
 static int64_t choose_clock(sm_dump *dump)
 {
+    if (dump->given_time != SM_UNKNOWN)
+        return dump->given_time;
     sm_clock_kind kind = dump->is_zoned ? SM_CLOCK_WALL : SM_CLOCK_LOCAL;
     int64_t time = dump->time;
     if (time == SM_UNKNOWN) {

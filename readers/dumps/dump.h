@@ -21,6 +21,7 @@ typedef struct sm_dump {
     sm_frame_parser frames;
     int64_t time; /* SM_UNKNOWN if it has none */
     bool is_zoned;
+    int64_t given_time; /* on the sink's clock, in place of `time`; or SM_UNKNOWN */
     uint32_t process;       /* a string that tells its JVM from others, as far as the dump does */
     bool has_deadlock_list; /* the JVM has said which threads are deadlocked */
 

@@ -1,5 +1,7 @@
 /* Thread dumps and watchdog reports as text, alone or amid a program's output.
  * docs/thread-dumps.md lists the forms. */
+#include "readers/dumps/text.h"
+
 #include "readers/dumps/lines.h"
 #include "readers/dumps/locks.h"
 #include "readers/dumps/order.h"
@@ -292,6 +294,22 @@ static sm_status text_close(void *state, sm_error *err)
     sm_buffer_free(&t->open_header);
     free(t);
     return status;
+}
+
+sm_status sm_read_dump_text(sm_sink *out, sm_bytes dump, int64_t time, sm_position where,
+                            sm_error *err)
+{
+    text *t = text_open(&where, out);
+    t->dump.given_time = time;
+    sm_status status = SM_OK;
+    for (sm_line line = {0}; status == SM_OK && sm_bytes_take_line(&dump, &line.text);) {
+        where.line++;
+        line.is_taken = false;
+        status = text_read(t, &line, err);
+    }
+    sm_error later;
+    const sm_status closed = text_close(t, status == SM_OK ? err : &later);
+    return status != SM_OK ? status : closed;
 }
 
 /* Whether a trimmed line confirms that the one or two before it start a dump or a report. */

@@ -4,6 +4,7 @@
  * those that tell how to take the others. The second reads the rest. */
 #include "readers/reader.h"
 
+#include "readers/dumps/text.h"
 #include "readers/jfr/counters.h"
 #include "readers/jfr/details.h"
 #include "readers/jfr/gc/gc.h"
@@ -22,6 +23,7 @@ typedef struct recording {
     bool makes_counters[SM_JFR_ROLE_COUNT];
     int64_t chunk_count;
     int64_t lost_bytes;
+    int64_t dump_count;
     /* Of the JVM's run at hand: */
     bool is_in_run;
     int64_t first_tick; /* in wall time */
@@ -144,6 +146,23 @@ static sm_status use_sample(recording *file, const sm_jfr_record *event, sm_erro
     return sm_jfr_add_sample(&file->samples, event, bytes, err);
 }
 
+static sm_status use_thread_dump(recording *file, const sm_jfr_record *event, sm_error *err)
+{
+    const sm_jfr_chunk *chunk = &file->context.chunk;
+    sm_sink *out = file->context.out;
+    const sm_position where = sm_jfr_position(chunk, event->start);
+    sm_buffer text = {0};
+    sm_jfr_copy_text(&file->context.chunk, sm_jfr_named(chunk, event, "result"), &text);
+    const sm_status status =
+        sm_read_dump_text(out, sm_buffer_bytes(&text), sm_jfr_time(chunk, event), where, err);
+    sm_buffer_free(&text);
+    if (status == SM_OK)
+        sm_sink_fact(out, "dumps", sm_bytes_of(sm_format_fixed(++file->dump_count, 0).text));
+    else if (status == SM_MALFORMED)
+        sm_sink_damage(out, where, "a thread dump cannot be read");
+    return status == SM_MALFORMED ? SM_OK : status;
+}
+
 /* One event can feed a metric, a span and counters. */
 static sm_status use_event(recording *file, const sm_jfr_record *event, sm_error *err)
 {
@@ -159,6 +178,8 @@ static sm_status use_event(recording *file, const sm_jfr_record *event, sm_error
         sm_jfr_gather_live(&file->live, context, event);
     else if (role == SM_JFR_SAMPLES_LOST)
         sm_jfr_add_lost_samples(&file->samples, event);
+    else if (role == SM_JFR_THREAD_DUMP)
+        SM_TRY(use_thread_dump(file, event, err));
     if (sm_jfr_makes_spans(role))
         sm_jfr_add_span(context, event);
     return file->makes_counters[role] ? sm_jfr_count_event(&file->counters, context, event, err)

@@ -252,6 +252,22 @@ def test_the_container_and_the_code_cache(stackmill, saved):
     assert counters["code_cache_full"]["last"] == 2
 
 
+def test_a_thread_dump_shows_its_deadlock_at_the_events_time(stackmill, saved):
+    dump = "2001-02-03 04:05:06\nFull thread dump OpenJDK 64-Bit Server VM (17.0.1+2):\n\n"
+    for number, (name, held, wanted) in enumerate([("a", 1, 2), ("b", 2, 1)], 1):
+        dump += (
+            f'"{name}" #{number} prio=5 tid=0x{number} nid=0x{number} waiting for monitor entry\n'
+            f"   java.lang.Thread.State: BLOCKED (on object monitor)\n\tat a.B.{name}(B.java:1)\n"
+            f"\t- waiting to lock <0x{wanted}> (a a.B)\n\t- locked <0x{held}> (a a.B)\n\n"
+        )
+    chunk = Chunk(types={"jdk.ThreadDump": f"startTime long,result {TEXT}"})
+    path = saved(chunk.add("jdk.ThreadDump", startTime=500 * MS, result=dump + "JNI global refs"))
+    assert stackmill.collapsed(path, "--from", "400ms", "--strict") == {"a.B.a": 1, "a.B.b": 1}
+    assert "deadlock" in stackmill("check", path, "--no-stalls", status=1).stdout
+    path = saved(chunk.add("jdk.ThreadDump", result="nothing"))
+    assert "a thread dump cannot be read" in stackmill("summary", path).stderr
+
+
 def test_a_real_recording(stackmill, real, tmp_path):
     summary = stackmill.summary(real, "--strict")
     found = summary["metrics"]

@@ -74,6 +74,7 @@
     X(DEOPTIMIZATION, "jdk.Deoptimization") \
     X(METHOD_TRACE, "jdk.MethodTrace") \
     X(PROFILER_SPAN, "profiler.Span") \
+    X(THREAD_DUMP, "jdk.ThreadDump") \
     X(CPU_LOAD, "jdk.CPULoad") \
     X(EXCEPTION_STATISTICS, "jdk.ExceptionStatistics") \
     X(COMPILER_STATISTICS, "jdk.CompilerStatistics") \

@@ -86,3 +86,10 @@ uint32_t sm_jfr_value_text(sm_jfr_chunk *chunk, sm_jfr_value value)
 {
     return follow(chunk, lead_of_value(chunk, value));
 }
+
+void sm_jfr_copy_text(sm_jfr_chunk *chunk, sm_jfr_value value, sm_buffer *out)
+{
+    lead own = lead_of_value(chunk, value);
+    if (!own.cursor.at || sm_jfr_string(&own.cursor, out, &own.key))
+        sm_buffer_add(out, sm_stacks_text(chunk->stacks, sm_jfr_value_text(chunk, value)));
+}

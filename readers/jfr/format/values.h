@@ -27,6 +27,8 @@ int64_t sm_jfr_integer(const sm_jfr_chunk *chunk, sm_jfr_value value);
 double sm_jfr_real(const sm_jfr_chunk *chunk, sm_jfr_value value);
 /* As sm_jfr_text_id. */
 uint32_t sm_jfr_value_text(sm_jfr_chunk *chunk, sm_jfr_value value);
+/* Adds a text that may be too long to be a name. */
+void sm_jfr_copy_text(sm_jfr_chunk *chunk, sm_jfr_value value, sm_buffer *out);
 /* Decodes the constant that a key names. False if there is none. */
 bool sm_jfr_open_value(const sm_jfr_chunk *chunk, sm_jfr_value key, sm_jfr_record *record);
 
