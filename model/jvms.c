@@ -86,10 +86,15 @@ static void add_flag(sm_jvm *jvm, const char *flag)
 
 void sm_jvm_add_flags(sm_profile *profile, sm_jvm *jvm, sm_bytes arguments)
 {
+    int64_t asked_heap = 0;
     for (sm_bytes word; (word = sm_bytes_take_word(&arguments)).size > 0;) {
         if (word.size <= LONGEST_TEXT && is_tuning_flag(word))
             add_flag(jvm, keep(profile, word));
+        if (sm_bytes_skip(&word, "-Xmx") || sm_bytes_skip(&word, "-XX:MaxHeapSize="))
+            sm_parse_size(word, &asked_heap);
     }
+    if (jvm->heap_limit == SM_UNKNOWN && asked_heap > 0)
+        jvm->heap_limit = asked_heap;
 }
 
 static void complete_number(int64_t *number, int64_t other)

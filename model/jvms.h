@@ -39,7 +39,8 @@ void sm_jvm_set_version(struct sm_profile *profile, sm_jvm *jvm, sm_bytes versio
 /* `command` is as in sun.java.command: a class or a jar, and then the program's arguments. */
 void sm_jvm_set_main(struct sm_profile *profile, sm_jvm *jvm, sm_bytes command);
 /* Of `arguments`, which white space separates, keeps the -X and -XX: flags that are switches or
- * have a number for a value. Any other value could be a path, a command or a password. */
+ * have a number for a value. Any other value could be a path, a command or a password.
+ * -Xmx gives the heap limit, unless that is known. */
 void sm_jvm_add_flags(struct sm_profile *profile, sm_jvm *jvm, sm_bytes arguments);
 
 /* Fills in what `jvm` lacks and `other` has. New texts go into `arena`. */

@@ -281,6 +281,9 @@ static sm_status merge(merger *m, sm_error *err)
     merge_labels(m);
     merge_spans(m);
     merge_gc(m);
+    sm_incident_merge(
+        &m->whole->incident, &m->part->incident,
+        &(sm_incident_ids){m->first_source, m->first_clock, m->strings, m->stacks, m->threads});
     merge_conclusions(m);
     SM_TRY(merge_weights(m, err));
     SM_TRY(merge_samples(m, err));

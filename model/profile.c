@@ -40,6 +40,7 @@ void sm_profile_free(sm_profile *profile)
     sm_counters_free(&profile->counters);
     sm_stalls_free(&profile->stalls);
     sm_gc_free(&profile->gc);
+    sm_incident_free(&profile->incident);
     sm_findings_free(&profile->findings);
     sm_arena_free(&profile->arena);
     sm_index_free(&profile->weight_index);

@@ -9,6 +9,7 @@
 #include "model/findings.h"
 #include "model/gc/events.h"
 #include "model/headlines.h"
+#include "model/incident/incident.h"
 #include "model/jvms.h"
 #include "model/labels.h"
 #include "model/metric.h"
@@ -66,6 +67,7 @@ typedef struct sm_profile {
     sm_counters counters;
     sm_stalls stalls;
     sm_gc gc;
+    sm_incident incident;
     sm_headlines reported;    /* from the summary.json of reports among the inputs */
     bool reports_lack_pauses; /* one of those was made from a GC log that hides its pauses */
     sm_findings findings;     /* that readers made; see analysis/findings/table.h for all */

@@ -12,6 +12,16 @@ const sm_span *sm_stall_at(const sm_profile *profile, size_t rank)
     return &profile->spans.list.items[profile->stalls.list.items[rank]];
 }
 
+sm_ids sm_stall_ranks(const sm_profile *profile, const bool *kept_spans)
+{
+    sm_ids ranks = {0};
+    for (uint32_t rank = 0; rank < profile->stalls.list.count; rank++) {
+        if (kept_spans[profile->stalls.list.items[rank]])
+            SM_PUSH(&ranks, rank);
+    }
+    return ranks;
+}
+
 void sm_deadlock_add(sm_sink *sink, int64_t time, const sm_wait *waits, size_t count)
 {
     sm_profile *profile = sink->profile;

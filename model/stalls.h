@@ -15,8 +15,9 @@
  * The texts last as long as the profile. */
 typedef struct sm_wait {
     const char *thread;
-    const char *lock; /* such as "<0x00000000fc0a1b28> (a java.lang.Object)" */
-    uint32_t stack;   /* SM_ROOT if unknown */
+    const char *lock;  /* such as "<0x00000000fc0a1b28> (a java.lang.Object)" */
+    uint32_t stack;    /* SM_ROOT if unknown */
+    int64_t thread_id; /* which tells it from its namesakes; 0 if unknown */
 } sm_wait;
 
 /* Readers add one each time that they see it. Once the profile is finished, each stands once. */
@@ -46,6 +47,8 @@ struct sm_sink;
 int64_t sm_stall_threshold(const struct sm_profile *profile);
 /* The stall of that rank in the list. */
 const sm_span *sm_stall_at(const struct sm_profile *profile, size_t rank);
+/* The ranks of those whose spans are marked. The caller releases them. */
+sm_ids sm_stall_ranks(const struct sm_profile *profile, const bool *kept_spans);
 
 /* Notes that the source shows this ring at `time`, which is on the sink's clock or SM_UNKNOWN. The
  * texts are copied. */

@@ -20,12 +20,18 @@
     X(jstat) \
     X(perfcounter) \
     X(hsperfdata) \
+    X(crash_log) \
+    X(javacore) \
     X(gc_vmlog) \
     X(gc_unified) \
     X(gc_legacy) \
     X(gc_shenandoah) \
     X(gc_j9) \
     X(gc_j9_old) \
+    X(histogram) \
+    X(native_memory) \
+    X(top) \
+    X(console_error) \
     X(thread_dump) \
     X(thread_dump_json) \
     X(report_summary) \

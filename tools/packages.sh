@@ -8,7 +8,7 @@ BUILD_PACKAGES=(
 )
 TEST_PACKAGES=(
     libcmocka-dev python3-pytest python3-pytest-xdist python3-jsonschema xz-utils zstd lz4
-    dpkg-dev file zsh groff-base strace
+    dpkg-dev file zsh groff-base strace procps
 )
 # Other people's programs that the tests compare with. A test that lacks one reports a skip.
 ORACLE_PACKAGES=(

@@ -13,7 +13,16 @@ void sm_find_growth(sm_survey *survey);
 
 /* stalls.c */
 void sm_find_deadlocks(sm_survey *survey);
+void sm_find_lock_queues(sm_survey *survey);
 void sm_find_stalls(sm_survey *survey);
+
+/* deaths.c */
+void sm_find_deaths(sm_survey *survey); /* "out-of-memory" and "crash" */
+
+/* snapshots.c */
+void sm_find_class_growth(sm_survey *survey);
+void sm_find_native_memory(sm_survey *survey);
+void sm_find_busy_thread(sm_survey *survey);
 
 /* recording.c */
 void sm_find_failed_walks(sm_survey *survey);

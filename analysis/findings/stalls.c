@@ -1,8 +1,10 @@
 /* Findings on threads that did not move on. */
 #include "analysis/findings/rules.h"
+#include "analysis/stalls/queues.h"
 #include "model/names/names.h"
 
 enum { FINDINGS_KEPT = 20, WAITS_NAMED = 8 };
+enum { QUEUES_KEPT = 3, LEAST_QUEUE = 3, LONG_QUEUE = 8 };
 
 static void add_deadlock(sm_survey *survey, const sm_deadlock *deadlock)
 {
@@ -34,15 +36,60 @@ void sm_find_deadlocks(sm_survey *survey)
         add_deadlock(survey, &profile->stalls.deadlocks.items[i]);
 }
 
+static void add_queue(sm_survey *survey, const sm_lock_queue *queue)
+{
+    const sm_profile *profile = survey->profile;
+    const sm_blocked *wait = queue->first;
+    const sm_bytes lock = sm_stacks_text(&profile->stacks, wait->lock_class);
+    const char *method = sm_culprit_name(survey, wait->holder_stack);
+    const char *leaf = sm_leaf_name(survey, wait->holder_stack);
+    const char *asker = sm_culprit_name(survey, wait->stack);
+    sm_buffer message = {0};
+    sm_buffer_printf(&message, "%s queue for one %s%s%s. \"",
+                     sm_format_counted(queue->threads, "thread").text,
+                     lock.size > 0 ? lock.data : "lock", asker ? ", in " : "", asker ? asker : "");
+    sm_add_thread_name(&message, &profile->stacks, &profile->labels.threads.items[wait->holder]);
+    sm_buffer_add_text(&message, "\" holds it");
+    if (method)
+        sm_buffer_printf(&message, ", in %s", method);
+    if (leaf != method)
+        sm_buffer_printf(&message, " at %s", leaf);
+    sm_buffer_add_char(&message, '.');
+    /* One dump shows a moment; only several show that the queue lasts. */
+    const bool is_grave = queue->threads >= LONG_QUEUE && queue->dumps > 1;
+    sm_report(survey,
+              (sm_finding){.severity = is_grave ? SM_SEVERITY_CRITICAL : SM_SEVERITY_WARNING,
+                           .message = sm_buffer_text(&message),
+                           .evidence = sm_say(survey, "In %s; longest in %s.",
+                                              sm_format_counted(queue->dumps, "thread dump").text,
+                                              profile->sources.items[wait->source].name),
+                           .next_step = "Move the slow work in the holder's stack out of the lock.",
+                           .section = "stalls",
+                           .method = method});
+    sm_buffer_free(&message);
+}
+
+void sm_find_lock_queues(sm_survey *survey)
+{
+    sm_lock_queues queues = sm_lock_queues_of(survey->profile);
+    for (size_t i = 0;
+         i < queues.count && i < QUEUES_KEPT && queues.items[i].threads >= LEAST_QUEUE; i++)
+        add_queue(survey, &queues.items[i]);
+    SM_RELEASE(&queues);
+}
+
 void sm_find_stalls(sm_survey *survey)
 {
     const sm_profile *profile = survey->profile;
+    sm_ids ranks = sm_stall_ranks(profile, survey->kept_spans);
+    sm_stall_entries entries = sm_stall_entries_of(profile, &ranks);
+    SM_RELEASE(&ranks);
+    const int64_t count = (int64_t)entries.count;
     const sm_span *longest = NULL;
-    int64_t count = 0;
-    for (size_t i = 0; i < profile->stalls.list.count; i++) {
-        if (survey->kept_spans[profile->stalls.list.items[i]] && count++ == 0)
-            longest = sm_stall_at(profile, i);
-    }
+    /* A queue has a finding of its own. */
+    for (size_t i = 0; i < entries.count && !longest; i++)
+        longest = entries.items[i].threads < LEAST_QUEUE ? entries.items[i].span : NULL;
+    SM_RELEASE(&entries);
     if (!longest)
         return;
     sm_buffer message = {0}, evidence = {0};

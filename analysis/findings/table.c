@@ -13,7 +13,13 @@ static const struct row {
     void (*test)(sm_survey *survey);
     scope scope;
 } table[] = {
+    {"out-of-memory", sm_find_deaths, WHOLE_RUN},
+    {"class-growth", sm_find_class_growth, WHOLE_RUN},
+    {"native-memory", sm_find_native_memory, WHOLE_RUN},
+    {"busy-thread", sm_find_busy_thread, WHOLE_RUN},
+
     {"deadlock", sm_find_deadlocks, WHOLE_RUN},
+    {"lock-queue", sm_find_lock_queues, WHOLE_RUN},
     {"stall", sm_find_stalls, FILTERED},
 
     {"gc-live-set-growth", sm_find_growth, WHOLE_RUN},

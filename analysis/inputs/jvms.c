@@ -3,7 +3,8 @@
  * 1. Companions, the files of one folder with the same number in their names, as `record` writes
  *    them, are of one JVM if nothing in them says otherwise.
  * 2. Notes with a start join the nearest one that agrees with them.
- * 3. Notes without one join those that say exactly the same. */
+ * 3. Notes without one join those that say exactly the same, or the only JVM with their process
+ *    id. */
 #include "analysis/inputs/jvms.h"
 
 /* Two formats take a JVM's start at different moments. In one format it differs by rounding. */
@@ -217,6 +218,36 @@ static void join_alike(notes *all, size_t count)
     sm_strings_free(&keys);
 }
 
+/* As jcmd's output does. */
+static bool tells_only_pid(const sm_jvm *jvm)
+{
+    return jvm->start == SM_UNKNOWN && !jvm->main_class;
+}
+
+static void join_by_pid(notes *all, size_t count)
+{
+    /* By process id: the JVM that tells more than that, or `count` if several do. */
+    sm_map fullest = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        const sm_jvm *jvm = &all->jvms[i];
+        if (all->leader[i] == i && jvm->pid != SM_UNKNOWN && !tells_only_pid(jvm)) {
+            uint32_t *known = sm_map_at(&fullest, (uint64_t)jvm->pid);
+            *known = *known == SM_NONE ? i : (uint32_t)count;
+        }
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const sm_jvm *jvm = &all->jvms[i];
+        if (all->leader[i] != i || jvm->pid == SM_UNKNOWN || !tells_only_pid(jvm))
+            continue;
+        uint32_t *known = sm_map_at(&fullest, (uint64_t)jvm->pid);
+        if (*known == SM_NONE)
+            *known = i;
+        else if (*known < count && agree(all, &all->jvms[leader_of(all, *known)], jvm, 0))
+            unite(all, *known, i);
+    }
+    sm_map_free(&fullest);
+}
+
 static void keep_leaders(notes *all)
 {
     sm_profile *profile = all->profile;
@@ -258,6 +289,7 @@ void sm_jvms_identify(sm_profile *profile)
     join_companions(&all, count);
     join_by_start(&all, said, count);
     join_alike(&all, count);
+    join_by_pid(&all, count);
     keep_leaders(&all);
     free(said);
     free(all.leader);

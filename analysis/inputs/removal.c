@@ -116,6 +116,15 @@ static void remove_lists(const removal *r)
     profile->reported.count = kept;
 }
 
+static void remove_incident(const removal *r)
+{
+    bool *is_removed = SM_NEW(bool, r->profile->sources.count);
+    for (uint32_t i = 0; i < r->profile->sources.count; i++)
+        is_removed[i] = removes(r, i, SM_NONE);
+    sm_incident_remove(&r->profile->incident, is_removed);
+    free(is_removed);
+}
+
 /* A metric that has lost a measurement is described afresh by those that are left. */
 static void describe_metrics_again(const removal *r)
 {
@@ -154,6 +163,7 @@ void sm_remove_inputs(sm_profile *profile, sm_input_test is_removed, const void 
     remove_gc(&r);
     remove_counters(&r);
     remove_lists(&r);
+    remove_incident(&r);
     describe_metrics_again(&r);
     for (uint32_t i = 0; i < profile->clocks.count; i++) {
         if (removes(&r, profile->clocks.items[i].source, i))

@@ -3,7 +3,8 @@
 
 static bool comes_before(const sm_wait *a, const sm_wait *b)
 {
-    const int order = strcmp(a->thread, b->thread);
+    int order = strcmp(a->thread, b->thread);
+    order = order ? order : SM_ORDER(a->thread_id, b->thread_id);
     return order < 0 || (order == 0 && a->stack < b->stack);
 }
 
@@ -29,7 +30,8 @@ static uint32_t group_of(sm_strings *keys, const sm_deadlock *deadlock)
 {
     sm_buffer key = {0};
     for (size_t i = 0; i < deadlock->waits.count; i++)
-        sm_buffer_printf(&key, "%u %s\n", deadlock->waits.items[i].stack,
+        sm_buffer_printf(&key, "%u %lld %s\n", deadlock->waits.items[i].stack,
+                         (long long)deadlock->waits.items[i].thread_id,
                          deadlock->waits.items[i].thread);
     const uint32_t group = sm_intern(keys, sm_buffer_bytes(&key)) - 1;
     sm_buffer_free(&key);

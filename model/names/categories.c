@@ -50,6 +50,18 @@ static bool is_within(sm_bytes class_name, const char *const *packages, size_t c
     return false;
 }
 
+sm_category sm_class_category(sm_bytes name, const sm_texts *packages)
+{
+    const bool is_named = packages && packages->count > 0;
+    if (is_named && is_within(name, packages->items, packages->count))
+        return SM_CATEGORY_APPLICATION;
+    if (is_within(name, jdk_packages, SM_COUNT_OF(jdk_packages)))
+        return SM_CATEGORY_JDK;
+    if (is_named || is_within(name, library_packages, SM_COUNT_OF(library_packages)))
+        return SM_CATEGORY_LIBRARY;
+    return SM_CATEGORY_APPLICATION;
+}
+
 sm_category sm_frame_category_in(const sm_stacks *stacks, const sm_frame *frame,
                                  const sm_texts *packages)
 {
@@ -63,15 +75,7 @@ sm_category sm_frame_category_in(const sm_stacks *stacks, const sm_frame *frame,
         return by_code[function->code];
     if (frame->kind == SM_KIND_NATIVE)
         return SM_CATEGORY_NATIVE;
-    const sm_bytes owner = sm_stacks_text(stacks, function->owner);
-    const bool is_named = packages && packages->count > 0;
-    if (is_named && is_within(owner, packages->items, packages->count))
-        return SM_CATEGORY_APPLICATION;
-    if (is_within(owner, jdk_packages, SM_COUNT_OF(jdk_packages)))
-        return SM_CATEGORY_JDK;
-    if (is_named || is_within(owner, library_packages, SM_COUNT_OF(library_packages)))
-        return SM_CATEGORY_LIBRARY;
-    return SM_CATEGORY_APPLICATION;
+    return sm_class_category(sm_stacks_text(stacks, function->owner), packages);
 }
 
 sm_category sm_frame_category(const sm_stacks *stacks, const sm_frame *frame)

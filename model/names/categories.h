@@ -28,6 +28,9 @@ sm_category sm_frame_category(const sm_stacks *stacks, const sm_frame *frame);
 sm_category sm_frame_category_in(const sm_stacks *stacks, const sm_frame *frame,
                                  const sm_texts *packages);
 
+/* The same for a dotted class name. */
+sm_category sm_class_category(sm_bytes name, const sm_texts *packages);
+
 /* Whether this is code that the user can change. A view's symbols say it by their category. */
 static inline bool sm_frame_is_application(const sm_stacks *stacks, const sm_frame *frame,
                                            const sm_texts *packages)

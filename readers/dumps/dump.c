@@ -19,7 +19,7 @@ static void empty(sm_dump *dump)
 {
     dump->threads.count = 0;
     dump->time = SM_UNKNOWN;
-    dump->has_deadlock_list = false;
+    sm_deadlock_report_free(&dump->report);
     sm_map_free(&dump->thread_ids);
     sm_map_free(&dump->holders);
     sm_strings_free(&dump->locks);
@@ -60,17 +60,18 @@ sm_status sm_dump_start_thread(sm_dump *dump, sm_bytes name, int64_t id, sm_byte
     SM_PUSH(&dump->threads, (sm_dump_thread){.id = id,
                                              .sighting = {who, SM_UNKNOWN},
                                              .name = sm_stacks_string(&profile->stacks, name),
-                                             .owner = SM_UNKNOWN});
+                                             .owner = SM_UNKNOWN,
+                                             .native_id = SM_UNKNOWN});
     dump->is_in_thread = true;
     return SM_OK;
 }
 
 bool sm_dump_set_state(sm_dump *dump, sm_bytes word)
 {
-    const uint32_t state = sm_frame_parser_state(&dump->frames, word);
-    if (state != 0)
-        SM_LAST(&dump->threads).state = state;
-    return state != 0;
+    if (!sm_is_thread_state(word))
+        return false;
+    SM_LAST(&dump->threads).state = sm_stacks_string(dump->frames.stacks, word);
+    return true;
 }
 
 void sm_dump_stack_frames(sm_dump *dump)
@@ -110,12 +111,6 @@ static int64_t choose_clock(sm_dump *dump)
     return time;
 }
 
-void sm_dump_add_deadlock(sm_dump *dump, const sm_wait *waits, size_t count)
-{
-    const int64_t time = choose_clock(dump);
-    sm_deadlock_add(dump->out, time, waits, count);
-}
-
 static sm_status add_sample(sm_dump *dump, const sm_dump_thread *thread, int64_t time,
                             sm_error *err)
 {
@@ -137,6 +132,24 @@ static sm_status add_sample(sm_dump *dump, const sm_dump_thread *thread, int64_t
     return thread->stack == SM_ROOT ? SM_OK : sm_sink_add(&sink, &sample, err);
 }
 
+/* The newest dump of a file stands for it. */
+static void add_native_threads(sm_dump *dump)
+{
+    sm_profile *profile = dump->out->profile;
+    profile->incident.native_threads.count -= dump->native_threads;
+    dump->native_threads = 0;
+    for (size_t i = 0; i < dump->threads.count; i++) {
+        const sm_dump_thread *of = &dump->threads.items[i];
+        if (of->native_id == SM_UNKNOWN)
+            continue;
+        SM_PUSH(&profile->incident.native_threads,
+                (sm_native_thread){dump->out->source,
+                                   sm_labels_thread(&profile->labels, of->id, of->name), of->stack,
+                                   of->native_id});
+        dump->native_threads++;
+    }
+}
+
 sm_status sm_dump_add_untimed(sm_dump *dump, const sm_dump_thread *thread, sm_error *err)
 {
     return add_sample(dump, thread, SM_UNKNOWN, err);
@@ -145,12 +158,12 @@ sm_status sm_dump_add_untimed(sm_dump *dump, const sm_dump_thread *thread, sm_er
 sm_status sm_dump_end(sm_dump *dump, sm_error *err)
 {
     sm_dump_end_thread(dump, false);
-    if (dump->threads.count > 0) {
+    if (dump->threads.count > 0 || dump->report.waits.count > 0) {
         const int64_t time = choose_clock(dump);
         for (size_t i = 0; i < dump->threads.count; i++)
             SM_TRY(add_sample(dump, &dump->threads.items[i], time, err));
-        if (!dump->has_deadlock_list)
-            sm_dump_find_deadlocks(dump);
+        add_native_threads(dump);
+        sm_dump_follow_locks(dump, time);
         dump->count++;
     }
     empty(dump);

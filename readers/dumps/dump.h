@@ -2,6 +2,7 @@
 #ifndef SM_READERS_DUMPS_DUMP_H
 #define SM_READERS_DUMPS_DUMP_H
 
+#include "readers/dumps/deadlock_report.h"
 #include "readers/dumps/frames.h"
 #include "readers/reader.h"
 
@@ -10,9 +11,11 @@ typedef struct sm_dump_thread {
     sm_sighting sighting;
     uint32_t name, state; /* strings of the model */
     uint32_t stack;
-    uint32_t wanted;   /* the lock that it waits to take, as one of the dump's `locks`; else 0 */
-    uint32_t released; /* the monitor that it gave up in Object.wait */
-    int64_t owner;     /* the id of the thread that has `wanted`, if the dump says so */
+    uint32_t wanted;     /* the lock that it waits to take, as one of the dump's `locks`; else 0 */
+    uint32_t released;   /* the monitor that it gave up in Object.wait */
+    int64_t owner;       /* the id of the thread that has `wanted`, if the dump says so */
+    uint32_t owner_name; /* its name, if the dump says only that */
+    int64_t native_id;   /* the operating system's, or SM_UNKNOWN */
 } sm_dump_thread;
 
 /* Set it up with sm_dump_init. It holds one dump at a time. */
@@ -22,8 +25,8 @@ typedef struct sm_dump {
     int64_t time; /* SM_UNKNOWN if it has none */
     bool is_zoned;
     int64_t given_time; /* on the sink's clock, in place of `time`; or SM_UNKNOWN */
-    uint32_t process;       /* a string that tells its JVM from others, as far as the dump does */
-    bool has_deadlock_list; /* the JVM has said which threads are deadlocked */
+    uint32_t process;   /* a string that tells its JVM from others, as far as the dump does */
+    sm_deadlock_report report;
 
     SM_ARRAY(sm_dump_thread) threads;
     sm_map thread_ids; /* by `sighting.who` */
@@ -32,6 +35,7 @@ typedef struct sm_dump {
     sm_map holders; /* from a lock to the thread that has it */
 
     int64_t count;                     /* of the dumps that have ended */
+    size_t native_threads;             /* how many of the profile's, the last ones, are from here */
     uint32_t clocks[SM_CLOCK_OWN + 1]; /* by kind */
 } sm_dump;
 
@@ -55,7 +59,5 @@ void sm_dump_end_thread(sm_dump *dump, bool is_cut);
 sm_status sm_dump_end(sm_dump *dump, sm_error *err);
 /* Adds a sample that belongs to no dump and has no time. */
 sm_status sm_dump_add_untimed(sm_dump *dump, const sm_dump_thread *thread, sm_error *err);
-/* Notes that the dump shows this ring. */
-void sm_dump_add_deadlock(sm_dump *dump, const sm_wait *waits, size_t count);
 
 #endif

@@ -13,9 +13,33 @@ static sm_bytes without_module(sm_bytes owner)
     return owner;
 }
 
+static uint32_t frame_of_parts(sm_stacks *stacks, sm_bytes owner, sm_bytes name, sm_bytes file,
+                               int64_t line)
+{
+    const uint32_t function = sm_stacks_java_function(stacks, owner, name, SM_BYTES(""), file);
+    return sm_stacks_frame(stacks, function, line,
+                           line == SM_NATIVE_LINE ? SM_KIND_NATIVE : SM_KIND_UNKNOWN);
+}
+
+static uint32_t parse_debugger_frame(sm_stacks *stacks, sm_bytes text)
+{
+    const sm_bytes name = sm_bytes_head(text, sm_bytes_find_char(text, '('));
+    const size_t dot = sm_bytes_find_last(name, '.');
+    if (dot == SM_NOT_FOUND || dot == 0)
+        return SM_NONE;
+    sm_bytes rest = sm_bytes_from(text, sm_bytes_find(text, ", line="));
+    int64_t line = 0;
+    if (sm_bytes_skip(&rest, ", line="))
+        sm_take_int(&rest, &line);
+    return frame_of_parts(stacks, sm_bytes_head(name, dot), sm_bytes_from(name, dot + 1),
+                          SM_BYTES(""), line);
+}
+
 /* SM_NONE if the text is no frame. */
 static uint32_t parse_frame(sm_stacks *stacks, sm_bytes text)
 {
+    if (sm_bytes_contains(text, ") @bci="))
+        return parse_debugger_frame(stacks, text);
     const size_t open = sm_bytes_find_last(text, '(');
     if (open == SM_NOT_FOUND || !sm_bytes_drop(&text, ")"))
         return SM_NONE;
@@ -35,9 +59,16 @@ static uint32_t parse_frame(sm_stacks *stacks, sm_bytes text)
         file = sm_bytes_head(file, colon);
     if (is_native || sm_bytes_is(file, "Unknown Source"))
         file.size = 0;
-    const uint32_t function =
-        sm_stacks_java_function(stacks, owner, sm_bytes_from(name, dot + 1), SM_BYTES(""), file);
-    return sm_stacks_frame(stacks, function, line, is_native ? SM_KIND_NATIVE : SM_KIND_UNKNOWN);
+    return frame_of_parts(stacks, owner, sm_bytes_from(name, dot + 1), file,
+                          is_native ? SM_NATIVE_LINE : line);
+}
+
+sm_status sm_frame_parser_add_parts(sm_frame_parser *parser, sm_bytes owner, sm_bytes name,
+                                    sm_bytes file, int64_t line, sm_position where, sm_error *err)
+{
+    SM_TRY(sm_limit_check(SM_LIMIT_NAME, owner.size + name.size, where, err));
+    SM_PUSH(&parser->pending, frame_of_parts(parser->stacks, owner, name, file, line));
+    return sm_limit_check(SM_LIMIT_DEPTH, parser->pending.count, where, err);
 }
 
 sm_status sm_frame_parser_add(sm_frame_parser *parser, sm_bytes text, sm_position where,
@@ -69,15 +100,15 @@ uint32_t sm_frame_parser_stack(sm_frame_parser *parser, uint32_t base)
     return base;
 }
 
-uint32_t sm_frame_parser_state(sm_frame_parser *parser, sm_bytes word)
+bool sm_is_thread_state(sm_bytes word)
 {
     static const char *const states[] = {"RUNNABLE", "WAITING", "TIMED_WAITING",
                                          "BLOCKED",  "NEW",     "TERMINATED"};
     for (size_t i = 0; i < SM_COUNT_OF(states); i++) {
         if (sm_bytes_is(word, states[i]))
-            return sm_stacks_string(parser->stacks, word);
+            return true;
     }
-    return 0;
+    return false;
 }
 
 void sm_frame_parser_free(sm_frame_parser *parser)

@@ -1,16 +1,15 @@
-/* jcmd Thread.dump_to_file -format=json.
+/* jcmd Thread.dump_to_file -format=json, and Spring Boot's /actuator/threaddump.
  *
  * A dump can list millions of virtual threads, so it is never held whole: a scanner finds each
  * thread's object, and jansson parses that. A file that is cut off keeps its earlier threads. */
 #include "base/limit.h"
 #include "base/utf8.h"
+#include "readers/dumps/json_threads.h"
 #include "readers/dumps/lines.h"
-#include "readers/dumps/locks.h"
 
-#include <jansson.h>
-
-/* How deep the scanner is inside "threadDump", and inside a container's "threads". */
-enum { DUMP_DEPTH = 2, THREADS_DEPTH = 5 };
+/* How deep the scanner is inside "threadDump", inside a container's "threads", and inside the
+ * actuator's "threads". */
+enum { DUMP_DEPTH = 2, THREADS_DEPTH = 5, ACTUATOR_DEPTH = 2 };
 
 typedef struct scanner {
     sm_input *in;
@@ -19,70 +18,6 @@ typedef struct scanner {
     sm_buffer key; /* the last */
     bool is_in_threads;
 } scanner;
-
-static const char *text_of(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
-static sm_bytes bytes_of(const json_t *string)
-{
-    return json_is_string(string)
-               ? (sm_bytes){json_string_value(string), json_string_length(string)}
-               : SM_BYTES("");
-}
-
-/* Ids are strings in the first version of the format, and numbers after it. */
-static int64_t id_of(const json_t *value)
-{
-    int64_t id;
-    if (json_is_integer(value))
-        return json_integer_value(value);
-    return sm_parse_int(bytes_of(value), &id) ? id : SM_UNKNOWN;
-}
-
-static void add_lock(sm_dump *dump, sm_lock_use use, const char *lock)
-{
-    if (!lock)
-        return;
-    sm_buffer name = {0};
-    sm_buffer_printf(&name, "<%s>", lock);
-    sm_dump_add_lock(dump, use, sm_buffer_bytes(&name));
-    sm_buffer_free(&name);
-}
-
-static void add_locks(sm_dump *dump, const json_t *thread)
-{
-    const json_t *parked = json_object_get(thread, "parkBlocker");
-    add_lock(dump, SM_LOCK_RELEASED, text_of(thread, "waitingOn"));
-    add_lock(dump, SM_LOCK_WANTED, text_of(thread, "blockedOn"));
-    add_lock(dump, SM_LOCK_WANTED, text_of(parked, "object"));
-    SM_LAST(&dump->threads).owner = id_of(json_object_get(parked, "owner"));
-    const json_t *owned = json_object_get(thread, "monitorsOwned");
-    for (size_t i = 0; i < json_array_size(owned); i++) {
-        const json_t *locks = json_object_get(json_array_get(owned, i), "locks");
-        for (size_t j = 0; j < json_array_size(locks); j++)
-            add_lock(dump, SM_LOCK_HELD, json_string_value(json_array_get(locks, j)));
-    }
-}
-
-static sm_status add_thread(scanner *s, const json_t *thread, sm_error *err)
-{
-    const sm_position where = sm_input_position(s->in);
-    SM_TRY(sm_dump_start_thread(&s->dump, bytes_of(json_object_get(thread, "name")),
-                                id_of(json_object_get(thread, "tid")), SM_BYTES(""), err));
-    sm_dump_set_state(&s->dump, bytes_of(json_object_get(thread, "state")));
-    const json_t *stack = json_object_get(thread, "stack");
-    for (size_t i = 0; i < json_array_size(stack); i++) {
-        const sm_bytes frame = bytes_of(json_array_get(stack, i));
-        bool is_frame;
-        SM_TRY(sm_frame_parser_add(&s->dump.frames, frame, where, &is_frame, err));
-        if (!is_frame)
-            sm_sink_unparsed(s->dump.out, where, frame);
-    }
-    add_locks(&s->dump, thread);
-    return SM_OK;
-}
 
 /* Buffers the string or object that the input starts with, and gives it without consuming it. */
 static sm_status peek_value(sm_input *in, sm_bytes *value, sm_error *err)
@@ -121,7 +56,7 @@ static sm_status read_thread(scanner *s, sm_error *err)
     sm_buffer_free(&valid);
     sm_status status = SM_OK;
     if (thread)
-        status = add_thread(s, thread, err);
+        status = sm_dump_add_json_thread(&s->dump, thread, sm_input_position(s->in), err);
     else
         sm_sink_damage(s->dump.out, sm_input_position(s->in),
                        "a thread is not valid JSON, and is left out");
@@ -155,14 +90,25 @@ static sm_status read_string(scanner *s, sm_error *err)
     return SM_OK;
 }
 
+static bool starts_with_object(sm_input *in)
+{
+    return sm_bytes_starts(sm_bytes_trim_start(sm_input_peek(in, 64)), "{");
+}
+
 static sm_status read_mark(scanner *s, char mark, sm_error *err)
 {
     sm_input_consume(s->in, 1);
     if (mark == ',')
         s->key.size = 0;
-    if (mark == '{' || (mark == '[' && s->depth > 0)) {
-        s->is_in_threads =
-            ++s->depth == THREADS_DEPTH && sm_bytes_is(sm_buffer_bytes(&s->key), "threads");
+    if (mark == '[' && s->depth == 0 &&
+        starts_with_object(s->in)) { /* Spring Boot 1 gives a bare list */
+        s->depth++;
+        s->is_in_threads = true;
+    } else if (mark == '{' || (mark == '[' && s->depth > 0)) {
+        s->depth++;
+        s->is_in_threads = mark == '[' &&
+                           (s->depth == THREADS_DEPTH || s->depth == ACTUATOR_DEPTH) &&
+                           sm_bytes_is(sm_buffer_bytes(&s->key), "threads");
     } else if ((mark == '}' || mark == ']') && s->depth > 0) {
         s->is_in_threads = false;
         if (--s->depth == 0)
@@ -206,19 +152,23 @@ static sm_status json_read(sm_input *in, sm_sink *out, sm_error *err)
     return status;
 }
 
-/* A prompt or jcmd's own lines may come first. */
+/* A prompt, jcmd's own lines or a response's headers may come first. */
 static sm_bid json_bid(sm_bytes head)
 {
-    head = sm_bytes_head(head, 1024);
-    const size_t brace = sm_bytes_find_char(head, '{');
+    const size_t brace = sm_bytes_find_char(sm_bytes_head(head, 4096), '{');
     if (brace == SM_NOT_FOUND)
         return SM_BID_NO;
-    return sm_bytes_starts(sm_bytes_trim_start(sm_bytes_from(head, brace + 1)), "\"threadDump\"")
-               ? SM_BID_CERTAIN
-               : SM_BID_NO;
+    const sm_bytes inside = sm_bytes_trim_start(sm_bytes_from(head, brace + 1));
+    const bool is_list = sm_bytes_starts(inside, "\"threads\"") ||
+                         sm_bytes_ends(sm_bytes_trim_end(sm_bytes_head(head, brace)), "[");
+    const bool is_dump = sm_bytes_starts(inside, "\"threadDump\"") ||
+                         (is_list && sm_bytes_contains(inside, "\"threadState\"") &&
+                          sm_bytes_contains(inside, "\"stackTrace\""));
+    return is_dump ? SM_BID_CERTAIN : SM_BID_NO;
 }
 
-const sm_reader sm_reader_thread_dump_json = {.name = "thread-dump-json",
-                                              .description = "Thread.dump_to_file -format=json",
-                                              .bid = json_bid,
-                                              .read = json_read};
+const sm_reader sm_reader_thread_dump_json = {
+    .name = "thread-dump-json",
+    .description = "Thread.dump_to_file -format=json, Spring Boot's threaddump",
+    .bid = json_bid,
+    .read = json_read};

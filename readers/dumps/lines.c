@@ -1,5 +1,7 @@
 #include "readers/dumps/lines.h"
 
+#include "readers/dumps/frames.h"
+
 bool sm_parse_dump_banner(sm_bytes line, sm_bytes *prefix, sm_bytes *version)
 {
     if (!sm_bytes_ends(line, ":"))
@@ -15,11 +17,18 @@ bool sm_parse_dump_banner(sm_bytes line, sm_bytes *prefix, sm_bytes *version)
     return true;
 }
 
+static const sm_thread_header no_header = {.name = {"", 0},
+                                           .address = {"", 0},
+                                           .state = {"", 0},
+                                           .awaited = {"", 0},
+                                           .id = SM_UNKNOWN,
+                                           .native_id = SM_UNKNOWN,
+                                           .cpu = SM_UNKNOWN};
+
 /* Names are not escaped, so one ends at the line's last quote. */
 static bool take_name(sm_bytes *line, sm_thread_header *header)
 {
-    *header = (sm_thread_header){
-        .address = SM_BYTES(""), .state = SM_BYTES(""), .id = SM_UNKNOWN, .cpu = SM_UNKNOWN};
+    *header = no_header;
     if (!sm_bytes_skip(line, "\""))
         return false;
     const size_t quote = sm_bytes_find_last(*line, '"');
@@ -53,13 +62,59 @@ bool sm_parse_jstack_header(sm_bytes line, sm_thread_header *header)
         } else if (sm_bytes_skip(&word, "tid=")) {
             header->address = word;
             is_header = true;
-        } else if (sm_bytes_skip(&word, "nid=") && header->id == SM_UNKNOWN) {
-            take_native_id(word, &header->id);
+        } else if (sm_bytes_skip(&word, "nid=")) {
+            take_native_id(word, &header->native_id);
         } else {
             is_header |= sm_bytes_starts(word, "prio=") || sm_bytes_starts(word, "os_prio=");
         }
     }
+    /* Tools that have only JMX to go by write zeros. */
+    if (header->native_id == 0)
+        header->native_id = SM_UNKNOWN;
+    if (header->id == SM_UNKNOWN)
+        header->id = header->native_id;
+    header->has_end_mark = header->native_id != SM_UNKNOWN;
     return is_header;
+}
+
+bool sm_parse_jmx_header(sm_bytes line, sm_thread_header *header)
+{
+    sm_bytes rest = sm_bytes_head(line, sm_bytes_find(line, " owned by \""));
+    if (!take_name(&rest, header) || !sm_bytes_starts(rest, " "))
+        return false;
+    if (sm_bytes_skip(&rest, " - Thread t@"))
+        return sm_take_int(&rest, &header->id);
+    for (sm_bytes word; (word = sm_bytes_take_word(&rest)).size > 0;) {
+        if (sm_bytes_skip(&word, "Id=") || sm_bytes_skip(&word, "id=")) {
+            sm_parse_int(word, &header->id);
+        } else if (header->id != SM_UNKNOWN &&
+                   (sm_bytes_skip(&word, "state=") || !sm_bytes_contains(word, "="))) {
+            header->state = word;
+            header->awaited =
+                sm_bytes_trim(sm_bytes_from(line, (size_t)(word.data + word.size - line.data)));
+            return sm_is_thread_state(word);
+        }
+    }
+    return false;
+}
+
+/* Its states are the VM's, in which any thread that is not running is BLOCKED. */
+bool sm_parse_forced_header(sm_bytes line, sm_thread_header *header)
+{
+    *header = no_header;
+    if (!sm_bytes_skip(&line, "Thread ") || !sm_take_int(&line, &header->id) ||
+        !sm_bytes_skip(&line, ": (state = "))
+        return false;
+    header->native_id = header->id;
+    if (sm_bytes_starts(line, "IN_"))
+        header->state = SM_BYTES("RUNNABLE");
+    return true;
+}
+
+bool sm_parse_thread_header(sm_bytes line, sm_thread_header *header)
+{
+    return sm_parse_jmx_header(line, header) || sm_parse_jstack_header(line, header) ||
+           sm_parse_forced_header(line, header);
 }
 
 bool sm_parse_plain_header(sm_bytes line, sm_thread_header *header)

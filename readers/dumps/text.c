@@ -10,7 +10,7 @@
 
 typedef enum place {
     OUTSIDE,
-    IN_JSTACK, /* among the threads of jstack, Thread.print or kill -3 */
+    IN_JSTACK, /* among the threads of jstack, kill -3, a JMX tool or the serviceability agent */
     IN_PLAIN,  /* among those of Thread.dump_to_file */
     AFTER_WATCH_BANNER,
     IN_WATCH_REPORT
@@ -19,12 +19,12 @@ typedef enum place {
 typedef struct text {
     const sm_position *at;
     sm_dump dump;
-    sm_deadlock_report deadlock;
     sm_watch_log watch;
     place place;
     size_t prefix;     /* words that an application's logger puts before each line */
     int64_t banner_at; /* the line of a banner whose dump has not reached its last line; else 0 */
     bool is_after_blank;
+    bool awaits_threads; /* the serviceability agent has begun a dump, with its deadlocks */
     /* What may turn out to be the head of a dump. Ages count lines that are not blank. */
     int64_t lines, date_at, zoned_at;
     int64_t date, zoned_date;
@@ -39,7 +39,15 @@ static const char *const remarks[] = {"Locked ownable synchronizers:",
                                       "Compiling:",
                                       "JavaThread state:",
                                       "Thread: 0x",
-                                      "No locked ownable synchronizers"};
+                                      "No locked ownable synchronizers",
+                                      "Number of locked synchronizers",
+                                      "Locked synchronizers:",
+                                      "(in native)",
+                                      "(running in native)",
+                                      "(suspended)",
+                                      "owned by ",
+                                      "blocks ",
+                                      "Error occurred during stack walking"};
 
 static void keep(sm_buffer *buffer, sm_bytes line)
 {
@@ -56,7 +64,6 @@ static sm_status end_dump(text *t, sm_error *err)
     }
     t->banner_at = 0;
     t->place = OUTSIDE;
-    sm_deadlock_report_end(&t->deadlock, &t->dump);
     return sm_dump_end(&t->dump, err);
 }
 
@@ -89,7 +96,11 @@ static sm_status start_thread(text *t, const sm_thread_header *header, sm_error 
 {
     SM_TRY(sm_dump_start_thread(&t->dump, header->name, header->id, header->address, err));
     SM_LAST(&t->dump.threads).sighting.cpu = header->cpu;
+    SM_LAST(&t->dump.threads).native_id = header->native_id;
     sm_dump_set_state(&t->dump, header->state);
+    sm_dump_read_awaited(&t->dump, header->awaited);
+    if (!header->has_end_mark)
+        t->banner_at = 0;
     t->open_header.size = 0;
     return SM_OK;
 }
@@ -97,7 +108,7 @@ static sm_status start_thread(text *t, const sm_thread_header *header, sm_error 
 static bool parse_header(const text *t, sm_bytes line, sm_thread_header *header)
 {
     return t->place == IN_PLAIN ? sm_parse_plain_header(line, header)
-                                : sm_parse_jstack_header(line, header);
+                                : sm_parse_thread_header(line, header);
 }
 
 /* Joins the lines of a header whose name holds line breaks. */
@@ -125,6 +136,8 @@ static sm_status read_thread_line(text *t, sm_bytes line, bool *is_taken, sm_err
     sm_dump *dump = &t->dump;
     *is_taken = true;
     if (sm_bytes_skip(&line, "- ")) {
+        if (sm_bytes_contains(line, ") @bci="))
+            return sm_frame_parser_add(&dump->frames, line, *t->at, is_taken, err);
         sm_dump_read_lock(dump, line);
         return SM_OK;
     }
@@ -134,6 +147,13 @@ static sm_status read_thread_line(text *t, sm_bytes line, bool *is_taken, sm_err
         sm_dump_set_state(dump, sm_bytes_take_word(&line));
     } else if (sm_bytes_starts(line, "Mounted virtual thread")) {
         sm_dump_stack_frames(dump);
+    } else if (sm_bytes_starts(line, "on ") && sm_bytes_contains(line, "@")) {
+        sm_dump_read_awaited(dump, line);
+    } else if (sm_bytes_starts(line, "waiting for ") &&
+               sm_bytes_contains(line, " to release lock on <")) {
+        sm_dump_add_lock(dump, SM_LOCK_WANTED, sm_bytes_from(line, sm_bytes_find_last(line, '<')));
+    } else if (sm_bytes_is(line, "...")) { /* ThreadInfo.toString() stops after eight frames */
+        SM_PUSH(&dump->frames.pending, sm_stacks_truncated_frame(dump->frames.stacks));
     } else {
         *is_taken = false;
         for (size_t i = 0; i < SM_COUNT_OF(remarks); i++)
@@ -196,9 +216,15 @@ static sm_status read_header(text *t, sm_bytes line, bool *is_taken, sm_error *e
     } else if (!parse_header(t, line, &header)) {
         *is_taken = false;
         return SM_OK;
-    } else if (t->place == OUTSIDE) { /* an excerpt, or a log that starts within a dump */
-        SM_TRY(end_dump(t, err));
+    } else if (t->place == OUTSIDE) { /* it has no banner, or the log starts within the dump */
+        if (!t->awaits_threads)
+            SM_TRY(end_dump(t, err));
+        t->awaits_threads = false;
         t->place = IN_JSTACK;
+        if (t->date_at == t->lines - 1) {
+            t->dump.time = t->date;
+            t->dump.is_zoned = false;
+        }
     }
     *is_taken = true;
     return start_thread(t, &header, err);
@@ -209,6 +235,14 @@ static sm_status read_landmark(text *t, sm_bytes whole, sm_bytes line, sm_error 
     sm_bytes prefix, version;
     if (sm_parse_dump_banner(whole, &prefix, &version))
         return start_jstack(t, prefix, version, err);
+    sm_bytes attached = line;
+    if (sm_bytes_skip(&attached, "JVM version is ")) {
+        SM_TRY(end_dump(t, err));
+        sm_dump_note_version(&t->dump, sm_bytes_take_word(&attached));
+        sm_sink_sees(t->dump.out, SM_SEES_DEADLOCKS);
+        t->awaits_threads = true;
+        return SM_OK;
+    }
     if (sm_is_watch_banner(whole)) {
         SM_TRY(end_dump(t, err));
         t->place = AFTER_WATCH_BANNER;
@@ -223,7 +257,7 @@ static sm_status read_landmark(text *t, sm_bytes whole, sm_bytes line, sm_error 
         t->place = OUTSIDE;
     }
     if (t->place == OUTSIDE)
-        sm_deadlock_report_read(&t->deadlock, &t->dump, line);
+        sm_deadlock_report_read(&t->dump.report, line);
     /* The head of the next dump may follow the last frame at once. */
     int64_t process;
     if (t->place == OUTSIDE || t->zoned_at >= t->lines - 1 || t->date_at == t->lines ||
@@ -235,7 +269,7 @@ static sm_status read_landmark(text *t, sm_bytes whole, sm_bytes line, sm_error 
 /* `whole` is a trimmed line, and `line` the same without a logger's prefix. */
 static sm_status read_line(text *t, sm_bytes whole, sm_bytes line, bool *is_taken, sm_error *err)
 {
-    if (line.data[0] == '"' || line.data[0] == '#') {
+    if (line.data[0] == '"' || line.data[0] == '#' || sm_bytes_starts(line, "Thread ")) {
         if (t->place == IN_WATCH_REPORT)
             SM_TRY(read_watch_line(t, whole, SM_BYTES(""), is_taken, err));
         SM_TRY(read_header(t, line, is_taken, err));
@@ -253,7 +287,7 @@ static sm_status text_read(void *state, sm_line *offered, sm_error *err)
     const sm_bytes whole = sm_bytes_trim(offered->text);
     sm_bytes line = t->prefix > 0 ? sm_without_words(whole, t->prefix) : whole;
     /* Between dumps, a short line may be the date or the banner of one without a prefix. */
-    if (line.size == 0 && t->place == OUTSIDE && !t->deadlock.is_open)
+    if (line.size == 0 && t->place == OUTSIDE && !t->dump.report.is_open)
         line = whole;
     if (line.size > 0) {
         t->lines++;
@@ -287,7 +321,6 @@ static sm_status text_close(void *state, sm_error *err)
     text *t = state;
     const sm_status status = end_text(t, err);
     sm_watch_close(&t->watch, t->dump.out);
-    sm_deadlock_report_free(&t->deadlock);
     sm_dump_close(&t->dump);
     sm_buffer_free(&t->before_zoned);
     sm_buffer_free(&t->after_zoned);
@@ -321,7 +354,11 @@ static bool confirms_start(sm_bytes line, const sm_recent_lines *before)
     sm_watch_title title;
     int64_t time;
     if (sm_bytes_starts(line, "java.lang.Thread.State: "))
-        return sm_parse_jstack_header(last, &header);
+        return sm_parse_thread_header(last, &header);
+    if (sm_bytes_starts(line, "at ") || sm_bytes_starts(line, "- "))
+        return sm_parse_jmx_header(last, &header) || sm_parse_forced_header(last, &header);
+    if (sm_bytes_is(line, "Deadlock Detection:"))
+        return sm_bytes_starts(last, "JVM version is ");
     if (sm_parse_plain_header(line, &header))
         return sm_parse_zoned_date(sm_recent_text(before, 2), &time);
     if (sm_is_watch_banner(last))
@@ -347,5 +384,5 @@ static const sm_line_reader lines = {.recognise = text_recognise,
 
 const sm_reader sm_reader_thread_dump = {
     .name = "thread-dump",
-    .description = "jstack, Thread.print, kill -3, Thread.dump_to_file, watchdog reports",
+    .description = "Thread dumps of jstack, jcmd, kill -3, jhsdb and JMX tools; watchdog reports",
     .lines = &lines};

@@ -80,7 +80,8 @@ void sm_watch_start_report(sm_watch_log *log, sm_dump *dump, const sm_watch_titl
         subject->nanos = title->nanos;
     subject->is_stuck |= title->is_stuck;
     log->current = *id;
-    log->state = sm_frame_parser_state(&dump->frames, title->state);
+    log->state =
+        sm_is_thread_state(title->state) ? sm_stacks_string(dump->frames.stacks, title->state) : 0;
 }
 
 sm_status sm_watch_end_report(sm_watch_log *log, sm_dump *dump, sm_error *err)

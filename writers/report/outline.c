@@ -13,6 +13,21 @@ static sm_status describe(sm_page *page, const sm_section *section, sm_error *er
                                           : SM_OK;
 }
 
+static void mention_skipped(sm_page *page)
+{
+    const sm_source *first = NULL;
+    int64_t count = 0;
+    for (size_t i = 0; i < page->profile->sources.count; i++) {
+        if (!page->profile->sources.items[i].format && count++ == 0)
+            first = &page->profile->sources.items[i];
+    }
+    if (first)
+        sm_document_paragraph(
+            &page->document, "Not read: %s%s. Inputs, below, says why.", first->name,
+            count > 1 ? sm_format(" and %s", sm_format_counted(count - 1, "other file").text).text
+                      : "");
+}
+
 static void describe_overview(sm_page *page)
 {
     const sm_findings *findings = &page->job->findings;
@@ -22,6 +37,7 @@ static void describe_overview(sm_page *page)
         sm_document_finding(&page->document, &findings->list.items[i]);
     if (findings->list.count == 0)
         sm_document_paragraph(&page->document, "No findings: nothing in these inputs stands out.");
+    mention_skipped(page);
 }
 
 /* The summary gives each metric a heading. Here they are parts of one section, and the threads,

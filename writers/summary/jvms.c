@@ -6,6 +6,13 @@ static bool is_shown(const sm_jvm *jvm)
     return sm_jvm_is_named(jvm) && !jvm->is_left_out;
 }
 
+/* A version alone stands under Inputs already. */
+static bool has_row(const sm_jvm *jvm)
+{
+    return is_shown(jvm) && (jvm->pid != SM_UNKNOWN || jvm->main_class || jvm->flags.count > 0 ||
+                             jvm->heap_limit != SM_UNKNOWN);
+}
+
 static bool is_present(const sm_job *job)
 {
     for (size_t i = 0; i < job->profile->jvms.count; i++) {
@@ -79,7 +86,7 @@ static void add_cell_text(sm_buffer *text, const sm_jvm *jvm, int column)
         sm_buffer_printf(text, "%s%s", i > 0 ? " " : "", jvm->flags.items[i]);
 }
 
-/* Only the columns that some JVM fills are shown. A version alone stands under Inputs already. */
+/* Only the columns that some JVM fills are shown. */
 static sm_status describe(const sm_job *job, sm_document *document, sm_error *err)
 {
     (void)err;
@@ -96,18 +103,18 @@ static sm_status describe(const sm_job *job, sm_document *document, sm_error *er
     for (int column = 0; column < COLUMNS; column++) {
         text.size = 0;
         for (size_t i = 0; i < jvms->count && text.size == 0; i++) {
-            if (is_shown(&jvms->items[i]))
+            if (has_row(&jvms->items[i]))
                 add_cell_text(&text, &jvms->items[i], column);
         }
         columns[count] = all[column];
         shown[count] = column;
         count += text.size > 0;
     }
-    if (count > 1 || shown[0] != VERSION) {
+    if (count > 0) {
         sm_document_heading(document, "jvms", "JVMs");
         sm_document_table(document, columns, count);
         for (size_t i = 0; i < jvms->count; i++) {
-            for (size_t at = 0; at < count && is_shown(&jvms->items[i]); at++) {
+            for (size_t at = 0; at < count && has_row(&jvms->items[i]); at++) {
                 text.size = 0;
                 add_cell_text(&text, &jvms->items[i], shown[at]);
                 sm_document_cell_bytes(document, sm_buffer_bytes(&text));

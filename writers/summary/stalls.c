@@ -1,15 +1,18 @@
+/* Stalls, deadlocks and lock queues. */
+#include "analysis/stalls/queues.h"
 #include "writers/filters.h"
-#include "writers/summary/summary.h"
+#include "writers/summary/stacks.h"
 
-enum { STALLS_LISTED = 20, STACKS_SHOWN = 5, FRAMES_SHOWN = 25 };
+enum { STALLS_LISTED = 20, STACKS_SHOWN = 5 };
 
 static bool is_present(const sm_job *job)
 {
     const sm_stalls *stalls = &job->profile->stalls;
-    return stalls->can_show_stalls || stalls->list.count > 0 || stalls->deadlocks.count > 0;
+    return stalls->can_show_stalls || stalls->list.count > 0 || stalls->deadlocks.count > 0 ||
+           job->profile->incident.blocked.count > 0;
 }
 
-sm_status sm_select_stalls(const sm_job *job, sm_ids *ids, sm_error *err)
+sm_status sm_select_stalls(const sm_job *job, sm_ids *ranks, sm_error *err)
 {
     const sm_profile *profile = job->profile;
     if (profile->stalls.list.count == 0)
@@ -17,40 +20,19 @@ sm_status sm_select_stalls(const sm_job *job, sm_ids *ids, sm_error *err)
     bool *kept = SM_NEW(bool, profile->spans.list.count);
     const sm_status status =
         sm_filter_spans(job->query.filter, profile, job->query.naming, kept, err);
-    for (uint32_t i = 0; i < profile->stalls.list.count && status == SM_OK; i++) {
-        if (kept[profile->stalls.list.items[i]])
-            SM_PUSH(ids, i);
-    }
+    if (status == SM_OK)
+        *ranks = sm_stall_ranks(profile, kept);
     free(kept);
     return status;
 }
 
-/* The name of a stack's leaf. It lasts until `name` next changes. */
-static sm_bytes leaf_name(const sm_job *job, uint32_t stack, sm_naming naming, sm_buffer *name)
+static sm_status select_stalls(const sm_job *job, sm_stall_entries *entries, sm_error *err)
 {
-    name->size = 0;
-    sm_add_leaf_name(name, &job->profile->stacks, stack, naming);
-    return sm_buffer_bytes(name);
-}
-
-static json_t *json_frames(const sm_job *job, uint32_t stack)
-{
-    sm_ids path = {0};
-    for (; stack != SM_ROOT; stack = job->profile->stacks.nodes.items[stack].parent)
-        SM_PUSH(&path, stack);
-    json_t *frames = sm_must(json_array());
-    sm_buffer name = {0};
-    for (size_t i = path.count; i-- > 0;)
-        sm_json_push(frames,
-                     sm_json_bytes(leaf_name(job, path.items[i], job->query.naming, &name)));
-    sm_buffer_free(&name);
-    SM_RELEASE(&path);
-    return frames;
-}
-
-static sm_bytes state_of(const sm_profile *profile, const sm_span *stall)
-{
-    return sm_stacks_text(&profile->stacks, stall->state);
+    sm_ids ranks = {0};
+    SM_TRY(sm_select_stalls(job, &ranks, err));
+    *entries = sm_stall_entries_of(job->profile, &ranks);
+    SM_RELEASE(&ranks);
+    return SM_OK;
 }
 
 static int64_t number_of(const sm_profile *profile, const sm_span *stall, const char *label)
@@ -58,20 +40,33 @@ static int64_t number_of(const sm_profile *profile, const sm_span *stall, const 
     return sm_span_number(&profile->spans, &profile->stacks, stall, label);
 }
 
-static void add_stall(const sm_job *job, const sm_span *stall, json_t *entry)
+static void add_holder(const sm_job *job, const sm_blocked *wait, json_t *entry)
+{
+    sm_buffer text = {0};
+    sm_json_set(entry, "lock", sm_json_string(job, wait->lock_class));
+    sm_json_set(entry, "held_by", sm_json_text(sm_thread_text(job, wait->holder, &text)));
+    sm_json_set(entry, "holder_frames", sm_json_frames(job, wait->holder_stack));
+    sm_buffer_free(&text);
+}
+
+static void add_stall(const sm_job *job, const sm_stall_entry *from, json_t *entry)
 {
     const sm_profile *profile = job->profile;
-    const sm_bytes state = state_of(profile, stall);
+    const sm_span *stall = from->span;
     sm_buffer thread = {0};
     sm_add_span_thread(&thread, profile, stall);
     sm_json_set(entry, "thread", sm_json_bytes(sm_buffer_bytes(&thread)));
     sm_buffer_free(&thread);
-    sm_json_set(entry, "state", state.size > 0 ? sm_json_bytes(state) : json_null());
+    sm_json_set(entry, "state", sm_json_string(job, stall->state));
     sm_json_set(entry, "start_s", sm_json_scaled(sm_span_place(profile, stall, NULL), SM_SECOND));
     sm_json_set(entry, "duration_s", sm_json_scaled(stall->duration, SM_SECOND));
     sm_json_set(entry, "samples", sm_json_int(number_of(profile, stall, SM_LABEL_SAMPLES)));
     sm_json_set(entry, "stray_samples", sm_json_int(number_of(profile, stall, SM_LABEL_STRAYS)));
-    sm_json_set(entry, "frames", json_frames(job, stall->stack));
+    sm_json_set(entry, "frames", sm_json_frames(job, stall->stack));
+    if (from->wait) {
+        sm_json_set(entry, "threads", sm_json_int(from->threads));
+        add_holder(job, from->wait, entry);
+    }
 }
 
 static void add_deadlock(const sm_job *job, const sm_deadlock *deadlock, json_t *entry)
@@ -84,42 +79,39 @@ static void add_deadlock(const sm_job *job, const sm_deadlock *deadlock, json_t 
         sm_json_set(wait, "thread", sm_json_text(waits[i].thread));
         sm_json_set(wait, "waits_for", sm_json_text(waits[i].lock));
         sm_json_set(wait, "held_by", sm_json_text(waits[(i + 1) % deadlock->waits.count].thread));
-        sm_json_set(wait, "frames", json_frames(job, waits[i].stack));
+        sm_json_set(wait, "frames", sm_json_frames(job, waits[i].stack));
     }
+}
+
+static void add_queues(const sm_job *job, json_t *root)
+{
+    sm_lock_queues queues = sm_lock_queues_of(job->profile);
+    json_t *list = queues.count > 0 ? sm_json_set(root, "lock_queues", json_array()) : NULL;
+    for (size_t i = 0; i < queues.count; i++) {
+        const sm_lock_queue *queue = &queues.items[i];
+        json_t *entry = sm_json_push(list, json_object());
+        sm_json_set(entry, "threads", sm_json_int(queue->threads));
+        sm_json_set(entry, "dumps", sm_json_int(queue->dumps));
+        sm_json_set(entry, "frames", sm_json_frames(job, queue->first->stack));
+        add_holder(job, queue->first, entry);
+    }
+    SM_RELEASE(&queues);
 }
 
 static sm_status add_json(const sm_job *job, json_t *root, sm_error *err)
 {
     const sm_stalls *stalls = &job->profile->stalls;
-    sm_ids ids = {0};
-    const sm_status status = sm_select_stalls(job, &ids, err);
+    sm_stall_entries entries = {0};
+    const sm_status status = select_stalls(job, &entries, err);
     json_t *list = stalls->can_show_stalls ? sm_json_set(root, "stalls", json_array()) : NULL;
-    for (size_t i = 0; list && i < ids.count; i++)
-        add_stall(job, sm_stall_at(job->profile, ids.items[i]), sm_json_push(list, json_object()));
-    SM_RELEASE(&ids);
+    for (size_t i = 0; list && i < entries.count; i++)
+        add_stall(job, &entries.items[i], sm_json_push(list, json_object()));
+    SM_RELEASE(&entries);
     list = stalls->deadlocks.count > 0 ? sm_json_set(root, "deadlocks", json_array()) : NULL;
     for (size_t i = 0; i < stalls->deadlocks.count; i++)
         add_deadlock(job, &stalls->deadlocks.items[i], sm_json_push(list, json_object()));
+    add_queues(job, root);
     return status;
-}
-
-/* Innermost first and with lines, as Java prints a stack. */
-static void describe_stack(const sm_job *job, uint32_t stack, sm_document *document)
-{
-    sm_naming naming = job->query.naming;
-    naming.lines = true;
-    sm_buffer name = {0};
-    int64_t depth = 0;
-    sm_document_lines(document);
-    for (; stack != SM_ROOT; stack = job->profile->stacks.nodes.items[stack].parent) {
-        if (depth++ < FRAMES_SHOWN)
-            sm_document_cell_bytes(document, leaf_name(job, stack, naming, &name));
-    }
-    if (depth > FRAMES_SHOWN)
-        sm_document_cell(
-            document,
-            sm_format("… %s", sm_format_counted(depth - FRAMES_SHOWN, "more frame").text).text);
-    sm_buffer_free(&name);
 }
 
 static void describe_deadlock(const sm_job *job, const sm_deadlock *deadlock, size_t number,
@@ -133,12 +125,30 @@ static void describe_deadlock(const sm_job *job, const sm_deadlock *deadlock, si
     for (size_t i = 0; i < count && i < STALLS_LISTED; i++) {
         sm_document_paragraph(document, "\"%s\" waits for %s, held by \"%s\".", waits[i].thread,
                               waits[i].lock, waits[(i + 1) % count].thread);
-        if (waits[i].stack != SM_ROOT)
-            describe_stack(job, waits[i].stack, document);
+        sm_describe_stack(job, waits[i].stack, document);
     }
 }
 
-static void describe_table(const sm_job *job, const sm_ids *ids, sm_document *document)
+static void describe_queue(const sm_job *job, const sm_lock_queue *queue, size_t number,
+                           sm_document *document)
+{
+    const sm_blocked *wait = queue->first;
+    const sm_bytes lock = sm_stacks_text(&job->profile->stacks, wait->lock_class);
+    sm_buffer text = {0};
+    sm_document_subheading(
+        document, sm_format("lock-queue-%zu", number).text, "Queue of %s for one %s",
+        sm_format_counted(queue->threads, "thread").text, lock.size > 0 ? lock.data : "lock");
+    sm_document_paragraph(document, "\"%s\" holds it%s", sm_thread_text(job, wait->holder, &text),
+                          wait->holder_stack != SM_ROOT ? ":" : ".");
+    sm_describe_stack(job, wait->holder_stack, document);
+    sm_document_paragraph(
+        document, "\"%s\" is one of those that wait:", sm_thread_text(job, wait->thread, &text));
+    sm_describe_stack(job, wait->stack, document);
+    sm_buffer_free(&text);
+}
+
+static void describe_table(const sm_job *job, const sm_stall_entries *entries,
+                           sm_document *document)
 {
     static const sm_table_column columns[] = {{"Start", SM_COLUMN_NUMBER},
                                               {"Length", SM_COLUMN_NUMBER},
@@ -149,40 +159,49 @@ static void describe_table(const sm_job *job, const sm_ids *ids, sm_document *do
     const size_t rows = sm_job_rows(job, STALLS_LISTED);
     sm_buffer text = {0};
     sm_document_table(document, columns, SM_COUNT_OF(columns));
-    for (size_t i = 0; i < ids->count && i < rows; i++) {
-        const sm_span *stall = sm_stall_at(job->profile, ids->items[i]);
+    for (size_t i = 0; i < entries->count && i < rows; i++) {
+        const sm_span *stall = entries->items[i].span;
         sm_document_cell(document, sm_format_duration(sm_span_place(profile, stall, NULL)).text);
         sm_document_cell(document, sm_format_duration(stall->duration).text);
-        sm_document_cell_bytes(document, state_of(profile, stall));
+        sm_document_cell_bytes(document, sm_stacks_text(&profile->stacks, stall->state));
         text.size = 0;
         sm_add_span_thread(&text, profile, stall);
+        if (entries->items[i].threads > 1)
+            sm_buffer_printf(&text, " and %s more",
+                             sm_format_count(entries->items[i].threads - 1).text);
         sm_document_cell_bytes(document, sm_buffer_bytes(&text));
-        sm_document_cell_bytes(document, leaf_name(job, stall->stack, job->query.naming, &text));
+        sm_document_cell_bytes(document, sm_leaf_text(job, stall->stack, &text));
     }
     sm_buffer_free(&text);
-    if (ids->count > rows)
+    if (entries->count > rows)
         sm_document_paragraph(document, "The longest %zu of %s; --top all shows the rest.", rows,
-                              sm_format_counted((int64_t)ids->count, "stall").text);
+                              sm_format_counted((int64_t)entries->count, "stall").text);
 }
 
-/* Threads that queue for one lock have one stack, which is shown once. */
-static void describe_stacks(const sm_job *job, const sm_ids *ids, sm_document *document)
+/* Each stack is shown once. Those of a queue follow under its own heading. */
+static void describe_stacks(const sm_job *job, const sm_stall_entries *entries,
+                            sm_document *document)
 {
     const sm_profile *profile = job->profile;
     sm_map shown = {0};
     sm_buffer thread = {0};
-    for (size_t i = 0; i < ids->count && shown.entries.count < STACKS_SHOWN; i++) {
-        const sm_span *stall = sm_stall_at(job->profile, ids->items[i]);
-        const uint32_t stack = stall->stack;
-        if (sm_map_get(&shown, stack) != SM_NONE)
+    for (size_t i = 0; i < entries->count && shown.entries.count < STACKS_SHOWN; i++) {
+        const sm_span *stall = entries->items[i].span;
+        const sm_blocked *wait = entries->items[i].wait;
+        if (entries->items[i].threads > 1 || sm_map_get(&shown, stall->stack) != SM_NONE)
             continue;
-        *sm_map_at(&shown, stack) = 0;
+        *sm_map_at(&shown, stall->stack) = 0;
         thread.size = 0;
         sm_add_span_thread(&thread, profile, stall);
         sm_document_paragraph(document, "\"%s\", for %s from %s:", sm_buffer_text(&thread),
                               sm_format_duration(stall->duration).text,
                               sm_format_duration(sm_span_place(profile, stall, NULL)).text);
-        describe_stack(job, stack, document);
+        sm_describe_stack(job, stall->stack, document);
+        if (wait) {
+            sm_document_paragraph(document, "It waits for a lock that \"%s\" holds.",
+                                  sm_thread_text(job, wait->holder, &thread));
+            sm_describe_stack(job, wait->holder_stack, document);
+        }
     }
     sm_buffer_free(&thread);
     sm_map_free(&shown);
@@ -191,21 +210,27 @@ static void describe_stacks(const sm_job *job, const sm_ids *ids, sm_document *d
 static sm_status describe(const sm_job *job, sm_document *document, sm_error *err)
 {
     const sm_stalls *stalls = &job->profile->stalls;
-    sm_ids ids = {0};
-    const sm_status status = sm_select_stalls(job, &ids, err);
-    if (stalls->list.count > 0 || stalls->deadlocks.count > 0)
+    sm_stall_entries entries = {0};
+    const sm_status status = select_stalls(job, &entries, err);
+    sm_lock_queues queues = sm_lock_queues_of(job->profile);
+    if (stalls->list.count > 0 || stalls->deadlocks.count > 0 || queues.count > 0)
         sm_document_heading(document, "stalls", "Stalls");
-    if (ids.count > 0) {
-        describe_table(job, &ids, document);
-        describe_stacks(job, &ids, document);
+    if (entries.count > 0) {
+        describe_table(job, &entries, document);
+        describe_stacks(job, &entries, document);
     }
-    if (ids.count < stalls->list.count)
-        sm_document_paragraph(
-            document, "The filters leave out %s.",
-            sm_format_counted((int64_t)(stalls->list.count - ids.count), "stall").text);
+    int64_t left_out = (int64_t)stalls->list.count;
+    for (size_t i = 0; i < entries.count; i++)
+        left_out -= entries.items[i].threads;
+    if (left_out > 0)
+        sm_document_paragraph(document, "The filters leave out %s.",
+                              sm_format_counted(left_out, "stall").text);
     for (size_t i = 0; i < stalls->deadlocks.count && i < STACKS_SHOWN; i++)
         describe_deadlock(job, &stalls->deadlocks.items[i], i + 1, document);
-    SM_RELEASE(&ids);
+    for (size_t i = 0; i < queues.count && i < STACKS_SHOWN; i++)
+        describe_queue(job, &queues.items[i], i + 1, document);
+    SM_RELEASE(&queues);
+    SM_RELEASE(&entries);
     return status;
 }
 

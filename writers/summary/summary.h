@@ -25,11 +25,15 @@ typedef struct sm_section {
     X(comparison) \
     X(findings) \
     X(metrics) \
+    X(deaths) \
     X(spans) \
     X(gc) \
+    X(histograms) \
+    X(native_memory) \
     X(counters) \
     X(reported) \
     X(stalls) \
+    X(busy_threads) \
     X(jvms) \
     X(inputs) \
     /* end */
@@ -44,7 +48,7 @@ extern const sm_section *const sm_sections[];
 /* Sets "inputs" and, if files were skipped, "skipped". */
 void sm_add_json_inputs(const sm_profile *profile, json_t *root);
 /* The ranks of the stalls that the filters keep. The caller releases them even if this fails. */
-sm_status sm_select_stalls(const sm_job *job, sm_ids *ids, sm_error *err);
+sm_status sm_select_stalls(const sm_job *job, sm_ids *ranks, sm_error *err);
 sm_status sm_summary_json(const sm_job *job, json_t *root, sm_error *err);
 /* Describes every section, and hands the document to `write`. */
 sm_status sm_summary_write(const sm_job *job, void (*write)(const sm_document *, sm_output *),
