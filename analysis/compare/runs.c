@@ -14,10 +14,10 @@ size_t sm_count_gc_inputs(const sm_profile *profile)
     sm_map runs = {0};
     for (size_t i = 0; i < profile->gc.parts.count; i++) {
         const sm_gc_part *part = &profile->gc.parts.items[i];
-        if (part->run < profile->gc.runs.count &&
-            sm_gc_is_own_life(&profile->gc.runs.items[part->run])) {
+        if (part->life < profile->gc.lives.count &&
+            sm_gc_is_own_life(&profile->gc.lives.items[part->life])) {
             sm_map_at(&inputs, profile->sources.items[part->source].argument);
-            sm_map_at(&runs, part->run);
+            sm_map_at(&runs, part->life);
         }
     }
     const size_t by_input = count_and_free(&inputs);

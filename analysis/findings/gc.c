@@ -221,13 +221,14 @@ static bool shows_live_set(const sm_gc_event *event)
 
 /* The heap after a collection holds some garbage, so each quarter of the run's collections is
  * judged by its lowest. False if there are too few. */
-static bool find_floors(const sm_gc *gc, const sm_gc_run *run, const sm_gc_event *floors[QUARTERS])
+static bool find_floors(const sm_gc *gc, const sm_gc_life *life,
+                        const sm_gc_event *floors[QUARTERS])
 {
-    const sm_gc_event *events = sm_gc_events_of(gc, run);
+    const sm_gc_event *events = sm_gc_events_of(gc, life);
     size_t count = 0, seen = 0;
-    for (size_t i = 0; i < run->event_count; i++)
+    for (size_t i = 0; i < life->event_count; i++)
         count += shows_live_set(&events[i]);
-    for (size_t i = 0; i < run->event_count && count >= QUARTERS; i++) {
+    for (size_t i = 0; i < life->event_count && count >= QUARTERS; i++) {
         if (!shows_live_set(&events[i]))
             continue;
         const sm_gc_event **lowest = &floors[seen++ * QUARTERS / count];
@@ -237,10 +238,10 @@ static bool find_floors(const sm_gc *gc, const sm_gc_run *run, const sm_gc_event
     return floors[0] && floors[1] && floors[2] && floors[3];
 }
 
-static bool find_growth(sm_survey *survey, const sm_gc_run *run)
+static bool find_growth(sm_survey *survey, const sm_gc_life *life)
 {
     const sm_gc_event *floors[QUARTERS] = {NULL};
-    if (!find_floors(&survey->profile->gc, run, floors))
+    if (!find_floors(&survey->profile->gc, life, floors))
         return false;
     const int64_t first = floors[0]->heap.after, last = floors[QUARTERS - 1]->heap.after;
     const int64_t growth = sm_add_clamped(last, -first);
@@ -275,6 +276,6 @@ static bool find_growth(sm_survey *survey, const sm_gc_run *run)
 void sm_find_growth(sm_survey *survey)
 {
     const sm_gc *gc = &survey->profile->gc;
-    for (size_t i = 0; i < gc->runs.count && !find_growth(survey, &gc->runs.items[i]); i++) {
+    for (size_t i = 0; i < gc->lives.count && !find_growth(survey, &gc->lives.items[i]); i++) {
     }
 }

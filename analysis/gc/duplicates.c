@@ -1,4 +1,4 @@
-/* A JFR recording and a GC log of one run hold the same pauses, which must count once. */
+/* A JFR recording and a GC log of one life hold the same pauses, which must count once. */
 #include "analysis/gc/finish.h"
 
 /* How far the two may disagree on when a pause began. They take the JVM's start apart. */
@@ -7,7 +7,7 @@
 /* A recording set against a log. Events are compared by a key: a time, or else a GC id. */
 typedef struct overlap {
     sm_profile *profile;
-    sm_gc_run *recording, *log;
+    sm_gc_life *recording, *log;
     bool is_by_id;
     int64_t shift; /* from the recording's clock to the log's */
     sm_range keys; /* that the log covers */
@@ -100,7 +100,7 @@ static void measure_log(overlap *both)
 
 /* Whether most recorded pauses within the log's reach are in the log. If so, `shared` is the
  * stretch of the recording's clock that holds them. */
-static bool is_same_run(overlap *both, sm_range *shared)
+static bool is_same_life(overlap *both, sm_range *shared)
 {
     const sm_gc_event *recorded = sm_gc_events_of(&both->profile->gc, both->recording);
     size_t within = 0, twins = 0, from = 0;
@@ -133,7 +133,7 @@ static bool is_not_dropped(const sm_gc_event *event, const void *context)
 
 /* Drops those events of `loser` in `shared` whose types `winner` has too. Returns the pauses left.
  */
-static size_t yield_to(sm_profile *profile, const sm_gc_run *loser, const sm_gc_run *winner,
+static size_t yield_to(sm_profile *profile, const sm_gc_life *loser, const sm_gc_life *winner,
                        sm_range shared)
 {
     const sm_gc *gc = &profile->gc;
@@ -197,10 +197,10 @@ void sm_gc_drop_duplicates(sm_profile *profile)
     for (size_t i = 0; i < gc->parts.count; i++) {
         if (!gc->parts.items[i].is_recording || gc->parts.items[i].clock == SM_NONE)
             continue;
-        for (size_t j = 0; j < gc->runs.count; j++) {
+        for (size_t j = 0; j < gc->lives.count; j++) {
             overlap both = {profile,
-                            &gc->runs.items[gc->parts.items[i].run],
-                            &gc->runs.items[j],
+                            &gc->lives.items[gc->parts.items[i].life],
+                            &gc->lives.items[j],
                             false,
                             0,
                             SM_EMPTY_RANGE};
@@ -210,7 +210,7 @@ void sm_gc_drop_duplicates(sm_profile *profile)
                 continue;
             relate_clocks(&both);
             measure_log(&both);
-            if (is_same_run(&both, &shared)) {
+            if (is_same_life(&both, &shared)) {
                 merge(&both, shared);
                 has_merged = true;
             }

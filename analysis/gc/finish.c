@@ -11,8 +11,8 @@ static int compare_indexes(const void *a, const void *b, void *context)
     const uint32_t i = *(const uint32_t *)a, j = *(const uint32_t *)b;
     const sm_gc_event *x = &gc->events.items[i], *y = &gc->events.items[j];
     const sm_gc_part *left = &gc->parts.items[x->part], *right = &gc->parts.items[y->part];
-    if (left->run != right->run)
-        return SM_ORDER(left->run, right->run);
+    if (left->life != right->life)
+        return SM_ORDER(left->life, right->life);
     if (left != right)
         return SM_ORDER(left->rank, right->rank);
     if (left->is_recording && sm_gc_end(x) != sm_gc_end(y))
@@ -41,14 +41,14 @@ static void order_events(sm_gc *gc)
     free(from);
 }
 
-static void index_runs(sm_gc *gc)
+static void index_lives(sm_gc *gc)
 {
-    for (size_t i = 0; i < gc->runs.count; i++)
-        gc->runs.items[i].first_event = gc->runs.items[i].event_count = 0;
+    for (size_t i = 0; i < gc->lives.count; i++)
+        gc->lives.items[i].first_event = gc->lives.items[i].event_count = 0;
     for (size_t i = gc->events.count; i-- > 0;) {
-        sm_gc_run *run = &gc->runs.items[gc->parts.items[gc->events.items[i].part].run];
-        run->first_event = i;
-        run->event_count++;
+        sm_gc_life *life = &gc->lives.items[gc->parts.items[gc->events.items[i].part].life];
+        life->first_event = i;
+        life->event_count++;
     }
 }
 
@@ -62,7 +62,7 @@ void sm_gc_keep_events(sm_profile *profile, bool (*keeps)(const sm_gc_event *, c
             gc->events.items[kept++] = gc->events.items[i];
     }
     gc->events.count = kept;
-    index_runs(gc);
+    index_lives(gc);
 }
 
 static bool is_in_window(const sm_gc_event *event, const void *context)
@@ -73,55 +73,55 @@ static bool is_in_window(const sm_gc_event *event, const void *context)
 
 static void cover_part(sm_profile *profile, const sm_gc_part *part)
 {
-    sm_gc_run *run = &profile->gc.runs.items[part->run];
+    sm_gc_life *life = &profile->gc.lives.items[part->life];
     const sm_clock *clock = part->clock == SM_NONE ? NULL : &profile->clocks.items[part->clock];
     if (!clock || clock->timeline == SM_NONE || sm_range_is_empty(clock->range))
         return;
     const int64_t first =
         part->repeats_until > clock->range.first ? part->repeats_until : clock->range.first;
-    if (part->repeats != SM_NONE && run->elapsed == SM_UNKNOWN)
-        run->elapsed = 0;
+    if (part->repeats != SM_NONE && life->elapsed == SM_UNKNOWN)
+        life->elapsed = 0;
     const sm_range whole = {sm_clock_place(clock, first), sm_clock_place(clock, clock->range.last)};
     sm_range range = sm_timeline_clip(&profile->timelines.items[clock->timeline], whole);
-    if (!sm_range_is_empty(run->range) && (!part->follows_gap || range.first < run->range.last))
-        range.first = run->range.last;
+    if (!sm_range_is_empty(life->range) && (!part->follows_gap || range.first < life->range.last))
+        range.first = life->range.last;
     if (sm_range_is_empty(range))
         return;
-    run->elapsed =
-        sm_add_clamped(run->elapsed == SM_UNKNOWN ? 0 : run->elapsed, sm_range_length(range));
-    sm_range_cover(&run->range, range.first);
-    sm_range_cover(&run->range, range.last);
+    life->elapsed =
+        sm_add_clamped(life->elapsed == SM_UNKNOWN ? 0 : life->elapsed, sm_range_length(range));
+    sm_range_cover(&life->range, range.first);
+    sm_range_cover(&life->range, range.last);
 }
 
-static void measure_runs(sm_profile *profile)
+static void measure_lives(sm_profile *profile)
 {
     sm_gc *gc = &profile->gc;
     uint32_t *order = SM_NEW(uint32_t, gc->parts.count);
     for (uint32_t i = 0; i < gc->parts.count; i++) {
         order[gc->parts.items[i].rank] = i;
-        gc->runs.items[gc->parts.items[i].run].elapsed = SM_UNKNOWN;
-        gc->runs.items[gc->parts.items[i].run].hides_pauses |= gc->parts.items[i].hides_pauses;
+        gc->lives.items[gc->parts.items[i].life].elapsed = SM_UNKNOWN;
+        gc->lives.items[gc->parts.items[i].life].hides_pauses |= gc->parts.items[i].hides_pauses;
     }
     for (size_t i = 0; i < gc->parts.count; i++)
         cover_part(profile, &gc->parts.items[order[i]]);
     free(order);
     for (size_t i = 0; i < gc->parts.count; i++) {
-        sm_gc_run *run = &gc->runs.items[gc->parts.items[i].run];
-        run->is_mixed |= gc->parts.items[i].is_mixed;
-        if (run->is_mixed)
-            run->elapsed = SM_UNKNOWN;
+        sm_gc_life *life = &gc->lives.items[gc->parts.items[i].life];
+        life->is_mixed |= gc->parts.items[i].is_mixed;
+        if (life->is_mixed)
+            life->elapsed = SM_UNKNOWN;
     }
     for (size_t i = 0; i < gc->events.count; i++) {
         if (gc->events.items[i].type == SM_GC_PAUSE)
-            gc->runs.items[gc->parts.items[gc->events.items[i].part].run].hides_pauses = false;
+            gc->lives.items[gc->parts.items[gc->events.items[i].part].life].hides_pauses = false;
     }
 }
 
 static const char *name_collectors(sm_profile *profile)
 {
     bool is_used[SM_GC_COLLECTOR_COUNT] = {false};
-    for (size_t i = 0; i < profile->gc.runs.count; i++)
-        is_used[profile->gc.runs.items[i].collector] = true;
+    for (size_t i = 0; i < profile->gc.lives.count; i++)
+        is_used[profile->gc.lives.items[i].collector] = true;
     const char *names = NULL;
     for (int i = SM_GC_UNKNOWN_COLLECTOR + 1; i < SM_GC_COLLECTOR_COUNT; i++) {
         const char *name = sm_gc_collector_name((sm_gc_collector)i);
@@ -169,8 +169,8 @@ sm_status sm_gc_finish(sm_profile *profile, sm_error *err)
     SM_RESERVE(&gc->events, 1);
     sm_gc_warn_of_mixtures(profile);
     order_events(gc);
-    index_runs(gc);
-    measure_runs(profile);
+    index_lives(gc);
+    measure_lives(profile);
     sm_gc_pair_safepoint_logs(profile);
     sm_gc_drop_duplicates(profile);
     sm_gc_note_losses(profile);

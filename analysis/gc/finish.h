@@ -8,7 +8,8 @@
 
 /* Drops the events that two logs, or two recordings, both hold. */
 void sm_gc_drop_repeats(sm_profile *profile);
-/* Joins the parts of rotated logs into runs, and tells their clocks. Before the clocks are tied. */
+/* Joins the parts of rotated logs into lives, and tells their clocks. Before the clocks are tied.
+ */
 void sm_gc_join_parts(sm_profile *profile);
 /* Takes all the steps below. After the clocks are tied. */
 sm_status sm_gc_finish(sm_profile *profile, sm_error *err);
@@ -19,7 +20,7 @@ void sm_gc_find_repeats(sm_profile *profile, bool *is_repeated);
 void sm_gc_exclude(sm_profile *profile, uint32_t source, int64_t paused, const char *reason);
 /* Warns of a log that several JVMs wrote. Needs the events as they were read. */
 void sm_gc_warn_of_mixtures(sm_profile *profile);
-/* A log of safepoints alone, beside its JVM's GC log, adds no run and no elapsed time. */
+/* A log of safepoints alone, beside its JVM's GC log, adds no life and no elapsed time. */
 void sm_gc_pair_safepoint_logs(sm_profile *profile);
 /* Drops the events of recordings that a log holds too. */
 void sm_gc_drop_duplicates(sm_profile *profile);
@@ -36,13 +37,13 @@ void sm_gc_measure_memory(const sm_profile *profile, sm_gc_figures *figures);
 void sm_gc_keep_events(sm_profile *profile, bool (*keeps)(const sm_gc_event *, const void *),
                        const void *context);
 
-/* The first event of a run. */
-static inline sm_gc_event *sm_gc_events_of(const sm_gc *gc, const sm_gc_run *run)
+/* The first event of a life. */
+static inline sm_gc_event *sm_gc_events_of(const sm_gc *gc, const sm_gc_life *life)
 {
-    return gc->events.items + run->first_event;
+    return gc->events.items + life->first_event;
 }
 
-/* Whether a file is missing between two neighbouring events of a run. */
+/* Whether a file is missing between two neighbouring events of a life. */
 static inline bool sm_gc_is_gap_between(const sm_gc *gc, const sm_gc_event *earlier,
                                         const sm_gc_event *later)
 {

@@ -3,14 +3,14 @@
 
 #include <math.h>
 
-/* Sums for a least-squares line, kept about their means so that long runs lose no precision. */
+/* Sums for a least-squares line, kept about their means so that long lives lose no precision. */
 typedef struct fit {
     double count, mean_x, mean_y, xx, xy;
 } fit;
 
 typedef struct trend_sums {
     double total;
-    fit run, best;
+    fit life, best;
 } trend_sums;
 
 /* An amount, and the time over which it is known. */
@@ -62,14 +62,14 @@ static void extend_trend(sm_gc_trend *trend, trend_sums *sums, const sm_gc_event
     trend->max = larger(trend->max, used);
     sums->total += (double)used;
     if (event->start != SM_UNKNOWN && has_course)
-        fit_point(&sums->run, (double)event->start / SM_SECOND, (double)used);
+        fit_point(&sums->life, (double)event->start / SM_SECOND, (double)used);
 }
 
-static void end_run(sm_gc_trend *trend, trend_sums *sums)
+static void end_life(sm_gc_trend *trend, trend_sums *sums)
 {
-    if (sums->run.count > sums->best.count)
-        sums->best = sums->run;
-    sums->run = (fit){0};
+    if (sums->life.count > sums->best.count)
+        sums->best = sums->life;
+    sums->life = (fit){0};
     if (trend->count > 0)
         trend->mean = (int64_t)fmin(sums->total / (double)trend->count + 0.5, 0x1p62);
     if (sums->best.xx > 0)
@@ -83,8 +83,8 @@ static int64_t freed_by(const sm_gc *gc, const sm_gc_event *event)
                                    : larger(less(event->heap.before, event->heap.after), 0);
 }
 
-static int64_t allocated_between(const sm_gc *gc, const sm_gc_run *run, const sm_gc_event *previous,
-                                 const sm_gc_event *event)
+static int64_t allocated_between(const sm_gc *gc, const sm_gc_life *life,
+                                 const sm_gc_event *previous, const sm_gc_event *event)
 {
     int64_t allocated = less(event->heap.before, previous->heap.after);
     /* The application allocates during concurrent work too. */
@@ -92,7 +92,7 @@ static int64_t allocated_between(const sm_gc *gc, const sm_gc_run *run, const sm
         allocated =
             sm_add_clamped(less(event->heap.after, previous->heap.after), freed_by(gc, event));
     /* A CMS sweep frees memory unseen, but leaves the young generation alone. */
-    if (run->collector == SM_GC_CMS)
+    if (life->collector == SM_GC_CMS)
         allocated = larger(allocated, less(sm_gc_details_of(gc, event)->young.before,
                                            sm_gc_details_of(gc, previous)->young.after));
     return larger(allocated, 0);
@@ -118,13 +118,13 @@ static void note_peaks(sm_gc_figures *figures, const sm_gc_event *event,
     }
 }
 
-static void add_point(ledger *books, const sm_gc_run *run, const sm_gc_event *previous,
+static void add_point(ledger *books, const sm_gc_life *life, const sm_gc_event *previous,
                       const sm_gc_event *event, flow *promotion)
 {
     sm_gc_figures *figures = books->figures;
     sm_gc_heap_point point = {event, SM_UNKNOWN, SM_UNKNOWN};
     if (previous && !sm_gc_is_gap_between(books->gc, previous, event)) {
-        point.allocated = allocated_between(books->gc, run, previous, event);
+        point.allocated = allocated_between(books->gc, life, previous, event);
         point.interval = less(sm_gc_end(event), sm_gc_end(previous));
     }
     SM_PUSH(&figures->heap_points, point);
@@ -140,44 +140,47 @@ static void add_point(ledger *books, const sm_gc_run *run, const sm_gc_event *pr
             promotion->bytes = fmax(promotion->bytes, 0) + (double)promoted;
     }
     if (event->flags & (SM_GC_YOUNG | SM_GC_OLD) || event->heap.after < event->heap.before)
-        extend_trend(&figures->heap_after, &books->heap_after, event, !run->is_mixed);
+        extend_trend(&figures->heap_after, &books->heap_after, event, !life->is_mixed);
     if (event->flags & SM_GC_OLD)
-        extend_trend(&figures->live_set, &books->live_set, event, !run->is_mixed);
+        extend_trend(&figures->live_set, &books->live_set, event, !life->is_mixed);
 }
 
 /* A recording's own count also covers the time before its first cycle and after its last. */
-static void use_own_count(ledger *books, const sm_gc_run *run, flow before)
+static void use_own_count(ledger *books, const sm_gc_life *life, flow before)
 {
-    const int64_t counted = books->gc->parts.items[sm_gc_events_of(books->gc, run)->part].allocated;
+    const int64_t counted =
+        books->gc->parts.items[sm_gc_events_of(books->gc, life)->part].allocated;
     const double missed = (double)counted - (books->allocation.bytes - before.bytes);
     books->lacks_allocation |= counted == SM_UNKNOWN;
-    if (counted <= 0 || missed < 0 || books->has_window || run->elapsed == SM_UNKNOWN)
+    if (counted <= 0 || missed < 0 || books->has_window || life->elapsed == SM_UNKNOWN)
         return;
     sm_gc_sum(&books->figures->allocated, (int64_t)fmin(missed, 0x1p62));
-    books->allocation = (flow){before.bytes + (double)counted, before.nanos + (double)run->elapsed};
+    books->allocation =
+        (flow){before.bytes + (double)counted, before.nanos + (double)life->elapsed};
 }
 
-static void measure_run(ledger *books, const sm_gc_run *run)
+static void measure_life(ledger *books, const sm_gc_life *life)
 {
     const flow allocation_before = books->allocation;
-    const sm_gc_event *events = sm_gc_events_of(books->gc, run), *previous = NULL;
-    flow promotion = {-1, 0}; /* negative until the run shows any */
-    for (const sm_gc_event *event = events; event < events + run->event_count; event++) {
+    const sm_gc_event *events = sm_gc_events_of(books->gc, life), *previous = NULL;
+    flow promotion = {-1, 0}; /* negative until the life shows any */
+    for (const sm_gc_event *event = events; event < events + life->event_count; event++) {
         note_peaks(books->figures, event, sm_gc_details_of(books->gc, event));
         if (event->heap.before == SM_UNKNOWN || event->heap.after == SM_UNKNOWN)
             continue;
         /* What lies between the events of an echo is counted in the other input. */
-        add_point(books, run, run->is_echo || run->is_mixed ? NULL : previous, event, &promotion);
+        add_point(books, life, life->is_echo || life->is_mixed ? NULL : previous, event,
+                  &promotion);
         previous = event;
     }
-    if (previous && !run->is_echo)
-        use_own_count(books, run, allocation_before);
+    if (previous && !life->is_echo)
+        use_own_count(books, life, allocation_before);
     if (promotion.bytes >= 0) {
         books->promotion.bytes += promotion.bytes;
         books->promotion.nanos += promotion.nanos;
     }
-    end_run(&books->figures->heap_after, &books->heap_after);
-    end_run(&books->figures->live_set, &books->live_set);
+    end_life(&books->figures->heap_after, &books->heap_after);
+    end_life(&books->figures->live_set, &books->live_set);
 }
 
 static double rate_of(flow amount)
@@ -193,8 +196,8 @@ void sm_gc_measure_memory(const sm_profile *profile, sm_gc_figures *figures)
     figures->footprint = figures->heap_peak = figures->metaspace_peak = SM_UNKNOWN;
     figures->cpu_user = figures->cpu_system = SM_UNKNOWN;
     figures->heap_after = figures->live_set = no_trend;
-    for (size_t i = 0; i < profile->gc.runs.count; i++)
-        measure_run(&books, &profile->gc.runs.items[i]);
+    for (size_t i = 0; i < profile->gc.lives.count; i++)
+        measure_life(&books, &profile->gc.lives.items[i]);
     figures->allocation_rate = rate_of(books.allocation);
     figures->promotion_rate = rate_of(books.promotion);
     if (books.lacks_allocation) {

@@ -1,11 +1,11 @@
-/* Joining the parts of rotated logs into JVM runs, whatever order they were given in. */
+/* Joining the parts of rotated logs into JVMs' lives, whatever order they were given in. */
 #include "analysis/gc/finish.h"
 
 /* Files of one JVM may disagree on its start by this much. */
 #define SAME_START (5 * SM_SECOND)
 
-/* Files from many runs can lie side by side; this bounds the search for the one to continue. */
-enum { RUNS_TRIED = 64 };
+/* Files from many lives can lie side by side; this bounds the search for the one to continue. */
+enum { LIVES_TRIED = 64 };
 
 static const sm_clock *clock_of(const sm_profile *profile, const sm_gc_part *part)
 {
@@ -71,7 +71,8 @@ static bool ids_follow(const sm_gc_part *last, const sm_gc_part *next)
            next->first_id >= last->first_id && next->last_id > last->first_id;
 }
 
-/* How far `next` is from carrying on where `last` ends; SM_UNKNOWN if it cannot be the same run. */
+/* How far `next` is from carrying on where `last` ends; SM_UNKNOWN if it cannot be the same life.
+ */
 static int64_t distance(const sm_profile *profile, const sm_gc_part *last, const sm_gc_part *next)
 {
     const sm_source *from = &profile->sources.items[last->source];
@@ -94,15 +95,15 @@ static int64_t distance(const sm_profile *profile, const sm_gc_part *last, const
         return SM_UNKNOWN;
     const int64_t gap = llabs(sm_add_clamped(next->first_stamp, -last->last_stamp));
     if (before->jvm_start != SM_UNKNOWN && after->jvm_start != SM_UNKNOWN) {
-        /* Wall time drifts against uptime over a long run. */
+        /* Wall time drifts against uptime over a long life. */
         const int64_t drift = llabs(sm_add_clamped(after->jvm_start, -before->jvm_start));
         return drift <= SAME_START + sm_range_length(before->range) / 1000 ? gap : SM_UNKNOWN;
     }
     return is_series || ids_follow(last, next) ? gap : SM_UNKNOWN;
 }
 
-/* The run that `part` carries on, or SM_NONE. `tails` holds each run's last part. */
-static uint32_t run_to_continue(const sm_profile *profile, const sm_ids *tails, uint32_t part)
+/* The life that `part` carries on, or SM_NONE. `tails` holds each life's last part. */
+static uint32_t life_to_continue(const sm_profile *profile, const sm_ids *tails, uint32_t part)
 {
     const sm_gc *gc = &profile->gc;
     const sm_gc_part *next = &gc->parts.items[part];
@@ -111,31 +112,31 @@ static uint32_t run_to_continue(const sm_profile *profile, const sm_ids *tails, 
         return SM_NONE;
     uint32_t best = SM_NONE;
     int64_t least = INT64_MAX;
-    for (size_t run = tails->count; run-- > 0 && tails->count - run <= RUNS_TRIED;) {
-        const sm_gc_part *last = &gc->parts.items[tails->items[run]];
+    for (size_t life = tails->count; life-- > 0 && tails->count - life <= LIVES_TRIED;) {
+        const sm_gc_part *last = &gc->parts.items[tails->items[life]];
         int64_t apart = distance(profile, last, next);
-        if (apart == SM_UNKNOWN || !is_last_of_source(gc, tails->items[run]))
+        if (apart == SM_UNKNOWN || !is_last_of_source(gc, tails->items[life]))
             continue;
         apart = ids_follow(last, next) ? apart / 2 : apart / 2 + INT64_MAX / 2;
         if (apart < least) {
             least = apart;
-            best = (uint32_t)run;
+            best = (uint32_t)life;
         }
     }
     return best;
 }
 
-static void add_to_run(sm_gc_run *run, const sm_gc_part *part)
+static void add_to_life(sm_gc_life *life, const sm_gc_part *part)
 {
-    /* Only some parts of a run may show that it is of the more specific kind. */
-    if (part->collector > run->collector)
-        run->collector = part->collector;
-    if (part->clock < run->clock)
-        run->clock = part->clock;
-    run->event_count += part->event_count;
+    /* Only some parts of a life may show that it is of the more specific kind. */
+    if (part->collector > life->collector)
+        life->collector = part->collector;
+    if (part->clock < life->clock)
+        life->clock = part->clock;
+    life->event_count += part->event_count;
 }
 
-/* All parts of a run read on its earliest clock. */
+/* All parts of a life read on its earliest clock. */
 static void share_clocks(sm_profile *profile)
 {
     const sm_gc *gc = &profile->gc;
@@ -143,7 +144,7 @@ static void share_clocks(sm_profile *profile)
         const sm_gc_part *part = &gc->parts.items[i];
         if (part->clock == SM_NONE)
             continue;
-        const uint32_t shared = gc->runs.items[part->run].clock;
+        const uint32_t shared = gc->lives.items[part->life].clock;
         sm_clock *clock = &profile->clocks.items[part->clock];
         if (!part->is_recording)
             clock->is_ambiguous = !is_first_of_source(gc, i) || !is_last_of_source(gc, i);
@@ -162,44 +163,44 @@ void sm_gc_join_parts(sm_profile *profile)
     for (uint32_t i = 0; i < order.count; i++) {
         sm_gc_part *part = &gc->parts.items[order.items[i]];
         part->rank = i;
-        part->run = run_to_continue(profile, &tails, order.items[i]);
-        if (part->run == SM_NONE) {
-            part->run = (uint32_t)gc->runs.count;
-            SM_PUSH(&gc->runs, (sm_gc_run){.clock = SM_NONE,
-                                           .range = SM_EMPTY_RANGE,
-                                           .is_sequel = part->repeats != SM_NONE,
-                                           .is_echo = part->is_contained});
+        part->life = life_to_continue(profile, &tails, order.items[i]);
+        if (part->life == SM_NONE) {
+            part->life = (uint32_t)gc->lives.count;
+            SM_PUSH(&gc->lives, (sm_gc_life){.clock = SM_NONE,
+                                             .range = SM_EMPTY_RANGE,
+                                             .is_sequel = part->repeats != SM_NONE,
+                                             .is_echo = part->is_contained});
             SM_PUSH(&tails, order.items[i]);
         } else {
-            sm_gc_part *last = &gc->parts.items[tails.items[part->run]];
+            sm_gc_part *last = &gc->parts.items[tails.items[part->life]];
             last->open_pause_line = 0; /* it ends in the next file */
             part->follows_gap = last->last_id != SM_NONE && part->first_id != SM_NONE &&
                                 part->first_id > last->last_id + 2;
-            tails.items[part->run] = order.items[i];
+            tails.items[part->life] = order.items[i];
         }
-        add_to_run(&gc->runs.items[part->run], part);
+        add_to_life(&gc->lives.items[part->life], part);
     }
     share_clocks(profile);
     SM_RELEASE(&order);
     SM_RELEASE(&tails);
 }
 
-static bool has_only_safepoints(const sm_gc *gc, const sm_gc_run *run)
+static bool has_only_safepoints(const sm_gc *gc, const sm_gc_life *life)
 {
     size_t count = 0;
-    while (count < run->event_count && sm_gc_events_of(gc, run)[count].type == SM_GC_SAFEPOINT)
+    while (count < life->event_count && sm_gc_events_of(gc, life)[count].type == SM_GC_SAFEPOINT)
         count++;
-    return count == run->event_count;
+    return count == life->event_count;
 }
 
-/* A run's range on its own clock. */
-static sm_range range_of_events(const sm_gc *gc, const sm_gc_run *run)
+/* A life's range on its own clock. */
+static sm_range range_of_events(const sm_gc *gc, const sm_gc_life *life)
 {
-    const sm_gc_event *events = sm_gc_events_of(gc, run);
-    return (sm_range){events[0].start, sm_gc_end(&events[run->event_count - 1])};
+    const sm_gc_event *events = sm_gc_events_of(gc, life);
+    return (sm_range){events[0].start, sm_gc_end(&events[life->event_count - 1])};
 }
 
-static bool may_be_one_jvm(const sm_profile *profile, const sm_gc_run *a, const sm_gc_run *b)
+static bool may_be_one_jvm(const sm_profile *profile, const sm_gc_life *a, const sm_gc_life *b)
 {
     const sm_clock *x = &profile->clocks.items[a->clock], *y = &profile->clocks.items[b->clock];
     const sm_range first = range_of_events(&profile->gc, a),
@@ -214,25 +215,25 @@ void sm_gc_pair_safepoint_logs(sm_profile *profile)
     enum { PARTNERS_TRIED = 4096 };
     sm_gc *gc = &profile->gc;
     sm_ids lone = {0}, partners = {0};
-    for (uint32_t i = 0; i < gc->runs.count; i++) {
-        const sm_gc_run *run = &gc->runs.items[i];
-        if (run->clock == SM_NONE || run->event_count == 0)
+    for (uint32_t i = 0; i < gc->lives.count; i++) {
+        const sm_gc_life *life = &gc->lives.items[i];
+        if (life->clock == SM_NONE || life->event_count == 0)
             continue;
-        if (run->hides_pauses && has_only_safepoints(gc, run))
+        if (life->hides_pauses && has_only_safepoints(gc, life))
             SM_PUSH(&lone, i);
         else if (partners.count < PARTNERS_TRIED)
             SM_PUSH(&partners, i);
     }
     for (size_t i = 0; i < lone.count; i++) {
-        sm_gc_run *run = &gc->runs.items[lone.items[i]];
-        const uint32_t source = gc->parts.items[sm_gc_events_of(gc, run)->part].source;
-        for (size_t j = 0; j < partners.count && !run->is_echo; j++) {
-            const sm_gc_run *partner = &gc->runs.items[partners.items[j]];
-            run->is_echo = gc->parts.items[sm_gc_events_of(gc, partner)->part].source != source &&
-                           may_be_one_jvm(profile, run, partner);
+        sm_gc_life *life = &gc->lives.items[lone.items[i]];
+        const uint32_t source = gc->parts.items[sm_gc_events_of(gc, life)->part].source;
+        for (size_t j = 0; j < partners.count && !life->is_echo; j++) {
+            const sm_gc_life *partner = &gc->lives.items[partners.items[j]];
+            life->is_echo = gc->parts.items[sm_gc_events_of(gc, partner)->part].source != source &&
+                            may_be_one_jvm(profile, life, partner);
         }
-        run->hides_pauses = !run->is_echo;
-        run->elapsed = run->is_echo ? 0 : run->elapsed;
+        life->hides_pauses = !life->is_echo;
+        life->elapsed = life->is_echo ? 0 : life->elapsed;
     }
     SM_RELEASE(&lone);
     SM_RELEASE(&partners);

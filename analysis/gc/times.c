@@ -152,7 +152,7 @@ typedef struct census {
     tallies by_kind[SM_GC_TYPE_COUNT];
     tallies pauses_by_cause, cycles_by_cause, phases;
     tally to_safepoint, intervals;
-    int64_t timed_pauses; /* the total of the pauses in runs whose elapsed time is known */
+    int64_t timed_pauses; /* the total of the pauses in lives whose elapsed time is known */
     int64_t timed_elapsed;
 } census;
 
@@ -176,12 +176,12 @@ static void count_event(census *all, const sm_gc *gc, const sm_gc_event *event)
     }
 }
 
-static void count_run(census *all, const sm_gc *gc, const sm_gc_run *run)
+static void count_life(census *all, const sm_gc *gc, const sm_gc_life *life)
 {
-    const sm_gc_event *events = sm_gc_events_of(gc, run), *previous = NULL;
+    const sm_gc_event *events = sm_gc_events_of(gc, life), *previous = NULL;
     int64_t paused = 0;
     size_t pauses = 0;
-    for (const sm_gc_event *event = events; event < events + run->event_count; event++) {
+    for (const sm_gc_event *event = events; event < events + life->event_count; event++) {
         count_event(all, gc, event);
         if (event->type != SM_GC_PAUSE)
             continue;
@@ -189,19 +189,19 @@ static void count_run(census *all, const sm_gc *gc, const sm_gc_run *run)
         paused = sm_add_clamped(paused, event->duration);
         if (event->start == SM_UNKNOWN)
             continue;
-        if (previous && !run->is_echo && !run->is_mixed &&
+        if (previous && !life->is_echo && !life->is_mixed &&
             !sm_gc_is_gap_between(gc, previous, event))
             count(&all->intervals, sm_add_clamped(event->start, -previous->start), event);
         previous = event;
     }
     /* A fragment that is one pause and no more says nothing of the time outside pauses. */
-    const bool is_one_pause = pauses == 1 && run->elapsed != SM_UNKNOWN &&
-                              run->elapsed - paused <= paused / 10 + 2 * SM_MILLISECOND;
-    if (run->elapsed == SM_UNKNOWN || run->hides_pauses || is_one_pause)
+    const bool is_one_pause = pauses == 1 && life->elapsed != SM_UNKNOWN &&
+                              life->elapsed - paused <= paused / 10 + 2 * SM_MILLISECOND;
+    if (life->elapsed == SM_UNKNOWN || life->hides_pauses || is_one_pause)
         return;
     all->timed_pauses =
-        sm_add_clamped(all->timed_pauses, paused < run->elapsed ? paused : run->elapsed);
-    all->timed_elapsed = sm_add_clamped(all->timed_elapsed, run->elapsed);
+        sm_add_clamped(all->timed_pauses, paused < life->elapsed ? paused : life->elapsed);
+    all->timed_elapsed = sm_add_clamped(all->timed_elapsed, life->elapsed);
 }
 
 static sm_gc_stats conclude_if_any(tally *of)
@@ -214,11 +214,12 @@ void sm_gc_measure_times(const sm_gc *gc, sm_gc_figures *figures)
     census all = {0};
     bool logs_stalls = false;
     figures->elapsed = SM_UNKNOWN;
-    for (const sm_gc_run *run = gc->runs.items; run < gc->runs.items + gc->runs.count; run++) {
-        count_run(&all, gc, run);
-        logs_stalls |= run->collector == SM_GC_ZGC || run->collector == SM_GC_ZGC_GENERATIONAL;
-        figures->lacks_some_pauses |= run->hides_pauses;
-        sm_gc_sum(&figures->elapsed, run->elapsed);
+    for (const sm_gc_life *life = gc->lives.items; life < gc->lives.items + gc->lives.count;
+         life++) {
+        count_life(&all, gc, life);
+        logs_stalls |= life->collector == SM_GC_ZGC || life->collector == SM_GC_ZGC_GENERATIONAL;
+        figures->lacks_some_pauses |= life->hides_pauses;
+        sm_gc_sum(&figures->elapsed, life->elapsed);
     }
     tally *pauses = &all.by_type[SM_GC_PAUSE];
     figures->pauses = figures->lacks_some_pauses ? conclude_if_any(pauses) : conclude(pauses);

@@ -80,12 +80,12 @@ static sm_status add_pause(builder *tree, uint32_t root, const sm_gc_event *paus
     return left > 0 || sample.events > 0 ? add_sample(tree, &sink, &sample, err) : SM_OK;
 }
 
-static sm_status add_run(builder *tree, const sm_gc_run *run, sm_error *err)
+static sm_status add_life(builder *tree, const sm_gc_life *life, sm_error *err)
 {
-    const sm_gc_event *events = sm_gc_events_of(&tree->profile->gc, run);
-    const char *collector = sm_gc_collector_name(run->collector);
+    const sm_gc_event *events = sm_gc_events_of(&tree->profile->gc, life);
+    const char *collector = sm_gc_collector_name(life->collector);
     uint32_t root = SM_ROOT;
-    for (size_t i = 0; i < run->event_count; i++) {
+    for (size_t i = 0; i < life->event_count; i++) {
         if (events[i].type != SM_GC_PAUSE)
             continue;
         if (root == SM_ROOT) {
@@ -106,8 +106,8 @@ sm_status sm_gc_build_tree(sm_profile *profile, sm_error *err)
                     .sums_first = !sm_has_window(&options->time) && options->bucket_budget == 0 &&
                                   !options->orders_samples};
     sm_status status = SM_OK;
-    for (size_t i = 0; i < profile->gc.runs.count && status == SM_OK; i++)
-        status = add_run(&tree, &profile->gc.runs.items[i], err);
+    for (size_t i = 0; i < profile->gc.lives.count && status == SM_OK; i++)
+        status = add_life(&tree, &profile->gc.lives.items[i], err);
     status = status == SM_OK ? add_sums(&tree, err) : status;
     SM_RELEASE(&tree.sums);
     SM_RELEASE(&tree.frames);

@@ -79,18 +79,18 @@ void sm_gc_note_losses(sm_profile *profile)
     bool *is_understood = SM_NEW(bool, profile->sources.count);
     for (const sm_gc_part *part = gc->parts.items; part < gc->parts.items + gc->parts.count; part++)
         is_understood[part->source] |= part->event_count > 0 ||
-                                       gc->runs.items[part->run].event_count > 0 ||
+                                       gc->lives.items[part->life].event_count > 0 ||
                                        part->collector != SM_GC_UNKNOWN_COLLECTOR;
     for (size_t i = 0; i < gc->parts.count; i++) {
         const sm_gc_part *part = &gc->parts.items[i];
-        const sm_gc_run *run = &gc->runs.items[part->run];
+        const sm_gc_life *life = &gc->lives.items[part->life];
         if (part->follows_gap)
             note_gap(profile, part);
         if (part->open_pause_line != 0 && !part->is_contained)
             note_open_pause(profile, part);
-        if (!is_understood[part->source] && !run->is_echo)
+        if (!is_understood[part->source] && !life->is_echo)
             lose(profile, part, SM_LOST_PAUSES, "no GC event in it was understood");
-        if (run->clock == SM_NONE && run->event_count > 0 && !run->is_echo)
+        if (life->clock == SM_NONE && life->event_count > 0 && !life->is_echo)
             lose(profile, part, SM_LOST_ELAPSED,
                  "it has no times, so its pauses are in no throughput");
     }

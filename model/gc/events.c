@@ -47,7 +47,7 @@ uint32_t sm_gc_start_part(sm_sink *sink)
                                      .repeats_until = SM_UNKNOWN,
                                      .source = sink->source,
                                      .clock = sink->clock,
-                                     .run = SM_NONE,
+                                     .life = SM_NONE,
                                      .first_id = SM_NONE,
                                      .last_id = SM_NONE});
     return (uint32_t)gc->parts.count - 1;
@@ -211,7 +211,7 @@ void sm_gc_free(sm_gc *gc)
     SM_RELEASE(&gc->details);
     SM_RELEASE(&gc->phases);
     SM_RELEASE(&gc->parts);
-    SM_RELEASE(&gc->runs);
+    SM_RELEASE(&gc->lives);
     SM_RELEASE(&gc->name_flags);
 }
 

@@ -1,7 +1,7 @@
 /* GC events, and how a reader adds them.
  *
  *     sm_sink_start_clock(sink, SM_CLOCK_WALL);             unless the input has no times
- *     const uint32_t part = sm_gc_start_part(sink);         one per JVM run in the input
+ *     const uint32_t part = sm_gc_start_part(sink);         one per JVM's life in the input
  *     sm_gc_event pause = sm_gc_new_event(SM_GC_PAUSE);
  *     pause.start = ..., pause.duration = ..., pause.kind = sm_gc_name(profile, text);
  *     sm_gc_add(profile, part, &pause, NULL, NULL, 0);
@@ -99,10 +99,10 @@ typedef struct sm_gc_event {
     uint32_t part;
 } sm_gc_event;
 
-/* What one input holds of one JVM run. The reader fills in what it learns, at any time. */
+/* What one input holds of one JVM's life. The reader fills in what it learns, at any time. */
 typedef struct sm_gc_part {
     sm_gc_collector collector;
-    /* From JFR. Where a GC log of the same run covers the same time, the log's events are kept. */
+    /* From JFR. Where a GC log of the same life covers the same time, the log's events are kept. */
     bool is_recording;
     bool is_unified;          /* of JDK 9 or later, which decides the flags that are advised */
     bool hides_pauses;        /* pauses happened that the input does not show */
@@ -119,43 +119,44 @@ typedef struct sm_gc_part {
     int64_t repeats_until;
     bool is_contained; /* that source holds all of its collections */
     bool is_mixed;     /* several JVMs wrote it at once, so it has no course of time */
-    bool follows_gap;  /* a file of its run is missing before it */
+    bool follows_gap;  /* a file of its life is missing before it */
     uint32_t rank;     /* its place among all parts, by time */
     uint32_t source;
     uint32_t clock; /* SM_NONE if it has no times */
-    uint32_t run;
+    uint32_t life;
     uint32_t first_id, last_id; /* SM_NONE without ids */
     size_t event_count;
 } sm_gc_part;
 
-/* One JVM run: a part, or the parts of a rotated log. */
-typedef struct sm_gc_run {
+/* One JVM's life: a part, or the parts of a rotated log. A "run" is one of a comparison's
+ * repetitions, which can hold several lives. */
+typedef struct sm_gc_life {
     sm_gc_collector collector;
     uint32_t clock; /* that all of its events read on, or SM_NONE */
     bool hides_pauses;
     bool is_mixed;  /* a part of it is */
     bool is_sequel; /* it goes on where another input of the same JVM ends */
-    bool is_echo;   /* it holds only what another input of the same JVM run does not */
+    bool is_echo;   /* it holds only what another input of the same JVM's life does not */
     /* The time that its inputs cover within --from and --to, on the clock's timeline. */
     sm_range range;
     int64_t elapsed; /* the range's length, less gaps where a part is missing; or SM_UNKNOWN */
     size_t first_event, event_count;
-} sm_gc_run;
+} sm_gc_life;
 
 /* Whether it counts as one more JVM. */
-static inline bool sm_gc_is_own_life(const sm_gc_run *run)
+static inline bool sm_gc_is_own_life(const sm_gc_life *life)
 {
-    return !run->is_echo && !run->is_sequel;
+    return !life->is_echo && !life->is_sequel;
 }
 
-/* Empty when zeroed. Once the profile is finished, it holds the events within --from and --to, run
- * by run, and within a run in the order in which they were logged or, for JFR, ended. */
+/* Empty when zeroed. Once the profile is finished, it holds the events within --from and --to, life
+ * by life, and within a life in the order in which they were logged or, for JFR, ended. */
 typedef struct sm_gc {
     SM_ARRAY(sm_gc_event) events;
     SM_ARRAY(sm_gc_details) details;
     SM_ARRAY(sm_gc_phase) phases;
     SM_ARRAY(sm_gc_part) parts;
-    SM_ARRAY(sm_gc_run) runs;
+    SM_ARRAY(sm_gc_life) lives;
     SM_ARRAY(uint16_t) name_flags; /* what each name implies, once worked out */
     struct sm_gc_figures *figures; /* see model/gc/figures.h; NULL if no input has GC data */
 } sm_gc;

@@ -30,7 +30,7 @@ typedef SM_ARRAY(sm_gc_group) sm_gc_groups;
 /* An event that gives the heap before and after it. */
 typedef struct sm_gc_heap_point {
     const sm_gc_event *event;
-    /* Since the previous point of its run: their quotient is the allocation rate. */
+    /* Since the previous point of its life: their quotient is the allocation rate. */
     int64_t allocated, interval;
 } sm_gc_heap_point;
 
@@ -38,7 +38,7 @@ typedef struct sm_gc_heap_point {
 typedef struct sm_gc_trend {
     int64_t count;
     int64_t first, last, min, mean, max;
-    double slope; /* bytes a second, by least squares, in the run that has the most points */
+    double slope; /* bytes a second, by least squares, in the life that has the most points */
 } sm_gc_trend;
 
 typedef struct sm_gc_figures {
@@ -50,9 +50,9 @@ typedef struct sm_gc_figures {
     sm_gc_stats intervals; /* from the start of one pause to the start of the next */
     sm_gc_groups pauses_by_kind, pauses_by_cause, phases;
     sm_gc_groups concurrent_by_kind, cycles_by_cause, safepoints_by_kind;
-    bool lacks_some_pauses; /* a run hides its pauses, so `pauses` covers only the others */
+    bool lacks_some_pauses; /* a life hides its pauses, so `pauses` covers only the others */
 
-    int64_t elapsed; /* summed over the runs */
+    int64_t elapsed; /* summed over the lives */
     /* How long stacks were sampled, if that was notably less than `elapsed`; else SM_UNKNOWN. */
     int64_t sampled;
     double throughput; /* the percentage of the elapsed time outside pauses */

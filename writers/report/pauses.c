@@ -30,7 +30,7 @@ static void add_pause(const sm_page *page, pause_table *table, const sm_gc_event
 {
     const sm_profile *profile = page->profile;
     const pause_group group = {event->kind, event->cause};
-    pause_row row = {.run = profile->gc.parts.items[event->part].run};
+    pause_row row = {.run = profile->gc.parts.items[event->part].life};
     SM_INTERN(row.group, &table->groups, &table->group_index, group, sizeof group);
     uint32_t timeline;
     const int64_t start = sm_gc_place(profile, event, &timeline);
@@ -73,8 +73,8 @@ static json_t *pack_rows(const pause_table *table)
 static json_t *list_runs(const sm_profile *profile)
 {
     json_t *list = json_array();
-    for (size_t i = 0; i < profile->gc.runs.count; i++) {
-        const sm_gc_run *run = &profile->gc.runs.items[i];
+    for (size_t i = 0; i < profile->gc.lives.count; i++) {
+        const sm_gc_life *run = &profile->gc.lives.items[i];
         const uint32_t timeline =
             run->clock == SM_NONE ? SM_NONE : profile->clocks.items[run->clock].timeline;
         json_t *entry = sm_json_push(list, json_object());

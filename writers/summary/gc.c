@@ -62,13 +62,13 @@ size_t sm_gc_find_longest(const sm_gc *gc, const sm_gc_event *pauses[SM_GC_LONGE
     return count;
 }
 
-int64_t sm_gc_count_runs(const sm_gc *gc)
+int64_t sm_gc_count_lives(const sm_gc *gc)
 {
     int64_t count = 0;
-    for (size_t i = 0; i < gc->runs.count; i++) {
-        const sm_gc_run *run = &gc->runs.items[i];
+    for (size_t i = 0; i < gc->lives.count; i++) {
+        const sm_gc_life *life = &gc->lives.items[i];
         /* A rotated file may hold nothing but a header. */
-        count += sm_gc_is_own_life(run) && (run->event_count > 0 || run->clock != SM_NONE);
+        count += sm_gc_is_own_life(life) && (life->event_count > 0 || life->clock != SM_NONE);
     }
     return count > 0 ? count : 1;
 }

@@ -19,7 +19,7 @@ size_t sm_gc_find_gaps(const sm_profile *profile, sm_gc_gap gaps[SM_GC_GAPS_MAX]
 size_t sm_gc_find_longest(const sm_gc *gc, const sm_gc_event *pauses[SM_GC_LONGEST_SHOWN]);
 
 /* The JVM runs, with a log and a recording of one run counted once. */
-int64_t sm_gc_count_runs(const sm_gc *gc);
+int64_t sm_gc_count_lives(const sm_gc *gc);
 
 sm_status sm_gc_add_json(const sm_job *job, json_t *root, sm_error *err);
 sm_status sm_gc_describe(const sm_job *job, sm_document *document, sm_error *err);

@@ -13,7 +13,7 @@ static void describe_pauses(const sm_profile *profile, sm_document *document)
 {
     const sm_gc_figures *figures = profile->gc.figures;
     const sm_gc_stats *pauses = &figures->pauses;
-    const int64_t runs = sm_gc_count_runs(&profile->gc);
+    const int64_t runs = sm_gc_count_lives(&profile->gc);
     sm_document_figure(document, "Collector", figures->collector ? figures->collector : "unknown",
                        runs > 1 ? sm_format_counted(runs, "JVM run").text : NULL);
     sm_document_figure(document, "GC pauses", sm_format_count(pauses->count).text,

@@ -118,7 +118,7 @@ sm_status sm_gc_add_json(const sm_job *job, json_t *root, sm_error *err)
     const sm_gc_figures *figures = profile->gc.figures;
     json_t *gc = sm_json_set(root, "gc", json_object());
     sm_json_set(gc, "collector", sm_json_text(figures->collector));
-    sm_json_set(gc, "runs", sm_json_int(sm_gc_count_runs(&profile->gc)));
+    sm_json_set(gc, "runs", sm_json_int(sm_gc_count_lives(&profile->gc)));
     const size_t inputs = sm_count_gc_inputs(profile);
     if (inputs > 1)
         sm_json_set(gc, "input_runs", sm_json_int((int64_t)inputs));

@@ -56,7 +56,7 @@ static void write_event(sm_csv *csv, const sm_profile *profile, const sm_gc_even
 {
     const sm_gc_details *details = sm_gc_details_of(&profile->gc, event);
     const int64_t date = sm_gc_date_of(profile, event);
-    sm_csv_number(csv, (int64_t)profile->gc.parts.items[event->part].run + 1, 0);
+    sm_csv_number(csv, (int64_t)profile->gc.parts.items[event->part].life + 1, 0);
     sm_csv_number(csv, sm_gc_place(profile, event, NULL), SECONDS);
     sm_csv_number(csv, sm_gc_uptime_of(profile, event), SECONDS);
     sm_csv_text(csv, date == SM_UNKNOWN ? "" : sm_format_date(date).text);

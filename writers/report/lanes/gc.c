@@ -56,7 +56,7 @@ static void add_heap_lane(sm_page *page, sm_track *track, const sm_gc_figures *f
         const sm_gc_event *event = figures->heap_points.items[i].event;
         const int64_t sizes[SIZES] = {event->heap.before, event->heap.after, event->heap.capacity};
         const int64_t start = start_on(page, track, event);
-        const uint32_t run = page->profile->gc.parts.items[event->part].run;
+        const uint32_t run = page->profile->gc.parts.items[event->part].life;
         if (start == SM_UNKNOWN)
             continue;
         if (run != drawn_run && heap->traces.count < SIZES * RUNS_APART) {
