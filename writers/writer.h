@@ -27,6 +27,7 @@ typedef struct sm_job {
     sm_picture_options picture;
     const char *table; /* --table, or NULL */
     size_t top;        /* --top: rows of a ranked table; 0 if not given */
+    bool is_brief;     /* text is to fit a screen */
 } sm_job;
 
 /* How many rows of a ranked table to show: --top, or else `usual`. */

@@ -3,6 +3,8 @@
 
 static int run(sm_options *options)
 {
+    options->job.is_brief =
+        !options->full && options->outputs.count == 0 && !options->format && options->job.top == 0;
     if (options->outputs.count == 0)
         SM_PUSH(&options->outputs, "-");
     return sm_pipeline_run(options, options->json ? "json" : options->job.table ? "csv" : "text");

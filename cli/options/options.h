@@ -23,6 +23,7 @@ typedef struct sm_options {
     int jobs; /* 0 if not given */
     bool strict;
     bool json;
+    bool full;
     bool quiet;
     bool help;
 } sm_options;

@@ -33,6 +33,8 @@ const sm_option sm_option_table[] = {
      "The folder to write. Files in it that are not a report's are left alone",
      sm_add_text, AT(outputs)},
     {"json", 0, NULL, SM_OPTIONS_SUMMARY, "Print JSON", sm_set_flag, AT(json)},
+    {"full", 0, NULL, SM_OPTIONS_SUMMARY,
+     "Print all of a summary that is longer than a screen, as -o and --top do", sm_set_flag, AT(full)},
 
     {"max-pause", 0, "D", SM_OPTIONS_RULES, "A GC pause is longer", sm_add_max_pause, AT(rules)},
     {"max-pause-p99", 0, "D", SM_OPTIONS_RULES,

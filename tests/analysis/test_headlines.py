@@ -50,7 +50,7 @@ def test_figures_stand_side_by_side_after_the_methods(stackmill, old, new):
     longest, young = comparison["gc"]["pause_max_ms"], comparison["counters"]["YGC"]
     assert (longest["before"], longest["after"], longest["ratio"]) == (70, 140, 2)
     assert (young["before"], young["after"], young["of"]) == (3, 12, "total")
-    text = stackmill("summary", new, "--baseline", old).stdout
+    text = stackmill("summary", new, "--baseline", old, "--full").stdout
     places = [text.index(part) for part in ("No method changed", "Longest pause", "YGC", "Self %")]
     assert places == sorted(places)
 

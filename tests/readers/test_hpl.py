@@ -41,7 +41,7 @@ def test_failed_walks_of_a_real_log_are_counted_and_explained(stackmill, corpus)
     cpu = stackmill.summary(corpus / "hpl/javac.hpl")["metrics"]["cpu"]
     assert (cpu["total"], cpu["events"], cpu["unattributed"]) == (16735, 16735, 10434)
     assert sum(kind["total"] for kind in cpu["failed_walks"]) == 10434
-    text = stackmill("summary", corpus / "hpl/javac.hpl").stdout
+    text = stackmill("summary", corpus / "hpl/javac.hpl", "--full").stdout
     assert "62.3%" in text and "The garbage collector was running" in text
 
 

@@ -38,7 +38,8 @@ typedef struct sm_block {
     const char *value, *note; /* of a figure; `note` may be empty */
     sm_finding finding;       /* with printable texts, empty where absent */
     SM_ARRAY(sm_table_column) columns;
-    sm_texts cells; /* row by row */
+    sm_texts cells;      /* row by row */
+    size_t omitted_rows; /* or findings: those that brief.c cut off after this block */
 } sm_block;
 
 /* Empty when zeroed. */
@@ -64,6 +65,12 @@ void sm_document_lines(sm_document *document);
 void sm_document_cell(sm_document *document, const char *text);
 void sm_document_cell_bytes(sm_document *document, sm_bytes text);
 
+/* brief.c: as text, cut down to about a screen if it is longer. */
+void sm_document_write_brief(const sm_document *document, sm_output *out);
+
 void sm_document_free(sm_document *document);
+
+/* text.c and markdown.c */
+void sm_document_write_text(const sm_document *document, sm_output *out);
 
 #endif

@@ -144,9 +144,12 @@ static void write_block(sm_output *out, const sm_block *block)
         for (size_t i = 0; i < block->cells.count; i++)
             sm_output_printf(out, "%*s%s\n", 2 * INDENT, "", block->cells.items[i]);
     }
+    if (block->omitted_rows > 0)
+        sm_output_printf(out, "%*s… and %s more\n", INDENT, "",
+                         sm_format_count((int64_t)block->omitted_rows).text);
 }
 
-static void write_document(const sm_document *document, sm_output *out)
+void sm_document_write_text(const sm_document *document, sm_output *out)
 {
     const sm_block *blocks = document->blocks.items;
     for (size_t i = 0; i < document->blocks.count;) {
@@ -162,7 +165,8 @@ static void write_document(const sm_document *document, sm_output *out)
 
 static sm_status write_text(const sm_job *job, sm_output *out, sm_error *err)
 {
-    return sm_summary_write(job, write_document, out, err);
+    return sm_summary_write(job, job->is_brief ? sm_document_write_brief : sm_document_write_text,
+                            out, err);
 }
 
 const sm_writer sm_writer_text = {.name = "text", .needs_stalls = true, .write = write_text};
