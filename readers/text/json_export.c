@@ -18,7 +18,7 @@ static bool is_array_key_at_end(sm_bytes text)
     return false;
 }
 
-const sm_wrapping *sm_json_export_recognise(sm_bytes head)
+static const sm_wrapping *wrapping_of_document(sm_bytes head)
 {
     enum { ENTRIES_TRIED = 16 }; /* some have no text */
     head = sm_bytes_trim_start(head);
@@ -41,10 +41,24 @@ const sm_wrapping *sm_json_export_recognise(sm_bytes head)
     return wrapping && wrapping->time ? wrapping : NULL;
 }
 
-/* Goes on to the next object in an array. False if there is none. */
+const sm_wrapping *sm_json_export_recognise(sm_bytes head)
+{
+    enum { LINES_TRIED = 4 }; /* a title or a prompt may stand above it */
+    const sm_wrapping *wrapping = wrapping_of_document(head);
+    sm_bytes line;
+    for (int i = 1; i < LINES_TRIED && !wrapping && sm_bytes_take_line(&head, &line); i++)
+        wrapping = sm_bytes_is(line, "{") ? NULL : wrapping_of_document(head);
+    return wrapping;
+}
+
+/* Goes on to the next object in an array. False if there is none, or none within the few keys that
+ * end one page and start the next. */
 static bool find_entry(sm_json_export *export, sm_input *in)
 {
-    for (sm_bytes held; (held = sm_input_peek(in, 1)).size > 0; sm_input_consume(in, 1)) {
+    enum { REACH = 16 * 1024 };
+    const int64_t end = in->offset + REACH;
+    for (sm_bytes held; in->offset < end && (held = sm_input_peek(in, 1)).size > 0;
+         sm_input_consume(in, 1)) {
         const char next = held.data[0];
         if (next == '{' && export->is_in_array)
             return true;
@@ -78,7 +92,7 @@ bool sm_json_export_take(sm_json_export *export, sm_input *in, sm_entry *entry, 
         if (wrapping)
             return true;
     }
-    if (export->is_in_array)
+    if (export->is_in_array || sm_input_peek(in, 1).size > 0)
         sm_error_set(err, SM_DAMAGED, sm_input_position(in),
                      "the export is cut off here, or is not valid JSON; any later entries were not "
                      "read");

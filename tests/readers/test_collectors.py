@@ -116,6 +116,7 @@ FORMS = {
     "cloudwatch, gathered": in_fours(document(cloudwatch)),
     "insights": document(lambda n, line: {"@timestamp": date(n), "@message": line}, -1),
     "google": document(lambda n, line: {"textPayload": line, "timestamp": date(n) + "Z"}),
+    "cloudwatch, prompt": lambda lines: "[me@host]$ aws logs\n" + FORMS["cloudwatch"](lines),
     "cloudwatch.csv": table(["timestamp", "message"], lambda n, line: [millis(n), line]),
     "cloudwatch.csv of docker": table(
         ["timestamp", "message"], lambda n, line: [millis(n), json.dumps({"log": line + "\n"})]
