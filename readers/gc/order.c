@@ -43,6 +43,8 @@ bool sm_gc_text_is_newest_first(sm_bytes head)
 
 bool sm_gc_j9_is_newest_first(sm_bytes head)
 {
+    if (!sm_bytes_contains(head, " timestamp=\""))
+        return false;
     sm_order ids = {0};
     for (sm_bytes line; !sm_order_is_clear(&ids) && sm_bytes_take_line(&head, &line);) {
         int64_t id;

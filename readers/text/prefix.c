@@ -117,3 +117,20 @@ bool sm_take_prefix(const char *pattern, sm_entry *entry)
     *entry = rest;
     return true;
 }
+
+/* Every pattern starts with a bracket or a name's character, or has a tab after its first field. */
+bool sm_may_have_prefix(sm_bytes text)
+{
+    if (text.size == 0 || sm_is_blank(text.data[0]))
+        return false;
+    sm_entry trial = {.text = text};
+    if (text.data[0] == '[' || sm_bytes_find_char(text, '\t') != SM_NOT_FOUND)
+        return true;
+    if (take_while(&trial.text, is_of_name).size == 0)
+        return false;
+    /* A date without a zone starts most lines of an application's. */
+    const bool is_day = text.size - trial.text.size == sizeof "2026-01-31" - 1 &&
+                        sm_is_digit(text.data[0]) && text.data[4] == '-';
+    trial.text = text;
+    return !is_day || take_date(&trial);
+}

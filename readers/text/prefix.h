@@ -16,4 +16,7 @@
  * does not start so. */
 bool sm_take_prefix(const char *pattern, sm_entry *entry);
 
+/* False if the text cannot start with any prefix. It is far quicker than trying each. */
+bool sm_may_have_prefix(sm_bytes text);
+
 #endif

@@ -53,7 +53,7 @@ static sm_bytes unescape(sm_buffer *room, sm_bytes text)
 static const sm_wrapping *remove_prefix(const sm_unwrapper *unwrapper, bool is_outermost,
                                         sm_entry *entry)
 {
-    if (entry->text.size == 0 || sm_is_blank(entry->text.data[0]))
+    if (!sm_may_have_prefix(entry->text))
         return NULL;
     for (const sm_wrapping *row = sm_wrappings; row->prefix; row++) {
         const bool is_usual = row == unwrapper->usual && is_outermost;
