@@ -67,8 +67,10 @@ static void note_open_pause(sm_profile *profile, const sm_gc_part *part)
 {
     sm_source_warn(profile, part->source, (sm_position){NULL, -1, part->open_pause_line},
                    "a pause starts here and never ends, so it is not counted");
-    lose(profile, part, SM_LOST_PAUSES,
-         sm_format("the pause that starts in line %u never ends", part->open_pause_line).text);
+    /* Damage to the file is the better reason, and becomes its loss later. */
+    if (!profile->sources.items[part->source].damage)
+        lose(profile, part, SM_LOST_PAUSES,
+             sm_format("the pause that starts in line %u never ends", part->open_pause_line).text);
 }
 
 /* A log with no event shows that there was none only if it names a collector whose lines we know.
