@@ -21,7 +21,7 @@ bool sm_dictionary_start(sm_log *log);
 void sm_dictionary_stop(void);
 
 /* Always a new frame: the caller remembers it with the method. */
-uint32_t sm_dictionary_method(const sm_method_names *names);
+uint32_t sm_dictionary_method(const sm_method_names *method);
 
 /* A frame that is no Java method. schema/hpl.h says what `owner` is for each kind. */
 uint32_t sm_dictionary_named_frame(sm_hpl_frame_kind kind, const char *owner, const char *name);

@@ -17,9 +17,12 @@ static void add_deadlock(sm_survey *survey, const sm_deadlock *deadlock)
         sm_buffer_printf(&message, "%s \"%s\" waits for %s, held by \"%s\"", i > 0 ? ";" : "",
                          waits[i].thread, waits[i].lock, waits[(i + 1) % count].thread);
     sm_buffer_add_text(&message, count > WAITS_NAMED ? "; and so on." : ".");
-    sm_buffer_printf(&evidence, "In %s, first in %s.",
-                     sm_format_counted(deadlock->dumps, "thread dump").text,
-                     profile->sources.items[deadlock->source].name);
+    const sm_source *source = &profile->sources.items[deadlock->source];
+    if (strcmp(source->format, "hpl") == 0)
+        sm_buffer_printf(&evidence, "These waits had not ended when %s did.", source->name);
+    else
+        sm_buffer_printf(&evidence, "In %s, first in %s.",
+                         sm_format_counted(deadlock->dumps, "thread dump").text, source->name);
     sm_report(survey, (sm_finding){.severity = SM_SEVERITY_CRITICAL,
                                    .message = sm_buffer_text(&message),
                                    .evidence = sm_buffer_text(&evidence),

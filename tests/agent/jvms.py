@@ -66,7 +66,7 @@ def find_jdks() -> list[Jdk]:
 
 
 def build_programs(jdk: Jdk, folder: Path) -> Path:
-    """Compiles java/ and stackmill's interface for Java 8 into a jar, which is also a Java agent."""
+    """Compiles java/ and stackmill.Profiler for Java 8 into a jar, which is also a Java agent."""
     sources = sorted(map(str, (Path(__file__).parent / "java").glob("*.java")))
     sources += map(str, (Path(__file__).parents[2] / "agent/java/stackmill").glob("*.java"))
     target = ["--release", "8", "-Xlint:-options"] if jdk.version > 8 else []

@@ -2,13 +2,13 @@
 looks for crashes, hangs and leaks."""
 
 import argparse
+import json
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-import agent_log
 import jvms
 import trend
 
@@ -38,6 +38,10 @@ def start(jdk: jvms.Jdk, jar: Path, args: argparse.Namespace) -> subprocess.Pope
         return subprocess.Popen(command, cwd=jar.parent, stdout=output, stderr=output)
 
 
+def has_begun(jdk: jvms.Jdk, process: subprocess.Popen, folder: Path) -> bool:
+    return process.poll() is not None or "ready" in (folder / f"{jdk}.out").read_text()
+
+
 def watch(processes: list[subprocess.Popen], seconds: float) -> list[list[dict[str, int]]]:
     """Each JVM's readings, from when it is warm until just before its end, or until it fails."""
     begin = time.monotonic()
@@ -50,7 +54,20 @@ def watch(processes: list[subprocess.Popen], seconds: float) -> list[list[dict[s
     return readings
 
 
-def judge(jdk: jvms.Jdk, process: subprocess.Popen, readings: list[dict], folder: Path) -> bool:
+def totals(log: Path, build: Path) -> dict[str, int]:
+    """Of each metric and of the spans. Empty unless the log is whole."""
+    command = [build / "bin/stackmill", "summary", log, "--strict", "--json"]
+    result = subprocess.run(command, stdout=subprocess.PIPE)
+    if result.returncode != 0:
+        return {}
+    summary = json.loads(result.stdout)
+    found = {name: metric["total"] for name, metric in summary["metrics"].items()}
+    return found | {"spans": sum(span["count"] for span in summary.get("spans", {}).values())}
+
+
+def judge(
+    jdk: jvms.Jdk, process: subprocess.Popen, readings: list[dict], folder: Path, build: Path
+) -> bool:
     try:
         status = process.wait(timeout=120)
     except subprocess.TimeoutExpired:
@@ -60,18 +77,12 @@ def judge(jdk: jvms.Jdk, process: subprocess.Popen, readings: list[dict], folder
     if status != 0 or len(readings) < READINGS:
         print(f"{jdk}: FAILED with status {status}\n{output}")
         return False
-    log = agent_log.read(folder / f"{jdk}.hpl")
     series = {name: [reading[name] for reading in readings] for name in readings[0]}
     steady = all(trend.growth(series[name]) < most for name, most in MOST_GROWTH.items())
-    recorded = log.facts["event"].split(",")
-    found = {"alloc": log.allocations, "live": log.live, "lock": log.waits}
-    for event in ("cpu", "wall"):
-        found[event] = [sample for sample in log.samples if sample.event == event]
-    counts = {event: len(found[event]) for event in recorded if event in found}
-    counts["span"] = len(log.spans)
-    whole = log.endings == [""] and all(counts.values())
+    found = totals(folder / f"{jdk}.hpl", build)
+    whole = bool(found) and all(found.values())
     verdict = "LEAK" if not steady else "ok" if whole else "LOST EVENTS"
-    print(f"{jdk}: {verdict}, {counts}, {log.dropped} dropped, {output.splitlines()[-1]}")
+    print(f"{jdk}: {verdict}, {found}, {output.splitlines()[-1]}")
     for name, values in series.items():
         print(f"  {name}: {min(values)} to {max(values)}, trend {trend.growth(values):+.0f}")
     return steady and whole
@@ -93,8 +104,9 @@ def main() -> int:
         jvms.build_jni_library(jdks[0], folder)
         processes = [start(jdk, jar, args) for jdk in jdks]
         try:
+            jvms.wait_for(lambda: any(has_begun(*row, folder) for row in zip(jdks, processes)))
             readings = watch(processes, args.seconds)
-            results = [judge(*row, folder) for row in zip(jdks, processes, readings)]
+            results = [judge(*row, folder, args.build) for row in zip(jdks, processes, readings)]
         finally:
             for process in processes:
                 process.kill()
