@@ -10,6 +10,7 @@ uint32_t sm_jvm_add(sm_profile *profile, uint32_t source)
 {
     SM_PUSH(&profile->jvms, (sm_jvm){.pid = SM_UNKNOWN,
                                      .start = SM_UNKNOWN,
+                                     .uptime_start = SM_UNKNOWN,
                                      .processors = SM_UNKNOWN,
                                      .cpu_quota = SM_UNKNOWN,
                                      .memory_limit = SM_UNKNOWN,
@@ -113,6 +114,7 @@ void sm_jvm_complete(sm_jvm *jvm, const sm_jvm *other, sm_arena *arena)
 {
     complete_number(&jvm->pid, other->pid);
     complete_number(&jvm->start, other->start);
+    complete_number(&jvm->uptime_start, other->uptime_start);
     complete_number(&jvm->processors, other->processors);
     complete_number(&jvm->cpu_quota, other->cpu_quota);
     complete_number(&jvm->memory_limit, other->memory_limit);

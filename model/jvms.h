@@ -16,6 +16,7 @@
 typedef struct sm_jvm {
     int64_t pid;
     int64_t start;          /* in wall time; by default the `jvm_start` of its clock */
+    int64_t uptime_start;   /* when its uptime was 0, if that is known to be before `start` */
     const char *main_class; /* or a jar's name, with no folder and no arguments */
     const char *version;    /* such as "21.0.2+13" */
     sm_texts flags;         /* tuning flags, in the order given */

@@ -12,7 +12,8 @@ static int64_t zero_from_files(const sm_profile *profile, const sm_clock *clock)
         return SM_UNKNOWN;
     if (clock->jvm_start != SM_UNKNOWN || clock->is_ambiguous || clock->jvm == SM_NONE)
         return clock->jvm_start;
-    return profile->jvms.items[clock->jvm].start;
+    const sm_jvm *jvm = &profile->jvms.items[clock->jvm];
+    return jvm->uptime_start != SM_UNKNOWN ? jvm->uptime_start : jvm->start;
 }
 
 static bool names_source(const sm_offset *offset, const sm_source *source)

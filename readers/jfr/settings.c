@@ -68,8 +68,8 @@ void sm_jfr_read_jvm(sm_jfr_context *context, const sm_jfr_record *event, int64_
         /* That time is taken some way into start-up, so uptime counts from the first tick, if that
          * is near. */
         const int64_t lag = sm_add_clamped(jvm->start, -first_tick);
-        profile->clocks.items[context->out->clock].jvm_start =
-            lag >= 0 && lag < SM_MINUTE ? first_tick : jvm->start;
+        jvm->uptime_start = lag >= 0 && lag < SM_MINUTE ? first_tick : jvm->start;
+        profile->clocks.items[context->out->clock].jvm_start = jvm->uptime_start;
     }
     sm_jvm_set_main(profile, jvm, sm_jfr_named_text(chunk, event, "javaArguments"));
     sm_jvm_add_flags(profile, jvm, sm_jfr_named_text(chunk, event, "jvmArguments"));

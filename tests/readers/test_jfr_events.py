@@ -252,6 +252,17 @@ def test_the_container_and_the_code_cache(stackmill, saved):
     assert counters["code_cache_full"]["last"] == 2
 
 
+def test_a_logs_uptime_counts_from_the_first_tick(stackmill, saved, tmp_path):
+    """The JVM notes its start time some way into start-up."""
+    chunk = Chunk(types={"jdk.JVMInformation": "startTime long,jvmStartTime long"})
+    chunk.add("jdk.JVMInformation", jvmStartTime=START // MS + 700)
+    values = dict(startTime=900 * MS, duration=20 * MS, sumOfPauses=20 * MS)
+    chunk.add("jdk.GarbageCollection", name="G1Full", **values)
+    log = tmp_path / "gc.log"
+    log.write_text("[0.920s][info][gc] GC(0) Pause Full (System.gc()) 9M->3M(17M) 20.000ms\n")
+    assert stackmill.summary(saved(chunk), log)["gc"]["pause_count"] == 1
+
+
 def test_a_thread_dump_shows_its_deadlock_at_the_events_time(stackmill, saved):
     dump = "2001-02-03 04:05:06\nFull thread dump OpenJDK 64-Bit Server VM (17.0.1+2):\n\n"
     for number, (name, held, wanted) in enumerate([("a", 1, 2), ("b", 2, 1)], 1):
