@@ -42,24 +42,31 @@ static bool has_folder(const sm_texts *paths)
     return false;
 }
 
-sm_status sm_baseline_load(const sm_options *options, sm_profile **baseline, sm_error *err)
+sm_load_options sm_earlier_load_options(const sm_options *options)
 {
-    if (options->baselines.count == 0)
-        return SM_OK;
     sm_load_options load = options->load;
     load.profile.is_baseline = true;
     load.profile.bucket_budget = 0;
+    load.profile.keeps_spans |= load.profile.finds_stalls; /* to compare them */
     load.profile.finds_stalls = false;
     load.output_folder = NULL;
-    /* A report holds its own formats, whatever it was made from. */
-    if (has_folder(&options->baselines))
-        load.reader = NULL;
     sm_time_options *time = &load.profile.time;
     time->offsets.count = 0;
     if (time->from.kind == SM_BOUND_WALL || time->to.kind == SM_BOUND_WALL) {
         sm_warn("a date in --from or --to applies to the inputs only; all of the baseline is kept");
         time->from = time->to = (sm_bound){0};
     }
+    return load;
+}
+
+sm_status sm_baseline_load(const sm_options *options, sm_profile **baseline, sm_error *err)
+{
+    if (options->baselines.count == 0)
+        return SM_OK;
+    sm_load_options load = sm_earlier_load_options(options);
+    /* A report holds its own formats, whatever it was made from. */
+    if (has_folder(&options->baselines))
+        load.reader = NULL;
     return sm_load_finished(&options->baselines, &load, options->strict, baseline, err);
 }
 

@@ -35,8 +35,13 @@ sm_status sm_load_finished(const sm_texts *paths, const sm_load_options *options
     sm_clear_progress();
     SM_TRY(status);
     SM_TRY(sm_profile_finish(*profile, err));
+    return sm_review_sources(*profile, is_strict, err);
+}
+
+sm_status sm_review_sources(const sm_profile *profile, bool is_strict, sm_error *err)
+{
     if (is_strict)
-        SM_TRY(refuse_damage(*profile, err));
-    print_warnings(*profile);
+        SM_TRY(refuse_damage(profile, err));
+    print_warnings(profile);
     return SM_OK;
 }

@@ -8,5 +8,7 @@
  * frees `*profile` even if this fails. */
 sm_status sm_load_finished(const sm_texts *paths, const sm_load_options *options, bool is_strict,
                            sm_profile **profile, sm_error *err);
+/* The last of those steps, for a profile that was loaded on another thread. */
+sm_status sm_review_sources(const sm_profile *profile, bool is_strict, sm_error *err);
 
 #endif

@@ -119,7 +119,7 @@ sm_status sm_pipeline_load(sm_pipeline *pipeline, sm_error *err)
     return job->query.metric != SM_NONE ? warn_if_empty(job, err) : SM_OK;
 }
 
-static sm_status protect_inputs(const sm_profile *profile, const char *path, sm_error *err)
+sm_status sm_protect_inputs(const sm_profile *profile, const char *path, sm_error *err)
 {
     struct stat about;
     if (!profile || (is_stdout(path) ? fstat(STDOUT_FILENO, &about) : stat(path, &about)) != 0 ||
@@ -173,8 +173,8 @@ static sm_status write_target(const sm_job *job, const sm_target *target, sm_err
 sm_status sm_pipeline_write(sm_pipeline *pipeline, sm_error *err)
 {
     for (size_t i = 0; i < pipeline->targets.count; i++) {
-        SM_TRY(protect_inputs(pipeline->profile, pipeline->targets.items[i].path, err));
-        SM_TRY(protect_inputs(pipeline->baseline, pipeline->targets.items[i].path, err));
+        SM_TRY(sm_protect_inputs(pipeline->profile, pipeline->targets.items[i].path, err));
+        SM_TRY(sm_protect_inputs(pipeline->baseline, pipeline->targets.items[i].path, err));
     }
     sm_status status = SM_OK;
     for (size_t i = 0; i < pipeline->targets.count && status == SM_OK; i++)

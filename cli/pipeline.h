@@ -24,6 +24,8 @@ typedef struct sm_pipeline {
 sm_status sm_pipeline_add_outputs(sm_pipeline *pipeline, const char *usual_format, sm_error *err);
 /* Loads the inputs as the targets need them, prints their warnings, and sets up the job. */
 sm_status sm_pipeline_load(sm_pipeline *pipeline, sm_error *err);
+/* Fails if writing `path` would overwrite an input of the profile, which may be NULL. */
+sm_status sm_protect_inputs(const sm_profile *profile, const char *path, sm_error *err);
 /* Writes every target, or none. */
 sm_status sm_pipeline_write(sm_pipeline *pipeline, sm_error *err);
 void sm_pipeline_free(sm_pipeline *pipeline);

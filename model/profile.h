@@ -27,6 +27,7 @@ typedef struct sm_profile_options {
     /* For comparing: each INPUT is a run, whose weights are kept apart from the other runs', and
      * from whose own first event a duration in --from or --to counts. */
     bool keeps_runs;
+    bool splits_runs; /* only the former: the weights are kept apart, on one timeline */
     bool is_baseline; /* it may have been cut to the window already, and have no times left */
     bool finds_stalls;
     int64_t stall_after;  /* --stall-after in nanoseconds; 0 if not given */

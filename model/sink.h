@@ -63,7 +63,8 @@ void sm_sink_next_jvm(sm_sink *sink);
 static inline uint32_t sm_sink_run(const sm_sink *sink)
 {
     const sm_profile *profile = sink->profile;
-    return profile->options.keeps_runs ? profile->sources.items[sink->source].argument : 0;
+    const bool is_split = profile->options.keeps_runs || profile->options.splits_runs;
+    return is_split ? profile->sources.items[sink->source].argument : 0;
 }
 
 /* The period of samples whose input records `recorded` nanoseconds or SM_UNKNOWN: that, or else

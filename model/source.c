@@ -196,4 +196,8 @@ void sm_source_free(sm_source *source)
     SM_RELEASE(&source->losses);
     SM_RELEASE(&source->made_from);
     SM_RELEASE(&source->summarises);
+    SM_RELEASE(&source->benchmarks);
+    if (source->history)
+        sm_history_free(source->history);
+    free(source->history);
 }

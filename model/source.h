@@ -3,6 +3,7 @@
 #define SM_MODEL_SOURCE_H
 
 #include "base/error.h"
+#include "model/benchmarks.h"
 #include "model/coverage.h"
 #include "model/losses.h"
 
@@ -69,6 +70,8 @@ typedef struct sm_source {
     SM_ARRAY(sm_unread) unread;     /* the most frequent first */
     const char *left_out;           /* why nothing of it counts, or NULL */
     const struct sm_report *report; /* if it is a summary; else NULL */
+    sm_history *history; /* owned; the builds that it holds as figures, not as events; or NULL */
+    sm_benchmarks benchmarks;
     SM_ARRAY(sm_loss) losses;
     int64_t reported_stalls, reported_deadlocks; /* if it is a summary */
 

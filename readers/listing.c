@@ -67,6 +67,7 @@ static void sift_report(const char *folder, path_list *waiting, size_t first, bo
                             [SM_REPORT_FILE_FOR_PEOPLE] = false,
                             [SM_REPORT_FILE_PPROF] = is_read,
                             [SM_REPORT_FILE_COLLAPSED] = is_read && !has[SM_REPORT_FILE_PPROF],
+                            [SM_REPORT_FILE_HISTORY] = is_read,
                             [SM_REPORT_FILE_SUMMARY] = is_read};
     size_t kept = first;
     for (size_t i = first; i < waiting->count; i++) {
@@ -95,7 +96,7 @@ static sm_status add_entry(sm_listing *listing, const char *path, sm_origin orig
         return fail_to("open", path, err);
     if (S_ISDIR(about.st_mode))
         return enter_folder(path, waiting, false, output, err);
-    if (sm_report_file_of(path) == SM_REPORT_FILE_SUMMARY)
+    if (sm_report_file_of(path) >= SM_REPORT_FILE_HISTORY)
         origin.reader = NULL;
     /* A link to a folder could lead in a circle, and a pipe could block for ever. */
     const bool is_plain = stat(path, &about) == 0 && S_ISREG(about.st_mode);

@@ -151,7 +151,7 @@ static sm_status open_member(const level *archive, const sm_member *entry, level
     SM_TRY(status);
     const sm_report_file file = sm_report_file_of(entry->name);
     (*member)->origin.is_found = true;
-    if (file == SM_REPORT_FILE_SUMMARY)
+    if (file >= SM_REPORT_FILE_HISTORY)
         (*member)->origin.reader = NULL;
     if (!entry->is_file)
         (*member)->why_skipped = "it is no plain file";

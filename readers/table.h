@@ -34,7 +34,9 @@
     X(console_error) \
     X(thread_dump) \
     X(thread_dump_json) \
+    X(jmh) \
     X(report_summary) \
+    X(report_history) \
     /* end */
 /* clang-format on */
 

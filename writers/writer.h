@@ -24,6 +24,9 @@ typedef struct sm_job {
     sm_baseline baseline;  /* see analysis/compare/diff.h; its profile is NULL if there is none */
     const sm_check *check; /* NULL unless the command is `check` */
     sm_findings findings;  /* of the query; looked for only if a writer `needs_stalls` */
+    const sm_history *history; /* of `report`: its builds, of which this is the last; else NULL */
+    const struct sm_trend *trend; /* of `trend`, and of `report` with --history; else NULL */
+    const char *label;            /* --label, or NULL */
     sm_picture_options picture;
     const char *table; /* --table, or NULL */
     size_t top;        /* --top: rows of a ranked table; 0 if not given */

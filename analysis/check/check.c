@@ -98,6 +98,7 @@ static const struct {
     [SM_RULE_MAX_COUNTER] = {sm_measure_counter, SM_LOST_COUNTERS, false},
     [SM_RULE_NO_STALLS] = {sm_measure_stalls, SM_LOST_STALLS, false},
     [SM_RULE_MAX_REGRESSION] = {sm_measure_regression, SM_LOST_STACKS, true},
+    [SM_RULE_MAX_INCREASE] = {sm_measure_increase, 0, true}, /* they depend on its subject */
 };
 
 static sm_status try_rule(sm_trial *trial, sm_error *err)

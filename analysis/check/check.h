@@ -23,7 +23,7 @@ typedef struct sm_outcome {
     /* Of a failed rule on pauses, as far as the inputs hold the events: */
     int64_t pauses_past_limit;
     const sm_gc_event *longest_pause;
-    /* Of --max-regression; see sm_gate. */
+    /* Of --max-regression, see sm_gate; and of --max-increase, in the metric's unit. */
     SM_ARRAY(sm_named_rise) rises;
     size_t runs_before, runs_after, runs_needed;
 } sm_outcome;

@@ -13,7 +13,7 @@ typedef struct sm_trial {
 /* Each fills in the outcome. Its error says only why the inputs cannot answer. */
 typedef sm_status sm_measure(sm_trial *trial, sm_error *err);
 sm_measure sm_measure_gc, sm_measure_counter, sm_measure_stalls, sm_measure_share,
-    sm_measure_regression;
+    sm_measure_regression, sm_measure_increase;
 
 /* These say why a rule on stacks cannot be answered. `side` is such as "the inputs hold". */
 sm_status sm_expect_stacks(const sm_evidence *evidence, sm_error *err);
@@ -35,5 +35,7 @@ sm_status sm_trial_weigh_hidden(sm_trial *trial, const bool *holds, sm_error *er
 /* Doubts a pass if that weight alone is most of the metric. Cut stacks count if it `needs_callers`.
  */
 sm_status sm_trial_weigh_unseen(sm_trial *trial, bool needs_callers, sm_error *err);
+/* Notes where the JDK, flags or limits differ. `totals` are those of analysis/runs/totals.h. */
+void sm_trial_note_sides(sm_trial *trial, const sm_history *totals);
 
 #endif

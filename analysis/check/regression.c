@@ -1,6 +1,7 @@
 /* The rule on methods that grew: --max-regression. */
 #include "analysis/check/measures.h"
 #include "analysis/compare/origins.h"
+#include "analysis/runs/totals.h"
 
 #include <math.h>
 
@@ -10,17 +11,21 @@ static void note_remedy(sm_trial *trial, const sm_gate *gate)
                             ? "The rise is past the limit, but chance could explain it."
                             : "The noise could hide a rise well past the limit.";
     if (gate->runs_needed == 0)
-        sm_trial_note(trial,
-                      "%s More runs like these would hardly settle it: record for much longer, or "
-                      "make the runs more alike.",
-                      doubt);
+        sm_trial_doubt(trial,
+                       "%s More runs like these would hardly settle it: record for much longer, or "
+                       "make the runs more alike.",
+                       doubt);
     else
-        sm_trial_note(trial, "%s About %zu runs a side would settle it.", doubt, gate->runs_needed);
+        sm_trial_doubt(trial, "%s About %zu runs a side would settle it.", doubt,
+                       gate->runs_needed);
 }
 
-static size_t count_arguments(const sm_profile *profile)
+/* The INPUTs that are no runs. A report may hold more than one. */
+static size_t count_empty(const sm_profile *profile, size_t runs)
 {
-    return profile->sources.count > 0 ? SM_LAST(&profile->sources).argument + 1 : 0;
+    const size_t arguments =
+        profile->sources.count > 0 ? SM_LAST(&profile->sources).argument + 1 : 0;
+    return arguments > runs ? arguments - runs : 0;
 }
 
 static void note_method(sm_trial *trial, const sm_diff *diff, const sm_gate *gate,
@@ -30,16 +35,13 @@ static void note_method(sm_trial *trial, const sm_diff *diff, const sm_gate *gat
     if (!has_shares)
         sm_trial_note(trial, "Percentages and points are of the baseline's total, %s.",
                       sm_scale_format(&diff->scale, 100 * noise->point).text);
-    sm_trial_note(trial,
-                  "Compared the %s %s of %s, callees included, in %s against %s of the "
-                  "baseline. %s",
+    sm_trial_note(trial, "Compared the %s %s of %s, callees included, in %s. %s",
                   diff->after.metric->key, has_shares ? "shares" : "weights",
                   sm_format_counted((int64_t)gate->methods, "method").text,
-                  sm_format_counted((int64_t)noise->runs_after, "run").text,
-                  sm_format_count((int64_t)noise->runs_before).text,
+                  sm_format_sides(noise->runs_before, noise->runs_after, noise->is_of_history).text,
                   sm_noise_words(noise->runs_before, noise->runs_after, noise->is_of_history));
-    const size_t empty = count_arguments(diff->before.profile) - noise->runs_before +
-                         count_arguments(diff->after.profile) - noise->runs_after;
+    const size_t empty = count_empty(diff->before.profile, noise->runs_before) +
+                         count_empty(diff->after.profile, noise->runs_after);
     if (empty > 0)
         sm_trial_note(
             trial, "Not counted as runs, for lack of %s weight: %zu of the inputs and baselines.",
@@ -57,9 +59,8 @@ static void weigh_failed_walks(sm_trial *trial, const sm_diff *diff)
                   "Failed stack walks went from %s to %s, which shifts every method's share.",
                   sm_format_percent(before).text, sm_format_percent(after).text);
     if (trial->outcome->verdict == SM_VERDICT_PASS && 100 - after <= (100 - before) / 2) {
-        trial->outcome->verdict = SM_VERDICT_INCONCLUSIVE;
-        sm_trial_note(trial, "That could hide a method that doubled. Runs whose walks fail about "
-                             "as often would settle it.");
+        sm_trial_doubt(trial, "That could hide a method that doubled. Runs whose walks fail about "
+                              "as often would settle it.");
     }
 }
 
@@ -132,5 +133,11 @@ sm_status sm_measure_regression(sm_trial *trial, sm_error *err)
     if (status == SM_OK)
         status = judge_regression(trial, &diff, err);
     sm_diff_free(&diff);
+    sm_history totals = {0};
+    if (status == SM_OK)
+        status = sm_totals_of(&totals, evidence->profile, evidence->baseline->profile, &query, err);
+    if (status == SM_OK)
+        sm_trial_note_sides(trial, &totals);
+    sm_history_free(&totals);
     return status;
 }

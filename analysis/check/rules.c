@@ -4,9 +4,9 @@
 
 const char *sm_rule_name(sm_rule_kind kind)
 {
-    static const char *const names[] = {"max-pause",     "max-pause-p99", "min-throughput",
-                                        "max-share",     "max-counter",   "no-stalls",
-                                        "max-regression"};
+    static const char *const names[] = {"max-pause",      "max-pause-p99", "min-throughput",
+                                        "max-share",      "max-counter",   "no-stalls",
+                                        "max-regression", "max-increase"};
     return names[kind];
 }
 
@@ -78,6 +78,9 @@ static sm_status parse(sm_rule *rule, sm_bytes value, sm_arena *arena, sm_error 
     case SM_RULE_MAX_COUNTER:
         return expect(take_subject(rule, &value, arena) && parse_amount(rule, value),
                       "NAME=VALUE, such as FGC=0, OU=512M or GCT=2s", err);
+    case SM_RULE_MAX_INCREASE:
+        return expect(take_subject(rule, &value, arena) && parse_percent(rule, value),
+                      "NAME=P%, such as cpu=10% or alloc=2%", err);
     case SM_RULE_NO_STALLS:
         rule->unit = "count";
     }

@@ -12,13 +12,14 @@ typedef enum sm_rule_kind {
     SM_RULE_MAX_SHARE,
     SM_RULE_MAX_COUNTER,
     SM_RULE_NO_STALLS,
-    SM_RULE_MAX_REGRESSION
+    SM_RULE_MAX_REGRESSION,
+    SM_RULE_MAX_INCREASE
 } sm_rule_kind;
 
 typedef struct sm_rule {
     sm_rule_kind kind;
     const char *text;    /* the whole rule, such as "max-share Regex=10%". No two are the same */
-    const char *subject; /* the pattern or the counter's name; else NULL */
+    const char *subject; /* the pattern, or the name of a counter or a total; else NULL */
     double limit;        /* in `unit` */
     /* "milliseconds", "percent", "bytes" or "count"; NULL for whatever the counter's is. */
     const char *unit;

@@ -1,5 +1,7 @@
 #include "analysis/compare/baseline.h"
 
+#include "analysis/runs/kept.h"
+
 #include <math.h>
 
 static bool is_unnamed(const sm_metric *metric)
@@ -69,7 +71,8 @@ static sm_side side_of(const sm_view *view)
         const int64_t duration = duration_of_run(profile, runs.items[i]);
         side.duration = duration == SM_UNKNOWN ? duration : sm_add_clamped(side.duration, duration);
     }
-    side.runs = runs.count;
+    for (size_t i = 0; i < runs.count; i++)
+        side.runs += sm_runs_within(profile, runs.items[i], view->metric);
     side.duration = side.duration > 0 ? side.duration : SM_UNKNOWN;
     SM_RELEASE(&runs);
     return side;
@@ -139,7 +142,8 @@ double sm_run_figure(const sm_profile *profile, const sm_side *side, sm_basis ba
     if (basis == SM_BASIS_SHARE)
         return 100;
     if (basis == SM_BASIS_ABSOLUTE)
-        return sm_side_figure(side, total) * (double)side->runs;
+        return sm_side_figure(side, total) * (double)side->runs /
+               (double)sm_runs_within(profile, run, side->metric);
     return sm_side_figure(side, total) * (double)side->duration /
            (double)duration_of_run(profile, run);
 }

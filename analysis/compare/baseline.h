@@ -20,7 +20,8 @@ typedef struct sm_baseline {
 /* The baseline's metric that measures what `metric` of the inputs does, or SM_NONE. */
 uint32_t sm_baseline_metric(const sm_profile *baseline, const sm_metric *metric);
 
-/* One side of a comparison. A run is an INPUT or a --baseline that has weight of the metric. */
+/* One side of a comparison. A run is an INPUT or a --baseline that has weight of the metric, or
+ * one of the runs that a report was made from. */
 typedef struct sm_side {
     const sm_metric *metric;
     int64_t total;    /* of all its runs, after filters */

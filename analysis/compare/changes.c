@@ -26,14 +26,34 @@ double sm_change_margin(const sm_changes *changes, uint32_t symbol)
                : NAN;
 }
 
-bool sm_change_may_be_noise(const sm_changes *changes, uint32_t symbol)
+sm_change sm_change_in_runs(const sm_changes *changes, uint32_t symbol)
 {
     const sm_noise *noise = &changes->noise;
     if (!noise->is_known)
-        return false;
+        return sm_change_in_total(changes, symbol);
     const sm_estimate *method = &noise->methods.items[symbol];
-    const double size = fabs(method->after - method->before);
-    return size <= sm_noise_allowance(method->spread, sm_noise_family(noise, size));
+    return (sm_change){method->before * noise->point, method->after * noise->point};
+}
+
+/* As the gate would reckon it with a limit just below each change, in tenths of a point. */
+static bool *find_clear(const sm_noise *noise, size_t symbols)
+{
+    bool *is_clear = SM_NEW(bool, symbols);
+    sm_map families = {0};
+    for (size_t i = 0; i < symbols; i++) {
+        is_clear[i] = !noise->is_known;
+        const sm_estimate *method = noise->is_known ? &noise->methods.items[i] : NULL;
+        const double size = method ? fabs(method->after - method->before) : 0;
+        if (!method || size < 0.1 || size <= method->spread.measured)
+            continue;
+        const double tenths = floor(fmin(size, 1e6) * 10);
+        uint32_t *family = sm_map_at(&families, (uint64_t)tenths);
+        if (*family == SM_NONE)
+            *family = (uint32_t)sm_noise_family(noise, tenths / 10);
+        is_clear[i] = size > sm_noise_allowance(method->spread, *family);
+    }
+    sm_map_free(&families);
+    return is_clear;
 }
 
 static double size_of(sm_change change)
@@ -67,13 +87,16 @@ sm_status sm_changes_build(sm_changes *changes, const sm_profile *profile,
         SM_PUSH(&changes->ranked, i);
     sm_sort(changes->ranked.items, changes->ranked.count, sizeof(uint32_t), compare_changes,
             changes);
-    changes->grown = sm_origins_of(diff, 1, origins);
-    changes->shrunk = sm_origins_of(diff, -1, origins);
-    if (diff->scale.basis == SM_BASIS_SHARE && sm_metric_is_sampled(diff->after.metric)) {
+    changes->grown = sm_origins_of(diff, 1, NULL, origins);
+    changes->shrunk = sm_origins_of(diff, -1, NULL, origins);
+    if (sm_metric_is_sampled(diff->after.metric)) {
         changes->noise = sm_noise_of(diff);
         changes->spread = sm_student_critical(
             0.025, sm_noise_freedom(changes->noise.runs_before + changes->noise.runs_after));
     }
+    changes->is_clear = find_clear(&changes->noise, diff->after.symbols.count);
+    changes->clearly_grown = sm_origins_of(diff, 1, changes->is_clear, origins);
+    changes->clearly_shrunk = sm_origins_of(diff, -1, changes->is_clear, origins);
     return SM_OK;
 }
 
@@ -85,5 +108,8 @@ void sm_changes_free(sm_changes *changes)
     SM_RELEASE(&changes->ranked);
     SM_RELEASE(&changes->grown);
     SM_RELEASE(&changes->shrunk);
+    SM_RELEASE(&changes->clearly_grown);
+    SM_RELEASE(&changes->clearly_shrunk);
+    free(changes->is_clear);
     sm_noise_free(&changes->noise);
 }

@@ -11,8 +11,10 @@ typedef struct sm_changes {
     sm_methods before, after; /* by symbol */
     sm_ids ranked;            /* symbols, by the size of the change in self, then in total */
     sm_origins grown, shrunk;
-    sm_noise noise; /* known only for shares */
-    double spread;  /* standard errors on either side of a 95% confidence interval */
+    sm_origins clearly_grown, clearly_shrunk; /* among the methods that `is_clear` marks */
+    bool *is_clear; /* by symbol: chance could not give it such a change, or the noise is unknown */
+    sm_noise noise;
+    double spread; /* standard errors on either side of a 95% confidence interval */
 } sm_changes;
 
 /* A method's figures, on the diff's scale. */
@@ -28,9 +30,9 @@ void sm_changes_free(sm_changes *changes);
 
 sm_change sm_change_in_self(const sm_changes *changes, uint32_t symbol);
 sm_change sm_change_in_total(const sm_changes *changes, uint32_t symbol);
-/* Half the 95% confidence interval of the change in a method's total, in points; NaN if unknown. */
+/* The same as the gate has it: the mean of the runs, or a history's level. */
+sm_change sm_change_in_runs(const sm_changes *changes, uint32_t symbol);
+/* Half the 95% confidence interval of that change; NaN if unknown. */
 double sm_change_margin(const sm_changes *changes, uint32_t symbol);
-/* Whether chance could give some method a change as great as this one's, as the gate reckons it. */
-bool sm_change_may_be_noise(const sm_changes *changes, uint32_t symbol);
 
 #endif

@@ -1,6 +1,7 @@
 #include "analysis/compare/diff.h"
 
 #include "analysis/compare/glue_frames.h"
+#include "analysis/runs/stacks.h"
 #include "model/names/spelling.h"
 #include "model/view/draft.h"
 
@@ -44,27 +45,6 @@ static bool has_threads(const sm_view *view)
             return true;
     }
     return false;
-}
-
-/* Collapsed stacks and perf maps can have a line number or parameters in a method's name. */
-static void trim_method_names(sm_view *view, bool keeps_parameters)
-{
-    const sm_stacks *stacks = &view->profile->stacks;
-    for (size_t i = 0; i < view->symbols.count; i++) {
-        sm_symbol *symbol = &view->symbols.items[i];
-        if (symbol->frame == SM_NONE ||
-            stacks->functions.items[stacks->frames.items[symbol->frame].function].code !=
-                SM_CODE_JAVA)
-            continue;
-        const size_t colon = sm_bytes_find_last(symbol->text, ':');
-        int64_t line;
-        if (colon != SM_NOT_FOUND && sm_parse_int(sm_bytes_from(symbol->text, colon + 1), &line))
-            symbol->text.size = colon;
-        /* A test's name in Kotlin can hold brackets too, after a space. */
-        const size_t length = sm_length_before_parameters(symbol->text);
-        if (!keeps_parameters && !sm_bytes_contains(sm_bytes_head(symbol->text, length), " "))
-            symbol->text.size = length;
-    }
 }
 
 static uint32_t draft_symbol(sm_draft *draft, sm_view *merged, sm_symbol symbol)
@@ -173,7 +153,7 @@ static void drop_plumbing(sm_diff *diff)
 sm_status sm_diff_build(sm_diff *diff, const sm_profile *profile, const sm_baseline *baseline,
                         const sm_query *query, sm_error *err)
 {
-    *diff = (sm_diff){0};
+    *diff = (sm_diff){.query = *query};
     sm_query after = *query;
     after.naming.normalised = after.naming.no_folders = true;
     after.naming.lines = after.detailed = after.all_metrics = false;
@@ -181,8 +161,8 @@ sm_status sm_diff_build(sm_diff *diff, const sm_profile *profile, const sm_basel
     SM_TRY(sm_diff_metric(profile, baseline, after.metric, &before.metric, err));
     SM_TRY(sm_view_build(&diff->after, profile, &after, err));
     SM_TRY(sm_view_build(&diff->before, baseline->profile, &before, err));
-    trim_method_names(&diff->after, after.naming.signatures);
-    trim_method_names(&diff->before, after.naming.signatures);
+    sm_trim_method_names(&diff->after, after.naming.signatures);
+    sm_trim_method_names(&diff->before, after.naming.signatures);
     merge(diff, NULL);
     if (!query->reverse && !query->keeps_plumbing)
         drop_plumbing(diff);

@@ -22,6 +22,7 @@ typedef struct sm_diff {
     sm_view after;
     sm_view before;
     sm_scale scale;
+    sm_query query;      /* as it was asked for */
     sm_strings plumbing; /* the frames that were left out; see analysis/compare/glue_frames.h */
 } sm_diff;
 

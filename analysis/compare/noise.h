@@ -34,6 +34,8 @@ size_t sm_noise_freedom(size_t runs);
 size_t sm_noise_family(const sm_noise *noise, double points);
 /* How far one of `family` methods must move, for chance to be ruled out. */
 double sm_noise_allowance(sm_spread spread, size_t family);
+/* "1 run against a history of 12 builds" */
+sm_short sm_format_sides(size_t runs_before, size_t runs_after, bool is_of_history);
 /* A sentence on where the noise was taken from. */
 const char *sm_noise_words(size_t runs_before, size_t runs_after, bool is_of_history);
 

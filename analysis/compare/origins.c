@@ -152,7 +152,7 @@ static double keep_notable(search *s, const bool *is_open)
     return NOTABLE * greatest;
 }
 
-sm_origins sm_origins_of(const sm_diff *diff, int direction, size_t most)
+sm_origins sm_origins_of(const sm_diff *diff, int direction, const bool *is_suspect, size_t most)
 {
     const double negligible =
         NEGLIGIBLE * fmax(fabs(sm_side_figure(&diff->scale.before, diff->before.total)),
@@ -162,7 +162,7 @@ sm_origins sm_origins_of(const sm_diff *diff, int direction, size_t most)
      */
     bool *has_moved = SM_NEW(bool, diff->after.symbols.count);
     for (size_t i = 0; i < diff->after.symbols.count; i++)
-        has_moved[i] = s.methods[i].change > negligible;
+        has_moved[i] = s.methods[i].change > negligible && (!is_suspect || is_suspect[i]);
     sm_origins origins = {0};
     for (int round = 0; round < MOST_ROUNDS && origins.count < most; round++) {
         if (round > 0)
@@ -216,4 +216,10 @@ uint32_t sm_origin_caller(const sm_diff *diff, uint32_t symbol)
     }
     free(by_caller);
     return caller;
+}
+
+bool sm_only_moved_aside(double before, double after, double other_before, double other_after)
+{
+    const double expected = before * (100 - other_after) / (100 - other_before);
+    return (after - expected) / (after - before) < 0.5;
 }

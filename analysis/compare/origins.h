@@ -13,12 +13,16 @@ typedef struct sm_origin_of_change {
 /* The greatest change first. The caller releases it. */
 typedef SM_ARRAY(sm_origin_of_change) sm_origins;
 
-/* Up to `most` methods where growth arises, or with a `direction` of -1, shrinking. */
-sm_origins sm_origins_of(const sm_diff *diff, int direction, size_t most);
+/* Up to `most` methods where growth arises, or with a `direction` of -1, shrinking. Only suspects,
+ * given by symbol, are named; NULL stands for all. */
+sm_origins sm_origins_of(const sm_diff *diff, int direction, const bool *is_suspect, size_t most);
 /* Those of the suspects, given by symbol, that grew by more than `least` on their own account. The
  * greatest is always among them. */
 sm_origins sm_origins_among(const sm_diff *diff, const bool *is_suspect, double least);
 /* The one direct caller under which most of a method's growth arose, or SM_NONE. */
 uint32_t sm_origin_caller(const sm_diff *diff, uint32_t symbol);
+
+/* Whether a share, in percent, changed mostly because another one did. */
+bool sm_only_moved_aside(double before, double after, double other_before, double other_after);
 
 #endif

@@ -17,6 +17,14 @@ typedef struct sm_spread {
  * usual variation stands in for them, unless they show more than half of it. */
 double sm_spread_allowance(sm_spread spread, double chance);
 
+/* The same in two steps, for many differences with one chance and freedom. */
+typedef struct sm_bar {
+    double student, normal; /* in standard errors; `student` is infinite with no freedom */
+} sm_bar;
+
+sm_bar sm_bar_of(size_t freedom, double chance);
+double sm_bar_allowance(sm_bar bar, double measured, double usual);
+
 /* The variance that a share has from run to run besides sampling error. Shares are from 0 to 1.
  * `jvm_share` is that of the JVM's own work, which varies most and pushes the rest about. */
 double sm_usual_share_variance(double share, double jvm_share);
@@ -24,7 +32,9 @@ double sm_usual_share_variance(double share, double jvm_share);
 /* The usual standard deviations of a run's totals, as parts of them. docs/comparing.md has them. */
 #define SM_USUAL_TIME 0.06
 #define SM_USUAL_ALLOCATION 0.01
-#define SM_USUAL_GC 0.15
+#define SM_USUAL_OTHER 0.15
+/* The share of the JVM's own work, where it is not known. */
+#define SM_USUAL_JVM_SHARE 0.2
 /* Samples come in bursts, so their counts vary by this many times the variance of fair draws. */
 #define SM_USUAL_SAMPLING 2.0
 

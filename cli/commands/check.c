@@ -12,9 +12,11 @@ static sm_status check_rules(const sm_options *options, sm_error *err)
     if (options->rules.list.count == 0)
         return sm_fail(err, SM_USAGE, SM_NOWHERE,
                        "no rule is given: add one, such as --max-pause 200ms, or --rules FILE");
-    if (sm_rules_have(&options->rules, SM_RULE_MAX_REGRESSION) && options->baselines.count == 0)
-        return sm_fail(err, SM_USAGE, SM_NOWHERE,
-                       "--max-regression needs a --baseline to compare with");
+    for (sm_rule_kind kind = SM_RULE_MAX_REGRESSION; kind <= SM_RULE_MAX_INCREASE; kind++) {
+        if (sm_rules_have(&options->rules, kind) && options->baselines.count == 0)
+            return sm_fail(err, SM_USAGE, SM_NOWHERE, "--%s needs a --baseline to compare with",
+                           sm_rule_name(kind));
+    }
     return SM_OK;
 }
 
@@ -43,6 +45,7 @@ static sm_status judge(sm_pipeline *pipeline, sm_check *check, sm_error *err)
     SM_TRY(check_rules(options, err));
     SM_TRY(sm_pipeline_add_outputs(pipeline, NULL, err));
     options->load.profile.finds_stalls |= sm_rules_have(&options->rules, SM_RULE_NO_STALLS);
+    options->load.profile.keeps_spans |= sm_rules_have(&options->rules, SM_RULE_MAX_INCREASE);
     SM_TRY(sm_pipeline_load(pipeline, err));
     sm_job *job = &pipeline->job;
     const sm_evidence evidence = {job->profile, &job->baseline, &job->query, job->metric_is_named};
@@ -76,6 +79,8 @@ const sm_command sm_command_check = {
                 "stackmill check gc.log --max-pause 200ms -o stackmill.xml\n"
                 "# Fail if a method grew: each INPUT and each --baseline is one run\n"
                 "stackmill check new/* --baseline=old/{1,2,3,4,5} --max-regression 3%\n"
+                "# Fail if it allocates more than the builds in the last report's history did\n"
+                "stackmill check run/ --baseline last-report/ --max-increase alloc=2%\n"
                 "# Rules that are kept with the code, and a page with the verdicts on top\n"
                 "stackmill check run/ --rules stackmill.rules -o check.html\n",
     .groups = SM_OPTIONS_RULES | SM_OPTIONS_OUTPUT | SM_OPTIONS_READING,

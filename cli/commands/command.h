@@ -24,6 +24,7 @@ typedef struct sm_command {
     X(summary) \
     X(report) \
     X(check) \
+    X(trend) \
     X(record) \
     X(attach) \
     X(counters) \

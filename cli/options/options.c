@@ -126,6 +126,7 @@ void sm_options_free(sm_options *options)
     SM_RELEASE(&options->outputs);
     SM_RELEASE(&options->recording.agent_options);
     SM_RELEASE(&options->baselines);
+    SM_RELEASE(&options->histories);
     SM_RELEASE(&options->application);
     SM_RELEASE(&options->load.profile.time.offsets);
     SM_RELEASE(&options->load.profile.spans);

@@ -11,6 +11,8 @@ typedef struct sm_options {
     sm_texts arguments; /* those that are no options */
     sm_texts outputs;
     sm_texts baselines;
+    sm_texts histories;
+    size_t keep;                /* 0 if not given */
     const char *doubtful_input; /* an INPUT that may be meant as one more of them; or NULL */
     const char *format;
     const char *metric;

@@ -22,6 +22,7 @@ RULE_SETTER(sm_add_max_share, SM_RULE_MAX_SHARE)
 RULE_SETTER(sm_add_max_counter, SM_RULE_MAX_COUNTER)
 RULE_SETTER(sm_add_no_stalls, SM_RULE_NO_STALLS)
 RULE_SETTER(sm_add_max_regression, SM_RULE_MAX_REGRESSION)
+RULE_SETTER(sm_add_max_increase, SM_RULE_MAX_INCREASE)
 
 /* A file says what to check and how to measure it, but names no files. */
 static bool is_allowed(const sm_option *option)

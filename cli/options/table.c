@@ -32,6 +32,13 @@ const sm_option sm_option_table[] = {
     {"output", 'o', "DIR", SM_OPTIONS_REPORT,
      "The folder to write. Files in it that are not a report's are left alone",
      sm_add_text, AT(outputs)},
+    {"label", 0, "TEXT", SM_OPTIONS_REPORT,
+     "The build's name or commit, by which a trend names it", sm_set_text, AT(job.label)},
+    {"history", 0, "REPORT", SM_OPTIONS_REPORT,
+     "Carry that report's builds forward in this one, and write trend.html. Repeatable, oldest first",
+     sm_add_text, AT(histories)},
+    {"keep", 0, "N", SM_OPTIONS_REPORT,
+     "How many builds the history holds, this one included; 30 by default", sm_set_rows, AT(keep)},
     {"json", 0, NULL, SM_OPTIONS_SUMMARY, "Print JSON", sm_set_flag, AT(json)},
     {"full", 0, NULL, SM_OPTIONS_SUMMARY,
      "Print all of a summary that is longer than a screen, as -o and --top do", sm_set_flag, AT(full)},
@@ -52,6 +59,9 @@ const sm_option sm_option_table[] = {
      "A method's share, callees included, rose over the baseline's by more than P points and more "
      "than noise. An inconclusive verdict fails only with --strict",
      sm_add_max_regression, AT(rules)},
+    {"max-increase", 0, "NAME=P%", SM_OPTIONS_RULES,
+     "A total per run rose over the baseline's by more than P% and more than noise: cpu, alloc, "
+     "gc_pause, a counter, a span or a benchmark. Repeatable", sm_add_max_increase, AT(rules)},
     {"rules", 0, "FILE", SM_OPTIONS_RULES,
      "A rule in FILE fails. It has one a line, such as 'max-pause 200ms'", sm_read_rules, 0},
 
@@ -63,7 +73,7 @@ const sm_option sm_option_table[] = {
      "output keep the measured weights", sm_set_basis, AT(job.baseline.basis)},
 
     {"table", 0, "NAME", SM_OPTIONS_TABLES,
-     "The table that CSV holds: methods, gc, counters or, with --baseline, changes",
+     "The table that CSV holds: methods, gc, counters, benchmarks or, with --baseline, changes",
      sm_set_table, AT(job.table)},
     {"top", 0, "N", SM_OPTIONS_TABLES,
      "Rows in each ranked table, or 'all'", sm_set_rows, AT(job.top)},

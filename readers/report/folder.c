@@ -29,6 +29,9 @@ sm_report_file sm_report_file_of(const char *path)
                  {SM_REPORT_MARKDOWN, SM_REPORT_FILE_FOR_PEOPLE},
                  {SM_REPORT_PPROF, SM_REPORT_FILE_PPROF},
                  {SM_REPORT_COLLAPSED, SM_REPORT_FILE_COLLAPSED},
+                 {SM_REPORT_TREND, SM_REPORT_FILE_FOR_PEOPLE},
+                 {SM_REPORT_RUNS, SM_REPORT_FILE_HISTORY},
+                 {SM_REPORT_HISTORY, SM_REPORT_FILE_HISTORY},
                  {SM_REPORT_JSON, SM_REPORT_FILE_SUMMARY}};
     for (size_t i = 0; i < SM_COUNT_OF(files); i++) {
         if (sm_bytes_is(name_of(path), files[i].name))
@@ -42,12 +45,14 @@ bool sm_marks_report(const char *path, sm_bytes head)
     if (sm_bytes_is(name_of(path), SM_REPORT_PAGE))
         return sm_bytes_contains(sm_bytes_head(head, SM_REPORT_HEAD),
                                  "content=\"" SM_REPORT_GENERATOR "\"");
+    if (sm_report_file_of(path) == SM_REPORT_FILE_HISTORY)
+        return sm_reader_report_history.bid(head) != SM_BID_NO;
     return sm_bytes_is(name_of(path), SM_REPORT_JSON) &&
            sm_reader_report_summary.bid(head) != SM_BID_NO;
 }
 
 /* A file that cannot be read is no report's, and its error comes when it is loaded. */
-static bool has_mark(const char *folder, const char *name)
+bool sm_has_report_mark(const char *folder, const char *name)
 {
     sm_buffer path = {0};
     sm_buffer_printf(&path, "%s/%s", folder, name);
@@ -63,7 +68,7 @@ static bool has_mark(const char *folder, const char *name)
 
 bool sm_is_report_folder(const char *folder)
 {
-    return has_mark(folder, SM_REPORT_PAGE) || has_mark(folder, SM_REPORT_JSON);
+    return sm_has_report_mark(folder, SM_REPORT_PAGE) || sm_has_report_mark(folder, SM_REPORT_JSON);
 }
 
 /* The inputs that are no outputs of ours, chained by the last part of their paths. */
@@ -103,6 +108,14 @@ static uint32_t find_inputs(const recordings *all, const sm_source *summary)
     return first;
 }
 
+static bool is_of_report(const sm_source *source)
+{
+    const sm_report_file file = sm_report_file_of(source->path);
+    if (file == SM_REPORT_FILE_HISTORY)
+        return source->format && strcmp(source->format, sm_reader_report_history.name) == 0;
+    return file != SM_NOT_OF_REPORT && source->conversions > 0;
+}
+
 static void leave_out_report(sm_profile *profile, sm_source *summary, uint32_t input)
 {
     const sm_bytes name = name_of(profile->sources.items[input].path);
@@ -110,10 +123,7 @@ static void leave_out_report(sm_profile *profile, sm_source *summary, uint32_t i
         sm_arena_printf(&profile->arena, "it is a report of %.*s, which is read", SM_SHOW(name));
     for (size_t i = 0; i < profile->sources.count; i++) {
         sm_source *source = &profile->sources.items[i];
-        const sm_report_file file = sm_report_file_of(source->path);
-        if (sm_report_file_of(summary->path) == SM_REPORT_FILE_SUMMARY &&
-            (file == SM_REPORT_FILE_PPROF || file == SM_REPORT_FILE_COLLAPSED) &&
-            source->conversions > 0 &&
+        if (sm_report_file_of(summary->path) == SM_REPORT_FILE_SUMMARY && is_of_report(source) &&
             sm_bytes_equal(folder_of(source->path), folder_of(summary->path)))
             source->left_out = summary->left_out;
     }
@@ -124,9 +134,7 @@ void sm_leave_out_repeated_reports(sm_profile *profile)
     sm_source *sources = profile->sources.items;
     recordings all = {.sources = sources, .next = SM_NEW(uint32_t, profile->sources.count)};
     for (uint32_t i = 0; i < profile->sources.count; i++) {
-        const bool is_of_report =
-            sources[i].conversions > 0 && sm_report_file_of(sources[i].path) != SM_NOT_OF_REPORT;
-        if (!sources[i].format || sources[i].summarises.count > 0 || is_of_report)
+        if (!sources[i].format || sources[i].summarises.count > 0 || is_of_report(&sources[i]))
             continue;
         uint32_t *newest = sm_map_at(&all.newest, sm_intern(&all.names, name_of(sources[i].path)));
         all.next[i] = *newest;

@@ -1,17 +1,12 @@
 /* What a report's summary.json holds and its pprof file does not: GC figures, counters, spans,
  * findings and JVMs. */
 #include "model/report.h"
+#include "readers/report/figures.h"
 #include "readers/report/folder.h"
 #include "readers/report/losses.h"
 
 #include <jansson.h>
 #include <math.h>
-
-static double number_at(const json_t *object, const char *key)
-{
-    const json_t *value = json_object_get(object, key);
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}
 
 static size_t runs_of(const json_t *object)
 {
@@ -60,31 +55,24 @@ static void read_counters(sm_sink *out, json_t *counters)
         add_headline(out,
                      sm_counter_headline_kind(keep(profile, json_object_iter_key(at)),
                                               keep(profile, unit ? unit : ""), is_gauge),
-                     number_at(counter, is_gauge ? "peak" : "total"), counter);
+                     sm_json_number_at(counter, is_gauge ? "peak" : "total"), counter);
     }
 }
 
 /* Empty unless it is a string. */
 static sm_bytes text_at(const json_t *object, const char *key)
 {
-    const char *text = json_string_value(json_object_get(object, key));
-    return sm_bytes_of(text ? text : "");
-}
-
-static int64_t whole_at(const json_t *object, const char *key, double scale)
-{
-    const double value = number_at(object, key) * scale;
-    return value >= 0 && value < 0x1p62 ? llround(value) : SM_UNKNOWN;
+    return sm_bytes_of(sm_json_text_at(object, key));
 }
 
 static void read_jvm(sm_sink *out, const json_t *entry)
 {
     sm_jvm *jvm = sm_sink_jvm(out);
-    jvm->pid = whole_at(entry, "pid", 1);
-    jvm->processors = whole_at(entry, "processors", 1);
-    jvm->cpu_quota = whole_at(entry, "cpu_quota", 1000);
-    jvm->memory_limit = whole_at(entry, "memory_limit_bytes", 1);
-    jvm->heap_limit = whole_at(entry, "heap_limit_bytes", 1);
+    jvm->pid = sm_json_whole_at(entry, "pid", 1);
+    jvm->processors = sm_json_whole_at(entry, "processors", 1);
+    jvm->cpu_quota = sm_json_whole_at(entry, "cpu_quota", 1000);
+    jvm->memory_limit = sm_json_whole_at(entry, "memory_limit_bytes", 1);
+    jvm->heap_limit = sm_json_whole_at(entry, "heap_limit_bytes", 1);
     sm_jvm_set_main(out->profile, jvm, text_at(entry, "main"));
     sm_jvm_set_version(out->profile, jvm, text_at(entry, "version"));
     const json_t *flags = json_object_get(entry, "flags");
@@ -124,8 +112,8 @@ static const char *keep_at(sm_profile *profile, const json_t *object, const char
 
 static void read_stake(const json_t *stake, sm_finding *finding)
 {
-    const double percent = number_at(stake, "percent");
-    const double nanos = number_at(stake, "ms") * (double)SM_MILLISECOND;
+    const double percent = sm_json_number_at(stake, "percent");
+    const double nanos = sm_json_number_at(stake, "ms") * (double)SM_MILLISECOND;
     finding->stake = percent > 0 && percent <= 100 ? percent / 100 : 0;
     finding->nanos = nanos > 0 && nanos < (double)INT64_MAX ? llround(nanos) : 0;
     finding->bytes = json_integer_value(json_object_get(stake, "bytes"));
@@ -179,22 +167,18 @@ static void keep_report(sm_sink *out, const json_t *summary)
 
 static sm_status summary_read(sm_input *in, sm_sink *out, sm_error *err)
 {
-    sm_bytes text;
-    SM_TRY(sm_input_take_rest(in, &text, err));
-    json_error_t problem;
-    json_t *summary = json_loadb(text.data, text.size, JSON_ALLOW_NUL, &problem);
-    if (!summary)
-        return sm_fail(err, SM_DAMAGED, ((sm_position){in->path, -1, problem.line}),
-                       "it is not JSON, so the report's GC figures and counters are lost");
+    json_t *summary;
+    SM_TRY(sm_json_read(in, SM_DAMAGED, "the report's GC figures and counters", &summary, err));
     const json_t *gc = json_object_get(summary, "gc");
     for (const sm_headline *kind = sm_gc_headlines; kind->key; kind++)
-        add_headline(out, *kind, number_at(gc, kind->key), gc);
+        add_headline(out, *kind, sm_json_number_at(gc, kind->key), gc);
     out->profile->reports_lack_pauses |=
         json_object_get(json_object_get(gc, "flags_for_unknown"), "pause_count") != NULL;
     read_counters(out, json_object_get(summary, "counters"));
     read_inputs(out, json_object_get(summary, "inputs"));
     read_jvms(out, summary);
     keep_report(out, summary);
+    sm_read_reported_figures(out, summary);
     count_stalls(out, summary);
     sm_read_reported_losses(out, summary);
     json_decref(summary);

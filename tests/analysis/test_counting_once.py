@@ -135,7 +135,7 @@ def test_a_report_of_the_recording_that_was_replaced(stackmill, tmp_path):
     for given in [run], [path for path in run.iterdir() if path.name != ".previous"]:
         assert stackmill.collapsed(*given) == {"new.Run.main": 100}
         left_out = {i["path"] for i in stackmill.summary(*given)["inputs"] if "left_out" in i}
-        assert left_out == {"profile.pb.gz", "summary.json"}
+        assert left_out == {"profile.pb.gz", "runs.json", "summary.json"}
     assert sum(stackmill.collapsed(run / ".previous").values()) == 1200
 
 

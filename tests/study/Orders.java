@@ -48,7 +48,7 @@ public final class Orders {
     public static void main(String[] arguments) {
         Random random = new Random(1);
         long result = 0;
-        for (int batch = 0; batch < 600; batch++) {
+        for (int batch = 0; batch < 600 * Integer.getInteger("percent", 100) / 100; batch++) {
             result += settle(parse(write(random)));
         }
         System.out.println(result);

@@ -1,9 +1,10 @@
-"""Measures `check --max-regression 3%` on real recordings: its false alarms, and what it catches.
+"""Measures the gate and the trend on real recordings: their false alarms, and what they catch.
 
-Usage: gate.py FOLDER [JDK]
+Usage: gate.py FOLDER [JDK [PROGRAM]]
 
-The JDK, by default JAVA_HOME, needs its lib/src.zip. Recordings that are already in FOLDER are
-used again. docs/comparing.md has the method and the figures.
+The JDK is by default JAVA_HOME. PROGRAM is orders or javac, for which the JDK needs its lib/src.zip;
+by default both run. Recordings that are already in FOLDER are used again. docs/comparing.md has the
+method and the figures.
 """
 
 import collections
@@ -20,9 +21,10 @@ from typing import Iterable
 
 HERE = Path(__file__).resolve().parent
 BUILD = Path(os.environ.get("STACKMILL_BUILD", HERE.parent.parent / "build/release")).resolve()
-POINTS = 6
+POINTS = 3
 UNCHANGED_RUNS, HEAVIER_RUNS, PILOT_RUNS = 22, 10, 2
-RUNS_A_SIDE, COMPARISONS = 5, 100
+RUNS_A_SIDE, HISTORY, CREEP, TRIALS = 5, 15, 15, 100
+RULES = ["--max-regression=3%", "--max-increase=cpu=10%", "--max-increase=alloc=2%"]
 
 GEN = "jdk.compiler/com/sun/tools/javac/jvm/Gen.java"
 GEN_FIELDS = 'static final int EXTRA = Integer.getInteger("extra", 0); static long mixed;'
@@ -44,6 +46,7 @@ class Subject:
     name: str
     method: str
     first_guess: int
+    can_creep = False  # the system property `percent` scales all its work
 
     def __init__(self, folder: Path, jdk: Path) -> None:
         self.folder, self.jdk = folder / self.name, jdk
@@ -56,6 +59,7 @@ class Subject:
 
 class Orders(Subject):
     name, method, first_guess = "orders", "Orders.checksum", 60
+    can_creep = True
 
     def prepare(self) -> list[object]:
         run(self.jdk / "bin/javac", "-d", self.folder / "classes", HERE / "Orders.java")
@@ -100,11 +104,13 @@ def weigh(subject: Subject, log: Path) -> tuple[float, int]:
 def record_pools(subject: Subject) -> None:
     arguments = subject.prepare()
 
-    def record(name: str, extra: int) -> float:
-        log = subject.folder / f"{name}.hpl"
-        agent = f"-agentpath:{BUILD}/lib/stackmill/libstackmill-agent.so=logPath={log},interval=2"
-        run(subject.jdk / "bin/java", agent, f"-Dextra={extra}", *arguments)
-        return weigh(subject, log)[0]
+    def record(name: str, extra: int, percent: int = 100) -> float:
+        folder = subject.folder / "run"
+        properties = f"-Dextra={extra}", f"-Dpercent={percent}"
+        java = subject.jdk / "bin/java", "-Xmn16m", *properties, *arguments
+        run(BUILD / "bin/stackmill", "record", "-o", folder, "--interval=2ms", "--", *java)
+        run(BUILD / "bin/stackmill", "report", folder, "-o", subject.folder / name)
+        return weigh(subject, subject.folder / name)[0]
 
     def odds(percent: float) -> float:
         return percent / (100 - percent)
@@ -120,54 +126,86 @@ def record_pools(subject: Subject) -> None:
     random.Random(1).shuffle(plan)
     for name, extra in plan:
         record(name, extra)
+    for i in range(CREEP if subject.can_creep else 0):
+        record(f"creep-{i:02}", 0, 100 + i)
     (subject.folder / "complete").touch()
 
 
-def check(before: Iterable[Path], after: Iterable[Path]) -> dict:
+def check(before: Iterable[Path], after: Iterable[Path]) -> list[dict]:
     baselines = [f"--baseline={path}" for path in before]
-    options = ["--max-regression=3%", "--format=json", "-o-", "--top=1"]
+    options = [*RULES, "--format=json", "-o-", "--top=1"]
     output = run(BUILD / "bin/stackmill", "check", *after, *baselines, *options)
-    return json.loads(output)["check"]["rules"][0]
+    return json.loads(output)["check"]["rules"]
+
+
+def carry(builds: list[Path], folder: Path) -> Path:
+    """The last build's report, carrying the others."""
+    earlier = [f"--history={path}" for path in builds[:-1]]
+    run(BUILD / "bin/stackmill", "report", builds[-1], *earlier, "-o", folder)
+    return folder
+
+
+def trend(builds: Iterable[Path]) -> list[dict]:
+    return json.loads(run(BUILD / "bin/stackmill", "trend", "--json", *builds))["changes"]
 
 
 def describe_pool(subject: Subject, title: str, pool: list[Path]) -> None:
     shares, totals = zip(*(weigh(subject, log) for log in pool))
     print(
         f"  {title}: {len(pool)} runs of {statistics.mean(totals):.0f} samples; the method has"
-        f" {statistics.mean(shares):.2f}% (standard deviation {statistics.stdev(shares):.2f})"
+        f" {statistics.mean(shares):.2f}% (standard deviation {statistics.stdev(shares):.2f});"
+        f" the totals vary by {statistics.stdev(totals) / statistics.mean(totals):.1%}"
     )
 
 
+def try_once(
+    subject: Subject, unchanged: list[Path], heavier: list[Path], draw: random.Random
+) -> Iterable[tuple[str, bool]]:
+    """What happened in one draw of each kind, in which no run is used twice."""
+    runs = draw.sample(unchanged, HISTORY + 1)
+    history = carry(runs[:HISTORY], subject.folder / "history")
+    sides = {
+        "one run a side": (runs[:1], runs[-1:]),
+        "five runs a side": (runs[:RUNS_A_SIDE], runs[-RUNS_A_SIDE:]),
+        "a history": ([history], runs[-1:]),
+    }
+    for name, (before, after) in sides.items():
+        for option, rule in zip(RULES, check(before, after)):
+            yield f"false alarms of {option} with {name}", rule["verdict"] == "fail"
+    yield "false alarms of the trend", bool(trend(runs))
+    changes = trend(runs[:12] + (later := draw.sample(heavier, 8)))
+    steps = [c["build"] for c in changes if c["kind"] == "step" and c["subject"] == subject.method]
+    yield "steps found", bool(steps)
+    yield "steps found at their build", steps == [later[0].name]
+
+
 def study(subject: Subject) -> bool:
-    unchanged = sorted(subject.folder.glob("unchanged-*.hpl"))
-    heavier = sorted(subject.folder.glob("heavier-*.hpl"))
+    unchanged, heavier, creep = (
+        sorted(subject.folder.glob(f"{name}-*")) for name in ("unchanged", "heavier", "creep")
+    )
     print(f"{subject.name}, {subject.method}")
     describe_pool(subject, "unchanged", unchanged)
     describe_pool(subject, "heavier", heavier)
     draw = random.Random(2)
-    same: collections.Counter[str] = collections.Counter()
-    changed: collections.Counter[str] = collections.Counter()
-    single: collections.Counter[str] = collections.Counter()
-    for _ in range(COMPARISONS):
-        runs = draw.sample(unchanged, 2 * RUNS_A_SIDE)
-        same[check(runs[:RUNS_A_SIDE], runs[RUNS_A_SIDE:])["verdict"]] += 1
-        single[check(runs[:1], runs[-1:])["verdict"]] += 1
-        rule = check(runs[:RUNS_A_SIDE], draw.sample(heavier, RUNS_A_SIDE))
-        changed[rule["verdict"]] += 1
-        names = [method["name"] for method in rule["methods"]]
-        changed["named first"] += rule["verdict"] == "fail" and names[0] == subject.method
-        changed["named alone"] += rule["verdict"] == "fail" and names == [subject.method]
-    print(f"  {COMPARISONS} comparisons of unchanged code: {dict(sorted(same.items()))}")
-    print(f"  the same with one run a side: {dict(sorted(single.items()))}")
-    print(f"  {COMPARISONS} with the heavier method: {dict(sorted(changed.items()))}")
-    return same["fail"] * 50 <= COMPARISONS and changed["named first"] * 10 >= COMPARISONS * 9
+    counts: collections.Counter[str] = collections.Counter()
+    for _ in range(TRIALS):
+        for what, happened in try_once(subject, unchanged, heavier, draw):
+            counts[what] += happened
+    for what, count in counts.items():
+        print(f"  {what}: {count} in {TRIALS}")
+    drifts = [c["subject"] for c in trend(creep) if c["kind"] == "drift"] if creep else None
+    print(f"  drifts in {CREEP} builds that each do 1% more work: {drifts}")
+    alarms = max(count for what, count in counts.items() if what.startswith("false"))
+    found = counts["steps found at their build"]
+    return alarms * 100 <= TRIALS and found * 10 >= TRIALS * 9 and drifts != []
 
 
 def main() -> None:
-    jdk = sys.argv[2] if len(sys.argv) == 3 else os.environ.get("JAVA_HOME")
-    if len(sys.argv) not in (2, 3) or not jdk:
+    jdk = sys.argv[2] if len(sys.argv) > 2 else os.environ.get("JAVA_HOME")
+    kinds = [kind for kind in (Orders, Javac) if sys.argv[3:] in ([], [kind.name])]
+    if len(sys.argv) < 2 or not jdk or not kinds:
         sys.exit(__doc__)
-    subjects = [kind(Path(sys.argv[1]).resolve(), Path(jdk)) for kind in (Orders, Javac)]
+    subjects = [kind(Path(sys.argv[1]).resolve(), Path(jdk)) for kind in kinds]
     for subject in subjects:
         if not (subject.folder / "complete").exists():
             record_pools(subject)

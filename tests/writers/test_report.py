@@ -17,7 +17,7 @@ from report_inputs import HOSTILE, gc_log, jstat, write_run
 
 ROOT = Path(__file__).resolve().parents[2]
 STACK_FILES = {"flamegraph.svg", "profile.pb.gz", "profile.collapsed"}
-FILES = STACK_FILES | {"index.html", "report.css", "summary.json", "summary.md"}
+FILES = STACK_FILES | {"index.html", "report.css", "summary.json", "summary.md", "runs.json"}
 GAUGES = "S0 S1 E O M CCS YGC YGCT FGC FGCT GCT\n0.00 1.00 8.00 20.00 95.00 90.00 - - - - -\n"
 
 
@@ -60,7 +60,7 @@ def test_the_folder_holds_what_convert_writes(stackmill, run, tmp_path):
     stackmill("report", run, "-o", tmp_path / "new/report")
     written = contents(tmp_path / "new/report")
     assert set(written) == FILES
-    for name in FILES - {"index.html", "report.css"}:
+    for name in FILES - {"index.html", "report.css", "runs.json"}:
         stackmill("convert", run, "-o", tmp_path / name)
         assert (tmp_path / name).read_bytes() == written[name], name
 

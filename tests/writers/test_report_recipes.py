@@ -11,7 +11,7 @@ import pytest
 from report_inputs import gc_log, write_run
 
 MANUAL = (Path(__file__).resolve().parents[2] / "docs/ci.md").read_text()
-GITHUB, GITLAB, JENKINS, SEVERAL_RUNS = re.findall(r"```\w+\n(.*?)```", MANUAL, re.S)
+SCRIPT, GITHUB, GITLAB, JENKINS = re.findall(r"```\w+\n(.*?)```", MANUAL, re.S)
 
 
 def test_actionlint_accepts_the_workflow():
@@ -21,52 +21,42 @@ def test_actionlint_accepts_the_workflow():
     assert (result.returncode, result.stdout) == (0, "")
 
 
-@pytest.mark.parametrize(
-    "recipe, baseline",
-    [(GITHUB, "baseline"), (GITLAB, "baseline.zip"), (JENKINS, "baseline/report")],
-    ids=["github", "gitlab", "jenkins"],
-)
-def test_the_gate_passes_and_fails(stackmill, tmp_path, recipe, baseline):
-    steps = textwrap.dedent(re.search(r"^ *compare=.*stackmill check.*?\n", recipe, re.S | re.M)[0])
-    path = f"{stackmill.path.parent}:{os.environ['PATH']}"
-    environment = {**os.environ, "PATH": path, "GITHUB_STEP_SUMMARY": "job.md"}
+@pytest.fixture
+def shell(stackmill, tmp_path):
+    """Runs lines of a recipe. The script records nothing: the tests lay the run out."""
+    (tmp_path / "ci").mkdir()
+    (tmp_path / "ci/performance.sh").write_text(re.sub(r"(?m)^stackmill record.*", "", SCRIPT))
+    environment = {**os.environ, "PATH": f"{stackmill.path.parent}:{os.environ['PATH']}"}
+    environment |= dict.fromkeys(["GITHUB_SHA", "CI_COMMIT_SHORT_SHA", "GIT_COMMIT"], "abc1234")
 
-    def build():
-        command = ["bash", "-ec", "curl() { test -f baseline.zip; }\n" + steps]
+    def run(lines):
+        command = ["bash", "-ec", lines]
         return subprocess.run(
             command, cwd=tmp_path, env=environment, capture_output=True, text=True
         )
 
+    return run
+
+
+@pytest.mark.parametrize("recipe", [GITHUB, GITLAB, JENKINS], ids=["github", "gitlab", "jenkins"])
+def test_the_gate_passes_and_fails_and_the_history_grows(stackmill, shell, tmp_path, recipe):
+    assert "apt-get install" in recipe
+    command = re.search(r"sh ci/performance.sh \S+?\"", recipe)[0]
     write_run(tmp_path / "run")
-    assert build().returncode == 0
-    if baseline.endswith(".zip"):
-        shutil.make_archive(tmp_path / "baseline", "zip", tmp_path, "report")
-    else:
-        shutil.copytree(tmp_path / "report", tmp_path / baseline)
-    second = build()
-    assert second.returncode == 0 and "regression" in second.stdout, second.stderr
+    for _ in range(3):
+        result = shell(command)
+        assert result.returncode == 0, result.stderr
+        shutil.rmtree(tmp_path / "last", ignore_errors=True)
+        shutil.copytree(tmp_path / "report", tmp_path / "last/report")
+    assert "history of 2 builds" in result.stdout
+    assert "3 builds, abc1234 to abc1234" in stackmill("trend", tmp_path / "report").stdout
     (tmp_path / "run/gc.log").write_text(gc_log([(1, 5), (2, 300)]))
-    assert build().returncode == 1
+    assert shell(command).returncode == 1
     assert "baseline" in (tmp_path / "report/summary.md").read_text()
 
 
-def test_several_runs_a_side(stackmill, tmp_path):
-    environment = {**os.environ, "PATH": f"{stackmill.path.parent}:{os.environ['PATH']}"}
-
-    def build(weight):
-        for n in range(1, 6):
-            run = tmp_path / f"runs/{n}"
-            run.mkdir(parents=True, exist_ok=True)
-            (run / "gc.log").write_text(gc_log([(1, 5), (2, 6)]))
-            (run / "stacks").write_text(f"a.B.main;a.B.slow {weight + n}\na.B.main 9000\n")
-        command = ["sh", "-ec", SEVERAL_RUNS]
-        return subprocess.run(
-            command, cwd=tmp_path, env=environment, capture_output=True, text=True
-        )
-
-    assert build(1000).returncode == 0
-    (tmp_path / "reports").rename(tmp_path / "baseline")
-    assert build(1000).returncode == 0
-    slower = build(1800)
-    assert slower.returncode == 1
-    assert "in a.B.slow" in slower.stdout and "5 runs against 5" in slower.stdout
+@pytest.mark.parametrize("code, status", [("404", 0), ("403", 1), ("000", 1)])
+def test_gitlab_says_when_it_could_not_fetch_the_baseline(shell, code, status):
+    steps = textwrap.dedent(re.search(r"^ *url=.*esac\n", GITLAB, re.S | re.M)[0])
+    result = shell(f"curl() {{ echo {code}; }}\n{steps}")
+    assert result.returncode == status and f"HTTP {code}" in result.stdout

@@ -82,6 +82,13 @@ void sm_document_table(sm_document *document, const sm_table_column *columns, si
     SM_PUSH(&document->blocks, block);
 }
 
+void sm_document_folded_table(sm_document *document, const sm_table_column *columns, size_t count,
+                              const char *title)
+{
+    sm_document_table(document, columns, count);
+    SM_LAST(&document->blocks).text = keep(document, title);
+}
+
 void sm_document_lines(sm_document *document)
 {
     SM_PUSH(&document->blocks, (sm_block){.kind = SM_BLOCK_LINES});

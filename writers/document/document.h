@@ -33,8 +33,9 @@ typedef struct sm_table_column {
 
 typedef struct sm_block {
     sm_block_kind kind;
-    const char *id;           /* of a heading: lower case and hyphens, for links */
-    const char *text;         /* a heading, a paragraph, a figure's label, a finding's message */
+    const char *id;   /* of a heading: lower case and hyphens, for links */
+    const char *text; /* a heading, a paragraph, a figure's label, a finding's message; a folded
+                         table's title */
     const char *value, *note; /* of a figure; `note` may be empty */
     sm_finding finding;       /* with printable texts, empty where absent */
     SM_ARRAY(sm_table_column) columns;
@@ -61,6 +62,9 @@ void sm_document_finding(sm_document *document, const sm_finding *finding);
 
 /* These start a block that the cells after them fill. */
 void sm_document_table(sm_document *document, const sm_table_column *columns, size_t count);
+/* A table that a page shows on request, under `title`. A terminal shows only the title. */
+void sm_document_folded_table(sm_document *document, const sm_table_column *columns, size_t count,
+                              const char *title);
 void sm_document_lines(sm_document *document);
 void sm_document_cell(sm_document *document, const char *text);
 void sm_document_cell_bytes(sm_document *document, sm_bytes text);
@@ -72,5 +76,6 @@ void sm_document_free(sm_document *document);
 
 /* text.c and markdown.c */
 void sm_document_write_text(const sm_document *document, sm_output *out);
+void sm_document_write_markdown(const sm_document *document, sm_output *out);
 
 #endif

@@ -115,7 +115,9 @@ static void add_block(sm_buffer *out, const sm_block *block)
         add_between(out, "  - Next: ", block->finding.next_step, "\n");
         break;
     case SM_BLOCK_TABLE:
+        add_between(out, "<details><summary>", block->text ? block->text : "", "</summary>\n\n");
         add_table(out, block);
+        sm_buffer_add_text(out, block->text ? "\n</details>\n" : "");
         break;
     case SM_BLOCK_LINES:
         for (size_t i = 0; i < block->cells.count && out->size < BUDGET; i++) {
@@ -127,7 +129,7 @@ static void add_block(sm_buffer *out, const sm_block *block)
     }
 }
 
-static void write_document(const sm_document *document, sm_output *out)
+void sm_document_write_markdown(const sm_document *document, sm_output *out)
 {
     const sm_block *blocks = document->blocks.items;
     sm_buffer text = {0};
@@ -146,7 +148,7 @@ static void write_document(const sm_document *document, sm_output *out)
 
 static sm_status write_markdown(const sm_job *job, sm_output *out, sm_error *err)
 {
-    return sm_summary_write(job, write_document, out, err);
+    return sm_summary_write(job, sm_document_write_markdown, out, err);
 }
 
 const sm_writer sm_writer_markdown = {

@@ -138,6 +138,8 @@ static void write_block(sm_output *out, const sm_block *block)
         write_wrapped(out, block->text, INDENT);
     } else if (block->kind == SM_BLOCK_FINDING) {
         write_finding(out, &block->finding);
+    } else if (block->kind == SM_BLOCK_TABLE && block->text) {
+        sm_output_printf(out, "%*s%s; --top lists them.\n", INDENT, "", block->text);
     } else if (block->kind == SM_BLOCK_TABLE) {
         write_table(out, block);
     } else {

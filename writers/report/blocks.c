@@ -226,6 +226,13 @@ static void open_rest(sm_page *page, size_t count, const char *noun)
 static void write_table(sm_page *page, const sm_block *table)
 {
     const size_t rows = table->columns.count > 0 ? table->cells.count / table->columns.count : 0;
+    if (table->text) {
+        sm_markup_open(page->markup, "details");
+        sm_markup_element(page->markup, "summary", table->text);
+        write_rows(page, table, 0, rows);
+        close_line(page);
+        return;
+    }
     const size_t shown = rows > ROWS_UNFOLDED ? ROWS_UNFOLDED / 2 : rows;
     if (rows > 0)
         write_rows(page, table, 0, shown);

@@ -1,5 +1,6 @@
 /* What the page says, and in which order. */
 #include "base/intern.h"
+#include "writers/comparison/comparison.h"
 #include "writers/report/page.h"
 #include "writers/summary/summary.h"
 
@@ -28,16 +29,19 @@ static void mention_skipped(sm_page *page)
                       : "");
 }
 
-static void describe_overview(sm_page *page)
+static sm_status describe_overview(sm_page *page, sm_error *err)
 {
     const sm_findings *findings = &page->job->findings;
     sm_document_heading(&page->document, "overview", "What matters");
     sm_page_describe_key_figures(page);
+    size_t worse;
+    SM_TRY(sm_describe_what_got_worse(page->job, &page->document, &worse, err));
     for (size_t i = 0; i < findings->list.count; i++)
         sm_document_finding(&page->document, &findings->list.items[i]);
-    if (findings->list.count == 0)
+    if (findings->list.count + worse == 0)
         sm_document_paragraph(&page->document, "No findings: nothing in these inputs stands out.");
     mention_skipped(page);
+    return SM_OK;
 }
 
 /* The summary gives each metric a heading. Here they are parts of one section, and the threads,
@@ -122,7 +126,7 @@ static sm_status describe_all(sm_page *page, block_list *threads, sm_error *err)
     }
     if (sm_page_compares(page))
         sm_document_heading(&page->document, "difference", "Differential flame graph");
-    describe_overview(page);
+    SM_TRY(describe_overview(page, err));
     if (page->tracks.count > 0)
         sm_document_heading(&page->document, "timeline", "Timeline");
     if (has_flame_graph(page)) {

@@ -37,7 +37,7 @@ static void write_source_names(sm_page *page)
         sm_markup_textf(page->markup, " · %zu more", count - SOURCES_NAMED);
 }
 
-static void write_head(sm_page *page, bool links_style)
+void sm_page_write_head(sm_page *page, const char *title, bool links_style)
 {
     sm_markup *markup = page->markup;
     sm_markup_open(markup, "head");
@@ -46,8 +46,8 @@ static void write_head(sm_page *page, bool links_style)
     write_empty(markup, "meta", "name", "viewport", "content",
                 "width=device-width, initial-scale=1");
     sm_markup_open(markup, "title");
-    if (page->job->picture.title)
-        sm_markup_text(markup, page->job->picture.title);
+    if (title)
+        sm_markup_text(markup, title);
     else
         write_source_names(page);
     sm_markup_text(markup, " – stackmill");
@@ -88,10 +88,23 @@ static void write_header(sm_page *page)
     sm_markup_open(page->markup, "header");
     sm_markup_element(page->markup, "h1", title ? title : "Performance report");
     sm_markup_open(page->markup, "p");
+    if (page->job->label)
+        sm_markup_textf(page->markup, "%s · ", page->job->label);
     write_source_names(page);
     sm_markup_close(page->markup);
+    if (page->job->trend) {
+        sm_markup_open(page->markup, "a");
+        sm_markup_set(page->markup, "href", SM_REPORT_TREND);
+        sm_markup_text(page->markup, "The trend over the builds →");
+        sm_markup_close(page->markup);
+    }
     write_filters(page);
     sm_markup_close(page->markup);
+    sm_page_write_navigation(page);
+}
+
+void sm_page_write_navigation(sm_page *page)
+{
     sm_markup_open(page->markup, "nav");
     sm_markup_set(page->markup, "aria-label", "Sections");
     for (size_t i = 0; i < page->document.blocks.count; i++) {
@@ -173,7 +186,7 @@ static void write_html(sm_page *page, sm_output *out, bool is_in_folder)
     page->markup = sm_markup_html(out);
     sm_markup_open(page->markup, "html");
     sm_markup_set(page->markup, "lang", "en");
-    write_head(page, is_in_folder);
+    sm_page_write_head(page, page->job->picture.title, is_in_folder);
     sm_markup_open(page->markup, "body");
     write_header(page);
     sm_markup_open(page->markup, "main");

@@ -78,6 +78,10 @@ static inline bool sm_page_compares(const sm_page *page)
            sm_can_diff(page->profile, &page->job->baseline, page->job->query.metric);
 }
 
+/* page.c. Without a `title`, the page is named after its inputs. */
+void sm_page_write_head(sm_page *page, const char *title, bool links_style);
+void sm_page_write_navigation(sm_page *page);
+
 /* data.c: fills `metrics` and `data` within the page's budget. */
 sm_status sm_page_gather(sm_page *page, sm_error *err);
 /* Adds a number to a text that unpack() in data.js reads. */

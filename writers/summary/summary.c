@@ -8,6 +8,8 @@ const sm_section *const sm_sections[] = {SM_SECTION_TABLE(LIST) NULL};
 sm_status sm_summary_json(const sm_job *job, json_t *root, sm_error *err)
 {
     sm_json_set(root, "schema", json_integer(SCHEMA_VERSION));
+    if (job->label)
+        sm_json_set(root, "label", sm_json_text(job->label));
     for (const sm_section *const *section = sm_sections; *section; section++) {
         if ((*section)->is_present(job))
             SM_TRY((*section)->add_json(job, root, err));

@@ -26,6 +26,7 @@ typedef struct sm_section {
     X(findings) \
     X(metrics) \
     X(deaths) \
+    X(benchmarks) \
     X(spans) \
     X(gc) \
     X(histograms) \

@@ -65,7 +65,8 @@ static sm_status add_json(const sm_job *job, json_t *root, sm_error *err)
             sm_json_set(entry, "reason", sm_json_text(outcome->reason));
         if (outcome->longest_pause)
             add_json_pauses(entry, job->profile, outcome);
-        if (outcome->rule->kind == SM_RULE_MAX_REGRESSION)
+        if (outcome->rule->kind == SM_RULE_MAX_REGRESSION ||
+            outcome->rule->kind == SM_RULE_MAX_INCREASE)
             add_json_gate(entry, outcome);
     }
     return SM_OK;

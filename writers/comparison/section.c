@@ -1,5 +1,6 @@
 /* What changed since the baseline: the methods of each metric, then GC figures and counters. */
-#include "writers/summary/comparison.h"
+#include "analysis/runs/settings.h"
+#include "writers/comparison/comparison.h"
 
 /* Rows of a table when --top is not given. */
 enum { ROWS_IN_JSON = 100, ROWS_OF_FIRST_METRIC = 8, ROWS_OF_OTHERS = 4 };
@@ -61,13 +62,34 @@ static sm_status add_json(const sm_job *job, json_t *root, sm_error *err)
     if (json_object_size(metrics) == 0)
         json_object_del(comparison, "metrics");
     sm_add_json_headlines(job, comparison);
-    return SM_OK;
+    sm_history totals = {0};
+    const sm_status status =
+        sm_totals_of(&totals, job->profile, job->baseline.profile, &job->query, err);
+    if (status == SM_OK)
+        sm_add_json_totals(&totals, comparison);
+    sm_history_free(&totals);
+    return status;
 }
 
-static void describe_metric(const sm_job *job, const sm_changes *changes, void *document)
+typedef struct description {
+    sm_document *document;
+    sm_history totals;
+    size_t findings;
+} description;
+
+static void describe_metric(const sm_job *job, const sm_changes *changes, void *target)
 {
-    const sm_metric *own = &job->profile->metrics.items[job->query.metric];
-    sm_describe_changes(changes, changes->diff.after.metric == own, document);
+    description *d = target;
+    sm_describe_changes(job, changes, &d->totals, d->document);
+}
+
+static void describe_settings(const sm_history *totals, sm_document *document)
+{
+    sm_buffer changes = {0};
+    sm_add_setting_changes(&changes, sm_totals_before(totals), sm_totals_after(totals));
+    if (changes.size > 0)
+        sm_document_paragraph(document, "The sides differ in %s.", sm_buffer_text(&changes));
+    sm_buffer_free(&changes);
 }
 
 static void describe_baseline(const sm_profile *baseline, sm_document *document)
@@ -93,19 +115,95 @@ static void describe_baseline(const sm_profile *baseline, sm_document *document)
     sm_buffer_free(&names);
 }
 
-static sm_status describe(const sm_job *job, sm_document *document, sm_error *err)
+static sm_status describe_all(const sm_job *job, description *d, sm_error *err)
 {
+    sm_document *document = d->document;
     const uint32_t metric = job->query.metric;
     sm_document_heading(document, "comparison", "Changes since the baseline");
-    SM_TRY(use_metrics(job, describe_metric, document, err));
+    describe_settings(&d->totals, document);
+    SM_TRY(use_metrics(job, describe_metric, d, err));
     if (metric != SM_NONE && sm_metric_is_sampled(&job->profile->metrics.items[metric]) &&
         !is_compared(job, metric))
         sm_document_paragraph(document,
                               "The baseline has no %s profile, so its methods are not compared.",
                               job->profile->metrics.items[metric].key);
+    sm_describe_totals(job, &d->totals, document);
     sm_describe_headlines(job, document);
     describe_baseline(job->baseline.profile, document);
     return SM_OK;
+}
+
+static sm_status describe_with(sm_status (*fill)(const sm_job *, description *, sm_error *),
+                               const sm_job *job, description *d, sm_error *err)
+{
+    sm_status status =
+        sm_totals_of(&d->totals, job->profile, job->baseline.profile, &job->query, err);
+    if (status == SM_OK)
+        status = fill(job, d, err);
+    sm_history_free(&d->totals);
+    return status;
+}
+
+static sm_status describe(const sm_job *job, sm_document *document, sm_error *err)
+{
+    return describe_with(describe_all, job, &(description){.document = document}, err);
+}
+
+/* It empties `text`. */
+static void add_finding(description *d, bool is_worse, sm_buffer *text)
+{
+    if (is_worse)
+        sm_document_finding(d->document, &(sm_finding){.id = "regression",
+                                                       .severity = SM_SEVERITY_WARNING,
+                                                       .message = sm_buffer_text(text),
+                                                       .section = "comparison"});
+    d->findings += is_worse;
+    sm_buffer_free(text);
+}
+
+static void find_growth(const sm_job *job, const sm_changes *changes, void *target)
+{
+    (void)job;
+    sm_buffer text = {0};
+    add_finding(target, sm_add_method_sentence(&text, changes), &text);
+}
+
+static sm_status find_worse(const sm_job *job, description *d, sm_error *err)
+{
+    sm_buffer text = {0};
+    for (sm_subject_kind kind = SM_SUBJECT_METRIC; kind <= SM_SUBJECT_SPAN; kind++) {
+        if (job->baseline.basis != SM_BASIS_PER_SECOND || kind == SM_SUBJECT_BENCHMARK)
+            add_finding(d, sm_add_total_sentence(&text, &d->totals, kind, NULL) > 0, &text);
+    }
+    if (job->query.metric == SM_NONE || !is_compared(job, job->query.metric))
+        return SM_OK;
+    return use_metric(job, job->query.metric, find_growth, d, err);
+}
+
+sm_status sm_describe_what_got_worse(const sm_job *job, sm_document *document, size_t *count,
+                                     sm_error *err)
+{
+    description d = {.document = document};
+    sm_buffer text = {0};
+    for (size_t i = 0; job->check && i < job->check->outcomes.count; i++) {
+        const sm_outcome *outcome = &job->check->outcomes.items[i];
+        if (!sm_check_fails(job->check, outcome->verdict))
+            continue;
+        text.size = 0;
+        sm_buffer_printf(&text, "The rule %s fails the build: %s.", outcome->rule->text,
+                         outcome->reason ? "it is inconclusive" : outcome->measured_text);
+        sm_document_finding(document, &(sm_finding){.id = "check",
+                                                    .severity = SM_SEVERITY_CRITICAL,
+                                                    .message = sm_buffer_text(&text),
+                                                    .section = "check"});
+        d.findings++;
+    }
+    sm_buffer_free(&text);
+    sm_status status = SM_OK;
+    if (d.findings == 0 && job->baseline.profile)
+        status = describe_with(find_worse, job, &d, err);
+    *count = d.findings;
+    return status;
 }
 
 static void write_metric(const sm_job *job, const sm_changes *changes, void *csv)

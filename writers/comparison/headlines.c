@@ -1,6 +1,6 @@
 /* GC figures and counters of both sides, side by side. */
 #include "analysis/compare/headlines.h"
-#include "writers/summary/comparison.h"
+#include "writers/comparison/comparison.h"
 
 #include <math.h>
 
