@@ -32,7 +32,7 @@ KEPT static void spin(void)
 KEPT static void with_odd_frame(size_t size)
 {
     _Alignas(64) volatile char aligned[64] = {0};
-    volatile char varying[size];
+    volatile char *varying = __builtin_alloca(size);
     varying[0] = aligned[0];
     spin();
     aligned[0] = varying[0];
