@@ -163,9 +163,7 @@ static void add_frames_without_java(const sm_thread *thread, const sm_sample *sa
         add_native_frames(sample);
     if (thread->role != SM_ROLE_JAVA)
         add_role(thread->role);
-    else if (frame_count > 0)
-        add_role(SM_ROLE_NATIVE);
-    else
+    else if (frame_count == 0)
         add_frame(sm_dictionary_failed_walk(sample->depth), 0);
 }
 

@@ -150,7 +150,6 @@ static bool open_tick(sm_cpu_timer *timer, int64_t cpu_ns, int signal, int owner
         return false;
     timer->tick_error_ns = cpu_ns - sm_clock_ns(tick_clock(timer->tid));
     timer->kind = SM_CPU_TIMER_TICK;
-    used_ticks = true;
     set_tick_timer(timer);
     return true;
 }
@@ -198,6 +197,7 @@ static int take_by_ticks(sm_cpu_timer *timer, int64_t cpu_ns)
 {
     const int64_t ticks_ns = sm_clock_ns(tick_clock(timer->tid));
     const int64_t error_ns = cpu_ns - ticks_ns;
+    used_ticks = true;
     timer->tick_error_ns = sm_greater(timer->tick_error_ns, error_ns - MOST_TICK_ERROR);
     timer->tick_error_ns = sm_lesser(timer->tick_error_ns, error_ns + MOST_TICK_ERROR);
     const int count = count_intervals(timer, ticks_ns + timer->tick_error_ns);

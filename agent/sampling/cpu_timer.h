@@ -26,7 +26,7 @@ typedef struct sm_cpu_timer {
 /* Call at the start of a recording, while no timer is open. */
 void sm_cpu_timers_configure(const sm_agent_options *options);
 
-/* Whether any timer since then has had to go by ticks. */
+/* Whether any timer since then has fired by ticks. */
 bool sm_cpu_timers_used_ticks(void);
 
 /* Starts a timer whose signals belong to `owner`, which is not negative. Returns 0, or an errno:

@@ -57,7 +57,7 @@ class Log:
         return [sample for sample in self.samples if frame in sample.frames]
 
     def unattributed(self) -> float:
-        return sum(sample.depth <= 0 for sample in self.samples) / len(self.samples)
+        return sum(not (s.frames or s.native) for s in self.samples) / len(self.samples)
 
 
 class Fields:

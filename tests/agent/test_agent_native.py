@@ -97,6 +97,6 @@ def test_libraries_come_and_go(java, jni_library):
     log = java.record("interval=0.5", *flags, "Stress", 1, 0, "libraries")
     samples = log.holding("Natives.work")
     # Each copy is unloaded before the agent has seen it, or soon after.
-    leaves = Counter(sample.native[0] for sample in samples if sample.native)
+    leaves = Counter((sample.native + sample.frames)[0] for sample in samples)
     possible = ["spin", "[libnatives.so]", "[unknown]"]
     assert sum(leaves[name] for name in possible) > 0.9 * len(samples) > 400

@@ -164,7 +164,7 @@ def test_the_converter_reads_the_log(java, stackmill):
     log = java.record("interval=4,maxFrames=3", "Split", 0.5)
     cpu = stackmill.summary(java.folder / "p.hpl")["metrics"]["cpu"]
     assert cpu["total"] == len(log.samples) and cpu["top"][0]["name"] == "Split.heavy"
-    assert cpu["unattributed"] == sum(sample.depth <= 0 for sample in log.samples)
+    assert cpu["unattributed"] == round(log.unattributed() * len(log.samples))
     assert "[truncated];Split.work;Split.round;Split.heavy" in stackmill.collapsed(
         java.folder / "p.hpl"
     )
