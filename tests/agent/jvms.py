@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import socket
 import subprocess
@@ -84,7 +85,13 @@ def build_jni_library(jdk: Jdk, folder: Path, *flags: str) -> Path:
     """Compiles jni/natives.c, for Natives and for the step "libraries" of Stress."""
     library, source = folder / "libnatives.so", Path(__file__).parent / "jni/natives.c"
     headers = Path(jdk.tool("javac")).resolve().parents[1] / "include"
-    command = [os.environ.get("STACKMILL_JNI_CC", "cc"), "-shared", "-fPIC", "-O2", *flags]
+    command = [
+        *shlex.split(os.environ.get("STACKMILL_JNI_CC", "cc")),
+        "-shared",
+        "-fPIC",
+        "-O2",
+        *flags,
+    ]
     command += ["-fomit-frame-pointer", f"-Wl,-soname,{library.name}", "-pthread"]
     command += [f"-I{headers}", f"-I{headers}/linux", str(source), "-o", str(library)]
     subprocess.run(command, check=True)

@@ -138,7 +138,7 @@ public class Intrinsics {
         addStrings();
         long nanos = Long.parseLong(args[0]) * 1_000_000;
         for (Map.Entry<String, Work> kind : kinds.entrySet()) {
-            repeat(kind.getValue(), SMALL, 7000);
+            repeat(kind.getValue(), SMALL, 11000);
             Thread thread = new Thread(() -> measure(kind.getValue(), nanos), kind.getKey());
             thread.start();
             thread.join();
