@@ -66,7 +66,7 @@ static void mistakes(void **state)
         "interval",     "interval=",    "interval=0",     "interval=-1",
         "interval=1e3", "interval=1s5", "interval=2h",    "intervalMin=5,intervalMax=4",
         "maxFrames=0",  "maxFrames=+3", "start=yes",      "maxFrames=99999999999999999999",
-        "event=alloc",  "logPath=",     "port=65536",     "host=localhost",
+        "event=heat",   "logPath=",     "port=65536",     "host=localhost",
         "=1",           "duration=0",   "watchdogExit=3", "watchdog=1,watchThreads=[a"};
     for (size_t i = 0; i < SM_COUNT_OF(texts); i++) {
         sm_agent_options options;

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/utf8.h"
 #include "jvm/library.h"
+#include "schema/hpl.h"
 #include "schema/hsperfdata.h"
 #include "tests/fuzz/require.h"
 
@@ -133,7 +134,8 @@ bool sm_fuzz_agent_texts(sm_bytes input)
     try_thread_name(text);
     try_counter_name(text);
     try_path(text);
-    sm_require(!sm_log_is_head((const unsigned char *)input.data, input.size) || *text < ' ',
+    sm_require(!sm_log_is_head((const unsigned char *)input.data, input.size) ||
+                   (unsigned char)*text < ' ' || *text == SM_HPL_MAGIC[0],
                "a text does not pass for a log");
     free(text);
     try_hsperfdata(input, "sun.rt.safepoints", 'J', sizeof(int64_t));

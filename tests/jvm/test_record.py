@@ -175,7 +175,7 @@ def test_status_and_input_pass_through(stackmill, agent, tmp_path, script, statu
         ("-o gc.log/run true", "gc.log/run: cannot record into this folder: Not a directory"),
         ("-o . true", "gc.log is not part of a recording"),
         ("-o 5%p true", "process id"),
-        ("-o run --event heat true", "expected cpu or wall"),
+        ("-o run --event heat true", "expected all, or some of"),
         ("-o run --watch-threads a true", "need --watchdog"),
         ("-o run --agent-option colour=1 true", "unknown agent option 'colour'"),
         ("-o run --agent-option colour true", "unknown agent option 'colour'"),
