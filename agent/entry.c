@@ -7,7 +7,7 @@
 #include "agent/events/waits.h"
 #include "agent/hotspot/late_start.h"
 #include "agent/hotspot/methods.h"
-#include "agent/hotspot/stubs.h"
+#include "agent/hotspot/walk/stubs.h"
 #include "agent/java/natives.h"
 #include "agent/sampling/threads.h"
 

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "agent/hotspot/stubs.h"
-#include "agent/hotspot/walk.h"
+#include "agent/hotspot/walk/stubs.h"
+#include "agent/hotspot/walk/walk.h"
 #include "agent/native/libraries.h"
 
 #define TRUNCATED "[truncated]"

@@ -7,9 +7,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "agent/hotspot/fault_guard.h"
-#include "agent/hotspot/stubs.h"
-#include "agent/hotspot/walk.h"
+#include "agent/hotspot/walk/fault_guard.h"
+#include "agent/hotspot/walk/stubs.h"
+#include "agent/hotspot/walk/walk.h"
 #include "agent/native/libraries.h"
 #include "agent/sampling/queue.h"
 

@@ -2,7 +2,7 @@
 #ifndef SM_AGENT_SAMPLING_SAMPLER_H
 #define SM_AGENT_SAMPLING_SAMPLER_H
 
-#include "agent/hotspot/walk.h"
+#include "agent/hotspot/walk/walk.h"
 #include "agent/options.h"
 #include "agent/sampling/threads.h"
 

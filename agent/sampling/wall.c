@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "agent/hotspot/java_threads.h"
-#include "agent/hotspot/walk.h"
+#include "agent/hotspot/walk/walk.h"
 #include "agent/log/recorder.h"
 #include "schema/hpl.h"
 

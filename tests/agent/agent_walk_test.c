@@ -8,8 +8,8 @@
 #include <signal.h>
 #include <sys/mman.h>
 
-#include "agent/hotspot/fault_guard.h"
-#include "agent/hotspot/machine.h"
+#include "agent/hotspot/walk/fault_guard.h"
+#include "agent/hotspot/walk/machine.h"
 
 enum { PAGE = 65536, FRAME_WORDS = 6, AT_WHOLE_FRAME = -1 };
 

@@ -4,7 +4,7 @@
 
 #include <ucontext.h>
 
-#include "agent/hotspot/code_cache.h"
+#include "agent/hotspot/walk/code_cache.h"
 
 typedef const void *const *sm_slot; /* an address in the stack */
 

@@ -1,4 +1,4 @@
-#include "agent/hotspot/fault_guard.h"
+#include "agent/hotspot/walk/fault_guard.h"
 
 #include <pthread.h>
 #include <setjmp.h>

@@ -1,13 +1,13 @@
 /* AsyncGetCallTrace can start only from a whole Java frame. Where a thread is in a prologue, an
  * epilogue, a stub or C++, we guess where the nearest such frame is, check the guess against the
  * code cache and the frames below, and have it start there. */
-#include "agent/hotspot/walk.h"
+#include "agent/hotspot/walk/walk.h"
 
 #include <dlfcn.h>
 
-#include "agent/hotspot/fault_guard.h"
-#include "agent/hotspot/machine.h"
 #include "agent/hotspot/vmstructs.h"
+#include "agent/hotspot/walk/fault_guard.h"
+#include "agent/hotspot/walk/machine.h"
 
 /* HotSpot's JavaThreadState. */
 enum { IN_VM = 6, LEAVING_VM = 7, IN_JAVA = 8, BLOCKED = 10 };

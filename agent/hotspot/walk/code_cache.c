@@ -1,4 +1,4 @@
-#include "agent/hotspot/code_cache.h"
+#include "agent/hotspot/walk/code_cache.h"
 
 #include "agent/hotspot/vmstructs.h"
 

@@ -1,4 +1,4 @@
-#include "agent/hotspot/machine.h"
+#include "agent/hotspot/walk/machine.h"
 
 #ifdef __aarch64__
 

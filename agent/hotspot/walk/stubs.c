@@ -1,4 +1,4 @@
-#include "agent/hotspot/stubs.h"
+#include "agent/hotspot/walk/stubs.h"
 
 #include <pthread.h>
 #include <string.h>
