@@ -66,9 +66,9 @@ def against_cat(work, path, arguments, times, megabytes=None):
     return report(work, f"{measured}, {ours.megabytes:.0f} MB", target, met)
 
 
-def tenfold(work, small, large):
+def tenfold(work, small, large, rounds=3):
     """Times stackmill with the arguments for an input, and for one ten times its size."""
-    tenth, whole = race([STACKMILL, *small], [STACKMILL, *large], rounds=3)
+    tenth, whole = race([STACKMILL, *small], [STACKMILL, *large], rounds=rounds)
     ratio = whole.seconds / tenth.seconds
     measured = f"{ratio:.1f} x the time, {tenth.megabytes:.0f} to {whole.megabytes:.0f} MB"
     return report(f"{work}, ten times the input", measured, "11 x", ratio <= 11)
@@ -76,3 +76,7 @@ def tenfold(work, small, large):
 
 def to_pprof(path):
     return ["convert", path, "-o", WORK / "out.pb.gz"]
+
+
+def to_report(path):
+    return ["report", path, "-o", WORK / "report"]
