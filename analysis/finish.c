@@ -8,6 +8,7 @@
 #include "analysis/intervals.h"
 #include "analysis/selection.h"
 #include "analysis/stalls/stalls.h"
+#include "base/threads.h"
 #include "model/report.h"
 
 static sm_status fill_buckets(sm_profile *profile, sm_error *err)
@@ -28,6 +29,32 @@ static sm_status fill_buckets(sm_profile *profile, sm_error *err)
                          sm_clock_place(clock, sample->time), sm_logged_value(profile, sample));
     }
     return sm_sample_cursor_close(&cursor, err);
+}
+
+typedef struct bucket_work {
+    sm_profile *profile;
+    sm_status status;
+    sm_error err;
+} bucket_work;
+
+static void *fill_buckets_apart(void *context)
+{
+    bucket_work *work = context;
+    work->status = fill_buckets(work->profile, &work->err);
+    return NULL;
+}
+
+/* Each reads the sample log, and writes nothing that the other reads. */
+static sm_status follow_samples(sm_profile *profile, sm_error *err)
+{
+    bucket_work work = {.profile = profile};
+    sm_task task = sm_task_start(fill_buckets_apart, &work, profile->samples.spilled > 0);
+    const sm_status status = profile->options.finds_stalls ? sm_stalls_find(profile, err) : SM_OK;
+    sm_task_wait(&task);
+    if (work.status == SM_OK)
+        return status;
+    *err = work.err;
+    return work.status;
 }
 
 /* By content alone, so that the order of the inputs does not show. */
@@ -103,9 +130,7 @@ sm_status sm_profile_finish(sm_profile *profile, sm_error *err)
     SM_TRY(sm_gc_finish(profile, err));
     SM_TRY(sm_select_times(profile, err));
     sm_profile_name_metrics(profile);
-    SM_TRY(fill_buckets(profile, err));
-    if (profile->options.finds_stalls)
-        SM_TRY(sm_stalls_find(profile, err));
+    SM_TRY(follow_samples(profile, err));
     order_spans(profile);
     sm_stalls_rank(profile);
     sm_deadlocks_group(profile);

@@ -47,15 +47,3 @@ void sm_index_free(sm_index *index)
     free(index->slots);
     *index = (sm_index){0};
 }
-
-uint32_t sm_index_intern(sm_index *index, const void *items, size_t count, size_t item_size,
-                         const void *key, size_t key_size)
-{
-    sm_probe probe = sm_index_probe(index, sm_hash_bytes(key, key_size));
-    for (uint32_t id; (id = sm_index_next(index, &probe)) != SM_NONE;) {
-        if (memcmp((const char *)items + id * item_size, key, key_size) == 0)
-            return id;
-    }
-    sm_index_insert(index, probe, count);
-    return (uint32_t)count;
-}

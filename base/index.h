@@ -67,9 +67,26 @@ void sm_index_insert(sm_index *index, sm_probe probe, size_t id);
 void sm_index_free(sm_index *index);
 
 /* The id of the item whose first `key_size` bytes equal `key`. If there is none, `count` is
- * entered and returned, and the caller appends the item. Keys must have no padding. */
-uint32_t sm_index_intern(sm_index *index, const void *items, size_t count, size_t item_size,
-                         const void *key, size_t key_size);
+ * entered and returned, and the caller appends the item. Keys are made of 32-bit words, with no
+ * padding. */
+static inline uint32_t sm_index_intern(sm_index *index, const void *items, size_t count,
+                                       size_t item_size, const void *key, size_t key_size)
+{
+    /* Keys are a few words, and their size is a constant, so this loop unrolls. */
+    uint64_t hash = 0;
+    for (size_t at = 0; at < key_size; at += sizeof(uint32_t)) {
+        uint32_t word;
+        memcpy(&word, (const char *)key + at, sizeof word);
+        hash = (hash << 23 | hash >> 41) * UINT64_C(0x9E3779B97F4A7C15) + word;
+    }
+    sm_probe probe = sm_index_probe(index, sm_hash_word(hash));
+    for (uint32_t id; (id = sm_index_next(index, &probe)) != SM_NONE;) {
+        if (memcmp((const char *)items + id * item_size, key, key_size) == 0)
+            return id;
+    }
+    sm_index_insert(index, probe, count);
+    return (uint32_t)count;
+}
 
 /* Sets `id` to that of the item in `array` with the same key as `item`, appending `item` if none
  * has. The key is the item's first `key_size` bytes. */

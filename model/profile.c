@@ -47,15 +47,19 @@ void sm_profile_free(sm_profile *profile)
     free(profile);
 }
 
+static bool has_key(const sm_weight *weight, const sm_weight *key)
+{
+    return weight->stack == key->stack && weight->labels == key->labels &&
+           weight->metric == key->metric && weight->run == key->run;
+}
+
 static uint32_t find_weight(sm_profile *profile, const sm_weight *key)
 {
     const uint64_t hash =
         sm_hash_word(sm_pair(key->stack, key->labels ^ key->metric << 24 ^ key->run << 16));
     sm_probe probe = sm_index_probe(&profile->weight_index, hash);
     for (uint32_t id; (id = sm_index_next(&profile->weight_index, &probe)) != SM_NONE;) {
-        const sm_weight *weight = &profile->weights.items[id];
-        if (weight->stack == key->stack && weight->labels == key->labels &&
-            weight->metric == key->metric && weight->run == key->run)
+        if (has_key(&profile->weights.items[id], key))
             return id;
     }
     sm_index_insert(&profile->weight_index, probe, profile->weights.count);
@@ -91,7 +95,9 @@ bool sm_profile_add(sm_profile *profile, sm_weight weight, uint32_t *index)
         const uint32_t frame = sm_stacks_plain_frame(stacks, SM_BYTES("[unknown]"), SM_CODE_MARKER);
         weight.stack = sm_stacks_child(stacks, SM_ROOT, frame);
     }
-    const uint32_t id = find_weight(profile, &weight);
+    const bool is_guessed = index && *index < profile->weights.count &&
+                            has_key(&profile->weights.items[*index], &weight);
+    const uint32_t id = is_guessed ? *index : find_weight(profile, &weight);
     sm_weight *sum = &profile->weights.items[id];
     sum->value += weight.value;
     sum->events += weight.events;

@@ -83,8 +83,9 @@ void sm_profile_free(sm_profile *profile);
 
 /* The metric with this name and unit, made if it is new. Both are copied. */
 uint32_t sm_profile_metric(sm_profile *profile, const char *name, const char *unit);
-/* Adds to a weight, and gives its index in `*index` unless that is NULL. `events` and `nanos`
- * may be SM_UNKNOWN. An empty stack becomes [unknown]. False if a total would not fit 64 bits. */
+/* Adds to a weight, and gives its index in `*index` unless that is NULL. What `*index` holds
+ * before is tried first. `events` and `nanos` may be SM_UNKNOWN. An empty stack becomes [unknown].
+ * False if a total would not fit 64 bits. */
 bool sm_profile_add(sm_profile *profile, sm_weight weight, uint32_t *index);
 /* Makes the metric count at least `decimals` decimal places. False if a total would not fit. */
 bool sm_profile_refine_metric(sm_profile *profile, uint32_t metric, int decimals);

@@ -8,7 +8,8 @@ sm_sink sm_sink_open(sm_profile *profile, const char *path, const char *format)
 {
     const char *kept = sm_arena_copy(&profile->arena, sm_bytes_of(path));
     SM_PUSH(&profile->sources, (sm_source){.path = kept, .format = format, .jvm = SM_NONE});
-    return (sm_sink){profile, (uint32_t)profile->sources.count - 1, SM_NONE, NULL};
+    return (sm_sink){
+        .profile = profile, .source = (uint32_t)profile->sources.count - 1, .clock = SM_NONE};
 }
 
 sm_clock *sm_sink_start_clock(sm_sink *sink, sm_clock_kind kind)
@@ -117,8 +118,9 @@ static sm_status add_scaled(sm_sink *sink, const sm_sample *sample, sm_error *er
         sm_sink_cover(sink, logged.time);
     const sm_weight weight = {sample->stack,  sample->labels, sample->metric,   sample->value,
                               sample->events, sample->nanos,  sm_sink_run(sink)};
-    if (!sm_profile_add(sink->profile, weight, &logged.weight))
+    if (!sm_profile_add(sink->profile, weight, &sink->weight))
         return fail_overflow(sink, sample->metric, err);
+    logged.weight = sink->weight;
     if (sm_sink_needs_times(sink))
         log_sample(sink, sample, &logged);
     return SM_OK;

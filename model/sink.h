@@ -11,6 +11,8 @@ typedef struct sm_sink {
     /* Set while a dump's thread is added: however far apart, its samples are compared for stalls.
      */
     const sm_sighting *sighting;
+    /* The index of the last sample's weight. Setting it to the next one's saves a search. */
+    uint32_t weight;
 } sm_sink;
 
 typedef struct sm_sample {

@@ -18,9 +18,16 @@ typedef struct follower {
     int64_t latest; /* the newest time since the last jump */
 } follower;
 
+/* What all samples of one weight share, worked out once. */
+typedef struct shared {
+    uint32_t how; /* a `use` */
+    uint32_t stack, thread, state;
+    uint32_t follower; /* unless its use is USE_NONE */
+} shared;
+
 typedef struct tracker {
     sm_profile *profile;
-    SM_ARRAY(use) uses; /* by metric */
+    shared *by_weight;
     SM_ARRAY(follower) followers;
     sm_map follower_ids;
     sm_map sampled_clocks; /* the keys are those that have followed samples */
@@ -50,16 +57,43 @@ static void note_watch(sm_stalls *stalls, sm_range seen, bool sees_waiting)
         stalls->longest_waiting_watch = length;
 }
 
-/* A stretch of one sample. Threads of two JVMs can have one name and id. */
-static sm_stretch stretch_of(const sm_profile *profile, const sm_logged_sample *sample)
+static uint32_t follower_of(tracker *tracking, uint32_t thread, uint32_t metric)
 {
-    const sm_weight *weight = &profile->weights.items[sample->weight];
+    uint32_t *id = sm_map_at(&tracking->follower_ids, sm_pair(thread, metric));
+    if (*id == SM_NONE) {
+        *id = (uint32_t)tracking->followers.count;
+        SM_PUSH(&tracking->followers, (follower){.clock = SM_NONE, .seen = SM_EMPTY_RANGE});
+    }
+    return *id;
+}
+
+static const shared *shared_by(tracker *tracking, uint32_t id)
+{
+    shared *known = &tracking->by_weight[id];
+    if (known->how != USE_UNDECIDED)
+        return known;
+    const sm_profile *profile = tracking->profile;
+    const sm_weight *weight = &profile->weights.items[id];
     const sm_label_set *labels = &profile->labels.sets.items[weight->labels];
+    known->how =
+        labels->thread != 0 ? decide_use(&profile->metrics.items[weight->metric]) : USE_NONE;
+    known->stack = sm_stretch_stack(&profile->stacks, weight->stack);
+    known->thread = labels->thread;
+    known->state = labels->state;
+    if (known->how != USE_NONE)
+        known->follower = follower_of(tracking, labels->thread, weight->metric);
+    return known;
+}
+
+/* A stretch of one sample. Threads of two JVMs can have one name and id. */
+static inline sm_stretch stretch_of(const sm_profile *profile, const sm_logged_sample *sample,
+                                    const shared *known)
+{
     const uint32_t clock = profile->measurements.items[sample->measurement].clock;
-    return (sm_stretch){.who = sm_pair(profile->clocks.items[clock].jvm, labels->thread),
+    return (sm_stretch){.who = sm_pair(profile->clocks.items[clock].jvm, known->thread),
                         .clock = clock,
-                        .stack = sm_stretch_stack(&profile->stacks, weight->stack),
-                        .state = labels->state,
+                        .stack = known->stack,
+                        .state = known->state,
                         .weight = sample->weight,
                         .votes = 1,
                         .range = {sample->time, sample->time},
@@ -67,16 +101,6 @@ static sm_stretch stretch_of(const sm_profile *profile, const sm_logged_sample *
                         .cpu_first = SM_UNKNOWN,
                         .cpu_last = SM_UNKNOWN,
                         .on_cpu = SM_UNKNOWN};
-}
-
-static follower *follower_of(tracker *tracking, uint32_t thread, uint32_t metric)
-{
-    uint32_t *id = sm_map_at(&tracking->follower_ids, sm_pair(thread, metric));
-    if (*id == SM_NONE) {
-        *id = (uint32_t)tracking->followers.count;
-        SM_PUSH(&tracking->followers, (follower){.clock = SM_NONE, .seen = SM_EMPTY_RANGE});
-    }
-    return &tracking->followers.items[*id];
 }
 
 static int64_t longest_gap(int64_t threshold, int64_t nanos)
@@ -91,18 +115,13 @@ static int64_t longest_gap(int64_t threshold, int64_t nanos)
 static void track_sample(tracker *tracking, const sm_logged_sample *sample)
 {
     sm_profile *profile = tracking->profile;
-    const uint32_t metric = profile->weights.items[sample->weight].metric;
-    SM_EXTEND(&tracking->uses, (size_t)metric + 1);
-    use *how = &tracking->uses.items[metric];
-    if (*how == USE_UNDECIDED)
-        *how = decide_use(&profile->metrics.items[metric]);
-    if (*how == USE_NONE)
+    const shared *known = shared_by(tracking, sample->weight);
+    if (known->how == USE_NONE)
         return;
-    sm_stretch next = stretch_of(tracking->profile, sample);
-    if ((uint32_t)next.who == 0) /* it names no thread */
-        return;
-    follower *thread = follower_of(tracking, (uint32_t)next.who, metric);
+    sm_stretch next = stretch_of(profile, sample, known);
+    follower *thread = &tracking->followers.items[known->follower];
     if (thread->clock != next.clock) {
+        const uint32_t metric = profile->weights.items[sample->weight].metric;
         sm_candidates_close(&thread->candidates, &tracking->store);
         note_watch(&profile->stalls, thread->seen, thread->sees_waiting);
         *thread = (follower){.clock = next.clock, .seen = SM_EMPTY_RANGE, .latest = -INT64_MAX};
@@ -115,7 +134,7 @@ static void track_sample(tracker *tracking, const sm_logged_sample *sample)
     sm_range_cover(&thread->seen, sample->time);
     if (next.stack == SM_ROOT)
         return;
-    next.on_cpu = *how == USE_ON_CPU ? sample->nanos : SM_UNKNOWN;
+    next.on_cpu = known->how == USE_ON_CPU ? sample->nanos : SM_UNKNOWN;
     next.gap = longest_gap(tracking->store.threshold, sample->nanos);
     next.is_open_before = llabs(sm_add_clamped(sample->time, -thread->latest)) > next.gap;
     if (next.is_open_before)
@@ -130,7 +149,7 @@ static void track_sighting(tracker *tracking, const sm_logged_sample *sample)
 {
     const sm_sighting sighting = sample->sighting;
     const sm_stacks *stacks = &tracking->profile->stacks;
-    sm_stretch next = stretch_of(tracking->profile, sample);
+    sm_stretch next = stretch_of(tracking->profile, sample, shared_by(tracking, sample->weight));
     next.who = sighting.who;
     next.cpu_first = next.cpu_last = sighting.cpu;
     uint32_t *id = sm_map_at(&tracking->last_sightings, sighting.who);
@@ -265,6 +284,7 @@ sm_status sm_track_threads(sm_profile *profile, sm_stretches *stretches, sm_erro
 {
     tracker tracking = {
         .profile = profile,
+        .by_weight = SM_NEW(shared, profile->weights.count),
         .store = {.stacks = &profile->stacks, .threshold = sm_stall_threshold(profile)}};
     sm_sample_cursor cursor = {.log = &profile->samples};
     while (sm_sample_cursor_next(&cursor)) {
@@ -277,7 +297,7 @@ sm_status sm_track_threads(sm_profile *profile, sm_stretches *stretches, sm_erro
     }
     end_tracking(&tracking);
     *stretches = tracking.store.stretches;
-    SM_RELEASE(&tracking.uses);
+    free(tracking.by_weight);
     SM_RELEASE(&tracking.followers);
     SM_RELEASE(&tracking.sightings);
     sm_map_free(&tracking.follower_ids);

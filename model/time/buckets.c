@@ -3,6 +3,8 @@
 /* With DOUBLINGS_MAX a timeline keeps at least a dozen buckets to select from. */
 enum { BUCKETS_WANTED = 240, BUCKETS_ENOUGH = 30, DOUBLINGS_MAX = 3 };
 
+enum { KEY_SIZE = 3 * sizeof(uint32_t) };
+
 static int64_t kept_length(const sm_timeline *timeline)
 {
     return sm_range_length(sm_timeline_clip(timeline, (sm_range){0, timeline->length}));
@@ -40,9 +42,11 @@ static void add(sm_cells *cells, sm_cell cell)
 {
     const int64_t value = cell.value;
     cell.value = 0;
-    uint32_t id;
-    SM_INTERN(id, &cells->cells, &cells->index, cell, 3 * sizeof(uint32_t));
-    cells->cells.items[id].value += value;
+    SM_EXTEND(&cells->latest, (size_t)cell.weight + 1);
+    uint32_t *id = &cells->latest.items[cell.weight];
+    if (*id >= cells->cells.count || memcmp(&cells->cells.items[*id], &cell, KEY_SIZE) != 0)
+        SM_INTERN(*id, &cells->cells, &cells->index, cell, KEY_SIZE);
+    cells->cells.items[*id].value += value;
 }
 
 /* Merges in place: the merged cells never overtake those still to be read. */
@@ -80,5 +84,6 @@ void sm_cells_free(sm_cells *cells)
 {
     SM_RELEASE(&cells->cells);
     SM_RELEASE(&cells->widths);
+    SM_RELEASE(&cells->latest);
     sm_index_free(&cells->index);
 }

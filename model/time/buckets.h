@@ -21,6 +21,7 @@ typedef struct sm_cells {
     size_t budget;            /* when there are this many cells, every width doubles */
     int doublings;
     sm_index index;
+    sm_ids latest; /* by weight: a guess at the cell that its next sample is of */
 } sm_cells;
 
 /* Chooses round widths for what the window keeps of each timeline. Timelines of about the same

@@ -93,5 +93,5 @@ def write_log(path, megabytes):
 
 def run():
     small, large = (generated(f"g1-{n}.log", lambda path: write_log(path, n)) for n in (20, 200))
-    met = against_cat("200 MB G1 log to summary", large, ["summary", large], 10, 100)
+    met = against_cat("200 MB G1 log to summary", large, ["summary", large], 6, 100)
     return tenfold("G1 log", ["summary", small], ["summary", large]) and met

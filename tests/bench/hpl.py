@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 from hpl_log import START, frame, head, method, thread
-from measure import ROOT, against_cat, generated, report, tenfold, to_pprof
+from measure import ROOT, against_cat, generated, report, tenfold, to_pprof, to_report
 
 METHODS = 4000
 STACKS = 6000
@@ -61,6 +61,17 @@ def measure(work, small, large, times, megabytes):
     return tenfold(work, to_pprof(small), to_pprof(large)) and met
 
 
+def measure_with_times(work, small, large):
+    """A window and a report need each sample's own time."""
+    return not large or all(
+        [
+            against_cat(f"{work}, with --from", large, [*to_pprof(large), "--from=10s"], 4),
+            against_cat(f"{work}, to a report", large, to_report(large), 8, 200),
+            tenfold(f"{work}, to a report", to_report(small), to_report(large)),
+        ]
+    )
+
+
 def run():
     sizes = (100, 1000)
     own = [generated(f"own-{n}.hpl", lambda path: write_log(path, n)) for n in sizes]
@@ -68,8 +79,9 @@ def run():
     diverse = [grown(f"diverse-{n}.hpl", n, "--diverse") for n in sizes]
     return all(
         [
-            measure(".hpl", *own, 4, 150),
-            measure("hpl.py grow", *plain, 4, 150),
+            measure(".hpl", *own, 2.5, 150),
+            measure("hpl.py grow", *plain, 2.5, 150),
+            measure_with_times("hpl.py grow", *plain),
             measure("hpl.py grow --diverse", *diverse, 12, 300),
         ]
     )

@@ -6,7 +6,7 @@
 enum {
     KNOWN_BUDGET = 32 << 20, /* past this all is forgotten, and the frequent stacks soon return */
     CANDIDATES_MAX = 8,      /* the hash is quick rather than strong, so collisions are bounded */
-    AHEAD = 8,               /* samples between the hashing of one and its counting */
+    AHEAD = 16,              /* samples between the hashing of one and its counting */
 };
 
 typedef struct entry {
@@ -16,6 +16,7 @@ typedef struct entry {
     int64_t held; /* samples of that thread that the model does not have yet */
     int64_t period;
     uint32_t stack, labels, metric;
+    uint32_t weight; /* that it was last added to */
 } entry;
 
 /* A sample on its way through sm_hpl_tally_samples. */
@@ -25,6 +26,7 @@ typedef struct passing {
     uint64_t thread;
     int64_t time;
     int32_t depth;
+    uint32_t likely_entry; /* or SM_NONE */
 } passing;
 
 void sm_hpl_tally_init(sm_hpl_tally *tally, sm_sink *out)
@@ -63,7 +65,10 @@ static sm_status hand_over(sm_hpl_tally *tally, entry *known, int64_t time, sm_e
     const sm_sample sample = {known->stack, known->labels, known->metric,
                               count,        count,         sm_sample_nanos(count, 0, known->period),
                               time};
-    return sm_sink_add(tally->out, &sample, err);
+    tally->out->weight = known->weight;
+    SM_TRY(sm_sink_add(tally->out, &sample, err));
+    known->weight = tally->out->weight;
+    return SM_OK;
 }
 
 sm_status sm_hpl_tally_flush(sm_hpl_tally *tally, sm_error *err)
@@ -212,10 +217,10 @@ static inline bool take_sample(const sm_hpl_tally *tally, sm_bytes *bytes, passi
     return true;
 }
 
-static inline void prefetch_entry(const sm_hpl_tally *tally, const passing *sample)
+static inline void prefetch_entry(const sm_hpl_tally *tally, passing *sample)
 {
     sm_probe probe = sm_index_probe(&tally->index, sample->hash);
-    const uint32_t id = sm_index_next(&tally->index, &probe);
+    const uint32_t id = sample->likely_entry = sm_index_next(&tally->index, &probe);
     if (id == SM_NONE)
         return;
     const size_t start = id * _Alignof(entry);
@@ -226,17 +231,34 @@ static inline void prefetch_entry(const sm_hpl_tally *tally, const passing *samp
     __builtin_prefetch(tally->known.data + end - 1, 0, 2);
 }
 
+/* The entry may have been forgotten since, and then this fetches some other weight or none. */
+static inline void prefetch_weight(const sm_hpl_tally *tally, const passing *sample)
+{
+    const sm_profile *profile = tally->out->profile;
+    if ((size_t)sample->likely_entry * _Alignof(entry) + sizeof(entry) > tally->known.size)
+        return;
+    const uint32_t weight = entry_at(tally, sample->likely_entry)->weight;
+    if (weight < profile->weights.count) {
+        __builtin_prefetch(&profile->weights.items[weight]);
+        __builtin_prefetch(&profile->weights.items[weight].run);
+    }
+}
+
 /* Waiting for memory would take most of the time. So a sample's slot in the index is fetched
- * when it is hashed, its entry some samples later, and it is counted some samples after that. */
+ * when it is hashed, its entry some samples later, then its weight, and then it is counted. */
 sm_status sm_hpl_tally_samples(sm_hpl_tally *tally, sm_bytes *bytes, sm_error *err)
 {
+    enum { ENTRY_AFTER = AHEAD / 4, WEIGHT_AFTER = AHEAD * 3 / 4 };
+    const bool needs_weights = sm_sink_needs_times(tally->out);
     passing ring[AHEAD];
     size_t taken = 0;
     size_t counted = 0;
     while (take_sample(tally, bytes, &ring[taken % AHEAD])) {
         sm_index_prefetch(&tally->index, ring[taken++ % AHEAD].hash);
-        if (taken > AHEAD / 2)
-            prefetch_entry(tally, &ring[(taken - 1 - AHEAD / 2) % AHEAD]);
+        if (taken > ENTRY_AFTER)
+            prefetch_entry(tally, &ring[(taken - 1 - ENTRY_AFTER) % AHEAD]);
+        if (needs_weights && taken > WEIGHT_AFTER)
+            prefetch_weight(tally, &ring[(taken - 1 - WEIGHT_AFTER) % AHEAD]);
         if (taken - counted == AHEAD)
             SM_TRY(count_sample(tally, &ring[counted++ % AHEAD], err));
     }
