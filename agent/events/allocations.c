@@ -18,6 +18,8 @@ enum { LARGE_OBJECT = 16 * 1024, COST_OF_A_CALLBACK = 4, LARGE_DISCOUNT = 8, COM
  * by this part of the rest at each sample. */
 enum { TOLERATED_GAPS = 4, CORRECTION_SPREAD = 16 };
 
+#define TICK_GAP (45 * SM_MILLISECOND)
+
 typedef struct thread_state {
     int64_t mean_gap;   /* with which the JVM drew the gap that is under way */
     uint32_t recording; /* in which `counted` was set */
@@ -31,6 +33,12 @@ static sm_budget gaps;
 static _Atomic int64_t callbacks, large_bytes; /* since the last tick */
 static sm_thinning thinning;
 static _Atomic bool is_on, follows_objects;
+
+/* The budgets' clock stands still while the process gets no processor, so that the cost is the same
+ * share of its work on a crowded machine. */
+static struct {
+    int64_t now_ns, read_at_ns, process_cpu_ns;
+} work_clock;
 
 /* 1 - exp(-x), without the maths library: the series for a small part of x, then doubling. */
 static double chance_within(double x)
@@ -108,7 +116,9 @@ void JNICALL sm_allocations_on_sample(jvmtiEnv *jvmti, JNIEnv *jni, jthread thre
     if (size >= LARGE_OBJECT)
         large_bytes += size > state->mean_gap ? size : state->mean_gap;
     const int tid = sm_vm_thread_tid(sm_vm_current_thread());
-    const int64_t value = sm_thinning_offer(&thinning, tid, weigh(jni, state, size, recording));
+    /* Small objects and large ones each keep their own total, however they are mixed. */
+    const int64_t line = (int64_t)tid * 29 + __builtin_clzll((uint64_t)size);
+    const int64_t value = sm_thinning_offer(&thinning, line, weigh(jni, state, size, recording));
     if (value == 0)
         return;
     sm_sample_message sample = {{SM_HPL_TAG_ALLOC, recording, tid, sm_now_ns()},
@@ -129,24 +139,39 @@ const char *sm_allocations_start(bool follows)
     if ((*sm_vm.jvmti)->AddCapabilities(sm_vm.jvmti, &capability) != JVMTI_ERROR_NONE)
         return "another agent has the JVM's allocation sampler";
     follows_objects = follows;
-    sm_budget_start(&gaps, SHORTEST_GAP, USUAL_GAP, sm_now_ns());
-    sm_thinning_start(&thinning, USUAL_GAP, sm_now_ns());
+    work_clock.now_ns = work_clock.read_at_ns = sm_now_ns();
+    work_clock.process_cpu_ns = sm_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+    sm_budget_start(&gaps, SHORTEST_GAP, USUAL_GAP, work_clock.now_ns);
+    sm_thinning_start(&thinning, USUAL_GAP, work_clock.now_ns);
     (*sm_vm.jvmti)->SetHeapSamplingInterval(sm_vm.jvmti, SHORTEST_GAP);
     is_on = true;
     sm_vm_set_event(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, true);
     return NULL;
 }
 
+static void advance_work_clock(int64_t now_ns)
+{
+    const int64_t cpu_ns = sm_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+    const int64_t used_ns = cpu_ns - work_clock.process_cpu_ns;
+    const int64_t passed_ns = now_ns - work_clock.read_at_ns;
+    work_clock.now_ns += used_ns < passed_ns ? used_ns : passed_ns;
+    work_clock.read_at_ns = now_ns;
+    work_clock.process_cpu_ns = cpu_ns;
+}
+
 void sm_allocations_tick(int64_t now_ns)
 {
+    if (now_ns - work_clock.read_at_ns < TICK_GAP)
+        return;
+    advance_work_clock(now_ns);
     const int64_t earlier = gaps.step;
     const int64_t count = atomic_exchange(&callbacks, 0), large = atomic_exchange(&large_bytes, 0);
     const bool misplaces = sm_vm_release() < 25 && large * 100 > count * earlier * COMMON_PERCENT;
     gaps.spent += count * COST_OF_A_CALLBACK / (misplaces ? LARGE_DISCOUNT : 1);
-    sm_budget_adjust(&gaps, now_ns);
+    sm_budget_adjust(&gaps, work_clock.now_ns);
     if (gaps.step != earlier)
         (*sm_vm.jvmti)->SetHeapSamplingInterval(sm_vm.jvmti, (jint)gaps.step);
-    sm_budget_adjust(&thinning.budget, now_ns);
+    sm_budget_adjust(&thinning.budget, work_clock.now_ns);
 }
 
 /* Only one agent can have the capability. */

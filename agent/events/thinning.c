@@ -71,10 +71,10 @@ int64_t sm_thin(_Atomic uint64_t *length, int64_t step, int64_t value)
     return (int64_t)points * step;
 }
 
-int64_t sm_thinning_offer(sm_thinning *thinning, int64_t who, int64_t value)
+int64_t sm_thinning_offer(sm_thinning *thinning, int64_t line, int64_t value)
 {
     const int64_t step = thinning->budget.step;
-    return sm_thin(&thinning->lines[(uint64_t)who % SM_THINNING_LINES].length, step, value);
+    return sm_thin(&thinning->lines[(uint64_t)line % SM_THINNING_LINES].length, step, value);
 }
 
 void sm_thinning_pay(sm_thinning *thinning, int depth)

@@ -22,11 +22,11 @@ typedef struct sm_budget {
 void sm_budget_start(sm_budget *budget, int64_t least_step, int64_t largest_step, int64_t now_ns);
 void sm_budget_adjust(sm_budget *budget, int64_t now_ns);
 
-enum { SM_THINNING_LINES = 64 };
+enum { SM_THINNING_LINES = 256 };
 
 typedef struct sm_thinning {
     sm_budget budget;
-    /* Threads rarely share a line, so each one's total is right to within a step or two. */
+    /* The total of the events on one line is right to within a step or two. */
     struct {
         _Alignas(64) _Atomic uint64_t length;
     } lines[SM_THINNING_LINES];
@@ -39,8 +39,8 @@ void sm_thinning_start(sm_thinning *thinning, int64_t least_step, int64_t now_ns
 /* What an event stands for, or 0 if it is left out. `*length` should start at random. */
 int64_t sm_thin(_Atomic uint64_t *length, int64_t step, int64_t value);
 
-/* The same with the present step. `who` is any number of the calling thread's. */
-int64_t sm_thinning_offer(sm_thinning *thinning, int64_t who, int64_t value);
+/* The same with the present step. `line` is any number, such as the calling thread's id. */
+int64_t sm_thinning_offer(sm_thinning *thinning, int64_t line, int64_t value);
 
 /* Charges for an event that was kept with a stack of this depth. */
 void sm_thinning_pay(sm_thinning *thinning, int depth);

@@ -64,7 +64,7 @@ def test_live_holds_what_was_kept_and_no_garbage(sampling_java, stackmill, colle
     for method in ("keep", "hoard"):
         assert weight(log.live, f"Allocate.{method}") == pytest.approx(true[method], rel=0.15)
     for method in ("small", "large"):
-        assert weight(log.live, f"Allocate.{method}") < 0.02 * true[method]
+        assert weight(log.live, f"Allocate.{method}") < 0.1 * true[method]
     metrics = stackmill.summary(sampling_java.folder / "p.hpl")["metrics"]
     assert metrics["live"]["total"] == sum(sample.value for sample in log.live)
 

@@ -22,11 +22,12 @@ def test_the_jvm_is_described_without_secrets(java):
 
 def test_the_converter_reads_what_a_second_reading_does(java, stackmill):
     log = java.record("", "Split", 1)
-    expected = Counter(
-        ";".join(reversed(s.frames)) for s in log.samples if "Split.main" in s.frames
-    )
-    found = stackmill.collapsed(java.folder / "p.hpl", "--strict")
-    assert {stack: found[stack] for stack in expected} == expected and expected.total() > 20
+    expected = Counter(";".join(reversed(s.frames)) for s in log.holding("Split.heavy"))
+    found, without_native = stackmill.collapsed(java.folder / "p.hpl", "--strict"), Counter()
+    for stack, count in found.items():
+        if "Split.heavy" in stack:
+            without_native[stack.partition("Split.heavy")[0] + "Split.heavy"] += count
+    assert without_native == expected and expected.total() > 20
     assert sum(found.values()) == len(log.samples) and log.endings == [""]
     assert log.process_cpu_ns == pytest.approx(len(log.samples) * 10**7, rel=0.25)
 
