@@ -43,8 +43,8 @@ int64_t sm_span_number(const sm_spans *spans, const sm_stacks *stacks, const sm_
 
 const char *sm_span_kind_name(sm_span_kind kind)
 {
-    static const char *const names[SM_SPAN_KIND_COUNT] = {"user", "lock",   "io",
-                                                          "vm",   "pinned", "stall"};
+    static const char *const names[SM_SPAN_KIND_COUNT] = {"user",   "lock",  "io",   "vm",
+                                                          "pinned", "stall", "sleep"};
     return names[kind];
 }
 

@@ -19,6 +19,7 @@ typedef enum sm_span_kind {
     SM_SPAN_VM,     /* a VM operation or a compilation */
     SM_SPAN_PINNED, /* a virtual thread waited on its carrier */
     SM_SPAN_STALL,  /* a thread stayed in one stack */
+    SM_SPAN_SLEEP,  /* in Thread.sleep */
     SM_SPAN_KIND_COUNT
 } sm_span_kind;
 
@@ -67,9 +68,15 @@ const sm_span_label *sm_span_label_named(const sm_spans *spans, const sm_stacks 
 /* The number of such a label; SM_UNKNOWN if there is none. */
 int64_t sm_span_number(const sm_spans *spans, const sm_stacks *stacks, const sm_span *span,
                        const char *key);
-/* "user", "lock", "io", "vm", "pinned" or "stall" */
+/* "user", "lock", "io", "vm", "pinned", "stall" or "sleep" */
 const char *sm_span_kind_name(sm_span_kind kind);
 void sm_spans_free(sm_spans *spans);
+
+/* Whether its thread was in a call that blocks, other than for a lock. */
+static inline bool sm_span_is_call(const sm_span *span)
+{
+    return span->kind == SM_SPAN_IO || span->kind == SM_SPAN_SLEEP;
+}
 
 static inline int64_t sm_span_end(const sm_span *span)
 {

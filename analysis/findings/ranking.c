@@ -20,7 +20,8 @@ sm_portions sm_portions_of(const sm_survey *survey, const sm_metric *metric)
     double nanos = 0;
     for (size_t i = 0; i < profile->weights.count; i++) {
         const sm_weight *weight = &profile->weights.items[i];
-        if (!survey->kept_weights[i] || &profile->metrics.items[weight->metric] != metric)
+        if ((survey->follows_filters && !survey->kept_weights[i]) ||
+            &profile->metrics.items[weight->metric] != metric)
             continue;
         const sm_label_set *set = &profile->labels.sets.items[weight->labels];
         const uint32_t class_name = sm_labels_text(&profile->labels, weight->labels, class_key);
@@ -66,11 +67,16 @@ static const char *line_name(sm_survey *survey, uint32_t stack, sm_buffer *name)
 
 static const char *caller_name(sm_survey *survey, uint32_t culprit)
 {
-    const sm_node *nodes = survey->profile->stacks.nodes.items;
+    const sm_stacks *stacks = &survey->profile->stacks;
     const char *own = sm_leaf_name(survey, culprit);
     while (culprit != SM_ROOT && sm_leaf_name(survey, culprit) == own)
-        culprit = sm_culprit(survey, nodes[culprit].parent);
-    return sm_leaf_name(survey, culprit);
+        culprit = sm_culprit(survey, stacks->nodes.items[culprit].parent);
+    if (culprit == SM_ROOT)
+        return NULL;
+    const sm_frame *frame = &stacks->frames.items[stacks->nodes.items[culprit].frame];
+    const bool is_jdk =
+        sm_frame_category_in(stacks, frame, survey->query.naming.application) == SM_CATEGORY_JDK;
+    return is_jdk ? NULL : sm_leaf_name(survey, culprit);
 }
 
 static const char *callee_name(sm_survey *survey, uint32_t stack)
@@ -81,7 +87,20 @@ static const char *callee_name(sm_survey *survey, uint32_t stack)
         return NULL;
     while (nodes[stack].parent != culprit)
         stack = nodes[stack].parent;
-    return sm_leaf_name(survey, stack);
+    const bool is_java = sm_stacks_leaf(&survey->profile->stacks, stack)->code == SM_CODE_JAVA;
+    return is_java ? sm_leaf_name(survey, stack) : NULL;
+}
+
+static void add_package(sm_buffer *out, const sm_stacks *stacks, uint32_t stack)
+{
+    enum { PARTS = 3 };
+    if (stack == SM_ROOT)
+        return;
+    sm_bytes rest = sm_stacks_text(stacks, sm_stacks_leaf(stacks, stack)->owner);
+    for (int i = 0; i < PARTS && sm_bytes_contains(rest, "."); i++) {
+        sm_buffer_add_text(out, i > 0 ? "." : "");
+        sm_buffer_add(out, sm_bytes_take_until(&rest, '.'));
+    }
 }
 
 static const char *name_of(sm_survey *survey, const sm_portion *portion, sm_facet facet,
@@ -98,6 +117,9 @@ static const char *name_of(sm_survey *survey, const sm_portion *portion, sm_face
         return caller_name(survey, sm_culprit(survey, portion->stack));
     case SM_BY_CALLEE:
         return callee_name(survey, portion->stack);
+    case SM_BY_PACKAGE:
+        add_package(name, &profile->stacks, sm_culprit(survey, portion->stack));
+        break;
     case SM_BY_CLASS:
         sm_buffer_add(name, sm_stacks_text(&profile->stacks, portion->class_name));
         break;
@@ -164,8 +186,30 @@ const char *sm_ranking_text(sm_survey *survey, const sm_ranking *ranking)
     return text;
 }
 
+static const char *describe(sm_survey *survey, const sm_portions *portions, const char *method,
+                            bool with_callee)
+{
+    static const struct {
+        sm_facet facet;
+        const char *lead;
+    } details[] = {{SM_BY_LINE, ""}, {SM_BY_CALLEE, "calling "}, {SM_BY_CALLER, "called from "}};
+    const char *text = NULL;
+    for (size_t i = 0; i < SM_COUNT_OF(details); i++) {
+        const sm_ranked top = sm_rank(survey, portions, details[i].facet, method).rows[0];
+        const bool is_wanted = with_callee || details[i].facet != SM_BY_CALLEE;
+        if (top.share > 0.5 && is_wanted && !strstr(top.name, "lambda$"))
+            text = sm_say(survey, "%s%s%s%s", text ? text : "", text ? ", " : "", details[i].lead,
+                          top.name);
+    }
+    return text ? sm_say(survey, "%s (%s)", method, text) : method;
+}
+
 const char *sm_method_and_line(sm_survey *survey, const sm_portions *portions, const char *method)
 {
-    const sm_ranked line = sm_rank(survey, portions, SM_BY_LINE, method).rows[0];
-    return line.share > 0.5 ? sm_say(survey, "%s (%s)", method, line.name) : method;
+    return describe(survey, portions, method, false);
+}
+
+const char *sm_method_and_callee(sm_survey *survey, const sm_portions *portions, const char *method)
+{
+    return describe(survey, portions, method, true);
 }

@@ -4,23 +4,7 @@
 
 #include "analysis/findings/survey.h"
 
-/* Some weight in one stack. */
-typedef struct sm_portion {
-    uint32_t stack;
-    uint32_t thread, state; /* as in sm_label_set */
-    uint32_t class_name;    /* a string id: what was allocated, thrown or waited for; or 0 */
-    int64_t value;          /* above 0 */
-} sm_portion;
-
-/* Empty when zeroed. The caller releases `list`. */
-typedef struct sm_portions {
-    SM_ARRAY(sm_portion) list;
-    int64_t total;
-    const sm_metric *metric; /* in whose unit the values are; NULL if there is none */
-    double nanos_each;       /* the time that a value of 1 stands for; 0 if unknown */
-} sm_portions;
-
-/* What the filters keep of a metric, which may be NULL. */
+/* What the filters keep of a metric, which may be NULL; all of it for a test of the whole run. */
 sm_portions sm_portions_of(const sm_survey *survey, const sm_metric *metric);
 void sm_portions_add(sm_portions *portions, sm_portion portion);
 /* None yet, in the same unit. */
@@ -35,10 +19,11 @@ int64_t sm_portions_nanos(const sm_portions *portions, int64_t value);
 sm_short sm_portions_format(const sm_portions *portions, int64_t value);
 
 typedef enum sm_facet {
-    SM_BY_METHOD, /* the culprit; see sm_culprit */
-    SM_BY_LINE,   /* its line, as "Cart.java:12" */
-    SM_BY_CALLER, /* the next culprit above it that is another method */
-    SM_BY_CALLEE, /* the frame that it called */
+    SM_BY_METHOD,  /* the culprit; see sm_culprit */
+    SM_BY_LINE,    /* its line, as "Cart.java:12" */
+    SM_BY_CALLER,  /* the next culprit above it that is another method, and not the JDK's */
+    SM_BY_CALLEE,  /* the frame that it called */
+    SM_BY_PACKAGE, /* the first parts of its package, which tell whose it is */
     SM_BY_CLASS,
     SM_BY_THREAD
 } sm_facet;
@@ -62,7 +47,11 @@ sm_ranking sm_rank(sm_survey *survey, const sm_portions *portions, sm_facet face
                    const char *method);
 /* "a.B.m (61.0%), a.C.n (20.3%)": the first row, and the others that hold 5% or more. */
 const char *sm_ranking_text(sm_survey *survey, const sm_ranking *ranking);
-/* "a.B.m (B.java:12)", with the line that holds most of the method's weight, if one is known. */
+/* "a.B.m (B.java:12, called from a.C.n)", with the line and the caller that hold most of the
+ * method's weight, if any do. */
 const char *sm_method_and_line(sm_survey *survey, const sm_portions *portions, const char *method);
+/* The same with such a callee: "a.B.m (B.java:12, calling c.D.n)". */
+const char *sm_method_and_callee(sm_survey *survey, const sm_portions *portions,
+                                 const char *method);
 
 #endif

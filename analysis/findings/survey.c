@@ -1,5 +1,7 @@
 #include "analysis/findings/survey.h"
 
+#include "model/names/method_lists.h"
+
 /* Classes that are made at run time, and so have no source to change. */
 static bool is_generated(sm_bytes owner)
 {
@@ -47,7 +49,11 @@ static void find_culprits(sm_survey *survey)
 sm_status sm_survey_open(sm_survey *survey, const sm_profile *profile, const sm_query *query,
                          sm_findings *findings, sm_error *err)
 {
-    *survey = (sm_survey){.profile = profile, .query = *query, .findings = findings, .err = err};
+    *survey = (sm_survey){.profile = profile,
+                          .query = *query,
+                          .follows_filters = true,
+                          .findings = findings,
+                          .err = err};
     find_culprits(survey);
     survey->kept_weights = SM_NEW(bool, profile->weights.count);
     survey->kept_spans = SM_NEW(bool, profile->spans.list.count);
@@ -60,27 +66,37 @@ void sm_survey_close(sm_survey *survey)
     free(survey->kept_weights);
     free(survey->kept_spans);
     free(survey->culprits);
+    free(survey->wastes);
+    for (size_t i = 0; i < SM_COUNT_OF(survey->running); i++) {
+        if (survey->running[i])
+            SM_RELEASE(&survey->running[i]->list);
+        free(survey->running[i]);
+    }
     sm_strings_free(&survey->names);
     sm_map_free(&survey->name_ids);
     sm_arena_free(&survey->arena);
 }
 
-/* A saved report has its findings, and also the stacks in which they would be found again. */
-static bool was_reported(const sm_survey *survey, const char *method)
+static bool holds(const sm_findings *findings, const char *id, const char *method)
 {
-    const sm_findings *saved = &survey->profile->findings;
-    for (size_t i = 0; i < saved->list.count && method; i++) {
-        const sm_finding *known = &saved->list.items[i];
-        if (strcmp(known->id, survey->id) == 0 && known->method &&
+    for (size_t i = 0; i < findings->list.count && method; i++) {
+        const sm_finding *known = &findings->list.items[i];
+        if ((!id || strcmp(known->id, id) == 0) && known->method &&
             strcmp(known->method, method) == 0)
             return true;
     }
     return false;
 }
 
+bool sm_was_reported(const sm_survey *survey, const char *id, const char *method)
+{
+    return holds(survey->findings, id, method);
+}
+
 void sm_report(sm_survey *survey, sm_finding finding)
 {
-    if (!finding.id && was_reported(survey, finding.method))
+    /* A saved report has its findings, and also the stacks in which they would be found again. */
+    if (!finding.id && holds(&survey->profile->findings, survey->id, finding.method))
         return;
     finding.id = finding.id ? finding.id : survey->id;
     finding.is_unfiltered = !survey->follows_filters && sm_filter_is_set(survey->query.filter);
@@ -88,6 +104,17 @@ void sm_report(sm_survey *survey, sm_finding finding)
         finding.message = sm_say(
             survey, "%s This describes the whole run, whatever the filters keep.", finding.message);
     sm_findings_add(survey->findings, finding);
+}
+
+bool sm_culprit_calls(const sm_survey *survey, uint32_t stack, const char *const *methods)
+{
+    const sm_stacks *stacks = &survey->profile->stacks;
+    for (uint32_t at = stack; at != sm_culprit(survey, stack);
+         at = stacks->nodes.items[at].parent) {
+        if (sm_method_is_listed(stacks, sm_stacks_leaf(stacks, at), methods))
+            return true;
+    }
+    return false;
 }
 
 const char *sm_survey_name(sm_survey *survey, sm_bytes text)
@@ -128,6 +155,31 @@ const sm_metric *sm_survey_metric(const sm_survey *survey, const char *key)
             return metric;
     }
     return NULL;
+}
+
+const sm_metric *sm_timed_wall(const sm_survey *survey)
+{
+    const sm_profile *profile = survey->profile;
+    const sm_metric *wall = sm_survey_metric(survey, "wall");
+    for (size_t i = 0; i < profile->measurements.count; i++) {
+        const sm_measurement *of = &profile->measurements.items[i];
+        if (&profile->metrics.items[of->metric] == wall && !of->is_snapshots && !of->is_left_out)
+            return wall;
+    }
+    return NULL;
+}
+
+int64_t sm_sample_time(const sm_profile *profile, const sm_logged_sample *sample)
+{
+    const sm_measurement *of = &profile->measurements.items[sample->measurement];
+    int64_t nanos = 0;
+    if (of->is_snapshots)
+        return 0;
+    if (sample->nanos > 0)
+        return sample->nanos;
+    if (sample->events > 0 && __builtin_mul_overflow(sample->events, of->shortest_period, &nanos))
+        return INT64_MAX;
+    return nanos;
 }
 
 static int64_t length_of(const sm_profile *profile, const sm_measurement *of)

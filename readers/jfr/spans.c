@@ -31,6 +31,8 @@ static const struct row {
                         {"carrier", "carrierThread"}}},
     [SM_JFR_VM_OPERATION] = {.kind = SM_SPAN_VM, "VM operation", "operation", NULL,
                              {{"safepoint", "safepoint"}, {"caller", "caller"}}},
+    [SM_JFR_SLEEP] = {.kind = SM_SPAN_SLEEP, "sleep", NULL, "TIMED_WAITING"},
+    [SM_JFR_SYSTEM_GC] = {.kind = SM_SPAN_VM, "System.gc()"},
     [SM_JFR_SAFEPOINT] = {.kind = SM_SPAN_VM, "time to safepoint"},
     [SM_JFR_COMPILATION] = {.kind = SM_SPAN_VM, "compilation", NULL, NULL,
                             {{"method", "method"}, {"level", "compileLevel"}}},

@@ -83,8 +83,8 @@ def test_a_comparison_leads_with_the_total_and_the_growth(stackmill, tmp_path):
     old = [write_run(tmp_path / f"old{i}", stacks(1 + i / 200) | small) for i in range(5)]
     slower = {"a.M.main;a.M.serve": 10700, "a.M.main;a.M.small3": 31}
     new = [write_run(tmp_path / f"new{i}", stacks(1 + i / 200) | small | slower) for i in range(5)]
-    text = " ".join(stackmill("summary", *new, *baselines(old)).stdout.split())
-    lead = text[: text.index("Profile:")]
+    text = " ".join(stackmill("summary", "--full", *new, *baselines(old)).stdout.split())
+    lead = text[: text.index("Findings")]
     assert re.search(r"Total samples rose .* a\.M\.serve grew most.* Grew .* Shrank", lead)
     assert "within noise" in lead and "small" not in lead
     rule = rule_of(stackmill, *new, *baselines(old), "--max-regression=3%")

@@ -14,33 +14,13 @@ static sm_status describe(sm_page *page, const sm_section *section, sm_error *er
                                           : SM_OK;
 }
 
-static void mention_skipped(sm_page *page)
-{
-    const sm_source *first = NULL;
-    int64_t count = 0;
-    for (size_t i = 0; i < page->profile->sources.count; i++) {
-        if (!page->profile->sources.items[i].format && count++ == 0)
-            first = &page->profile->sources.items[i];
-    }
-    if (first)
-        sm_document_paragraph(
-            &page->document, "Not read: %s%s. Inputs, below, says why.", first->name,
-            count > 1 ? sm_format(" and %s", sm_format_counted(count - 1, "other file").text).text
-                      : "");
-}
-
 static sm_status describe_overview(sm_page *page, sm_error *err)
 {
-    const sm_findings *findings = &page->job->findings;
     sm_document_heading(&page->document, "overview", "What matters");
     sm_page_describe_key_figures(page);
     size_t worse;
     SM_TRY(sm_describe_what_got_worse(page->job, &page->document, &worse, err));
-    for (size_t i = 0; i < findings->list.count; i++)
-        sm_document_finding(&page->document, &findings->list.items[i]);
-    if (findings->list.count + worse == 0)
-        sm_document_paragraph(&page->document, "No findings: nothing in these inputs stands out.");
-    mention_skipped(page);
+    sm_describe_findings(page->job, &page->document, worse > 0);
     return SM_OK;
 }
 

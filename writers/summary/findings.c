@@ -1,3 +1,4 @@
+#include "analysis/findings/coverage.h"
 #include "writers/summary/summary.h"
 
 /* The JSON always has the list, so that a script can count it. */
@@ -40,17 +41,49 @@ static sm_status add_json(const sm_job *job, json_t *root, sm_error *err)
         sm_json_set(entry, "link", sm_json_bytes(sm_buffer_bytes(&link)));
         sm_buffer_free(&link);
     }
+    json_t *coverage = sm_json_set(root, "coverage", json_object());
+    for (const sm_topic *topic = sm_topics; topic->key; topic++)
+        sm_json_set(coverage, topic->key, json_boolean(sm_topic_is_covered(topic, job->profile)));
     return SM_OK;
+}
+
+static void describe_skipped(const sm_profile *profile, sm_document *document)
+{
+    const sm_source *first = NULL;
+    int64_t count = 0;
+    for (size_t i = 0; i < profile->sources.count; i++) {
+        if (!profile->sources.items[i].format && count++ == 0)
+            first = &profile->sources.items[i];
+    }
+    if (first)
+        sm_document_paragraph(
+            document, "Not read: %s%s. Inputs, below, says why.", first->name,
+            count > 1 ? sm_format(" and %s", sm_format_counted(count - 1, "other file").text).text
+                      : "");
+}
+
+void sm_describe_findings(const sm_job *job, sm_document *document, bool follows_warning)
+{
+    const sm_findings *findings = &job->findings;
+    for (size_t i = 0; i < findings->list.count; i++)
+        sm_document_finding(document, &findings->list.items[i]);
+    const bool warns =
+        findings->list.count > 0 && findings->list.items[0].severity != SM_SEVERITY_INFO;
+    if (!warns && !follows_warning) {
+        sm_buffer text = {0};
+        sm_buffer_add_text(&text, findings->list.count == 0 ? "No findings." : "No warnings.");
+        sm_add_coverage(&text, job->profile);
+        sm_document_paragraph(document, "%s", sm_buffer_text(&text));
+        sm_buffer_free(&text);
+    }
+    describe_skipped(job->profile, document);
 }
 
 static sm_status describe(const sm_job *job, sm_document *document, sm_error *err)
 {
     (void)err;
-    const sm_findings *findings = &job->findings;
-    if (findings->list.count > 0)
-        sm_document_heading(document, "findings", "Findings");
-    for (size_t i = 0; i < findings->list.count; i++)
-        sm_document_finding(document, &findings->list.items[i]);
+    sm_document_heading(document, "findings", "Findings");
+    sm_describe_findings(job, document, false);
     return SM_OK;
 }
 

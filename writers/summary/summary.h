@@ -46,6 +46,8 @@ SM_SECTION_TABLE(SM_DECLARE_SECTION)
 /* Every section, ended by NULL. */
 extern const sm_section *const sm_sections[];
 
+/* The findings with no heading; without a warning, also what was and was not looked at. */
+void sm_describe_findings(const sm_job *job, sm_document *document, bool follows_warning);
 /* Sets "inputs" and, if files were skipped, "skipped". */
 void sm_add_json_inputs(const sm_profile *profile, json_t *root);
 /* The ranks of the stalls that the filters keep. The caller releases them even if this fails. */

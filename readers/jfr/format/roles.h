@@ -59,6 +59,7 @@
     X(DATADOG_LIVE_OBJECT, "datadog.HeapLiveObject") \
     X(MONITOR_ENTER, "jdk.JavaMonitorEnter") \
     X(THREAD_PARK, "jdk.ThreadPark") \
+    X(SLEEP, "jdk.ThreadSleep") \
     X(NATIVE_LOCK, "profiler.NativeLock") \
     X(PINNED, "jdk.VirtualThreadPinned") \
     X(SOCKET_READ, "jdk.SocketRead") \
@@ -69,6 +70,7 @@
     X(EXCEPTION, "jdk.JavaExceptionThrow") \
     X(ERROR, "jdk.JavaErrorThrow") \
     X(VM_OPERATION, "jdk.ExecuteVMOperation") \
+    X(SYSTEM_GC, "jdk.SystemGC") \
     X(SAFEPOINT, "jdk.SafepointBegin") \
     X(COMPILATION, "jdk.Compilation") \
     X(DEOPTIMIZATION, "jdk.Deoptimization") \

@@ -13,9 +13,12 @@ static void add_deadlock(sm_survey *survey, const sm_deadlock *deadlock)
     const size_t count = deadlock->waits.count;
     sm_buffer message = {0}, evidence = {0};
     sm_buffer_printf(&message, "Deadlock of %s:", sm_format_counted((int64_t)count, "thread").text);
-    for (size_t i = 0; i < count && i < WAITS_NAMED; i++)
-        sm_buffer_printf(&message, "%s \"%s\" waits for %s, held by \"%s\"", i > 0 ? ";" : "",
-                         waits[i].thread, waits[i].lock, waits[(i + 1) % count].thread);
+    for (size_t i = 0; i < count && i < WAITS_NAMED; i++) {
+        const char *method = sm_culprit_name(survey, waits[i].stack);
+        sm_buffer_printf(&message, "%s \"%s\" waits%s%s for %s, held by \"%s\"", i > 0 ? ";" : "",
+                         waits[i].thread, method ? " in " : "", method ? method : "", waits[i].lock,
+                         waits[(i + 1) % count].thread);
+    }
     sm_buffer_add_text(&message, count > WAITS_NAMED ? "; and so on." : ".");
     const sm_source *source = &profile->sources.items[deadlock->source];
     if (strcmp(source->format, "hpl") == 0)
@@ -24,6 +27,8 @@ static void add_deadlock(sm_survey *survey, const sm_deadlock *deadlock)
         sm_buffer_printf(&evidence, "In %s, first in %s.",
                          sm_format_counted(deadlock->dumps, "thread dump").text, source->name);
     sm_report(survey, (sm_finding){.severity = SM_SEVERITY_CRITICAL,
+                                   .method = sm_culprit_name(survey, waits[0].stack),
+                                   .stake = 1,
                                    .message = sm_buffer_text(&message),
                                    .evidence = sm_buffer_text(&evidence),
                                    .next_step = "Make every thread take these locks in one order.",
@@ -47,6 +52,8 @@ static void add_queue(sm_survey *survey, const sm_lock_queue *queue)
     const char *method = sm_culprit_name(survey, wait->holder_stack);
     const char *leaf = sm_leaf_name(survey, wait->holder_stack);
     const char *asker = sm_culprit_name(survey, wait->stack);
+    if (sm_was_reported(survey, "lock-contention", method))
+        return;
     sm_buffer message = {0};
     sm_buffer_printf(&message, "%s queue for one %s%s%s. \"",
                      sm_format_counted(queue->threads, "thread").text,
@@ -60,8 +67,11 @@ static void add_queue(sm_survey *survey, const sm_lock_queue *queue)
     sm_buffer_add_char(&message, '.');
     /* One dump shows a moment; only several show that the queue lasts. */
     const bool is_grave = queue->threads >= LONG_QUEUE && queue->dumps > 1;
+    sm_severity severity = is_grave ? SM_SEVERITY_CRITICAL : SM_SEVERITY_WARNING;
+    if (queue->dumps == 1 && queue->threads < LONG_QUEUE && sm_survey_metric(survey, "lock"))
+        severity = SM_SEVERITY_INFO; /* the recorded waits say more than that moment */
     sm_report(survey,
-              (sm_finding){.severity = is_grave ? SM_SEVERITY_CRITICAL : SM_SEVERITY_WARNING,
+              (sm_finding){.severity = severity,
                            .message = sm_buffer_text(&message),
                            .evidence = sm_say(survey, "In %s; longest in %s.",
                                               sm_format_counted(queue->dumps, "thread dump").text,
@@ -79,6 +89,11 @@ void sm_find_lock_queues(sm_survey *survey)
          i < queues.count && i < QUEUES_KEPT && queues.items[i].threads >= LEAST_QUEUE; i++)
         add_queue(survey, &queues.items[i]);
     SM_RELEASE(&queues);
+}
+
+static double share_of_run(const sm_profile *profile, const sm_span *stall)
+{
+    return sm_share_of(stall->duration, sm_range_length(profile->clocks.items[stall->clock].range));
 }
 
 void sm_find_stalls(sm_survey *survey)
@@ -100,7 +115,11 @@ void sm_find_stalls(sm_survey *survey)
     sm_add_span_thread(&message, profile, longest);
     sm_buffer_printf(&message, "\" stayed in one stack for %s, in ",
                      sm_format_duration(longest->duration).text);
-    sm_add_leaf_name(&message, &profile->stacks, longest->stack, (sm_naming){.no_folders = true});
+    const char *method = sm_culprit_name(survey, longest->stack);
+    const char *leaf = sm_leaf_name(survey, longest->stack);
+    sm_buffer_add_text(&message, method ? method : leaf);
+    if (method && method != leaf)
+        sm_buffer_printf(&message, ", within %s", leaf);
     sm_buffer_add_char(&message, '.');
     sm_buffer_printf(&evidence, "%s of %s or more; this one starts at %s.",
                      sm_format_counted(count, "stall").text,
@@ -108,6 +127,9 @@ void sm_find_stalls(sm_survey *survey)
                      sm_format_duration(sm_span_place(profile, longest, NULL)).text);
     sm_report(survey,
               (sm_finding){.severity = SM_SEVERITY_WARNING,
+                           .method = method,
+                           .nanos = longest->duration,
+                           .stake = share_of_run(profile, longest),
                            .message = sm_buffer_text(&message),
                            .evidence = sm_buffer_text(&evidence),
                            .next_step = "Read its stack for a loop that does not end, a lock "
