@@ -191,11 +191,22 @@ void sm_pipeline_free(sm_pipeline *pipeline)
     pipeline->profile = pipeline->baseline = NULL;
 }
 
+/* A window counts from the first event of any kind, and spans may be of any kind too. */
+static const char *only_metric_of(const sm_pipeline *pipeline)
+{
+    const sm_profile_options *reading = &pipeline->options->load.profile;
+    bool shows_one = !sm_has_window(&reading->time) && reading->spans.count == 0;
+    for (size_t i = 0; i < pipeline->targets.count; i++)
+        shows_one &= pipeline->targets.items[i].writer->holds_weights;
+    return shows_one ? pipeline->options->metric : NULL;
+}
+
 int sm_pipeline_run(sm_options *options, const char *usual_format)
 {
     sm_pipeline pipeline = {.options = options};
     sm_error err;
     sm_status status = sm_pipeline_add_outputs(&pipeline, usual_format, &err);
+    options->load.profile.only_metric = only_metric_of(&pipeline);
     if (status == SM_OK)
         status = sm_pipeline_load(&pipeline, &err);
     if (status == SM_OK)

@@ -35,6 +35,7 @@ typedef struct sm_profile_options {
     sm_texts jvms;        /* --jvm: the process ids or main classes of those that are kept */
     bool orders_samples;  /* an output writes them one by one, in the order of time */
     bool keeps_sensitive; /* --sensitive: peers, file names, messages and custom events' fields */
+    const char *only_metric; /* if no output shows another, so readers may skip those; or NULL */
     bool keeps_spans;
     bool lists_counters; /* an output shows each value of each thread */
     bool keeps_samples;  /* in the sample log; sm_profile_new sets it if other options need it */

@@ -1,4 +1,4 @@
-/* Reading files, archive members or chunks on several cores, each into a profile of its own.
+/* Reading files or archive members on several cores, each into a profile of its own.
  *
  * The parts are taken in the order in which they were added, on the thread that adds them. So the
  * result, and which failure is reported, do not depend on how many are read at once. A job may

@@ -132,6 +132,18 @@ sm_status sm_input_take(sm_input *in, uint64_t size, sm_bytes *bytes, sm_error *
     return SM_OK;
 }
 
+void sm_input_exchange_memory(sm_input *in, sm_buffer *other)
+{
+    const size_t held = in->end - in->start;
+    sm_buffer next = {other->data, 0, other->capacity};
+    memcpy(sm_buffer_room(&next, held + BUFFER_SIZE), in->buffer + in->start, held);
+    *other = (sm_buffer){in->buffer, 0, in->capacity};
+    in->buffer = next.data;
+    in->capacity = next.capacity;
+    in->start = 0;
+    in->end = held;
+}
+
 sm_status sm_input_take_rest(sm_input *in, sm_bytes *bytes, sm_error *err)
 {
     *bytes = sm_input_peek(in, (size_t)sm_limit_value(SM_LIMIT_BLOCK) + 1);

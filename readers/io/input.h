@@ -92,6 +92,9 @@ static inline sm_position sm_input_line_position(const sm_input *in)
 
 /* Takes exactly `size` bytes. SM_TRUNCATED if there are fewer, and then none is consumed. */
 sm_status sm_input_take(sm_input *in, uint64_t size, sm_bytes *bytes, sm_error *err);
+/* Goes on in the memory of `other`, which gets the input's. So bytes that were taken outlast
+ * further reading without being copied. Those that are not consumed yet are. */
+void sm_input_exchange_memory(sm_input *in, sm_buffer *other);
 /* Takes all that is left, within SM_LIMIT_BLOCK. */
 sm_status sm_input_take_rest(sm_input *in, sm_bytes *bytes, sm_error *err);
 /* Passes over zero bytes. False if the input ends with them. */

@@ -1,12 +1,13 @@
 /* JDK Flight Recorder files, from the JDK, async-profiler or Datadog, one chunk at a time.
  *
- * Events come in any order, so each chunk is walked twice. The first pass counts them, and reads
- * those that tell how to take the others. The second reads the rest. */
+ * Events come in any order, so there are two passes over each chunk. The first reads
+ * those that tell how to take the others, and the second reads the rest. */
 #include "readers/reader.h"
 
 #include "readers/dumps/text.h"
 #include "readers/jfr/counters.h"
 #include "readers/jfr/details.h"
+#include "readers/jfr/format/queue.h"
 #include "readers/jfr/gc/gc.h"
 #include "readers/jfr/metrics/allocation.h"
 #include "readers/jfr/metrics/live.h"
@@ -17,9 +18,11 @@
 
 typedef struct recording {
     sm_jfr_context context;
-    sm_jfr_catalogue catalogue;
+    sm_jfr_queue queue;
+    sm_jfr_chunk kept; /* the one before, for sm_jfr_keep_chunk */
     sm_jfr_samples samples;
     sm_jfr_unread unread;
+    bool has_one_metric; /* of the chunk at hand, only the one that the outputs show is read */
     bool makes_counters[SM_JFR_ROLE_COUNT];
     int64_t chunk_count;
     int64_t lost_bytes;
@@ -169,7 +172,9 @@ static sm_status use_event(recording *file, const sm_jfr_record *event, sm_error
     sm_jfr_context *context = &file->context;
     const sm_jfr_role role = event->type->role;
     if (sm_jfr_is_idle_park(&context->chunk, event)) {
-        sm_jfr_exclude(&file->samples, role, sm_jfr_value_of(&file->samples, event), "idle waits");
+        if (file->samples.streams.of[role].name)
+            sm_jfr_exclude(&file->samples, role, sm_jfr_value_of(&file->samples, event),
+                           "idle waits");
         return SM_OK;
     }
     if (file->samples.streams.of[role].name)
@@ -186,42 +191,18 @@ static sm_status use_event(recording *file, const sm_jfr_record *event, sm_error
                                       : SM_OK;
 }
 
-/* An event that is not decoded yet. */
-typedef struct event_bytes {
-    const char *start;
-    sm_jfr_type *type; /* NULL after the chunk's last */
+/* Takes the first of a batch's `records`, whose sizes are checked already. */
+static sm_status take_event(const sm_jfr_chunk *chunk, const sm_jfr_type *type,
+                            sm_jfr_cursor *records, sm_jfr_record *event, sm_error *err)
+{
+    const char *start = records->at;
+    uint64_t id;
     sm_jfr_cursor fields;
-} event_bytes;
-
-static sm_jfr_cursor records_of(const sm_jfr_chunk *chunk)
-{
-    return sm_jfr_cursor_on(sm_bytes_from(chunk->bytes, SM_JFR_HEADER_SIZE));
-}
-
-__attribute__((always_inline)) static inline sm_status
-take_event(const sm_jfr_chunk *chunk, sm_jfr_cursor *records, event_bytes *next, sm_error *err)
-{
-    while (sm_jfr_left(records) > 0) {
-        next->start = records->at;
-        uint64_t id;
-        if (!sm_jfr_take_record(records, &id, &next->fields))
-            return sm_fail(err, SM_MALFORMED, sm_jfr_position(chunk, next->start),
-                           "a record's size is too small, or past the end of its chunk");
-        next->type = id > 1 ? sm_jfr_type_of(&chunk->types, id) : NULL;
-        if (next->type)
-            return SM_OK;
-    }
-    next->type = NULL;
-    return SM_OK;
-}
-
-static sm_status decode_event(const sm_jfr_chunk *chunk, event_bytes bytes, sm_jfr_record *event,
-                              sm_error *err)
-{
-    sm_jfr_decode(&chunk->types, bytes.type, &bytes.fields, event);
-    return bytes.fields.has_failed ? sm_fail(err, SM_MALFORMED, sm_jfr_position(chunk, bytes.start),
-                                             "an event's fields run past its end")
-                                   : SM_OK;
+    sm_jfr_take_record(records, &id, &fields);
+    sm_jfr_decode(&chunk->types, type, &fields, event);
+    return fields.has_failed ? sm_fail(err, SM_MALFORMED, sm_jfr_position(chunk, start),
+                                       "an event's fields run past its end")
+                             : SM_OK;
 }
 
 static bool is_surveyed(const recording *file, sm_jfr_role role)
@@ -234,58 +215,69 @@ static bool is_surveyed(const recording *file, sm_jfr_role role)
 
 static sm_status survey_events(recording *file, sm_error *err)
 {
-    sm_jfr_context *context = &file->context;
-    const sm_jfr_chunk *chunk = &context->chunk;
-    for (sm_jfr_cursor records = records_of(chunk);;) {
-        event_bytes next;
-        SM_TRY(take_event(chunk, &records, &next, err));
-        if (!next.type)
-            return SM_OK;
-        next.type->event_count++;
-        const sm_jfr_role role = next.type->role;
-        if (is_surveyed(file, role)) {
+    const sm_jfr_chunk *chunk = &file->context.chunk;
+    for (size_t i = 0; i < chunk->batches.count; i++) {
+        const sm_jfr_batch *batch = &chunk->batches.items[i];
+        if (!is_surveyed(file, batch->type->role))
+            continue;
+        for (sm_jfr_cursor records = {batch->start, batch->end, false}; sm_jfr_left(&records);) {
             sm_jfr_record event;
-            SM_TRY(decode_event(chunk, next, &event, err));
+            SM_TRY(take_event(chunk, batch->type, &records, &event, err));
             use_context_event(file, &event);
         }
     }
+    return SM_OK;
 }
 
 static void end_survey(recording *file)
 {
     sm_jfr_context *context = &file->context;
-    const sm_jfr_types *types = &context->chunk.types;
+    const sm_jfr_chunk *chunk = &context->chunk;
     memset(context->counts, 0, sizeof context->counts);
-    for (size_t i = 0; i < types->list.count; i++)
-        context->counts[types->list.items[i].role] += types->list.items[i].event_count;
+    for (size_t i = 0; i < chunk->types.list.count; i++)
+        context->counts[chunk->types.list.items[i].role] += chunk->contents.items[i].event_count;
     sm_jfr_count_unread(&file->unread, context);
     sm_jfr_choose_streams(&file->samples.streams, context);
+    file->has_one_metric = sm_jfr_drop_unshown_streams(&file->samples.streams, context);
     sm_jfr_end_allocation_survey(&file->allocation, context);
     sm_jfr_end_gc_survey(&file->gc, context);
+}
+
+static bool is_read(const recording *file, sm_jfr_role role)
+{
+    if (role < SM_JFR_FIRST_OTHER_EVENT)
+        return false;
+    if (file->samples.streams.of[role].name || sm_jfr_makes_spans(role) ||
+        file->makes_counters[role] || role == SM_JFR_SAMPLES_LOST)
+        return true;
+    if (role == SM_JFR_THREAD_DUMP && file->has_one_metric)
+        return strcmp(file->context.out->profile->options.only_metric, "wall") == 0;
+    return !file->has_one_metric && (sm_jfr_is_live_object(role) || role == SM_JFR_THREAD_DUMP);
 }
 
 static sm_status read_events(recording *file, sm_error *err)
 {
     const sm_jfr_chunk *chunk = &file->context.chunk;
-    for (sm_jfr_cursor records = records_of(chunk);;) {
-        event_bytes next;
-        SM_TRY(take_event(chunk, &records, &next, err));
-        if (!next.type)
-            return SM_OK;
-        if (next.type->role < SM_JFR_FIRST_OTHER_EVENT)
+    for (size_t i = 0; i < chunk->batches.count; i++) {
+        const sm_jfr_batch *batch = &chunk->batches.items[i];
+        if (!is_read(file, batch->type->role))
             continue;
-        sm_jfr_record event;
-        SM_TRY(decode_event(chunk, next, &event, err));
-        SM_TRY(use_event(file, &event, err));
-        sm_jfr_take_repeats(&file->samples, next.type, &records);
+        for (sm_jfr_cursor records = {batch->start, batch->end, false}; sm_jfr_left(&records);) {
+            sm_jfr_record event;
+            SM_TRY(take_event(chunk, batch->type, &records, &event, err));
+            SM_TRY(use_event(file, &event, err));
+            sm_jfr_take_repeats(&file->samples, batch->type, &records);
+        }
     }
+    return SM_OK;
 }
 
-static sm_status read_chunk(recording *file, sm_input *in, sm_error *err)
+static sm_status read_chunk(recording *file, sm_error *err)
 {
     sm_jfr_context *context = &file->context;
     sm_jfr_chunk *chunk = &context->chunk;
-    SM_TRY(sm_jfr_take_chunk(in, &file->catalogue, &context->out->profile->stacks, chunk, err));
+    SM_TRY(sm_jfr_queue_take(&file->queue, chunk, err));
+    chunk->stacks = &context->out->profile->stacks;
     SM_TRY(place_chunk(file, err));
     sm_jfr_enter_chunk(&context->symbols, chunk);
     sm_jfr_reset_streams(&file->samples.streams, context);
@@ -294,7 +286,10 @@ static sm_status read_chunk(recording *file, sm_input *in, sm_error *err)
     SM_TRY(read_events(file, err));
     SM_TRY(sm_jfr_flush_samples(&file->samples, err));
     SM_TRY(sm_jfr_flush_counters(&file->counters, context, err));
-    sm_jfr_leave_chunk(&context->symbols);
+    if (file->has_one_metric)
+        sm_jfr_keep_chunk(&context->symbols, &file->kept);
+    else
+        sm_jfr_leave_chunk(&context->symbols);
     if (chunk->fault.status != SM_OK) {
         *err = chunk->fault;
         return err->status;
@@ -323,11 +318,16 @@ static sm_status jfr_read(sm_input *in, sm_sink *out, sm_error *err)
     file.samples.context = &file.context;
     for (sm_jfr_role role = 0; role < SM_JFR_ROLE_COUNT; role++)
         file.makes_counters[role] = sm_jfr_makes_counters(role);
+    file.queue.in = in;
+    in->ahead_from = INT64_MAX; /* the queue reads ahead, a chunk at a time */
     sm_status status = SM_OK;
-    while (status == SM_OK && sm_input_peek(in, 1).size > 0) {
-        status = read_chunk(&file, in, err);
-        sm_jfr_chunk_free(&file.context.chunk);
+    for (bool has_more = sm_input_peek(in, 1).size > 0; has_more;) {
+        status = read_chunk(&file, err);
+        has_more = status == SM_OK && !file.context.chunk.is_last;
+        if (file.has_one_metric)
+            sm_jfr_exchange_chunks(&file.context.chunk, &file.kept);
     }
+    sm_jfr_queue_close(&file.queue);
     if (sm_is_recoverable(status)) {
         if (file.chunk_count == 0)
             status = err->status = SM_MALFORMED;
@@ -345,7 +345,8 @@ static sm_status jfr_read(sm_input *in, sm_sink *out, sm_error *err)
     sm_jfr_finish_unread(&file.unread, out);
     sm_jfr_samples_free(&file.samples);
     sm_jfr_symbols_free(&file.context.symbols);
-    sm_jfr_catalogue_free(&file.catalogue);
+    sm_jfr_chunk_free(&file.context.chunk);
+    sm_jfr_chunk_free(&file.kept);
     return status;
 }
 

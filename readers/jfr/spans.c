@@ -62,7 +62,7 @@ static uint32_t text_of(sm_jfr_context *context, sm_jfr_value value)
     if (!value.step || value.step->form != SM_JFR_AS_KEY)
         return sm_jfr_value_text(chunk, value);
     const sm_jfr_type *type = &chunk->types.list.items[value.step->type];
-    if (type == context->symbols.methods)
+    if (type == context->symbols.now.methods)
         return sm_jfr_method_name(&context->symbols, value.bits);
     if (type->role == SM_JFR_THREAD) {
         const uint32_t thread = sm_jfr_thread(&context->symbols, value.bits);

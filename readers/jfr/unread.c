@@ -11,12 +11,13 @@ void sm_jfr_count_unread(sm_jfr_unread *unread, sm_jfr_context *context)
     const sm_jfr_chunk *chunk = &context->chunk;
     for (size_t i = 0; i < chunk->types.list.count; i++) {
         const sm_jfr_type *type = &chunk->types.list.items[i];
-        if (type->event_count == 0)
+        const int64_t count = sm_jfr_content_of(chunk, type)->event_count;
+        if (count == 0)
             continue;
         if (type->role >= SM_JFR_FIRST_CONTEXT_EVENT) {
             if (sm_bytes_ends(type->name, "Sample") &&
-                !(is_sample(type) && context->symbols.methods))
-                unread->stackless += type->event_count;
+                !(is_sample(type) && context->symbols.now.methods))
+                unread->stackless += count;
             continue;
         }
         const uint32_t name = sm_stacks_string(chunk->stacks, type->name);
@@ -27,7 +28,7 @@ void sm_jfr_count_unread(sm_jfr_unread *unread, sm_jfr_context *context)
                 sm_arena_copy(&context->out->profile->arena, sm_stacks_text(chunk->stacks, name));
             SM_PUSH(&unread->kinds, (sm_unread){kept, 0, is_sample(type)});
         }
-        unread->kinds.items[*index].count += type->event_count;
+        unread->kinds.items[*index].count += count;
     }
 }
 

@@ -59,6 +59,8 @@ def recorded_jfr_to_pprof():
         return report(work, "skipped: there is no JDK 21 or later with its sources")
     path = generated("javac.jfr", lambda path: write_recorded_jfr(path, jdk, jdks))
     met = against_cat(work, path, to_pprof(path), 30)
+    only_cpu = [*to_pprof(path), "--metric", "cpu"]
+    met &= against_cat("The same, of cpu alone", path, only_cpu, 15)
     view = [jdk.tool("jfr"), "view", "hot-methods", path]
     peer, ours = race(view, [STACKMILL, *to_pprof(path)], rounds=1)
     times = f"({ours.seconds:.2f} s / {peer.seconds:.2f} s)"

@@ -6,7 +6,7 @@ import random
 import struct
 
 import pytest
-from jfr_file import START, Chunk, record, save, varint
+from jfr_file import START, Chunk, record, save, utf8, varint
 
 SECOND = 10**9
 
@@ -106,6 +106,30 @@ def test_each_chunk_has_its_own_ids_and_may_name_an_earlier_stack(stackmill, sav
     expected = {"a.B.first": 1, "a.B.second": 1, "a.B.waits": 1, "[unknown]": 1}
     assert stackmill.collapsed(path) == expected
     assert "lacks the stacks of 1 event" in stackmill("summary", path).stderr
+
+
+@pytest.mark.parametrize("padding", [0, 100_000, 1_100_000])
+def test_no_output_depends_on_cores_or_on_reading_one_metric(stackmill, saved, tmp_path, padding):
+    """Large chunks are indexed on another core, and --metric leaves other stacks unread."""
+    rng, stacks, chunks = random.Random(2), "jdk.types.StackTrace", []
+    for n in range(12):
+        chunk = Chunk(START + n * SECOND, first_id=20 + n)
+        chunk.constant("java.lang.String", utf8("x" * padding))
+        for _ in range(30):
+            chunk.sample(f"a/B.main;a/B.m{rng.randrange(40)}")
+            chunk.add("jdk.ObjectAllocationOutsideTLAB", stackTrace=f"a/B.n{n}", allocationSize=1)
+        chunk.constant(stacks, chunk.pooled(stacks, f"a/B.late{n}"), key=5000 + n)
+        chunks.append(chunk.sample(5000 + n - 1) if n > 0 else chunk)
+    path = saved(*chunks, b"FLR\0")
+    outputs = set()
+    for jobs in (1, 2):
+        for others in ([], ["-o", tmp_path / "all.json"]):
+            out = tmp_path / "out.pb"
+            stackmill("convert", path, "--metric", "cpu", "-j", jobs, "-o", out, *others)
+            outputs.add(out.read_bytes())
+    assert len(outputs) == 1
+    found = stackmill.collapsed(path, "--metric", "cpu")
+    assert sum(found.values()) == 371 and all(found[f"a.B.late{n}"] == 1 for n in range(11))
 
 
 def test_the_same_bytes_can_be_another_stack_in_the_next_chunk(stackmill, saved):

@@ -18,6 +18,8 @@ enum {
 
 enum { METADATA_TYPE, CHECKPOINT_TYPE };
 
+enum { LARGE_CHUNK = 1 << 20 };
+
 static int64_t header_number(sm_bytes header, size_t at)
 {
     return (int64_t)sm_load_be64(header.data + at);
@@ -51,13 +53,25 @@ static sm_status take_bytes(sm_input *in, sm_jfr_chunk *chunk, sm_error *err)
     SM_TRY(check_header(header, chunk->where, err));
     const int64_t size = header_number(header, SIZE_AT);
     const int64_t most = sm_limit_value(SM_LIMIT_BLOCK);
+    /* A large chunk is read straight into its own memory. */
+    const bool is_large = size > LARGE_CHUNK;
+    if (is_large)
+        sm_input_exchange_memory(in, &chunk->memory);
     const size_t held = sm_input_peek(in, (size_t)(size < most ? size : most) + 1).size;
     chunk->is_last = held <= (uint64_t)size;
     if (held < (uint64_t)size && held <= (uint64_t)most)
         return sm_fail(err, SM_TRUNCATED, chunk->where,
                        "the chunk is unfinished or cut off: it has %zu of its %" PRId64 " bytes",
                        held, size);
-    return sm_input_take(in, (uint64_t)size, &chunk->bytes, err);
+    SM_TRY(sm_input_take(in, (uint64_t)size, &chunk->bytes, err));
+    if (is_large) {
+        sm_input_exchange_memory(in, &chunk->memory);
+    } else {
+        chunk->memory.size = 0;
+        sm_buffer_add(&chunk->memory, chunk->bytes);
+        chunk->bytes = sm_buffer_bytes(&chunk->memory);
+    }
+    return SM_OK;
 }
 
 static sm_status find_record(const sm_jfr_chunk *chunk, uint64_t offset, uint64_t wanted,
@@ -79,13 +93,14 @@ static sm_status index_pools(sm_jfr_chunk *chunk, sm_jfr_cursor *cursor, sm_erro
     const sm_position where = sm_jfr_position(chunk, cursor->at);
     for (size_t pools = sm_jfr_count(cursor); pools > 0 && !cursor->has_failed; pools--) {
         const uint64_t id = sm_jfr_varint(cursor);
-        sm_jfr_type *type = sm_jfr_type_of(&chunk->types, id);
+        const sm_jfr_type *type = sm_jfr_type_of(&chunk->types, id);
         size_t left = sm_jfr_count(cursor);
         if (!type && left > 0)
             return sm_fail(err, SM_MALFORMED, sm_jfr_position(chunk, cursor->at),
                            "a constant pool is of type %" PRIu64 ", which the metadata lacks", id);
         for (; left > 0 && !cursor->has_failed; left--) {
-            uint32_t *index = sm_map_at(&type->pool, sm_jfr_varint(cursor));
+            uint32_t *index =
+                sm_map_at(&chunk->contents.items[type->index].pool, sm_jfr_varint(cursor));
             const char *start = cursor->at;
             sm_jfr_record unused;
             sm_jfr_decode(&chunk->types, type, cursor, &unused);
@@ -128,41 +143,59 @@ static sm_status find_types(sm_jfr_catalogue *catalogue, sm_jfr_chunk *chunk, sm
     sm_jfr_skip_varints(&cursor, 3); /* its time, duration and id */
     const sm_bytes metadata = {cursor.at, sm_jfr_left(&cursor)};
     struct sm_jfr_described *found = NULL;
+    struct sm_jfr_described *oldest = catalogue->recent;
     for (size_t i = 0; i < SM_COUNT_OF(catalogue->recent) && !found; i++) {
         struct sm_jfr_described *known = &catalogue->recent[i];
         if (known->serial != 0 && sm_bytes_equal(sm_buffer_bytes(&known->metadata), metadata))
             found = known;
+        if (known->last_use < oldest->last_use)
+            oldest = known;
     }
+    catalogue->uses++;
     if (!found) {
-        found = &catalogue->recent[catalogue->count++ % SM_COUNT_OF(catalogue->recent)];
+        found = oldest;
         found->serial = found->metadata.size = 0;
         sm_jfr_types_free(&found->types);
         SM_TRY(sm_jfr_read_types(&found->types, cursor, sm_jfr_position(chunk, cursor.at), err));
         sm_buffer_add(&found->metadata, metadata);
-        found->serial = catalogue->count;
+        found->serial = catalogue->uses;
     }
+    found->last_use = catalogue->uses;
     chunk->types = found->types;
     chunk->types_serial = found->serial;
     return SM_OK;
 }
 
-sm_status sm_jfr_take_chunk(sm_input *in, sm_jfr_catalogue *catalogue, sm_stacks *stacks,
-                            sm_jfr_chunk *chunk, sm_error *err)
+/* Passes over the records that are of the type `id`, and counts them. */
+static int64_t skip_records(sm_jfr_cursor *records, uint64_t id)
 {
-    *chunk = (sm_jfr_chunk){.where = sm_input_position(in), .stacks = stacks};
-    SM_TRY(take_bytes(in, chunk, err));
-    const sm_bytes header = chunk->bytes;
-    const int64_t start = header_number(header, START_AT);
-    const int64_t duration = header_number(header, DURATION_AT);
-    chunk->range = (sm_range){start, sm_add_clamped(start, duration > 0 ? duration : 0)};
-    chunk->start_ticks = header_number(header, START_TICKS_AT);
-    chunk->ticks_per_second = header_number(header, FREQUENCY_AT);
-    chunk->is_finished = header.data[STATE_AT] == 0;
-    if (chunk->ticks_per_second <= 0 || start < 0)
-        return sm_fail(err, SM_MALFORMED, chunk->where,
-                       "the chunk's start time or ticks per second is impossible");
-    SM_TRY(find_types(catalogue, chunk, err));
-    return read_checkpoints(chunk, err);
+    int64_t count = 0;
+    sm_jfr_cursor rest = *records;
+    sm_jfr_cursor fields;
+    for (uint64_t next; sm_jfr_take_record(&rest, &next, &fields) && next == id; count++)
+        records->at = rest.at;
+    return count;
+}
+
+static sm_status index_events(sm_jfr_chunk *chunk, sm_error *err)
+{
+    sm_jfr_cursor records = sm_jfr_cursor_on(sm_bytes_from(chunk->bytes, SM_JFR_HEADER_SIZE));
+    while (sm_jfr_left(&records) > 0) {
+        const char *start = records.at;
+        uint64_t id;
+        sm_jfr_cursor fields;
+        if (!sm_jfr_take_record(&records, &id, &fields))
+            return sm_fail(err, SM_MALFORMED, sm_jfr_position(chunk, start),
+                           "a record's size is too small, or past the end of its chunk");
+        const int64_t count = 1 + skip_records(&records, id);
+        const sm_jfr_type *type = id > CHECKPOINT_TYPE ? sm_jfr_type_of(&chunk->types, id) : NULL;
+        if (!type)
+            continue;
+        chunk->contents.items[type->index].event_count += count;
+        if (type->role >= SM_JFR_FIRST_CONTEXT_EVENT)
+            SM_PUSH(&chunk->batches, (sm_jfr_batch){type, start, records.at});
+    }
+    return SM_OK;
 }
 
 /* The next chunk most often needs as much room, so a pool that was well filled keeps its own. */
@@ -176,14 +209,54 @@ static void empty_pool(sm_map *pool)
     pool->entries.count = pool->index.count = 0;
 }
 
+static void empty_chunk(sm_jfr_chunk *chunk)
+{
+    for (size_t i = 0; i < chunk->contents.count; i++) {
+        empty_pool(&chunk->contents.items[i].pool);
+        chunk->contents.items[i].event_count = 0;
+    }
+    chunk->entries.count = chunk->batches.count = 0;
+    chunk->fault.status = SM_OK;
+}
+
+sm_status sm_jfr_take_chunk(sm_input *in, sm_jfr_catalogue *catalogue, sm_jfr_chunk *chunk,
+                            sm_error *err)
+{
+    empty_chunk(chunk);
+    chunk->where = sm_input_position(in);
+    SM_TRY(take_bytes(in, chunk, err));
+    const sm_bytes header = chunk->bytes;
+    const int64_t start = header_number(header, START_AT);
+    const int64_t duration = header_number(header, DURATION_AT);
+    chunk->range = (sm_range){start, sm_add_clamped(start, duration > 0 ? duration : 0)};
+    chunk->start_ticks = header_number(header, START_TICKS_AT);
+    chunk->ticks_per_second = header_number(header, FREQUENCY_AT);
+    chunk->is_finished = header.data[STATE_AT] == 0;
+    if (chunk->ticks_per_second <= 0 || start < 0)
+        return sm_fail(err, SM_MALFORMED, chunk->where,
+                       "the chunk's start time or ticks per second is impossible");
+    SM_TRY(find_types(catalogue, chunk, err));
+    SM_EXTEND(&chunk->contents, chunk->types.list.count);
+    SM_TRY(read_checkpoints(chunk, err));
+    return index_events(chunk, err);
+}
+
+void sm_jfr_exchange_chunks(sm_jfr_chunk *a, sm_jfr_chunk *b)
+{
+    const sm_jfr_chunk kept = *a;
+    *a = *b;
+    *b = kept;
+}
+
 void sm_jfr_chunk_free(sm_jfr_chunk *chunk)
 {
-    for (size_t i = 0; i < chunk->types.list.count; i++) {
-        empty_pool(&chunk->types.list.items[i].pool);
-        chunk->types.list.items[i].event_count = 0;
-    }
+    for (size_t i = 0; i < chunk->contents.count; i++)
+        sm_map_free(&chunk->contents.items[i].pool);
+    SM_RELEASE(&chunk->contents);
     SM_RELEASE(&chunk->entries);
+    SM_RELEASE(&chunk->batches);
     sm_buffer_free(&chunk->scratch);
+    sm_buffer_free(&chunk->memory);
 }
 
 void sm_jfr_catalogue_free(sm_jfr_catalogue *catalogue)

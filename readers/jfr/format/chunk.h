@@ -23,31 +23,49 @@ typedef struct sm_jfr_catalogue {
         sm_buffer metadata;
         sm_jfr_types types;
         uint64_t serial;
+        uint64_t last_use; /* the oldest goes first, so those of chunks in memory stay */
     } recent[8];
-    uint64_t count; /* of all that were parsed */
+    uint64_t uses;
 } sm_jfr_catalogue;
 
+/* What a chunk holds of one type. */
+typedef struct sm_jfr_content {
+    sm_map pool; /* from a key to one of the chunk's entries */
+    int64_t event_count;
+} sm_jfr_content;
+
+/* Events of one type that follow each other. */
+typedef struct sm_jfr_batch {
+    const sm_jfr_type *type;
+    const char *start, *end;
+} sm_jfr_batch;
+
+/* Empty when zeroed. */
 typedef struct sm_jfr_chunk {
-    sm_bytes bytes; /* borrowed from the input */
+    sm_bytes bytes; /* within `memory` */
+    sm_buffer memory;
     sm_position where;
     bool is_finished;
     bool is_last;
     sm_range range; /* in wall time */
     int64_t start_ticks;
     int64_t ticks_per_second;
-    sm_jfr_types types;    /* borrowed from the catalogue, except for their pools */
+    sm_jfr_types types;    /* borrowed from the catalogue */
     uint64_t types_serial; /* equal for chunks with the same metadata */
     SM_ARRAY(sm_jfr_entry) entries;
-    sm_stacks *stacks; /* where its texts are interned */
+    SM_ARRAY(sm_jfr_content) contents; /* by the index of a type */
+    SM_ARRAY(sm_jfr_batch) batches;    /* but none of a type that is not read */
+    sm_stacks *stacks;                 /* where its texts are interned; for its user to set */
     sm_buffer scratch;
     /* The first fault that a look-up met. Those give no status, so this is checked after them. */
     sm_error fault;
 } sm_jfr_chunk;
 
-/* Takes the next chunk, and indexes its pools. SM_TRUNCATED if it was never completed. It must be
- * freed even on failure, and lasts until the input is next read. */
-sm_status sm_jfr_take_chunk(sm_input *in, sm_jfr_catalogue *catalogue, sm_stacks *stacks,
-                            sm_jfr_chunk *chunk, sm_error *err);
+/* Takes the next chunk into the memory of an earlier one, and indexes its pools and events. It
+ * touches nothing but its arguments. SM_TRUNCATED if the chunk was never completed. */
+sm_status sm_jfr_take_chunk(sm_input *in, sm_jfr_catalogue *catalogue, sm_jfr_chunk *chunk,
+                            sm_error *err);
+void sm_jfr_exchange_chunks(sm_jfr_chunk *a, sm_jfr_chunk *b);
 void sm_jfr_chunk_free(sm_jfr_chunk *chunk);
 void sm_jfr_catalogue_free(sm_jfr_catalogue *catalogue);
 
@@ -117,11 +135,17 @@ static inline int64_t sm_jfr_duration(const sm_jfr_chunk *chunk, const sm_jfr_re
     return sm_jfr_nanos(chunk, (uint64_t)sm_jfr_amount(record, field));
 }
 
+static inline const sm_jfr_content *sm_jfr_content_of(const sm_jfr_chunk *chunk,
+                                                      const sm_jfr_type *type)
+{
+    return &chunk->contents.items[type->index];
+}
+
 /* NULL if the pool, which may be NULL itself, has no such key. */
 static inline sm_jfr_entry *sm_jfr_find(const sm_jfr_chunk *chunk, const sm_jfr_type *pool,
                                         uint64_t key)
 {
-    const uint32_t index = pool ? sm_map_get(&pool->pool, key) : SM_NONE;
+    const uint32_t index = pool ? sm_map_get(&sm_jfr_content_of(chunk, pool)->pool, key) : SM_NONE;
     return index != SM_NONE ? &chunk->entries.items[index] : NULL;
 }
 

@@ -135,8 +135,10 @@ static sm_status declare_type(parser *p, const element *read, sm_error *err)
         return fail(p, "has too many types", err);
     *sm_map_at(&p->types->by_id, (uint64_t)id) = (uint32_t)p->declared.count;
     const sm_bytes name = sm_string(&p->types->names, sm_intern(&p->types->names, read->name));
-    SM_PUSH(&p->types->list,
-            (sm_jfr_type){.id = (uint64_t)id, .name = name, .role = role_of(read)});
+    SM_PUSH(&p->types->list, (sm_jfr_type){.id = (uint64_t)id,
+                                           .index = (uint32_t)p->declared.count,
+                                           .name = name,
+                                           .role = role_of(read)});
     SM_PUSH(&p->declared, (declared_type){form_of(read->name), p->fields.count, 0});
     return SM_OK;
 }
@@ -248,8 +250,6 @@ sm_status sm_jfr_read_types(sm_jfr_types *types, sm_jfr_cursor metadata, sm_posi
 
 void sm_jfr_types_free(sm_jfr_types *types)
 {
-    for (size_t i = 0; i < types->list.count; i++)
-        sm_map_free(&types->list.items[i].pool);
     SM_RELEASE(&types->list);
     SM_RELEASE(&types->steps);
     sm_strings_free(&types->names);

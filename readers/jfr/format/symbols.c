@@ -35,13 +35,13 @@ static const struct frame_kind {
 
 static const struct frame_kind *kind_of(sm_jfr_symbols *symbols, uint64_t key)
 {
-    sm_jfr_entry *entry = sm_jfr_find(symbols->chunk, symbols->frame_kinds, key);
+    sm_jfr_entry *entry = sm_jfr_find(symbols->now.chunk, symbols->now.kinds, key);
     if (!entry)
         return &frame_kinds[0];
     if (entry->meaning >= SM_COUNT_OF(frame_kinds)) {
         const sm_bytes name =
             sm_stacks_text(&symbols->profile->stacks,
-                           sm_jfr_entry_text(symbols->chunk, symbols->frame_kinds, key));
+                           sm_jfr_entry_text(symbols->now.chunk, symbols->now.kinds, key));
         entry->meaning = SM_COUNT_OF(frame_kinds) - 1;
         while (entry->meaning > 0 && !sm_bytes_is(name, frame_kinds[entry->meaning].name))
             entry->meaning--;
@@ -80,10 +80,10 @@ static uint32_t dotted_owner(sm_jfr_symbols *symbols, uint32_t slashed)
 
 static uint32_t read_method(sm_jfr_symbols *symbols, const sm_jfr_entry *entry)
 {
-    sm_jfr_chunk *chunk = symbols->chunk;
+    sm_jfr_chunk *chunk = symbols->now.chunk;
     sm_stacks *stacks = &symbols->profile->stacks;
     sm_jfr_record method;
-    sm_jfr_open(chunk, symbols->methods, entry, &method);
+    sm_jfr_open(chunk, symbols->now.methods, entry, &method);
     sm_function function = {.code = SM_CODE_JAVA};
     function.owner = sm_jfr_text_id(chunk, &method, SM_JFR_TYPE);
     function.name = sm_jfr_text_id(chunk, &method, SM_JFR_NAME);
@@ -111,11 +111,11 @@ static uint32_t function_of(sm_jfr_symbols *symbols, sm_jfr_entry *method)
 static uint32_t read_frame(sm_jfr_symbols *symbols, sm_jfr_cursor *cursor)
 {
     sm_jfr_record read;
-    sm_jfr_decode(&symbols->chunk->types, symbols->frame_type, cursor, &read);
+    sm_jfr_decode(&symbols->now.chunk->types, symbols->now.frame, cursor, &read);
     const int32_t line = (int32_t)sm_jfr_get(&read, SM_JFR_LINE);
     sm_stacks *stacks = &symbols->profile->stacks;
     sm_jfr_entry *method =
-        sm_jfr_find(symbols->chunk, symbols->methods, sm_jfr_get(&read, SM_JFR_METHOD));
+        sm_jfr_find(symbols->now.chunk, symbols->now.methods, sm_jfr_get(&read, SM_JFR_METHOD));
     symbols->lacks_method |= !method;
     if (!method)
         return sm_stacks_plain_frame(stacks, SM_BYTES("[unknown]"), SM_CODE_MARKER);
@@ -133,10 +133,11 @@ static uint32_t read_frame(sm_jfr_symbols *symbols, sm_jfr_cursor *cursor)
 
 static uint32_t take_frame(sm_jfr_symbols *symbols, sm_jfr_cursor *cursor)
 {
-    const sm_jfr_type *type = symbols->frame_type;
+    const sm_jfr_type *type = symbols->now.frame;
     uint64_t bytes[2];
-    const size_t size =
-        type->is_all_varints ? sm_jfr_peek_varints(cursor, type->step_count, bytes) : 0;
+    const size_t size = type->is_all_varints && symbols->known_frames
+                            ? sm_jfr_peek_varints(cursor, type->step_count, bytes)
+                            : 0;
     if (size == 0)
         return read_frame(symbols, cursor);
     const uint64_t hash = sm_hash_word(bytes[0] + bytes[1] * UINT64_C(0x9E3779B97F4A7C15));
@@ -150,7 +151,7 @@ static uint32_t take_frame(sm_jfr_symbols *symbols, sm_jfr_cursor *cursor)
 
 static uint32_t read_stack(sm_jfr_symbols *symbols, const sm_jfr_entry *entry)
 {
-    sm_jfr_chunk *chunk = symbols->chunk;
+    sm_jfr_chunk *chunk = symbols->now.chunk;
     sm_stacks *stacks = &symbols->profile->stacks;
     sm_jfr_record trace;
     sm_jfr_open(chunk, chunk->types.by_role[SM_JFR_STACK_TRACE], entry, &trace);
@@ -178,12 +179,12 @@ static void forget_traces(sm_jfr_symbols *symbols)
 
 static uint32_t recall_stack(sm_jfr_symbols *symbols, const sm_jfr_entry *entry)
 {
-    if (!symbols->frame_type)
+    if (!symbols->now.frame)
         return SM_ROOT;
     if (!symbols->known_frames)
         symbols->known_frames = SM_NEW(struct sm_jfr_known_frame, KNOWN_FRAMES);
     const sm_bytes trace = {entry->start, (size_t)(entry->end - entry->start)};
-    if (symbols->chunk->is_last) {
+    if (symbols->now.chunk->is_last) {
         const uint32_t id = sm_strings_find(&symbols->known_traces, trace);
         return id != SM_NONE ? symbols->known_stacks.items[id - 1] : read_stack(symbols, entry);
     }
@@ -197,7 +198,7 @@ static uint32_t recall_stack(sm_jfr_symbols *symbols, const sm_jfr_entry *entry)
 
 static uint32_t read_thread(sm_jfr_symbols *symbols, const sm_jfr_entry *entry)
 {
-    sm_jfr_chunk *chunk = symbols->chunk;
+    sm_jfr_chunk *chunk = symbols->now.chunk;
     sm_jfr_record thread;
     sm_jfr_open(chunk, chunk->types.by_role[SM_JFR_THREAD], entry, &thread);
     uint32_t name = sm_jfr_text_id(chunk, &thread, SM_JFR_JAVA_NAME);
@@ -215,13 +216,34 @@ static uint32_t meaning_of(sm_jfr_symbols *symbols, sm_jfr_role role, sm_jfr_ent
     return entry->meaning;
 }
 
+/* The caches hold for the keys of the chunk at hand only, so this goes without them. */
+static uint32_t look_back(sm_jfr_symbols *symbols, uint64_t key)
+{
+    const sm_jfr_stack_types now = symbols->now;
+    const sm_jfr_chunk *chunk = symbols->before.chunk;
+    sm_jfr_entry *entry = sm_jfr_find(chunk, chunk->types.by_role[SM_JFR_STACK_TRACE], key);
+    if (!entry || entry->meaning != SM_NONE)
+        return entry ? entry->meaning : SM_NONE;
+    struct sm_jfr_known_frame *known_frames = symbols->known_frames;
+    symbols->known_frames = NULL;
+    symbols->now = symbols->before;
+    entry->meaning = symbols->now.frame ? read_stack(symbols, entry) : SM_ROOT;
+    symbols->now = now;
+    symbols->known_frames = known_frames;
+    return entry->meaning;
+}
+
 /* SM_NONE if no chunk so far has the key. */
 static uint32_t resolve(sm_jfr_symbols *symbols, sm_jfr_role role, uint64_t key)
 {
-    sm_jfr_entry *entry = sm_jfr_find(symbols->chunk, symbols->chunk->types.by_role[role], key);
+    sm_jfr_entry *entry =
+        sm_jfr_find(symbols->now.chunk, symbols->now.chunk->types.by_role[role], key);
     if (entry)
         return meaning_of(symbols, role, entry);
     const bool is_stack = role == SM_JFR_STACK_TRACE;
+    const uint32_t recent = is_stack && symbols->before.chunk ? look_back(symbols, key) : SM_NONE;
+    if (recent != SM_NONE)
+        return recent;
     const sm_map *generations = (is_stack ? &symbols->stacks : &symbols->threads)->generations;
     const uint32_t newer = sm_map_get(&generations[0], key);
     return newer != SM_NONE ? newer : sm_map_get(&generations[1], key);
@@ -241,12 +263,12 @@ uint32_t sm_jfr_thread(sm_jfr_symbols *symbols, uint64_t key)
 
 uint32_t sm_jfr_method_name(sm_jfr_symbols *symbols, uint64_t key)
 {
-    sm_jfr_entry *method = sm_jfr_find(symbols->chunk, symbols->methods, key);
+    sm_jfr_entry *method = sm_jfr_find(symbols->now.chunk, symbols->now.methods, key);
     if (!method)
         return 0;
     sm_stacks *stacks = &symbols->profile->stacks;
     const sm_frame frame = {.function = function_of(symbols, method)};
-    sm_buffer *name = &symbols->chunk->scratch;
+    sm_buffer *name = &symbols->now.chunk->scratch;
     name->size = 0;
     sm_add_frame_name(name, stacks, &frame, (sm_naming){.signatures = true});
     return sm_stacks_string(stacks, sm_buffer_bytes(name));
@@ -265,11 +287,12 @@ static void forget_meanings(sm_jfr_symbols *symbols)
 static bool note_meanings(sm_jfr_symbols *symbols, const sm_jfr_type *pool, sm_map *meanings)
 {
     bool agrees = true;
-    for (size_t i = 0; pool && i < pool->pool.entries.count; i++) {
-        const sm_map_entry *entry = &pool->pool.entries.items[i];
+    const sm_map *keys = pool ? &sm_jfr_content_of(symbols->now.chunk, pool)->pool : NULL;
+    for (size_t i = 0; keys && i < keys->entries.count; i++) {
+        const sm_map_entry *entry = &keys->entries.items[i];
         const uint32_t meaning =
-            pool == symbols->methods
-                ? function_of(symbols, &symbols->chunk->entries.items[entry->value])
+            pool == symbols->now.methods
+                ? function_of(symbols, &symbols->now.chunk->entries.items[entry->value])
                 : (uint32_t)(kind_of(symbols, entry->key) - frame_kinds);
         uint32_t *known = sm_map_at(meanings, entry->key);
         agrees &= *known == SM_NONE || *known == meaning;
@@ -280,14 +303,14 @@ static bool note_meanings(sm_jfr_symbols *symbols, const sm_jfr_type *pool, sm_m
 
 static void check_meanings(sm_jfr_symbols *symbols)
 {
-    if (symbols->types_serial != symbols->chunk->types_serial || symbols->lacks_method ||
+    if (symbols->types_serial != symbols->now.chunk->types_serial || symbols->lacks_method ||
         symbols->method_meanings.entries.count > GENERATION_SIZE)
         forget_meanings(symbols);
-    symbols->types_serial = symbols->chunk->types_serial;
+    symbols->types_serial = symbols->now.chunk->types_serial;
     symbols->lacks_method = false;
     /* The second round notes them afresh. */
-    while (!note_meanings(symbols, symbols->methods, &symbols->method_meanings) ||
-           !note_meanings(symbols, symbols->frame_kinds, &symbols->kind_meanings))
+    while (!note_meanings(symbols, symbols->now.methods, &symbols->method_meanings) ||
+           !note_meanings(symbols, symbols->now.kinds, &symbols->kind_meanings))
         forget_meanings(symbols);
 }
 
@@ -296,50 +319,64 @@ void sm_jfr_enter_chunk(sm_jfr_symbols *symbols, sm_jfr_chunk *chunk)
     const sm_jfr_type *traces = chunk->types.by_role[SM_JFR_STACK_TRACE];
     const sm_jfr_step *frames =
         traces ? sm_jfr_step_of(&chunk->types, traces, SM_JFR_FRAMES) : NULL;
-    symbols->chunk = chunk;
-    symbols->frame_type = symbols->methods = NULL;
+    symbols->now.chunk = chunk;
+    symbols->now.frame = symbols->now.methods = NULL;
     if (!frames || frames->form != SM_JFR_AS_ARRAY ||
         chunk->types.list.items[frames->type].step_count == 0)
         return;
-    symbols->frame_type = &chunk->types.list.items[frames->type];
-    symbols->methods = sm_jfr_pool_of(chunk, symbols->frame_type, SM_JFR_METHOD);
-    symbols->frame_kinds = sm_jfr_pool_of(chunk, symbols->frame_type, SM_JFR_TYPE);
+    symbols->now.frame = &chunk->types.list.items[frames->type];
+    symbols->now.methods = sm_jfr_pool_of(chunk, symbols->now.frame, SM_JFR_METHOD);
+    symbols->now.kinds = sm_jfr_pool_of(chunk, symbols->now.frame, SM_JFR_TYPE);
     /* An entry has one meaning, so no pool may serve two purposes. */
-    if (symbols->methods && symbols->methods->role != SM_JFR_UNWANTED)
-        symbols->methods = NULL;
-    if (symbols->frame_kinds &&
-        (symbols->frame_kinds->role != SM_JFR_UNWANTED || symbols->frame_kinds == symbols->methods))
-        symbols->frame_kinds = NULL;
+    if (symbols->now.methods && symbols->now.methods->role != SM_JFR_UNWANTED)
+        symbols->now.methods = NULL;
+    if (symbols->now.kinds &&
+        (symbols->now.kinds->role != SM_JFR_UNWANTED || symbols->now.kinds == symbols->now.methods))
+        symbols->now.kinds = NULL;
     check_meanings(symbols);
 }
 
-static void remember(sm_jfr_symbols *symbols, sm_jfr_role role, sm_jfr_memory *memory)
+/* With `is_lazy`, only the entries that have been read. */
+static void remember(sm_jfr_symbols *symbols, sm_jfr_role role, sm_jfr_memory *memory, bool is_lazy)
 {
-    const sm_jfr_type *type = symbols->chunk->types.by_role[role];
+    const sm_jfr_chunk *chunk = symbols->now.chunk;
+    const sm_jfr_type *type = chunk->types.by_role[role];
+    if (!type || chunk->is_last)
+        return;
     if (memory->generations[0].entries.count > GENERATION_SIZE) {
         sm_map_free(&memory->generations[1]);
         *memory = (sm_jfr_memory){.generations[1] = memory->generations[0]};
     }
-    for (size_t i = 0; type && i < type->pool.entries.count; i++) {
-        const sm_map_entry *keyed = &type->pool.entries.items[i];
+    const sm_map *keys = &sm_jfr_content_of(chunk, type)->pool;
+    for (size_t i = 0; i < keys->entries.count; i++) {
+        const sm_map_entry *keyed = &keys->entries.items[i];
+        sm_jfr_entry *entry = &chunk->entries.items[keyed->value];
+        if (is_lazy && entry->meaning == SM_NONE)
+            continue;
         sm_index_prefetch(&memory->generations[0].index, sm_hash_word(keyed->key));
-        const uint32_t meaning =
-            meaning_of(symbols, role, &symbols->chunk->entries.items[keyed->value]);
+        const uint32_t meaning = meaning_of(symbols, role, entry);
         *sm_map_at(&memory->generations[0], keyed->key) = meaning;
     }
 }
 
 void sm_jfr_leave_chunk(sm_jfr_symbols *symbols)
 {
-    if (!symbols->chunk->is_last) {
-        remember(symbols, SM_JFR_STACK_TRACE, &symbols->stacks);
-        remember(symbols, SM_JFR_THREAD, &symbols->threads);
-    }
-    symbols->chunk = NULL;
+    remember(symbols, SM_JFR_STACK_TRACE, &symbols->stacks, false);
+    remember(symbols, SM_JFR_THREAD, &symbols->threads, false);
+    symbols->before.chunk = NULL;
+}
+
+void sm_jfr_keep_chunk(sm_jfr_symbols *symbols, sm_jfr_chunk *kept)
+{
+    remember(symbols, SM_JFR_STACK_TRACE, &symbols->stacks, true);
+    remember(symbols, SM_JFR_THREAD, &symbols->threads, false);
+    symbols->before = symbols->now;
+    symbols->before.chunk = kept;
 }
 
 void sm_jfr_forget_chunks(sm_jfr_symbols *symbols)
 {
+    symbols->before.chunk = NULL;
     for (size_t i = 0; i < SM_COUNT_OF(symbols->stacks.generations); i++) {
         sm_map_free(&symbols->stacks.generations[i]);
         sm_map_free(&symbols->threads.generations[i]);

@@ -32,14 +32,12 @@ typedef struct sm_jfr_step {
 
 typedef struct sm_jfr_type {
     uint64_t id;
+    uint32_t index; /* in the list of types */
     sm_bytes name;
     sm_jfr_role role;
     uint32_t first_step, step_count;
     uint64_t fields; /* bit f: it has field f */
     bool is_all_varints;
-    /* For the chunk to fill and empty: */
-    sm_map pool;
-    int64_t event_count;
 } sm_jfr_type;
 
 /* Empty when zeroed. */

@@ -15,27 +15,26 @@ typedef struct sm_jfr_allocator {
     int64_t sampled;
 } allocator;
 
-/* NULL for a virtual thread, whose allocation is counted as its carrier's. */
-static allocator *allocator_of(sm_jfr_allocation *allocation, const sm_jfr_chunk *chunk,
-                               uint64_t key)
+/* Its index. SM_NONE for a virtual thread, whose allocation is counted as its carrier's. */
+static uint32_t allocator_of(sm_jfr_allocation *allocation, const sm_jfr_chunk *chunk, uint64_t key)
 {
     const uint32_t known = sm_map_get(&allocation->thread_of_key, key);
     if (known != SM_NONE)
-        return &allocation->threads.items[known];
+        return known;
     const sm_jfr_type *pool = chunk->types.by_role[SM_JFR_THREAD];
     const sm_jfr_entry *entry = sm_jfr_find(chunk, pool, key);
     if (entry) {
         sm_jfr_record thread;
         sm_jfr_open(chunk, pool, entry, &thread);
         if (sm_jfr_get(&thread, SM_JFR_VIRTUAL))
-            return NULL;
+            return SM_NONE;
     }
     *sm_map_at(&allocation->thread_of_key, key) = (uint32_t)allocation->threads.count;
     SM_PUSH(&allocation->threads, (allocator){.key = key,
                                               .first_sample = INT64_MAX,
                                               .first_count_time = INT64_MAX,
                                               .counts = SM_EMPTY_RANGE});
-    return &SM_LAST(&allocation->threads);
+    return (uint32_t)allocation->threads.count - 1;
 }
 
 void sm_jfr_survey_allocation(sm_jfr_allocation *allocation, sm_jfr_context *context,
@@ -51,12 +50,13 @@ void sm_jfr_survey_allocation(sm_jfr_allocation *allocation, sm_jfr_context *con
         return;
     }
     const int64_t time = sm_jfr_time(chunk, event);
-    allocator *thread =
-        allocator_of(allocation, chunk,
-                     role == SM_JFR_ALLOCATION_SAMPLE ? sm_jfr_thread_key(event)
-                                                      : sm_jfr_named(chunk, event, "thread").bits);
-    if (!thread)
+    const uint64_t key = role == SM_JFR_ALLOCATION_SAMPLE
+                             ? sm_jfr_thread_key(event)
+                             : sm_jfr_named(chunk, event, "thread").bits;
+    const uint32_t index = allocator_of(allocation, chunk, key);
+    if (index == SM_NONE)
         return;
+    allocator *thread = &allocation->threads.items[index];
     if (role == SM_JFR_THREAD_START) {
         thread->is_new = true;
     } else if (role == SM_JFR_ALLOCATION_SAMPLE) {
@@ -143,16 +143,19 @@ int64_t sm_jfr_count_allocation(sm_jfr_allocation *allocation, sm_jfr_context *c
                                 const sm_jfr_record *event, int64_t bytes)
 {
     const sm_jfr_chunk *chunk = &context->chunk;
-    allocator *thread = allocator_of(allocation, chunk, sm_jfr_thread_key(event));
-    if (event->type->role == SM_JFR_ALLOCATION_SAMPLE && !thread) {
-        bytes -= carried_over(allocation, bytes);
-    } else if (event->type->role == SM_JFR_ALLOCATION_SAMPLE && !thread->is_settled &&
-               sm_jfr_time(chunk, event) == thread->first_sample) {
-        thread->is_settled = true;
-        bytes -= earlier_part(allocation, thread, bytes);
-    }
-    if (thread)
+    const uint32_t index = allocator_of(allocation, chunk, sm_jfr_thread_key(event));
+    const bool reaches_back = event->type->role == SM_JFR_ALLOCATION_SAMPLE;
+    if (index != SM_NONE) {
+        allocator *thread = &allocation->threads.items[index];
+        if (reaches_back && !thread->is_settled &&
+            sm_jfr_time(chunk, event) == thread->first_sample) {
+            thread->is_settled = true;
+            bytes -= earlier_part(allocation, thread, bytes);
+        }
         thread->sampled = sm_add_clamped(thread->sampled, bytes);
+    } else if (reaches_back) {
+        bytes -= carried_over(allocation, bytes);
+    }
     allocation->sampled = sm_add_clamped(allocation->sampled, bytes);
     return bytes;
 }

@@ -35,8 +35,9 @@ static const sm_jfr_stream rows[SM_JFR_ROLE_COUNT] = {
 static bool has_default_state(sm_jfr_chunk *chunk)
 {
     const sm_jfr_type *states = chunk->types.by_role[SM_JFR_THREAD_STATE];
-    for (size_t i = 0; states && i < states->pool.entries.count; i++) {
-        const uint32_t name = sm_jfr_entry_text(chunk, states, states->pool.entries.items[i].key);
+    const sm_map *pool = states ? &sm_jfr_content_of(chunk, states)->pool : NULL;
+    for (size_t i = 0; pool && i < pool->entries.count; i++) {
+        const uint32_t name = sm_jfr_entry_text(chunk, states, pool->entries.items[i].key);
         if (sm_bytes_is(sm_stacks_text(chunk->stacks, name), "STATE_DEFAULT"))
             return true;
     }
@@ -122,6 +123,31 @@ void sm_jfr_choose_streams(sm_jfr_streams *streams, sm_jfr_context *context)
         sm_sink_fact(context->out, "cpu_time",
                      SM_BYTES("is unknown: more threads were busy than JFR samples in a period"));
     }
+}
+
+bool sm_jfr_drop_unshown_streams(sm_jfr_streams *streams, const sm_jfr_context *context)
+{
+    const sm_profile *profile = context->out->profile;
+    const char *shown = profile->options.only_metric;
+    /* A recording whose JVM is unknown is told from others by all of its weights. */
+    if (!shown || profile->clocks.items[context->out->clock].jvm_start == SM_UNKNOWN)
+        return false;
+    bool is_shown[SM_JFR_ROLE_COUNT];
+    bool has_events = false;
+    for (sm_jfr_role role = 0; role < SM_JFR_ROLE_COUNT; role++) {
+        const sm_jfr_stream *stream = &streams->of[role];
+        is_shown[role] = stream->name && strcmp(stream->name, shown) == 0;
+        has_events |=
+            is_shown[role] && stream->weighing != SM_JFR_BY_DURATION && context->counts[role] > 0;
+    }
+    /* async-profiler's execution samples can turn out to be wall samples. */
+    if (streams->has_default_state)
+        is_shown[SM_JFR_EXECUTION_SAMPLE] = is_shown[SM_JFR_WALL_SAMPLE] = true;
+    for (sm_jfr_role role = 0; role < SM_JFR_ROLE_COUNT && has_events; role++) {
+        if (!is_shown[role])
+            streams->of[role].name = NULL;
+    }
+    return has_events;
 }
 
 void sm_jfr_note_thresholds(sm_jfr_context *context)

@@ -40,6 +40,9 @@ typedef struct sm_jfr_streams {
 void sm_jfr_reset_streams(sm_jfr_streams *streams, sm_jfr_context *context);
 /* Chooses what to count, after the first pass, and says what the recording could have seen. */
 void sm_jfr_choose_streams(sm_jfr_streams *streams, sm_jfr_context *context);
+/* Stops counting all but the `only_metric` of the options, and says whether it did. It does so only
+ * if the chunk has events of that metric, and they take no time. */
+bool sm_jfr_drop_unshown_streams(sm_jfr_streams *streams, const sm_jfr_context *context);
 /* Says which metrics lack the events that were too short or too many. */
 void sm_jfr_note_thresholds(sm_jfr_context *context);
 void sm_jfr_streams_free(sm_jfr_streams *streams);
