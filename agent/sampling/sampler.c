@@ -150,9 +150,11 @@ static void on_signal(int number, siginfo_t *info, void *context)
     if (sampling) {
         const bool requested = info->si_code == SI_QUEUE;
         sm_thread *thread =
-            sm_threads_at(requested ? info->si_value.sival_int : sm_cpu_timer_owner(info));
-        if (thread && thread->present && thread->tid == sm_current_tid())
+            sm_threads_hold_own(requested ? info->si_value.sival_int : sm_cpu_timer_owner(info));
+        if (thread) {
             answer_signal(thread, context);
+            sm_threads_let_go(thread);
+        }
     }
     handlers_running--;
     errno = saved_errno;

@@ -12,6 +12,7 @@ enum { THREAD_LIMIT = 1 << 17, KERNEL_NAME_SIZE = 17 };
 /* Never unmapped, because a late signal may still name an entry. */
 static sm_thread *entries;
 static _Atomic int entry_count;
+static _Atomic int holds[THREAD_LIMIT]; /* apart from the entries, which are wiped when freed */
 
 /* No JNI or JVMTI call is made under the lock: a debugger could suspend its holder there. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -180,7 +181,8 @@ static size_t free_ended_entries(JNIEnv *jni, int scans)
         }
         pthread_mutex_lock(&lock);
         const bool ended = thread->in_use && !thread->live;
-        const bool expired = ended && ++thread->scans_ended >= scans && !thread->present;
+        const bool expired =
+            ended && ++thread->scans_ended >= scans && !thread->present && holds[i] == 0;
         if (ended && thread->present && sm_clock_ns(sm_thread_clock(thread->tid)) < 0)
             end_entry(thread);
         jthread java = expired ? thread->java : NULL;
@@ -278,6 +280,23 @@ sm_thread *sm_threads_search(bool (*matches)(const sm_thread *thread, const void
     }
     pthread_mutex_unlock(&lock);
     return found;
+}
+
+sm_thread *sm_threads_hold_own(int index)
+{
+    sm_thread *thread = sm_threads_at(index);
+    if (!thread)
+        return NULL;
+    holds[index]++;
+    if (thread->present && thread->tid == sm_current_tid())
+        return thread;
+    holds[index]--;
+    return NULL;
+}
+
+void sm_threads_let_go(const sm_thread *thread)
+{
+    holds[thread - entries]--;
 }
 
 sm_thread *sm_threads_next(int *cursor)

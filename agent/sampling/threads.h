@@ -63,6 +63,11 @@ sm_thread *sm_threads_at(int index);
 sm_thread *sm_threads_search(bool (*matches)(const sm_thread *thread, const void *argument),
                              const void *argument);
 
+/* For a signal handler: the entry at `index` if it is present and the caller's own, or else NULL.
+ * It is not freed until it is let go, however long the caller is kept from running. */
+sm_thread *sm_threads_hold_own(int index);
+void sm_threads_let_go(const sm_thread *thread);
+
 /* The rest is for the agent's own thread. */
 bool sm_threads_start(JNIEnv *jni, const sm_thread_hooks *hooks, sm_agent_error *err);
 void sm_threads_stop(JNIEnv *jni);
