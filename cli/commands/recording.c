@@ -76,8 +76,8 @@ void sm_previous_announce(const sm_previous *previous, const sm_folder *folder)
     if (previous->place == SM_EARLIER_IS_BACK)
         sm_note("%s holds the earlier recording, as it was", folder->name);
     else if (previous->place == SM_EARLIER_IS_ASIDE)
-        sm_note("the earlier recording is in %s/" SM_PREVIOUS, folder->name);
+        sm_note("the earlier recording is in %s/" SM_PREVIOUS_FOLDER, folder->name);
     if (*previous->kept.text)
-        sm_note("older files that may not be stackmill's are kept in %s/" SM_PREVIOUS "/%s",
+        sm_note("older files that may not be stackmill's are kept in %s/" SM_PREVIOUS_FOLDER "/%s",
                 folder->name, previous->kept.text);
 }

@@ -228,13 +228,13 @@ sm_status sm_previous_set_aside(sm_previous *previous, const sm_folder *folder, 
     SM_TRY(check_folder(folder, err));
     if (!holds_recording(folder))
         return check_folder(folder, err); /* what lay beside an empty profile may be in the way */
-    const int aside = make_folder(folder->fd, SM_PREVIOUS);
+    const int aside = make_folder(folder->fd, SM_PREVIOUS_FOLDER);
     const int cause = aside < 0 ? errno : step_along(previous, folder, aside);
     if (aside >= 0)
         close(aside);
     if (cause != 0)
         return sm_fail(err, SM_SYSTEM, SM_IN_FILE(folder->name),
-                       "cannot move the earlier recording into " SM_PREVIOUS
+                       "cannot move the earlier recording into " SM_PREVIOUS_FOLDER
                        ": %s; name another folder with -o",
                        strerror(cause));
     previous->place = SM_EARLIER_IS_ASIDE;
@@ -245,7 +245,7 @@ bool sm_previous_settle(sm_previous *previous, const sm_folder *folder)
 {
     const bool has_recording = holds_recording(folder);
     const bool is_aside = previous->place == SM_EARLIER_IS_ASIDE;
-    const int aside = is_aside ? open_folder(folder->fd, SM_PREVIOUS) : -1;
+    const int aside = is_aside ? open_folder(folder->fd, SM_PREVIOUS_FOLDER) : -1;
     if (aside < 0) {
         previous->place = SM_NO_EARLIER_RECORDING;
         return has_recording;
@@ -255,7 +255,7 @@ bool sm_previous_settle(sm_previous *previous, const sm_folder *folder)
     } else if (move_recording(aside, folder->fd)) {
         previous->place = SM_EARLIER_IS_BACK;
         restore_older(aside);
-        unlinkat(folder->fd, SM_PREVIOUS, AT_REMOVEDIR); /* if it is empty */
+        unlinkat(folder->fd, SM_PREVIOUS_FOLDER, AT_REMOVEDIR); /* if it is empty */
     }
     close(aside);
     return has_recording;

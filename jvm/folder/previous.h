@@ -6,18 +6,18 @@
 #define SM_JVM_FOLDER_PREVIOUS_H
 
 #include "jvm/folder/folder.h"
-
-#define SM_PREVIOUS ".previous"
+#include "schema/report.h"
 
 typedef enum {
     SM_NO_EARLIER_RECORDING,
-    SM_EARLIER_IS_ASIDE, /* in SM_PREVIOUS */
+    SM_EARLIER_IS_ASIDE, /* in SM_PREVIOUS_FOLDER */
     SM_EARLIER_IS_BACK
 } sm_earlier_place;
 
 typedef struct sm_previous {
     sm_earlier_place place;
-    sm_short kept; /* the folder in SM_PREVIOUS to which older files of unknown origin have gone */
+    sm_short kept; /* the folder in SM_PREVIOUS_FOLDER to which older files of unknown origin have
+                      gone */
 } sm_previous;
 
 /* Locks the folder until the program ends, and moves its recording aside. Fails, having moved

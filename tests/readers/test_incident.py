@@ -5,6 +5,7 @@ import random
 import shutil
 
 import pytest
+from hpl2_log import Recording
 
 MIB = 1 << 20
 
@@ -202,3 +203,12 @@ def test_the_known_answers_of_real_files(stackmill, corpus, jdk):
         assert (death["reason"], death["thread"]) == (reason, "main")
         assert death["frames"][0] == "Hoard.main"
     assert death["heap_limit_bytes"] == 32 * MIB
+
+
+def test_a_recording_tells_where_the_growing_class_is_allocated(stackmill, tmp_path):
+    histogram(tmp_path / "1.txt", {"shop.Order": MIB})
+    histogram(tmp_path / "2.txt", {"shop.Order": 9 * MIB})
+    log = Recording("alloc").sample("a", "shop.Main.main;shop.Cart.keep", MIB, of="Lshop/Order;")
+    log.sample("a", "shop.Page.draw", 90 * MIB, of="[B").end().save(tmp_path / "profile.hpl")
+    growth = finding(stackmill.summary(tmp_path), "class-growth")
+    assert (growth["metric"], growth["method"]) == ("alloc", "shop.Cart.keep")
