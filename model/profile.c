@@ -90,11 +90,8 @@ bool sm_profile_add(sm_profile *profile, sm_weight weight, uint32_t *index)
         !add_size(&metric->events_bound, weight.events) ||
         !add_size(&metric->nanos_bound, weight.nanos))
         return false;
-    if (weight.stack == SM_ROOT) {
-        sm_stacks *stacks = &profile->stacks;
-        const uint32_t frame = sm_stacks_plain_frame(stacks, SM_BYTES("[unknown]"), SM_CODE_MARKER);
-        weight.stack = sm_stacks_child(stacks, SM_ROOT, frame);
-    }
+    if (weight.stack == SM_ROOT)
+        weight.stack = sm_stacks_unknown(&profile->stacks);
     const bool is_guessed = index && *index < profile->weights.count &&
                             has_key(&profile->weights.items[*index], &weight);
     const uint32_t id = is_guessed ? *index : find_weight(profile, &weight);

@@ -175,3 +175,9 @@ uint32_t sm_stacks_child(sm_stacks *stacks, uint32_t parent, uint32_t frame)
         return overflow_child(stacks, parent);
     return add_child(stacks, parent, frame);
 }
+
+uint32_t sm_stacks_unknown(sm_stacks *stacks)
+{
+    const uint32_t frame = sm_stacks_plain_frame(stacks, SM_BYTES("[unknown]"), SM_CODE_MARKER);
+    return sm_stacks_child(stacks, SM_ROOT, frame);
+}

@@ -92,6 +92,8 @@ void sm_stacks_define(sm_stacks *stacks, uint32_t undefined, uint32_t function);
 uint32_t sm_stacks_frame(sm_stacks *stacks, uint32_t function, int64_t line, sm_kind kind);
 /* The frame of sm_stacks_plain_function. */
 uint32_t sm_stacks_plain_frame(sm_stacks *stacks, sm_bytes name, sm_code code);
+/* The stack [unknown], for what came with none. */
+uint32_t sm_stacks_unknown(sm_stacks *stacks);
 /* The frame that marks the cut end of a stack. */
 uint32_t sm_stacks_truncated_frame(sm_stacks *stacks);
 

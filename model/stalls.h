@@ -11,6 +11,9 @@
 #define SM_LABEL_SAMPLES "samples"      /* the samples in that stack */
 #define SM_LABEL_STRAYS "stray_samples" /* those in between that were elsewhere */
 
+/* One that was recorded as a wait has SM_LABEL_HOLDER, if that is known, and: */
+#define SM_LABEL_LOCK "lock" /* text: the lock's class */
+
 /* One link of a deadlock: `thread` waits for `lock`, which the next link's thread holds.
  * The texts last as long as the profile. */
 typedef struct sm_wait {

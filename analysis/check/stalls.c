@@ -1,6 +1,5 @@
 /* The rule on stalls and deadlocks: --no-stalls. */
 #include "analysis/check/measures.h"
-#include "base/map.h"
 
 static void note_longest_stall(sm_trial *trial, const sm_span *stall)
 {
@@ -70,29 +69,6 @@ static void weigh_blind_spots(sm_trial *trial)
                        sm_format_duration(watch).text, sm_format_duration(threshold).text);
 }
 
-/* Waits for a lock that are as long as a stall, by threads in which sampling found none. */
-static int64_t count_long_waits(sm_trial *trial, const bool *kept_spans, int64_t stalls)
-{
-    const sm_profile *profile = trial->evidence->profile;
-    sm_map stalled = {0};
-    for (size_t i = 0; i < profile->stalls.list.count; i++)
-        *sm_map_at(&stalled, sm_stall_at(profile, i)->thread) = 0;
-    const sm_span *longest = NULL;
-    int64_t count = 0;
-    for (size_t i = 0; i < profile->spans.list.count; i++) {
-        const sm_span *span = &profile->spans.list.items[i];
-        if (span->kind != SM_SPAN_LOCK || span->duration < sm_stall_threshold(profile) ||
-            !kept_spans[i] || sm_map_get(&stalled, span->thread) != SM_NONE)
-            continue;
-        count++;
-        longest = !longest || span->duration > longest->duration ? span : longest;
-    }
-    if (longest && stalls == 0)
-        note_longest_stall(trial, longest);
-    sm_map_free(&stalled);
-    return count;
-}
-
 /* A report keeps what was found in its inputs, but the filters cannot be applied to that. */
 static void count_reported(sm_trial *trial, int64_t *stalls, int64_t *deadlocks)
 {
@@ -139,7 +115,6 @@ static sm_status judge_stalls(sm_trial *trial, const bool *kept, const bool *kep
     }
     const int64_t left_out = (int64_t)stalls->list.count - count;
     int64_t deadlocks = (int64_t)stalls->deadlocks.count;
-    count += count_long_waits(trial, kept_spans, count);
     count_reported(trial, &count, &deadlocks);
     const int64_t found = count + deadlocks + stalls->stuck_reports;
     if (found == 0)

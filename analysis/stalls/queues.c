@@ -136,6 +136,22 @@ static bool is_during(const sm_profile *profile, const sm_span *span, uint32_t c
     return on->timeline == timeline && !sm_range_is_empty(sm_range_overlap(stall, other));
 }
 
+static uint32_t label_text(const sm_profile *profile, const sm_span *span, const char *key)
+{
+    const sm_span_label *label = sm_span_label_named(&profile->spans, &profile->stacks, span, key);
+    return label ? label->text : 0;
+}
+
+static sm_stall_entry entry_of(const sm_profile *profile, const sm_span *span,
+                               const sm_blocked *wait)
+{
+    if (wait)
+        return (sm_stall_entry){span, wait, wait->lock_class,
+                                profile->labels.threads.items[wait->holder].name, 1};
+    return (sm_stall_entry){span, NULL, label_text(profile, span, SM_LABEL_LOCK),
+                            label_text(profile, span, SM_LABEL_HOLDER), 1};
+}
+
 sm_stall_entries sm_stall_entries_of(const sm_profile *profile, const sm_ids *ranks)
 {
     const sm_blocked *rows = profile->incident.blocked.items;
@@ -155,9 +171,11 @@ sm_stall_entries sm_stall_entries_of(const sm_profile *profile, const sm_ids *ra
         while (row != SM_NONE && !is_during(profile, span, rows[row].clock,
                                             (sm_range){rows[row].time, rows[row].time}))
             row = row_before.items[row];
-        const uint32_t queue = row != SM_NONE ? f.queue_of[row] : SM_NONE;
+        const sm_stall_entry entry = entry_of(profile, span, row != SM_NONE ? &rows[row] : NULL);
+        const uint64_t queue =
+            entry.wait ? sm_pair(SM_NONE, f.queue_of[row]) : sm_pair(entry.lock, entry.holder);
         uint32_t *last = sm_map_at(&last_entry, queue);
-        uint32_t at = queue != SM_NONE ? *last : SM_NONE;
+        uint32_t at = entry.wait || entry.holder != 0 ? *last : SM_NONE;
         while (at != SM_NONE && !is_during(profile, entries.items[at].span, span->clock,
                                            (sm_range){span->start, sm_span_end(span)}))
             at = entry_before.items[at];
@@ -167,7 +185,7 @@ sm_stall_entries sm_stall_entries_of(const sm_profile *profile, const sm_ids *ra
         }
         SM_PUSH(&entry_before, *last);
         *last = (uint32_t)entries.count;
-        SM_PUSH(&entries, (sm_stall_entry){span, row != SM_NONE ? &rows[row] : NULL, 1});
+        SM_PUSH(&entries, entry);
     }
     SM_RELEASE(&row_before);
     SM_RELEASE(&entry_before);

@@ -21,6 +21,7 @@ sm_lock_queues sm_lock_queues_of(const sm_profile *profile);
 typedef struct sm_stall_entry {
     const sm_span *span;
     const sm_blocked *wait; /* what a dump shows it waiting for; or NULL */
+    uint32_t lock, holder;  /* string ids, from that dump or from a recorded wait; or 0 */
     int64_t threads;        /* whose stalls it stands for */
 } sm_stall_entry;
 

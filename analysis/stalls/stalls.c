@@ -49,10 +49,38 @@ static void add_stall(sm_profile *profile, const sm_stretch *stretch)
     sm_spans_add(&profile->spans, stretch->clock, stall, labels, SM_COUNT_OF(labels));
 }
 
+/* A recorded wait for a lock is a stall too, unless samples have shown one of that thread. */
+static void add_long_waits(sm_profile *profile, size_t first_stall)
+{
+    sm_spans *spans = &profile->spans;
+    sm_map stalled = {0};
+    for (size_t i = first_stall; i < spans->list.count; i++)
+        *sm_map_at(&stalled, spans->list.items[i].thread) = 0;
+    for (size_t i = 0; i < first_stall; i++) {
+        sm_span wait = spans->list.items[i];
+        if (wait.kind != SM_SPAN_LOCK || wait.duration < sm_stall_threshold(profile) ||
+            sm_map_get(&stalled, wait.thread) != SM_NONE)
+            continue;
+        const sm_span_label *holder =
+            sm_span_label_named(spans, &profile->stacks, &wait, SM_LABEL_HOLDER);
+        sm_span_label labels[2] = {
+            {sm_stacks_string(&profile->stacks, SM_BYTES(SM_LABEL_LOCK)), wait.name, SM_UNKNOWN}};
+        if (holder)
+            labels[1] = *holder;
+        wait.kind = SM_SPAN_STALL;
+        wait.name = sm_stacks_string(&profile->stacks, SM_BYTES("stall"));
+        if (wait.stack == SM_ROOT)
+            wait.stack = sm_stacks_unknown(&profile->stacks);
+        sm_spans_add(spans, wait.clock, wait, labels, holder ? 2 : 1);
+    }
+    sm_map_free(&stalled);
+}
+
 sm_status sm_stalls_find(sm_profile *profile, sm_error *err)
 {
     sm_stretches stretches;
     const sm_status status = sm_track_threads(profile, &stretches, err);
+    const size_t first_stall = profile->spans.list.count;
     bool *is_named = NULL, *fails = NULL;
     for (size_t i = 0; i < stretches.count; i++) {
         const sm_stretch *stretch = &stretches.items[i];
@@ -67,6 +95,7 @@ sm_status sm_stalls_find(sm_profile *profile, sm_error *err)
         if (is_named[stack] && !fails[stack])
             add_stall(profile, stretch);
     }
+    add_long_waits(profile, first_stall);
     free(is_named);
     free(fails);
     SM_RELEASE(&stretches);

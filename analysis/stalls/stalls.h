@@ -4,7 +4,7 @@
 
 #include "model/profile.h"
 
-/* Adds a span for each stall that the sample log shows. */
+/* Adds a span for each stall that the sample log, or a long wait for a lock, shows. */
 sm_status sm_stalls_find(sm_profile *profile, sm_error *err);
 /* Lists them, longest first, once the spans are in their final order. */
 void sm_stalls_rank(sm_profile *profile);

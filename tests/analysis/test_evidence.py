@@ -208,7 +208,7 @@ def test_every_rule_on_a_run_and_on_its_report(stackmill, tmp_path, case):
     assert judge(stackmill, run, reason) == expected
     # A report has no times of threads, so it keeps only the stalls that it lists.
     stackmill("report", run, "-o", tmp_path / "report")
-    kept = expected[:-1] + ("F" if expected[-1] == "F" and "long wait" not in case else "-")
+    kept = expected[:-1] + ("F" if expected[-1] == "F" else "-")
     assert judge(stackmill, tmp_path / "report", reason) == kept
 
 

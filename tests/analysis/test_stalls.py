@@ -4,6 +4,7 @@ import random
 from json import loads
 
 import pytest
+from hpl2_log import Recording
 
 from hpl_log import Log, fact
 
@@ -104,3 +105,20 @@ def test_a_thread_that_is_seldom_on_the_cpu(stalls):
 )
 def test_idle_stacks(stalls, stack, is_stall):
     assert len(stalls(during(0, 12, stack, step=1))) == is_stall
+
+
+def test_long_waits_for_one_lock_are_one_stall_that_a_report_keeps(stackmill, tmp_path):
+    log = Recording("cpu,lock").sample("c", "a.Main.main").sample("c", "a.Main.main", at=20)
+    for n in range(3):
+        wait = {"thread": f"http-{n}", "at": 1, "of": "La/Config;", "holder": "main"}
+        log.sample("k", "a.Config.get", (12 + n) * 10**9, **wait)
+    path = log.end().save(tmp_path / "profile.hpl")
+    (stall,) = stackmill.summary(path)["stalls"]
+    assert [stall[key] for key in ("duration_s", "threads", "lock", "held_by")] == [
+        14,
+        3,
+        "a.Config",
+        "main",
+    ]
+    stackmill("report", path, "-o", tmp_path / "report")
+    stackmill("check", "--no-stalls", tmp_path / "report", status=1)

@@ -63,9 +63,13 @@ static void add_stall(const sm_job *job, const sm_stall_entry *from, json_t *ent
     sm_json_set(entry, "samples", sm_json_int(number_of(profile, stall, SM_LABEL_SAMPLES)));
     sm_json_set(entry, "stray_samples", sm_json_int(number_of(profile, stall, SM_LABEL_STRAYS)));
     sm_json_set(entry, "frames", sm_json_frames(job, stall->stack));
-    if (from->wait) {
+    if (from->wait || from->lock != 0)
         sm_json_set(entry, "threads", sm_json_int(from->threads));
+    if (from->wait) {
         add_holder(job, from->wait, entry);
+    } else if (from->lock != 0) {
+        sm_json_set(entry, "lock", sm_json_string(job, from->lock));
+        sm_json_set(entry, "held_by", sm_json_string(job, from->holder));
     }
 }
 
@@ -103,7 +107,8 @@ static sm_status add_json(const sm_job *job, json_t *root, sm_error *err)
     const sm_stalls *stalls = &job->profile->stalls;
     sm_stall_entries entries = {0};
     const sm_status status = select_stalls(job, &entries, err);
-    json_t *list = stalls->can_show_stalls ? sm_json_set(root, "stalls", json_array()) : NULL;
+    const bool has_list = stalls->can_show_stalls || stalls->list.count > 0;
+    json_t *list = has_list ? sm_json_set(root, "stalls", json_array()) : NULL;
     for (size_t i = 0; list && i < entries.count; i++)
         add_stall(job, &entries.items[i], sm_json_push(list, json_object()));
     SM_RELEASE(&entries);
@@ -188,7 +193,7 @@ static void describe_stacks(const sm_job *job, const sm_stall_entries *entries,
     for (size_t i = 0; i < entries->count && shown.entries.count < STACKS_SHOWN; i++) {
         const sm_span *stall = entries->items[i].span;
         const sm_blocked *wait = entries->items[i].wait;
-        if (entries->items[i].threads > 1 || sm_map_get(&shown, stall->stack) != SM_NONE)
+        if ((wait && entries->items[i].threads > 1) || sm_map_get(&shown, stall->stack) != SM_NONE)
             continue;
         *sm_map_at(&shown, stall->stack) = 0;
         thread.size = 0;
@@ -197,11 +202,10 @@ static void describe_stacks(const sm_job *job, const sm_stall_entries *entries,
                               sm_format_duration(stall->duration).text,
                               sm_format_duration(sm_span_place(profile, stall, NULL)).text);
         sm_describe_stack(job, stall->stack, document);
-        if (wait) {
+        if (entries->items[i].holder != 0)
             sm_document_paragraph(document, "It waits for a lock that \"%s\" holds.",
-                                  sm_thread_text(job, wait->holder, &thread));
-            sm_describe_stack(job, wait->holder_stack, document);
-        }
+                                  sm_stacks_text(&profile->stacks, entries->items[i].holder).data);
+        sm_describe_stack(job, wait ? wait->holder_stack : SM_ROOT, document);
     }
     sm_buffer_free(&thread);
     sm_map_free(&shown);

@@ -105,8 +105,10 @@ void sm_find_stalls(sm_survey *survey)
     const int64_t count = (int64_t)entries.count;
     const sm_span *longest = NULL;
     /* A queue has a finding of its own. */
-    for (size_t i = 0; i < entries.count && !longest; i++)
-        longest = entries.items[i].threads < LEAST_QUEUE ? entries.items[i].span : NULL;
+    for (size_t i = 0; i < entries.count && !longest; i++) {
+        if (!entries.items[i].wait || entries.items[i].threads < LEAST_QUEUE)
+            longest = entries.items[i].span;
+    }
     SM_RELEASE(&entries);
     if (!longest)
         return;
