@@ -1,5 +1,7 @@
 #include "base/bytes.h"
 
+#include "base/system.h"
+
 #include <strings.h>
 
 int sm_bytes_compare(sm_bytes a, sm_bytes b)
@@ -50,7 +52,7 @@ size_t sm_bytes_find_char(sm_bytes text, char c)
 
 size_t sm_bytes_find_last(sm_bytes text, char c)
 {
-    return text.size > 0 ? index_of(text, memrchr(text.data, c, text.size)) : SM_NOT_FOUND;
+    return text.size > 0 ? index_of(text, sm_last_byte(text.data, c, text.size)) : SM_NOT_FOUND;
 }
 
 bool sm_bytes_contains(sm_bytes text, const char *needle)

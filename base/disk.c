@@ -1,9 +1,9 @@
 #include "base/disk.h"
 
 #include "base/memory.h"
+#include "base/system.h"
 
 #include <errno.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -47,9 +47,10 @@ bool sm_copy_file(int from, int to)
     if (!S_ISREG(about.st_mode))
         return false;
     for (off_t at = 0; at < about.st_size;) {
-        const ssize_t copied = sendfile(to, from, &at, (size_t)(about.st_size - at));
+        const ssize_t copied = sm_copy_some(from, at, (size_t)(about.st_size - at), to);
         if (copied <= 0)
             return copied == 0;
+        at += copied;
     }
     return true;
 }

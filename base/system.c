@@ -1,16 +1,17 @@
 #include "base/system.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #ifdef __linux__
 #include <malloc.h>
 #include <sched.h>
 #include <sys/mman.h>
+#include <sys/sendfile.h>
 #endif
 
 int sm_core_count(void)
@@ -45,4 +46,36 @@ int sm_open_nameless_file(void)
     if (fd >= 0)
         unlink(path);
     return fd;
+}
+
+const void *sm_last_byte(const void *data, char byte, size_t size)
+{
+#ifdef __linux__
+    return memrchr(data, byte, size);
+#else
+    for (const char *bytes = data; size > 0; size--) {
+        if (bytes[size - 1] == byte)
+            return bytes + size - 1;
+    }
+    return NULL;
+#endif
+}
+
+ssize_t sm_copy_some(int from, off_t at, size_t size, int to)
+{
+#ifdef __linux__
+    return sendfile(to, from, &at, size);
+#else
+    char block[BUFSIZ];
+    const ssize_t got = pread(from, block, size < sizeof block ? size : sizeof block, at);
+    return got > 0 ? write(to, block, (size_t)got) : got;
+#endif
+}
+
+bool sm_program_folder(char folder[PATH_MAX])
+{
+    if (!realpath("/proc/self/exe", folder))
+        return false;
+    *strrchr(folder, '/') = '\0';
+    return true;
 }

@@ -1,5 +1,6 @@
 # Compiler settings and helper functions that every folder shares.
 
+option(STACKMILL_RECORDING "Build the agent, record, attach and counters, which need Linux" ON)
 option(STACKMILL_WERROR "Treat compiler warnings as errors" OFF)
 option(STACKMILL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(STACKMILL_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)

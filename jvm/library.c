@@ -1,6 +1,7 @@
 #include "jvm/library.h"
 
 #include "base/format.h"
+#include "base/system.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -8,10 +9,9 @@
 static sm_status find_library(char path[PATH_MAX], sm_error *err)
 {
     char folder[PATH_MAX];
-    if (!realpath("/proc/self/exe", folder))
+    if (!sm_program_folder(folder))
         return sm_fail(err, SM_SYSTEM, SM_IN_FILE("/proc/self/exe"),
                        "%s; mount /proc, through which the agent is found", strerror(errno));
-    *strrchr(folder, '/') = '\0';
     /* The build tree has lib/, whatever an installation calls that folder. */
     static const char *const places[] = {"../lib/stackmill", SM_AGENT_FROM_PROGRAM};
     sm_buffer place = {0};

@@ -25,10 +25,13 @@ typedef struct sm_command {
     X(report) \
     X(check) \
     X(trend) \
-    X(record) \
-    X(attach) \
-    X(counters) \
+    SM_RECORDING_COMMANDS(X) \
     /* end */
+#ifdef SM_CONVERTER_ONLY
+#define SM_RECORDING_COMMANDS(X)
+#else
+#define SM_RECORDING_COMMANDS(X) X(record) X(attach) X(counters)
+#endif
 /* clang-format on */
 
 #define SM_DECLARE_COMMAND(name) extern const sm_command sm_command_##name;
