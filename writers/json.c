@@ -15,12 +15,15 @@ json_t *sm_json_int(int64_t value)
 
 json_t *sm_json_real(double value)
 {
+    /* Jansson's versions disagree on which of these to write with an exponent. */
+    if (fabs(value) >= 1e15 - 1 && fabs(value) < 1e18)
+        return json_integer(llround(value));
     return isfinite(value) ? json_real(value) : json_null();
 }
 
 json_t *sm_json_scaled(int64_t value, int64_t unit)
 {
-    return value == SM_UNKNOWN ? json_null() : json_real((double)value / (double)unit);
+    return value == SM_UNKNOWN ? json_null() : sm_json_real((double)value / (double)unit);
 }
 
 json_t *sm_json_fixed(int64_t value, int decimals)

@@ -9,7 +9,8 @@
 
 /* Null for SM_UNKNOWN. */
 json_t *sm_json_int(int64_t value);
-/* Null for NaN and the infinities. */
+/* Null for NaN and the infinities. Use it for every real number, so that its text is always the
+ * same. */
 json_t *sm_json_real(double value);
 /* `value` over `unit`, such as nanoseconds as milliseconds. Null for SM_UNKNOWN. */
 json_t *sm_json_scaled(int64_t value, int64_t unit);

@@ -13,7 +13,9 @@ static int append(const char *data, size_t size, void *buffer)
 /* Takes `value` over. */
 static void add_json(sm_buffer *out, json_t *value)
 {
-    if (json_dump_callback(value, append, out, JSON_COMPACT | JSON_ENCODE_ANY) != 0)
+    /* Every digit of a double. Jansson's default differs between its versions. */
+    const size_t flags = JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(17);
+    if (json_dump_callback(value, append, out, flags) != 0)
         sm_out_of_memory();
     json_decref(value);
 }

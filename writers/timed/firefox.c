@@ -122,7 +122,7 @@ static void write_counter_values(const sm_firefox *file, const sm_series *series
             level += step;
         }
         sm_output_text(file->out, i > 0 ? "," : "");
-        sm_write_json_value(file->out, json_real(isnan(step) ? 0 : step));
+        sm_write_json_value(file->out, sm_json_real(isnan(step) ? 0 : step));
     }
 }
 
