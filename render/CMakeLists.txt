@@ -1,4 +1,4 @@
-pkg_check_modules(CAIRO REQUIRED IMPORTED_TARGET cairo>=1.16)
+pkg_check_modules(CAIRO REQUIRED IMPORTED_TARGET cairo>=1.16 fontconfig)
 
 sm_folder_library(sm_render)
 target_link_libraries(sm_render PUBLIC sm_analysis PRIVATE PkgConfig::CAIRO)

@@ -1,5 +1,7 @@
 #include "render/surfaces.h"
 
+#include "render/fonts.h"
+
 #include <cairo-pdf.h>
 #include <cairo-svg.h>
 #include <math.h>
@@ -85,6 +87,7 @@ static void draw_shape(cairo_t *cr, const sm_canvas *canvas, const sm_canvas_ite
 static void draw_text(cairo_t *cr, const sm_canvas_item *text)
 {
     const sm_font *font = &text->font;
+    sm_use_bundled_fonts();
     cairo_select_font_face(cr, font->is_monospace ? "monospace" : "sans-serif",
                            CAIRO_FONT_SLANT_NORMAL,
                            font->is_bold ? CAIRO_FONT_WEIGHT_BOLD : CAIRO_FONT_WEIGHT_NORMAL);

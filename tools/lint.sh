@@ -20,9 +20,10 @@ each() {
     [ ${#chosen[@]} -eq 0 ] || "$@" "${chosen[@]}" || failed=1
 }
 
+# What is written for musl does not compile against glibc's headers.
 tidy() {
-    printf '%s\n' "$@" |
-        xargs -P "$(nproc)" -n 4 clang-tidy --quiet -p build/release 2> >(grep -v 'generated\.$' >&2)
+    printf '%s\n' "$@" | sed '\|^tools/musl/|d' |
+        xargs -r -P "$(nproc)" -n 4 clang-tidy --quiet -p build/release 2> >(grep -v 'generated\.$' >&2)
 }
 
 # ESLint and TypeScript come from npm, at the versions in tools/package.json.

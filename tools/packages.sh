@@ -4,7 +4,8 @@
 BUILD_PACKAGES=(
     gcc libc6-dev cmake ninja-build pkg-config protobuf-c-compiler libprotobuf-c-dev libcairo2-dev
     libxml2-dev libarchive-dev zlib1g-dev libdeflate-dev libpcre2-dev libjansson-dev libxxhash-dev
-    libzstd-dev liblzma-dev libbz2-dev liblz4-dev libiberty-dev fonts-dejavu-core default-jdk-headless
+    libzstd-dev liblzma-dev libbz2-dev liblz4-dev libiberty-dev libfontconfig-dev fonts-dejavu-core
+    default-jdk-headless
 )
 TEST_PACKAGES=(
     libcmocka-dev python3-pytest python3-pytest-xdist python3-jsonschema xz-utils zstd lz4
@@ -19,7 +20,8 @@ LINT_PACKAGES=(git clang-format clang-tidy black flake8 shellcheck)
 BENCH_PACKAGES=(python3 time libdevel-nytprof-perl)
 ARM64_PACKAGES=(gcc-aarch64-linux-gnu qemu-user)
 FUZZ_PACKAGES=(clang libclang-rt-dev llvm)
-PACKAGE_PACKAGES=(dpkg-dev file)
+DEB_PACKAGES=(dpkg-dev file)
+TARBALL_PACKAGES=(python3 poppler-utils xz-utils)
 
 # For what does not come from apt.
 CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/stackmill
@@ -72,15 +74,15 @@ install_optional_packages() {
         echo "dev: the tests that need those packages will be skipped" >&2
 }
 
-# conda_install FOLDER [OPTION]... PACKAGE   Puts a package of conda-forge's into $CACHE/FOLDER.
+# conda_install FOLDER [OPTION]... PACKAGE...   Puts packages of conda-forge's into $CACHE/FOLDER.
 conda_install() {
     local folder=$CACHE/$1
     shift
     if ! command -v micromamba >/dev/null; then
-        echo "dev: ${*: -1} comes from conda-forge, and there is no micromamba to get it" >&2
+        echo "dev: ${folder#"$CACHE"/} comes from conda-forge, and there is no micromamba to get it" >&2
         return 1
     fi
-    echo "dev: installing ${*: -1}" >&2
+    echo "dev: installing ${folder#"$CACHE"/}" >&2
     micromamba create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "$@"
 }
 
@@ -99,4 +101,20 @@ add_actionlint_to_path() {
     PATH=$PATH:$CACHE/actionlint/bin
     command -v actionlint >/dev/null || conda_install actionlint --no-deps actionlint ||
         echo "dev: the test that needs actionlint will be skipped" >&2
+}
+
+# The tarball's compiler, C library and other libraries. This libarchive lacks LZO, which is under
+# the GPL. The libxml2 that is shipped lacks ICU, which takes 35 MB; it comes without headers.
+install_tarball_libraries() {
+    local xml='libxml2-16=2.15.4=hbdfff7e*' packages=(
+        gcc_impl_linux-64=14 sysroot_linux-64=2.28 patchelf cairo=1.18 freetype expat xorg-xorgproto
+        'libarchive=*=lgpl*' libxml2-devel=2.15.4 zlib libdeflate zstd liblzma-devel bzip2 lz4-c
+        pcre2 jansson xxhash protobuf-c
+    )
+    [ "$(cat "$CACHE/tarball/packages" 2>/dev/null)" != "$xml ${packages[*]}" ] || return 0
+    conda_install tarball/libraries "${packages[@]}"
+    conda_install tarball/xml --no-deps "$xml"
+    # conda-forge lacks libiberty's headers.
+    ln -s /usr/include/libiberty "$CACHE/tarball/libraries/include/"
+    echo "$xml ${packages[*]}" >"$CACHE/tarball/packages"
 }

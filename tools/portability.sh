@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Compiles every source file with clang and against musl, and builds and tests with cairo 1.18.
-# It needs a finished build/release, and micromamba to get that cairo from conda-forge.
+# portability.sh [CMAKE OPTION]...   Compiles every source file with clang and against musl. Then
+# builds the converter against POSIX alone and tests it on musl. It needs a finished build/release.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=tools/packages.sh
@@ -21,21 +21,32 @@ print(f"{sys.argv[1]}: {len(sources)} files compile")
 PYTHON
 }
 
-test_with_newer_cairo() {
-    local prefix=$CACHE/cairo
-    [ -d "$prefix" ] || conda_install cairo 'cairo=1.18'
-    # Only cairo itself comes from there; its own dependencies are found beside it.
-    mkdir -p "$prefix/only"
-    printf 'Name: cairo\nDescription: cairo\nVersion: 1.18\nCflags: -I%s\nLibs: %s\n' \
-        "$prefix/include/cairo" "-L$prefix/lib -lcairo" >"$prefix/only/cairo.pc"
-    PKG_CONFIG_PATH=$prefix/only cmake -S . -B build/cairo -G Ninja -DBUILD_TESTING=OFF \
-        -DSTACKMILL_WERROR=ON "$@" >/dev/null
-    cmake --build build/cairo --target stackmill
-    ldd build/cairo/bin/stackmill | grep "$prefix/lib/libcairo"
-    STACKMILL_BUILD=build/cairo /usr/bin/python3 -m pytest -q tests/writers/test_flame*.py \
-        tests/writers/test_report*.py
+# Neither Debian nor conda-forge has libraries built for musl, so musl loads the tarball's. The
+# converter sees no extension of the C library, and takes the paths meant for systems other than Linux.
+build_for_musl() {
+    local libraries=$CACHE/tarball/libraries
+    local posix="-U_GNU_SOURCE -U__linux__ -D_XOPEN_SOURCE=700 -include $PWD/tools/musl/newer_standards.h"
+    # In place of GNU libiconv's header, which lies among the libraries'.
+    local own_iconv="-D_LIBICONV_H -include /usr/include/x86_64-linux-musl/iconv.h"
+    local search="-Wl,--allow-shlib-undefined,--disable-new-dtags,-rpath,$CACHE/tarball/xml/lib"
+    install_tarball_libraries
+    mkdir -p build/musl
+    # Some libraries ask for glibc's loader by name, so these functions take that name.
+    local functions=$PWD/build/musl/ld-linux-x86-64.so.2
+    musl-gcc -D_GNU_SOURCE -fno-builtin -shared -fPIC tools/musl/glibc_functions.c -o "$functions"
+    PKG_CONFIG_LIBDIR=$libraries/lib/pkgconfig:$libraries/share/pkgconfig \
+        cmake -S . -B build/musl -G Ninja --log-level=NOTICE -DCMAKE_C_COMPILER=musl-gcc \
+        -DSTACKMILL_RECORDING=OFF -DBUILD_TESTING=OFF -DSTACKMILL_WERROR=ON \
+        "-DCMAKE_PREFIX_PATH=$libraries" "-DLIBIBERTY=$(gcc -print-file-name=libiberty.a)" \
+        "-DCMAKE_C_FLAGS=$posix $own_iconv" \
+        "-DCMAKE_EXE_LINKER_FLAGS=$search,-rpath,$PWD/build/musl $functions" "$@" >/dev/null
+    cmake --build build/musl
+    readelf --program-headers build/musl/bin/stackmill | grep ld-musl
 }
 
 compile_with clang
 compile_with musl-gcc
-test_with_newer_cairo "$@"
+build_for_musl "$@"
+STACKMILL_BUILD=build/musl /usr/bin/python3 -m pytest -q -m "not release_only" \
+    tests/{model,analysis,readers,writers}
+/usr/bin/python3 tools/compare_builds.py build/{release,musl}/bin/stackmill tests/data

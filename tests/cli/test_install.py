@@ -3,11 +3,14 @@
 import re
 import shutil
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from hpl_log import Log
 
 pytestmark = pytest.mark.release_only
+TARBALL_TOOLS = Path(__file__).resolve().parents[2] / "tools/tarball"
 
 
 def output_of(*command, **options):
@@ -67,7 +70,7 @@ def test_zsh_completes_an_option(prefix, tmp_path):
     assert "ran:convert --signatures --format collapsed" in output
 
 
-def test_the_packages(build_dir, tmp_path):
+def test_the_debian_package(build_dir, tmp_path):
     if not shutil.which("dpkg-shlibdeps"):
         pytest.skip("this is no Debian or Ubuntu")
     output_of("cpack", "--config", build_dir / "CPackConfig.cmake", "-B", tmp_path, cwd=tmp_path)
@@ -76,7 +79,6 @@ def test_the_packages(build_dir, tmp_path):
     libraries = "libcairo2 libarchive libprotobuf-c libxml2 libzstd liblzma libbz2 liblz4".split()
     assert [name for name in libraries if name not in depends] == []
     assert "-dev" not in depends
-    (tarball,) = tmp_path.glob("stackmill-*.tar.gz")
     parts = [
         "bin/stackmill",
         "man1/stackmill.1",
@@ -86,5 +88,26 @@ def test_the_packages(build_dir, tmp_path):
     ]
     parts += [path.name for path in build_dir.glob("lib/stackmill/*.so")]
     parts += [f"share/java/{path.name}" for path in build_dir.glob("share/java/*.jar")]
-    for listing in (output_of("dpkg-deb", "--contents", deb), output_of("tar", "tzf", tarball)):
-        assert [part for part in parts if f"/{part}\n" not in listing] == []
+    listing = output_of("dpkg-deb", "--contents", deb)
+    assert [part for part in parts if f"/{part}\n" not in listing] == []
+
+
+def test_fonts_that_come_with_the_program_replace_the_systems(stackmill, tmp_path):
+    if not shutil.which("pdffonts"):
+        pytest.skip("pdffonts is not installed")
+    fonts = tmp_path / "share/stackmill/fonts"
+    fonts.mkdir(parents=True)
+    shutil.copy(TARBALL_TOOLS / "fonts.conf", fonts)
+    shutil.copy("/usr/share/fonts/truetype/dejavu/DejaVuSerif.ttf", fonts)
+    (tmp_path / "bin").mkdir()
+    program = shutil.copy(stackmill, tmp_path / "bin")
+    output_of(program, "convert", "-", "-o", "a.pdf", input="a;b 1\n", cwd=tmp_path)
+    assert set(re.findall(r"\+(\w+)", output_of("pdffonts", tmp_path / "a.pdf"))) == {"DejaVuSerif"}
+
+
+@pytest.mark.parametrize("glibc, status", [("2.2.5", 1), ("2.100", 0)])
+def test_the_check_of_the_tarballs_glibc(build_dir, glibc, status):
+    command = [sys.executable, TARBALL_TOOLS / "check_glibc.py", glibc, build_dir / "bin"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode == status
+    assert ("stackmill needs GLIBC_2." in result.stderr) == bool(status)
