@@ -14,6 +14,8 @@
 #include <unistd.h>
 
 enum { USUAL_BUILDS = 30 };
+/* Each run takes memory of its own, and so many INPUTs are rather the parts of one. */
+enum { MOST_RUNS = 100 };
 
 typedef enum need { ALWAYS, STACKS, HISTORY } need;
 
@@ -124,7 +126,7 @@ static sm_status write_folder(sm_pipeline *pipeline, const char *const *paths, s
 {
     sm_options *options = pipeline->options;
     options->load.output_folder = options->outputs.items[0];
-    options->load.profile.splits_runs = true;
+    options->load.profile.splits_runs = options->arguments.count <= MOST_RUNS;
     add_target(pipeline, paths[0], 0);
     SM_TRY(sm_pipeline_load(pipeline, err));
     SM_TRY(gather_builds(pipeline, history, err));

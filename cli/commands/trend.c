@@ -54,6 +54,9 @@ static sm_status follow(sm_pipeline *pipeline, sm_history *history, sm_trend *tr
     SM_TRY(sm_trend_find(trend, history, options->metric, err));
     pipeline->job = options->job;
     pipeline->job.trend = trend;
+    /* The outputs name the filters, some of which are a profile's options. */
+    pipeline->job.query.filter = &options->filter;
+    pipeline->job.profile = pipeline->profile = sm_profile_new(&options->load.profile);
     return sm_pipeline_write(pipeline, err);
 }
 

@@ -90,7 +90,8 @@ def test_reports_and_their_zips_give_the_same_under_their_labels(stackmill, step
     reports[7] = shutil.make_archive(tmp_path / "packed", "zip", reports[7])
     for filters in [], ["-X", "leaf0$"]:
         assert changes_of(stackmill, *reports, *filters)[0] == ("step", "abc123", LEAF, True)
-    assert LEAF not in str(changes_of(stackmill, *reports, "-X", "leaf7$"))
+    text = stackmill("trend", *reports, "-X", "leaf7$").stdout
+    assert LEAF not in text and "Filters: --exclude 'leaf7$'" in text
 
 
 def test_a_report_of_the_first_release_is_a_build(stackmill, tmp_path):

@@ -134,7 +134,7 @@ static void outline(trend_page *t)
 {
     sm_document *document = &t->page.document;
     const size_t rows = sm_job_rows(t->page.job, CHANGES);
-    sm_describe_trend(t->trend, rows, document);
+    sm_describe_trend(t->page.job, rows, document);
     if (t->trend->changes.count > 0)
         sm_document_heading(document, "charts", "The changes, build by build");
     for (size_t i = 0; i < t->trend->changes.count && i < rows; i++)

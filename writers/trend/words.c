@@ -2,6 +2,7 @@
 
 #include "analysis/runs/settings.h"
 #include "analysis/runs/subjects.h"
+#include "writers/filters.h"
 
 #include <math.h>
 
@@ -91,8 +92,19 @@ static void describe_change(const sm_trend *trend, size_t at, sm_document *docum
     sm_buffer_free(&evidence);
 }
 
-void sm_describe_trend(const sm_trend *trend, size_t rows, sm_document *document)
+static void describe_filters(const sm_job *job, sm_document *document)
 {
+    sm_buffer text = {0};
+    if (sm_add_filters(&text, job))
+        sm_document_paragraph(
+            document, "Filters: %s.%s", sm_buffer_text(&text),
+            sm_filters_pick_stacks(job) ? " GC figures and counters describe whole runs." : "");
+    sm_buffer_free(&text);
+}
+
+void sm_describe_trend(const sm_job *job, size_t rows, sm_document *document)
+{
+    const sm_trend *trend = job->trend;
     const size_t builds = trend->history->builds.count;
     size_t worse = 0;
     for (size_t i = 0; i < trend->changes.count; i++)
@@ -100,6 +112,7 @@ void sm_describe_trend(const sm_trend *trend, size_t rows, sm_document *document
     sm_document_heading(document, "changes", "Trend: %s, %s to %s",
                         sm_format_counted((int64_t)builds, "build").text, label_of(trend, 0),
                         label_of(trend, builds - 1));
+    describe_filters(job, document);
     const sm_short followed =
         sm_format("%.24s and %.24s", sm_format_counted((int64_t)trend->figures, "figure").text,
                   sm_format_counted((int64_t)trend->methods, "method").text);
@@ -257,7 +270,7 @@ static void write_with(void (*write)(const sm_document *, sm_output *), const sm
                        sm_output *out)
 {
     sm_document document = {0};
-    sm_describe_trend(job->trend, sm_job_rows(job, ROWS), &document);
+    sm_describe_trend(job, sm_job_rows(job, ROWS), &document);
     sm_describe_trend_figures(job->trend, sm_job_rows(job, ROWS), &document);
     sm_describe_trend_settings(job->trend, sm_job_rows(job, ROWS), &document);
     write(&document, out);

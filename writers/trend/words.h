@@ -6,7 +6,7 @@
 
 /* The first heading, and a finding for each of the first `rows` changes. Change n, from 1, refers
  * to the section "change-n". */
-void sm_describe_trend(const sm_trend *trend, size_t rows, sm_document *document);
+void sm_describe_trend(const sm_job *job, size_t rows, sm_document *document);
 /* A table of the main figures in the first and the last build. */
 void sm_describe_trend_figures(const sm_trend *trend, size_t rows, sm_document *document);
 /* Where the JDK, flags or limits changed, if they did. */
