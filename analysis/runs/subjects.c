@@ -36,12 +36,21 @@ double sm_usual_deviation(const sm_subject *subject)
 double sm_least_deviation(const sm_subject *subject, double value, double events)
 {
     double least = LEAST_PART_OF_USUAL * sm_usual_deviation(subject) * fabs(value);
-    if (events > 0)
+    /* Most recorders weigh a sample by the bytes since the last, so their totals are nearly exact.
+     */
+    if (events > 0 && !(subject->kind == SM_SUBJECT_METRIC && is_allocation(subject)))
         least = fmax(least, fabs(value) / sqrt(events));
     /* A count moves in whole steps, and JMH's own few bytes show in a benchmark's. */
     if (strcmp(subject->unit, "count") == 0 || strcmp(subject->unit, "B/op") == 0)
         least = fmax(least, 0.5);
     return least;
+}
+
+double sm_expected_deviation(const sm_subject *subject, double value, double events)
+{
+    const double sampling = events > 0 ? fabs(value) / sqrt(events) : 0;
+    return hypot(fmax(sampling, sm_least_deviation(subject, value, events)),
+                 sm_usual_deviation(subject) * value);
 }
 
 bool sm_higher_is_better(const sm_subject *subject)

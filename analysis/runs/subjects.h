@@ -11,6 +11,8 @@
 double sm_usual_deviation(const sm_subject *subject);
 /* The least that its standard deviation can be, at a `value` that `events` samples make up. */
 double sm_least_deviation(const sm_subject *subject, double value, double events);
+/* What it usually is there, with sampling error. */
+double sm_expected_deviation(const sm_subject *subject, double value, double events);
 
 bool sm_higher_is_better(const sm_subject *subject);
 /* By how much the cost rose, in percent: the figure, or the time per operation of a throughput.

@@ -33,9 +33,9 @@ static double least_variance(const sm_subject *subject, const sm_reading *readin
     return pow(sm_least_deviation(subject, value, reading->events), 2) / reading->runs;
 }
 
-static double usual_variance(const sm_subject *subject, double value)
+static double usual_variance(const sm_subject *subject, const sm_reading *reading, double value)
 {
-    return pow(sm_usual_deviation(subject) * value, 2);
+    return pow(sm_expected_deviation(subject, value, reading->events), 2);
 }
 
 /* Returns how many builds have the subject, and with more than one sets their level. */
@@ -54,7 +54,7 @@ static size_t level_of_history(const sm_history *totals, uint32_t id, const sm_r
     const double least = least_variance(subject, last, level->mean);
     if (known > 1)
         *level = sm_latest_level(means, count, sqrt(least),
-                                 sqrt(least + usual_variance(subject, level->mean)));
+                                 sqrt(usual_variance(subject, last, level->mean)));
     free(means);
     return known;
 }
@@ -81,8 +81,8 @@ sm_total_change sm_change_of_total(const sm_history *totals, uint32_t id)
     const double least =
         least_variance(subject, old, before.mean) / (change.is_of_history ? before.count : 1) +
         least_variance(subject, new, after.mean);
-    const double usual = least + usual_variance(subject, before.mean) / before.count +
-                         usual_variance(subject, after.mean) / after.count;
+    const double usual = usual_variance(subject, old, before.mean) / before.count +
+                         usual_variance(subject, new, after.mean) / after.count;
     change.spread = (sm_spread){sqrt(fmax(least, sm_levels_variance(before, after))),
                                 before.freedom + after.freedom, sqrt(usual)};
     return change;

@@ -158,13 +158,15 @@ static void follow_figures(sm_trend *trend)
         const double knee = fmax(10 * sm_least_deviation(subject, 0, 0), all.size / 1000);
         const double least = sm_least_deviation(subject, all.size, all.events) / sqrt(all.runs) /
                              hypot(all.size, knee);
+        const double usual =
+            sm_expected_deviation(subject, all.size, all.events) / hypot(all.size, knee);
         const bool is_main = is_main_total(subject);
         fill_series(history, i, NULL, values);
         follow(trend, &(scaled_series){
                           i,
                           values,
                           .knee = knee,
-                          {least, hypot(least, sm_usual_deviation(subject)),
+                          {least, usual,
                            (is_main ? FALSE_TOTALS : FALSE_OTHERS) / (double)counts[is_main]}});
     }
     free(values);
