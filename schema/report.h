@@ -18,12 +18,11 @@
  *     {"stackmill_history": 1, "earlier": false, "names": ["shop.Main.main"],
  *      "builds": [{"number": 17, "label": "b17", "filters": null, "jdk": "21.0.2", "figures": [
  *        {"kind": "metric", "name": "cpu", "unit": "nanoseconds", "runs": [6.1e9, 6.3e9],
- *         "events": 620, "unlisted": 0.1, "methods": [0, 0, 981000, 979000], "boxes": [0, 0,
- * 0]}]}]}
+ *         "events": 620, "unlisted": 0.1, "methods": "0 0 981000 979000", "boxes": "0 0 0"}]}]}
  *
  * In `methods`, each has a place in `names`, its own share, and its share with callees in each run.
  * In `boxes`, each has a place in `names`, a depth and its own share. Those shares are millionths.
- */
+ * Both are texts, as reading thousands of JSON numbers would be most of a trend's time. */
 #define SM_HISTORY_MARK "stackmill_history"
 #define SM_HISTORY_PERCENT 10000.0
 

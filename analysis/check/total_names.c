@@ -83,14 +83,14 @@ static const char *resolve(const sm_history *totals, const char *wanted)
 static sm_status refuse(const sm_history *totals, const char *wanted, sm_error *err)
 {
     sm_ids own = find_named(totals, wanted, false);
-    const sm_subject *subject = own.count > 0 ? &totals->subjects.items[own.items[0]] : NULL;
+    const bool has_own = own.count > 0;
     SM_RELEASE(&own);
-    if (subject && subject->kind == SM_SUBJECT_METRIC &&
+    if (sm_build_metric(totals, sm_totals_after(totals), wanted) &&
         sm_build_metric(totals, sm_totals_before(totals), wanted))
         return sm_cannot(err, "the sides count it in different units; give the sampling period "
                               "with --interval");
     sm_error_set(err, SM_USAGE, SM_NOWHERE, "%s no total '%s'; both sides have",
-                 subject ? "the baseline has" : "the inputs have", wanted);
+                 has_own ? "the baseline has" : "the inputs have", wanted);
     size_t count = 0;
     const char *last = "";
     for (uint32_t i = 0; i < totals->subjects.count; i++) {

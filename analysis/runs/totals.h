@@ -28,8 +28,8 @@ typedef struct sm_total_change {
     bool is_of_history; /* then `runs_before` counts builds */
 } sm_total_change;
 
-/* `subject` may be SM_NONE. */
-sm_total_change sm_change_of_total(const sm_history *totals, uint32_t subject);
+/* `id` is a subject's, or SM_NONE. */
+sm_total_change sm_change_of_total(const sm_history *totals, uint32_t id);
 /* The difference that chance can give one of `family` totals. */
 double sm_total_allowance(const sm_total_change *change, size_t family);
 

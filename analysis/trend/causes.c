@@ -105,7 +105,7 @@ static bool is_cause(const inquiry *q, sm_trend *trend, sm_trend_change *change)
 {
     const sm_diff *diff = &q->across.diff;
     const uint32_t symbol = sm_map_get(&q->symbols, change->subject);
-    if (symbol == SM_NONE)
+    if (symbol >= diff->after.symbols.count)
         return changed_itself(trend, change, &q->sides);
     const sm_category category = diff->after.symbols.items[symbol].category;
     if (category == SM_CATEGORY_FAILED || category == SM_CATEGORY_MARKER ||

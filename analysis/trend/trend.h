@@ -10,6 +10,6 @@ sm_status sm_trend_find(sm_trend *trend, const sm_history *history, const char *
 void sm_trend_free(sm_trend *trend);
 
 /* Each build's mean of a subject; NaN where it is unknown. The caller frees it. */
-double *sm_trend_series(const sm_history *history, uint32_t subject);
+double *sm_trend_series(const sm_history *history, uint32_t id);
 
 #endif

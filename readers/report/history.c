@@ -5,55 +5,77 @@
 
 #include <math.h>
 
-static double share_at(const json_t *list, size_t at)
+/* The numbers in a figure's "methods" or "boxes". */
+typedef struct numbers {
+    sm_bytes rest;
+    bool is_sound;
+} numbers;
+
+static bool has_more(const numbers *list)
 {
-    const double share = sm_json_number(json_array_get(list, at)) / SM_HISTORY_PERCENT;
-    return share >= 0 && share <= 100 ? share : 0;
+    return list->is_sound && list->rest.size > 0;
 }
 
-/* SM_NONE unless the list names a method at that place. */
-static uint32_t method_at(sm_history *history, const json_t *names, const char *metric,
-                          const json_t *list, size_t at)
+/* One that is missing, or is not from 0 to `most`, makes the list unsound. */
+static int64_t take_number(numbers *list, int64_t most)
 {
-    const json_t *number = json_array_get(list, at);
-    const char *name = json_string_value(json_array_get(names, (size_t)json_integer_value(number)));
-    return name && json_is_integer(number)
-               ? sm_history_subject(history, sm_method_subject(name, metric))
-               : SM_NONE;
+    int64_t number = 0;
+    list->is_sound &= sm_take_int(&list->rest, &number) && number >= 0 && number <= most;
+    sm_bytes_skip(&list->rest, " ");
+    return list->is_sound ? number : 0;
+}
+
+static double take_share(numbers *list)
+{
+    return (double)take_number(list, (int64_t)(100 * SM_HISTORY_PERCENT)) / SM_HISTORY_PERCENT;
+}
+
+/* The methods of one metric, which are looked up once for each name. */
+typedef struct method_names {
+    sm_history *history;
+    const json_t *names;
+    const char *metric;
+    sm_map subjects;
+} method_names;
+
+static uint32_t take_method(numbers *list, method_names *known)
+{
+    const int64_t place = take_number(list, UINT32_MAX);
+    const char *name = json_string_value(json_array_get(known->names, (size_t)place));
+    list->is_sound &= name != NULL;
+    uint32_t *subject = sm_map_at(&known->subjects, (uint64_t)place);
+    if (name && *subject == SM_NONE)
+        *subject = sm_history_subject(known->history, sm_method_subject(name, known->metric));
+    return *subject;
 }
 
 static bool read_stacks(sm_history *history, const json_t *names, const json_t *figure,
                         uint32_t runs)
 {
     sm_build *build = &SM_LAST(&history->builds);
-    const char *metric = sm_json_text_at(figure, "name");
-    const json_t *methods = json_object_get(figure, "methods");
-    const json_t *boxes = json_object_get(figure, "boxes");
-    bool is_sound = json_array_size(methods) % (2 + (size_t)runs) == 0;
+    method_names known = {history, names, .metric = sm_json_text_at(figure, "name")};
+    numbers methods = {sm_bytes_of(sm_json_text_at(figure, "methods")), true};
     double *shares = SM_NEW(double, runs);
-    for (size_t at = 0; at < json_array_size(methods) && is_sound; at += 2 + (size_t)runs) {
-        const sm_reading reading = {.subject = method_at(history, names, metric, methods, at),
-                                    .runs = runs,
-                                    .self = (float)share_at(methods, at + 1)};
+    while (has_more(&methods)) {
+        sm_reading reading = {.subject = take_method(&methods, &known), .runs = runs};
+        reading.self = (float)take_share(&methods);
         for (size_t run = 0; run < runs; run++)
-            shares[run] = share_at(methods, at + 2 + run);
-        is_sound = reading.subject != SM_NONE;
-        if (is_sound)
+            shares[run] = take_share(&methods);
+        if (methods.is_sound)
             sm_build_add(build, reading, shares);
     }
     free(shares);
-    json_int_t deepest = 0;
-    for (size_t at = 0; at < json_array_size(boxes) && is_sound; at += 3) {
-        const uint32_t method = method_at(history, names, metric, boxes, at);
-        const json_int_t depth = json_integer_value(json_array_get(boxes, at + 1));
-        is_sound = method != SM_NONE && depth >= 0 && depth <= deepest;
-        if (is_sound) {
-            SM_PUSH(&build->boxes,
-                    (sm_box){method, (uint32_t)depth, (float)share_at(boxes, at + 2)});
-            deepest = depth + 1;
-        }
+    numbers boxes = {sm_bytes_of(sm_json_text_at(figure, "boxes")), methods.is_sound};
+    for (int64_t deepest = 0; has_more(&boxes);) {
+        sm_box box = {.method = take_method(&boxes, &known)};
+        box.depth = (uint32_t)take_number(&boxes, deepest);
+        box.self = (float)take_share(&boxes);
+        if (boxes.is_sound)
+            SM_PUSH(&build->boxes, box);
+        deepest = (int64_t)box.depth + 1;
     }
-    return is_sound;
+    sm_map_free(&known.subjects);
+    return boxes.is_sound;
 }
 
 static float small_at(const json_t *object, const char *key, double most)

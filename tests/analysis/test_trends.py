@@ -128,7 +128,7 @@ def test_one_folder_carries_a_bounded_history_that_the_gate_uses(stackmill, step
 def test_a_damaged_runs_file_gives_way_to_the_stacks(stackmill, stepped, tmp_path):
     stackmill("report", stepped[7], "-o", tmp_path / "r8")
     runs = tmp_path / "r8/runs.json"
-    runs.write_text(runs.read_text().replace('"boxes":[', '"boxes":[99999,0,1,'))
+    runs.write_text(runs.read_text().replace('"boxes":"', '"boxes":"99999 0 1 '))
     stepped[7] = tmp_path / "r8"
     assert changes_of(stackmill, *stepped)[0] == ("step", "r8", LEAF, True)
     assert "runs.json" in stackmill("trend", *stepped, "--strict", status=2).stderr

@@ -17,42 +17,52 @@ static bool is_method_of(const packer *p, uint32_t id, const char *metric)
     return subject->kind == SM_SUBJECT_METHOD && strcmp(subject->of, metric) == 0;
 }
 
-static void push_method(packer *p, json_t *list, uint32_t method)
+static void push_number(sm_buffer *list, int64_t number)
+{
+    if (list->size > 0)
+        sm_buffer_add_char(list, ' ');
+    sm_buffer_add_int(list, number);
+}
+
+static void push_method(packer *p, sm_buffer *list, uint32_t method)
 {
     uint32_t *number = sm_map_at(&p->numbers, method);
     if (*number == SM_NONE) {
         *number = (uint32_t)json_array_size(p->names);
         sm_json_push(p->names, sm_json_text(p->history->subjects.items[method].name));
     }
-    sm_json_push(list, json_integer(*number));
+    push_number(list, *number);
 }
 
-static void push_share(json_t *list, double percent)
+static void push_share(sm_buffer *list, double percent)
 {
-    sm_json_push(list, json_integer(llround(fmin(fmax(percent, 0), 100) * SM_HISTORY_PERCENT)));
+    push_number(list, llround(fmin(fmax(percent, 0), 100) * SM_HISTORY_PERCENT));
 }
 
 static void add_stacks(packer *p, const sm_build *build, const char *metric, json_t *figure)
 {
-    json_t *methods = sm_json_set(figure, "methods", json_array());
+    sm_buffer methods = {0}, boxes = {0};
     for (size_t i = 0; i < build->readings.count; i++) {
         const sm_reading *reading = &build->readings.items[i];
         if (!is_method_of(p, reading->subject, metric))
             continue;
-        push_method(p, methods, reading->subject);
-        push_share(methods, reading->self);
+        push_method(p, &methods, reading->subject);
+        push_share(&methods, reading->self);
         for (size_t run = 0; run < reading->runs; run++)
-            push_share(methods, build->values.items[reading->first + run]);
+            push_share(&methods, build->values.items[reading->first + run]);
     }
-    json_t *boxes = sm_json_set(figure, "boxes", json_array());
     for (size_t i = 0; i < build->boxes.count; i++) {
         const sm_box *box = &build->boxes.items[i];
         if (!is_method_of(p, box->method, metric))
             continue;
-        push_method(p, boxes, box->method);
-        sm_json_push(boxes, json_integer(box->depth));
-        push_share(boxes, box->self);
+        push_method(p, &boxes, box->method);
+        push_number(&boxes, box->depth);
+        push_share(&boxes, box->self);
     }
+    sm_json_set(figure, "methods", sm_json_text(sm_buffer_text(&methods)));
+    sm_json_set(figure, "boxes", sm_json_text(sm_buffer_text(&boxes)));
+    sm_buffer_free(&methods);
+    sm_buffer_free(&boxes);
 }
 
 static void add_figure(packer *p, const sm_build *build, const sm_reading *reading, json_t *figure)
