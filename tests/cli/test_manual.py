@@ -11,13 +11,20 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# It works for long enough to be sampled in its own code.
-APP = """public class App {
+OTHER_PAGES = [ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md", *ROOT.glob("tests/*/README.md")]
+# It works for long enough to be sampled in its own code, and keeps what it allocates.
+APP = """import stackmill.Profiler;
+
+public class App {
     public static void main(String[] arguments) {
+        var kept = new java.util.ArrayList<byte[]>();
         double sum = 0;
-        for (int i = 0; i < 3_000_000; i++) sum += Integer.toString(i).hashCode() + Math.sin(i);
+        try (var span = Profiler.span("sort")) {
+            for (int i = 0; i < 3_000_000; i++) sum += Integer.toString(i).hashCode() + Math.sin(i);
+            for (int i = 0; i < 20_000; i++) kept.add(new byte[1024]);
+        }
         System.gc();
-        System.out.println(sum);
+        System.out.println(sum + kept.size());
     }
 }"""
 
@@ -27,7 +34,7 @@ def commands_of(page):
     text = page.read_text()
     lines = "".join(re.findall(r"^```sh\n(.*?)^```", text, re.M | re.S)).splitlines()
     lines += re.findall(r"\| `(stackmill [^`]*)` \|$", text, re.M)
-    runnable = r"(parallel )?stackmill (?!attach \d)(?!.*(\.\.\.|\$rules|\$compare))"
+    runnable = r"(parallel )?stackmill (?!attach [\d$])(?!.*(\.\.\.|\$rules|\$compare))"
     return [line for line in lines if re.match(runnable, line)]
 
 
@@ -37,14 +44,16 @@ def app(tmp_path_factory):
         pytest.skip("the manual's commands need a JDK and GNU parallel")
     folder = tmp_path_factory.mktemp("app")
     (folder / "App.java").write_text(APP)
-    subprocess.run(
-        "javac App.java && jar cfe app.jar App *.class", shell=True, cwd=folder, check=True
-    )
+    build = f"javac -d . App.java '{ROOT}'/agent/java/stackmill/*.java && jar cfe app.jar App ."
+    subprocess.run(build, shell=True, cwd=folder, check=True)
     return folder / "app.jar"
 
 
 def lay_out(folder, page, data, app):
     """The files that the manual speaks of."""
+    if page.name == "incidents.md":
+        shutil.copytree(data / "incident", folder, dirs_exist_ok=True)
+        return
     recording = ROOT / "demo/recording"
     profile = gzip.decompress((recording / "profile.hpl.gz").read_bytes())
     for run in (
@@ -61,6 +70,7 @@ def lay_out(folder, page, data, app):
         "app.jar": app,
         "perf.txt": data / perf,
         "dumps.txt": data / "dumps/console.log",
+        **{name: data / "jmh/results.json" for name in ("old.json", "new.json")},
         "in.jfr": data / "jfr/two-chunks.jfr",
         **{name: data / "collapsed/dialects.txt" for name in ("in.folded", "old.folded")},
         **{name: recording / "gc.log" for name in ("gc.log", "gc.log.0", "gc.log.1")},
@@ -81,13 +91,28 @@ def test_its_commands_run(stackmill, data, app, tmp_path, page):
             ["bash", "-c", command], cwd=tmp_path, env=environment, capture_output=True, text=True
         )
         assert result.returncode in ((0, 1) if " check " in command else (0,)), result
+        if "record" in command and page.name == "benchmarks.md":
+            for run in (*tmp_path.glob("old/*"), *tmp_path.glob("new/*")):
+                shutil.rmtree(run)
+                shutil.copytree(tmp_path / "run", run)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("page", [*PAGES, *OTHER_PAGES], ids=lambda page: str(page.relative_to(ROOT)))
 def test_its_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
-    assert page.name == "README.md" or f"(docs/{page.name})" in PAGES[0].read_text()
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors_of(target), (path, anchor)
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text()
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
 
 
 @pytest.mark.parametrize(
