@@ -127,11 +127,25 @@ sm_cost sm_cost_of_running(sm_survey *survey, int64_t value, double warns_from)
     /* A program that mostly waits gains little from less computing. */
     const int64_t work = time_at_work(survey);
     return (sm_cost){.matters = share >= RUNNING_MATTERS && samples >= SAMPLES_MATTER &&
-                                of_processor >= PROCESSOR_MATTERS,
+                                (of_processor >= PROCESSOR_MATTERS || samples >= SAMPLES_WARN),
                      .severity = warns ? SM_SEVERITY_WARNING : SM_SEVERITY_INFO,
                      .stake = nanos > 0 ? sm_share_of(nanos, work) : share,
                      .nanos = nanos,
                      .text = sm_say(survey, "%s of the Java code's %s (%s)",
                                     sm_format_percent(100 * share).text, what,
                                     sm_portions_format(running, value).text)};
+}
+
+double sm_load_of_others(const sm_survey *survey)
+{
+    static const char *const keys[] = {"machineTotal", "jvmUser", "jvmSystem"};
+    enum { FEWEST_READINGS = 10, FULLY_BUSY = 90 };
+    double means[SM_COUNT_OF(keys)];
+    for (size_t i = 0; i < SM_COUNT_OF(keys); i++) {
+        const sm_counter *counter = sm_counter_named(&survey->profile->counters, keys[i]);
+        if (!counter || counter->figures.points < FEWEST_READINGS)
+            return 0;
+        means[i] = counter->figures.mean * sm_counter_real(counter, 1);
+    }
+    return means[0] >= FULLY_BUSY ? means[0] - means[1] - means[2] : 0;
 }

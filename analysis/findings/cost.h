@@ -26,4 +26,7 @@ sm_cost sm_cost_of_waiting(sm_survey *survey, const sm_portions *waits, int64_t 
  * from the share `warns_from` on. */
 sm_cost sm_cost_of_running(sm_survey *survey, int64_t value, double warns_from);
 
+/* The percentage of a fully busy machine that other processes used; else, or if unknown, 0. */
+double sm_load_of_others(const sm_survey *survey);
+
 #endif

@@ -5,7 +5,6 @@
 #define THROTTLING_WARNS 0.25
 #define AT_QUOTA 0.90
 #define HEAP_OF_CONTAINER 0.90
-#define BUSY_MACHINE 90.0
 #define OTHERS_SHARE 40.0
 enum { FEWEST_DEOPTIMIZATIONS = 200, DEOPTIMIZATIONS_A_SECOND = 20 };
 
@@ -68,22 +67,15 @@ void sm_find_throttling(sm_survey *survey)
 
 void sm_find_busy_machine(sm_survey *survey)
 {
-    const sm_counter_figures *machine = figures_of(survey, "machineTotal");
-    const sm_counter_figures *user = figures_of(survey, "jvmUser");
-    const sm_counter_figures *system = figures_of(survey, "jvmSystem");
-    const sm_counter *counter = sm_counter_named(&survey->profile->counters, "machineTotal");
-    if (!machine || !user || !system || machine->points < 10)
-        return;
-    const double unit = sm_counter_real(counter, 1);
-    const double total = machine->mean * unit, own = (user->mean + system->mean) * unit;
-    if (total >= BUSY_MACHINE && total - own >= OTHERS_SHARE)
+    const double others = sm_load_of_others(survey);
+    if (others >= OTHERS_SHARE)
         sm_report(
             survey,
             (sm_finding){
                 .severity = SM_SEVERITY_INFO,
                 .message =
-                    sm_say(survey, "The machine was %s busy, and other processes used %s of it.",
-                           sm_format_percent(total).text, sm_format_percent(total - own).text),
+                    sm_say(survey, "The machine was fully busy, and other processes used %s of it.",
+                           sm_format_percent(others).text),
                 .next_step = "Times include waiting for a processor. Measure on a quieter machine.",
                 .section = "counters"});
 }

@@ -197,7 +197,7 @@ static const char *describe(sm_survey *survey, const sm_portions *portions, cons
     for (size_t i = 0; i < SM_COUNT_OF(details); i++) {
         const sm_ranked top = sm_rank(survey, portions, details[i].facet, method).rows[0];
         const bool is_wanted = with_callee || details[i].facet != SM_BY_CALLEE;
-        if (top.share > 0.5 && is_wanted && !strstr(top.name, "lambda$"))
+        if (top.name && top.share > 0.5 && is_wanted && !strstr(top.name, "lambda$"))
             text = sm_say(survey, "%s%s%s%s", text ? text : "", text ? ", " : "", details[i].lead,
                           top.name);
     }

@@ -83,7 +83,9 @@ static int64_t time_each(const sm_portions *stacks, size_t count, int64_t value,
 static void find_differences(sm_survey *survey, const selection *slow, const selection *typical,
                              sm_tail *tail)
 {
+    /* What samples of the processor can explain is small on a busy machine, and still telling. */
     const int64_t excess = tail->slow.duration - tail->typical.duration;
+    const int64_t cpu = tail->slow.parts[SM_PART_CPU];
     for (sm_part part = 0; part < SM_PART_COUNT; part++) {
         const sm_portions *in_slow = &slow->stacks[part], *in_typical = &typical->stacks[part];
         const sm_ranking methods = sm_rank(survey, in_slow, SM_BY_METHOD, NULL);
@@ -95,7 +97,8 @@ static void find_differences(sm_survey *survey, const selection *slow, const sel
                 time_each(in_slow, slow->count, methods.rows[i].value, tail->slow.parts[part]),
                 usual > 0 ? time_each(in_typical, typical->count, usual, tail->typical.parts[part])
                           : 0};
-            if (found.slow - found.typical > excess / 10)
+            const bool is_most_cpu = part == SM_PART_CPU && found.slow - found.typical > cpu / 2;
+            if (found.slow - found.typical > excess / 10 || is_most_cpu)
                 SM_PUSH(&tail->differences, found);
         }
     }

@@ -169,6 +169,15 @@ def test_a_holder_without_a_name_is_known_by_its_stack(find):
     assert lock["method"] == "app.Cache.load" and "To judge by the stacks" in lock["message"]
 
 
+def test_a_holder_is_not_blamed_for_what_it_did_before_it_took_the_lock(find):
+    log = contended("cpu", None, holder="reader-0")
+    for i in range(200):
+        log.sample("c", JDK + "app.Web.parse", thread="reader-0", at=i / 25)
+    for i, leaf in enumerate(["sort", "merge", "index"] * 20):
+        log.sample("c", f"{JDK}app.Cache.reload;app.Tool.{leaf}", thread="reader-0", at=i / 8)
+    assert find(log)["lock-contention"]["method"] == "app.Cache.reload"
+
+
 def test_brief_waits_are_no_finding(find):
     assert "lock-contention" not in find(contended("cpu", None, millis=20))
 
@@ -178,7 +187,7 @@ def test_brief_waits_are_no_finding(find):
     [
         (f"app.Web.get;app.Quotes.fetch;org.h2.Wire.read;{READ}", True),
         (f"org.apache.coyote.http11.Http11InputBuffer.parseRequestLine;{READ}", False),
-        (f"app.Server.lambda$listen$0;app.Server.talk;{READ}", False),
+        (f"app.Server.lambda$listen$0;{READ}", False),
         (f"app.Server.lambda$listen$0;app.Server.talk;app.Quotes.fetch;{READ}", True),
         ("app.Quotes.fetch;java.lang.Thread.sleep", False),
     ],
@@ -188,6 +197,18 @@ def test_slow_io_is_not_a_wait_for_requests(find, stack, is_slow):
     found = find(running((stack, 900), accepting, event="wall"))
     assert found["order"] == ["slow-io"] * is_slow
     assert not is_slow or found["slow-io"]["method"] == "app.Quotes.fetch"
+
+
+@pytest.mark.parametrize("stack", ["app.Server.listen;app.Server.talk", "app.Peer.serve"])
+def test_a_read_that_may_wait_for_requests_is_no_warning(find, stack):
+    accepting = ("app.Server.listen;java.net.ServerSocket.accept", 1)
+    found = find(running((f"{stack};{READ}", 900), accepting, event="wall"))
+    assert found["slow-io"]["severity"] == "info"
+
+
+def test_a_long_computation_is_no_warning(find):
+    found = find(running(("app.Solver.solve", 900)), "--stall-after=2s")
+    assert found["stall"]["severity"] == found["hot-method"]["severity"] == "info"
 
 
 def test_gc_overhead_names_the_sites_and_classes(find, tmp_path):
@@ -393,3 +414,13 @@ def test_a_pause_counts_before_the_wait_that_it_prolongs(stackmill, tmp_path):
     slow = summary["spans"]["get"]["slow"]
     assert (slow["gc_pause_ms"], slow["lock_ms"], slow["rest_ms"]) == (280, 20, 2)
     assert any("280 ms of it in GC pauses" in f["message"] for f in summary["findings"])
+
+
+def test_the_first_requests_are_no_tail(find):
+    log = Recording("cpu,lock")
+    for i in range(200):
+        log.span("get", (300 if i < 6 else 10) * MS, f"http-{i % 6}", i // 6 * 0.3)
+        if i < 6:
+            log.sample("k", JDK + "app.Web.get", 290 * MS, thread=f"http-{i}", state="BLOCKED")
+    found = find(log)["slow-spans"]
+    assert found["severity"] == "info" and "warm-up" in found["message"]

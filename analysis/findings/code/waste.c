@@ -108,7 +108,8 @@ void sm_find_hot_method(sm_survey *survey)
     for (size_t i = 0; i < METHODS_REPORTED && methods.rows[i].share >= HOT_SHARE; i++) {
         const char *method = methods.rows[i].name;
         const sm_cost cost = sm_cost_of_running(survey, methods.rows[i].value, NEVER);
-        if (!cost.matters || sm_was_reported(survey, NULL, method))
+        if (!cost.matters ||
+            (sm_was_reported(survey, NULL, method) && !sm_was_reported(survey, "stall", method)))
             continue;
         sm_report(survey,
                   (sm_finding){.severity = SM_SEVERITY_INFO,

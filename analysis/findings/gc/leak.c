@@ -5,6 +5,7 @@
  * about to die. So all collections are tried too. Their floors also rise with garbage that was
  * promoted, so they prove a leak only if an old collection in the last quarter bears them out. */
 #include "analysis/findings/gc/common.h"
+#include "analysis/spans/windows.h"
 
 enum { QUARTERS = 4, FEWEST_SURVIVORS = 5 };
 #define SMALLEST_GROWTH (INT64_C(8) << 20)
@@ -56,7 +57,9 @@ static growth find_floors(const sm_profile *profile, const sm_gc_life *life, boo
     }
     const int64_t length = sm_range_length(times);
     /* Collections that end early in the run saw only its start. */
-    if (count < QUARTERS || (!only_old && length < life->elapsed / 2))
+    const sm_range placed = sm_window_at(profile, life->clock, times, 0).range;
+    if (count < QUARTERS || life->is_mixed ||
+        (!only_old && sm_range_length((sm_range){placed.last, life->range.last}) > length))
         return found;
     for (size_t i = 0; i < life->event_count; i++) {
         if (!tells_heap(&events[i], only_old))
@@ -79,7 +82,8 @@ static bool is_steady(const growth *found)
     const int64_t rise = sm_add_clamped(floors[QUARTERS - 1]->heap.after, -first);
     /* Growth that levels off is a program warming up. */
     for (int i = 1; i < QUARTERS; i++) {
-        if (sm_add_clamped(floors[i]->heap.after, -floors[i - 1]->heap.after) < rise / 16)
+        if (sm_add_clamped(floors[i]->heap.after, -floors[i - 1]->heap.after) <
+            rise / (found->is_of_old ? 16 : 10))
             return false;
     }
     return rise >= (found->is_proven ? SMALLEST_GROWTH : SMALLEST_UNPROVEN) && rise >= first / 4 &&

@@ -111,6 +111,72 @@ static sm_portions keep_within(sm_survey *survey, const sm_portions *all, const 
     return kept;
 }
 
+static bool is_applications(const sm_survey *survey, uint32_t stack)
+{
+    const sm_stacks *stacks = &survey->profile->stacks;
+    const uint32_t culprit = sm_culprit(survey, stack);
+    return culprit != SM_ROOT &&
+           sm_frame_is_application(stacks,
+                                   &stacks->frames.items[stacks->nodes.items[culprit].frame],
+                                   survey->query.naming.application);
+}
+
+/* A pool's thread does other work before it takes the lock. So a stack counts only within the
+ * lock's class or, for a thread that never waits there, in the application's code. */
+static sm_portions keep_plausible(sm_survey *survey, const sm_portions *all, const queue *q)
+{
+    sm_portions kept = sm_portions_like(all);
+    for (size_t i = 0; i < all->list.count; i++) {
+        const sm_portion *portion = &all->list.items[i];
+        const uint32_t name = survey->profile->labels.threads.items[portion->thread].name;
+        const bool is_outsider = sm_map_get(&q->waiters, name) == SM_NONE;
+        if ((is_outsider && is_applications(survey, portion->stack)) ||
+            passes_through(survey, portion->stack, NULL, q->owner))
+            sm_portions_add(&kept, *portion);
+    }
+    return kept;
+}
+
+/* The part of `stack` that ends in the method; SM_ROOT if it has none. */
+static uint32_t cut_at(sm_survey *survey, uint32_t stack, const char *method)
+{
+    while (stack != SM_ROOT && sm_leaf_name(survey, stack) != method)
+        stack = survey->profile->stacks.nodes.items[stack].parent;
+    return stack;
+}
+
+static int64_t weight_under(sm_survey *survey, const sm_portions *doing, const char *method)
+{
+    int64_t sum = 0;
+    for (size_t i = 0; i < doing->list.count; i++) {
+        if (cut_at(survey, doing->list.items[i].stack, method) != SM_ROOT)
+            sum = sm_add_clamped(sum, doing->list.items[i].value);
+    }
+    return sum;
+}
+
+/* Where no method has most of the weight, gives it to the nearest caller that does. */
+static void focus(sm_survey *survey, sm_portions *doing)
+{
+    enum { CALLERS_TRIED = 8 };
+    const sm_node *nodes = survey->profile->stacks.nodes.items;
+    const sm_ranked top = sm_rank(survey, doing, SM_BY_METHOD, NULL).rows[0];
+    uint32_t at = SM_ROOT;
+    for (size_t i = 0; i < doing->list.count && at == SM_ROOT && top.share <= 0.5; i++) {
+        if (sm_culprit_name(survey, doing->list.items[i].stack) == top.name)
+            at = sm_culprit(survey, doing->list.items[i].stack);
+    }
+    for (int tried = 0; tried < CALLERS_TRIED && at != SM_ROOT; tried++) {
+        const char *method = sm_leaf_name(survey, at);
+        if (weight_under(survey, doing, method) > doing->total / 2) {
+            for (size_t i = 0; i < doing->list.count; i++)
+                doing->list.items[i].stack = cut_at(survey, doing->list.items[i].stack, method);
+            return;
+        }
+        at = sm_culprit(survey, nodes[at].parent);
+    }
+}
+
 /* With no name to go by, a thread that was in the same method without waiting had the lock. One
  * elsewhere in the same class may have had it. */
 static sm_holder guess(sm_survey *survey, const char *waiter, const queue *q)
@@ -119,6 +185,7 @@ static sm_holder guess(sm_survey *survey, const char *waiter, const queue *q)
     sm_portions all = sm_meanwhile(survey, &q->any);
     sm_portions in_method = keep_within(survey, &all, waiter, q->owner);
     sm_portions in_class = keep_within(survey, &all, NULL, q->owner);
+    focus(survey, &in_method);
     if (explains(survey, &in_method, q)) {
         holder = tell(survey, &in_method, "To judge by the stacks it was held by");
     } else if (hints(survey, &in_method)) {
@@ -179,18 +246,23 @@ sm_holder sm_holder_in_waits(sm_survey *survey, const char *waiter)
 {
     queue q = {0};
     gather(survey, waiter, &q);
-    sm_portions doing = sm_meanwhile(survey, &q.by_holder);
+    sm_portions all = sm_meanwhile(survey, &q.by_holder);
+    sm_portions doing = keep_plausible(survey, &all, &q);
+    focus(survey, &doing);
     sm_holder holder;
     if (explains(survey, &doing, &q))
         holder = tell(survey, &doing, "It was held by");
     else if (hints(survey, &doing))
         holder = with_doubt(survey, tell(survey, &doing, "It was held by"));
+    else if (sm_rank(survey, &all, SM_BY_METHOD, NULL).rows[0].value > q.waited / 2)
+        holder = tell(survey, &all, "It was held by");
     else
         holder = guess(survey, waiter, &q);
     if (!holder.method && q.holders.total > 0)
         holder = tell_unseen(survey, waiter, &q);
     if (holder.method && doing.metric)
         holder.metric = doing.metric->key;
+    SM_RELEASE(&all.list);
     SM_RELEASE(&doing.list);
     SM_RELEASE(&q.any);
     SM_RELEASE(&q.by_holder);

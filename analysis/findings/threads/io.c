@@ -6,6 +6,8 @@ enum { METHODS_REPORTED = 2, LONGEST_LISTED = 3 };
 /* Fewer calls may be a listener's wait for its end. Shorter ones are many rather than slow. */
 enum { FEWEST_CALLS_TO_WARN = 3 };
 #define SLOW_CALL (10 * SM_MILLISECOND)
+/* On a busy machine, a call also lasts until its thread has a processor again. */
+#define SLOW_CALL_UNDER_LOAD (250 * SM_MILLISECOND)
 
 typedef struct calls {
     int64_t count, total;
@@ -52,16 +54,18 @@ static const char *list_longest(sm_survey *survey, const calls *found)
     return sm_say(survey, "%s.", text);
 }
 
-static void report(sm_survey *survey, const sm_portions *waits, sm_ranked method)
+static void report(sm_survey *survey, const sm_portions *waits, sm_ranked method, bool may_be_idle)
 {
     sm_cost cost = sm_cost_of_waiting(survey, waits, method.value);
     if (!cost.matters)
         return;
     const calls found = calls_of(survey, method.name);
     const bool is_native = strcmp(waits->metric->key, "native") == 0;
-    const bool are_short = found.count > 0 && found.total / found.count < SLOW_CALL;
+    const int64_t mean = found.count > 0 ? found.total / found.count : INT64_MAX;
+    const bool are_short = mean < SLOW_CALL;
+    const bool is_load = mean < SLOW_CALL_UNDER_LOAD && sm_load_of_others(survey) >= 80;
     const bool are_few = found.count > 0 && found.count < FEWEST_CALLS_TO_WARN;
-    if (is_native || are_short || are_few)
+    if (is_native || are_short || are_few || is_load || may_be_idle)
         cost.severity = SM_SEVERITY_INFO;
     const sm_ranking threads = sm_rank(survey, waits, SM_BY_THREAD, method.name);
     const char *evidence = sm_say(survey, "In the threads %s.", sm_ranking_text(survey, &threads));
@@ -72,9 +76,11 @@ static void report(sm_survey *survey, const sm_portions *waits, sm_ranked method
     sm_report(survey,
               (sm_finding){
                   .severity = cost.severity,
-                  .message = sm_say(survey, "%s waited on I/O %s%s.",
-                                    sm_method_and_callee(survey, waits, method.name), cost.text,
-                                    is_native ? ", or longer" : ""),
+                  .message = sm_say(
+                      survey, "%s waited on I/O %s%s.%s",
+                      sm_method_and_callee(survey, waits, method.name), cost.text,
+                      is_native ? ", or longer" : "",
+                      may_be_idle ? " It may only be a server that waits for requests." : ""),
                   .evidence = evidence,
                   .next_step =
                       are_short || is_native
@@ -91,13 +97,13 @@ static void report(sm_survey *survey, const sm_portions *waits, sm_ranked method
 /* The methods that accept connections, but for `main`, which also does all else. */
 static sm_map find_acceptors(sm_survey *survey)
 {
-    static const char *const accepts[] = {"ServerSocket.accept", "ServerSocketChannelImpl.accept",
-                                          NULL};
+    static const char *const accepting[] = {"ServerSocket.accept", "ServerSocketChannelImpl.accept",
+                                            NULL};
     const sm_stacks *stacks = &survey->profile->stacks;
     sm_map acceptors = {0};
     bool *listed = SM_NEW(bool, stacks->functions.count);
     for (size_t i = 0; i < stacks->functions.count; i++)
-        listed[i] = sm_method_is_listed(stacks, &stacks->functions.items[i], accepts);
+        listed[i] = sm_method_is_listed(stacks, &stacks->functions.items[i], accepting);
     for (uint32_t i = 1; i < stacks->nodes.count; i++) {
         const uint32_t culprit = sm_culprit(survey, i);
         if (!listed[stacks->frames.items[stacks->nodes.items[i].frame].function] ||
@@ -117,24 +123,29 @@ static uint32_t written_in(const sm_stacks *stacks, uint32_t name)
     sm_bytes text = sm_stacks_text(stacks, name);
     if (!sm_bytes_skip(&text, "lambda$"))
         return name;
-    return sm_strings_find(&stacks->strings, sm_bytes_take_until(&text, '$'));
+    const uint32_t outer = sm_strings_find(&stacks->strings, sm_bytes_take_until(&text, '$'));
+    return outer == SM_NONE ? name : outer;
 }
 
-/* A read waits for the next request if it is the work of a method that accepts connections, or of
- * one that such a method, or a lambda in it, calls directly. Deeper reads are part of an answer. */
-static bool is_servers_read(const sm_survey *survey, const sm_map *acceptors, uint32_t stack)
+/* Whether the leaf of `stack` accepts connections, or is a lambda within such a method. */
+static bool accepts(const sm_stacks *stacks, const sm_map *acceptors, uint32_t stack)
 {
-    const sm_stacks *stacks = &survey->profile->stacks;
-    uint32_t at = sm_culprit(survey, stack);
-    for (int level = 0; level < 2 && at != SM_ROOT; level++) {
-        const sm_function *function = sm_stacks_leaf(stacks, at);
-        if (sm_map_get(acceptors, sm_pair(function->owner, function->name)) != SM_NONE ||
-            sm_map_get(acceptors, sm_pair(function->owner, written_in(stacks, function->name))) !=
-                SM_NONE)
-            return true;
-        at = sm_culprit(survey, stacks->nodes.items[at].parent);
-    }
-    return false;
+    if (stack == SM_ROOT)
+        return false;
+    const sm_function *function = sm_stacks_leaf(stacks, stack);
+    return sm_map_get(acceptors, sm_pair(function->owner, function->name)) != SM_NONE ||
+           sm_map_get(acceptors, sm_pair(function->owner, written_in(stacks, function->name))) !=
+               SM_NONE;
+}
+
+static bool has_servers_name(const sm_stacks *stacks, uint32_t stack)
+{
+    static const char *const names[] = {
+        "echo",        "Echo", "handleClient", "handleConnection", "serveClient", "serveConnection",
+        "readRequest", NULL};
+    const sm_bytes name =
+        sm_stacks_text(stacks, written_in(stacks, sm_stacks_leaf(stacks, stack)->name));
+    return sm_bytes_is(name, "serve") || sm_bytes_contains_any(name, names);
 }
 
 static bool reads_socket(const sm_survey *survey, uint32_t stack)
@@ -148,22 +159,44 @@ static bool reads_socket(const sm_survey *survey, uint32_t stack)
     return sm_culprit_calls(survey, stack, reads);
 }
 
+/* A read that an accepting method hands on may wait for a request, or be part of the answer. */
+static bool may_await_requests(sm_survey *survey, const sm_map *acceptors, const sm_portions *waits,
+                               sm_ranked method)
+{
+    const sm_stacks *stacks = &survey->profile->stacks;
+    int64_t doubtful = 0;
+    for (size_t i = 0; i < waits->list.count; i++) {
+        const uint32_t stack = waits->list.items[i].stack, culprit = sm_culprit(survey, stack);
+        if (sm_leaf_name(survey, culprit) == method.name && reads_socket(survey, stack) &&
+            (has_servers_name(stacks, culprit) ||
+             accepts(stacks, acceptors, sm_culprit(survey, stacks->nodes.items[culprit].parent))))
+            doubtful += waits->list.items[i].value;
+    }
+    return doubtful > method.value / 2;
+}
+
 /* Takes over `all`. Returns whether it reported anything. */
 static bool look_at(sm_survey *survey, sm_portions all)
 {
-    sm_map acceptors = all.total > 0 ? find_acceptors(survey) : (sm_map){0};
+    if (!all.metric || all.total == 0) {
+        SM_RELEASE(&all.list);
+        return false;
+    }
+    sm_map acceptors = find_acceptors(survey);
     sm_portions waits = sm_portions_like(&all);
     for (size_t i = 0; i < all.list.count; i++) {
         const uint32_t stack = all.list.items[i].stack;
         if (!sm_awaits_request(&survey->profile->stacks, stack) &&
-            !(is_servers_read(survey, &acceptors, stack) && reads_socket(survey, stack)))
+            !(accepts(&survey->profile->stacks, &acceptors, sm_culprit(survey, stack)) &&
+              reads_socket(survey, stack)))
             sm_portions_add(&waits, all.list.items[i]);
     }
     const size_t before = survey->findings->list.count;
     const sm_ranking methods = sm_rank(survey, &waits, SM_BY_METHOD, NULL);
     for (size_t i = 0; i < METHODS_REPORTED && methods.rows[i].name; i++) {
         if (methods.rows[i].value >= methods.rows[0].value / 4)
-            report(survey, &waits, methods.rows[i]);
+            report(survey, &waits, methods.rows[i],
+                   may_await_requests(survey, &acceptors, &waits, methods.rows[i]));
     }
     sm_map_free(&acceptors);
     SM_RELEASE(&waits.list);

@@ -96,6 +96,14 @@ static double share_of_run(const sm_profile *profile, const sm_span *stall)
     return sm_share_of(stall->duration, sm_range_length(profile->clocks.items[stall->clock].range));
 }
 
+/* A profile of any long computation shows a thread in one method. Dumps are taken of a hang. */
+static bool may_be_work(const sm_profile *profile, const sm_span *stall)
+{
+    const sm_source *source = &profile->sources.items[profile->clocks.items[stall->clock].source];
+    return !sm_source_fact_named(source, "dumps") &&
+           sm_activity_of(&profile->stacks, stall->stack, stall->state) == SM_RUNS;
+}
+
 void sm_find_stalls(sm_survey *survey)
 {
     const sm_profile *profile = survey->profile;
@@ -128,7 +136,8 @@ void sm_find_stalls(sm_survey *survey)
                      sm_format_duration(sm_stall_threshold(profile)).text,
                      sm_format_duration(sm_span_place(profile, longest, NULL)).text);
     sm_report(survey,
-              (sm_finding){.severity = SM_SEVERITY_WARNING,
+              (sm_finding){.severity = may_be_work(profile, longest) ? SM_SEVERITY_INFO
+                                                                     : SM_SEVERITY_WARNING,
                            .method = method,
                            .nanos = longest->duration,
                            .stake = share_of_run(profile, longest),

@@ -35,11 +35,36 @@ static sm_difference find_cause(const sm_tail *tail, int64_t excess)
     return (sm_difference){0};
 }
 
+/* On a busy machine, a span that computes much longer also waits much longer for a processor. */
+static sm_difference find_extra_work(const sm_tail *tail)
+{
+    const sm_difference *first = tail->differences.items;
+    if (tail->differences.count > 0 && first->part == SM_PART_CPU &&
+        first->slow >= EXCESS_MATTERS &&
+        first->slow / TIMES_TO_WARN >= sm_add_known(0, tail->typical.parts[SM_PART_CPU]))
+        return *first;
+    return (sm_difference){0};
+}
+
 /* JFR also samples a thread that waits for a processor. So on a busy machine, spans that are slow
  * in the method where all spans compute may have done no more than the others. */
 static bool is_usual_work(const sm_tail *tail, const sm_difference *cause)
 {
     return cause->part == SM_PART_CPU && cause->typical > tail->typical.duration / 5;
+}
+
+/* Whether most of the slowest are among the first twentieth. Spans are in order of their start. */
+static bool is_warm_up(const sm_profile *profile, const sm_span_group *group, const sm_tail *tail)
+{
+    size_t listed = 0, early = 0;
+    for (; listed < SM_SLOWEST_LISTED && tail->slowest[listed].span; listed++) {
+        size_t before = 0;
+        for (size_t i = 0; i < group->spans.count; i++)
+            before +=
+                &profile->spans.list.items[group->spans.items[i]] < tail->slowest[listed].span;
+        early += before <= group->spans.count / 20;
+    }
+    return early > listed / 2;
 }
 
 static bool look_at(sm_survey *survey, const sm_span_group *group, const sm_tail *tail)
@@ -49,19 +74,25 @@ static bool look_at(sm_survey *survey, const sm_span_group *group, const sm_tail
     if (group->spans.count < FEWEST_SPANS || tail->slow_count == 0 || excess < EXCESS_MATTERS ||
         tail->slow.duration / TIMES_TO_MATTER < tail->typical.duration)
         return false;
-    const sm_difference cause = find_cause(tail, excess);
+    sm_difference cause = find_cause(tail, excess);
+    const bool is_clear = cause.slow > 0;
+    if (!is_clear)
+        cause = find_extra_work(tail);
     if (cause.slow == 0)
         return false;
     /* One slow span, such as the first, is no pattern. */
     const sm_span *third = tail->slowest[FEWEST_SLOW_TO_WARN - 1].span;
-    const bool warns = third && third->duration - tail->typical.duration >= EXCESS_WARNS &&
+    const bool are_first = is_warm_up(profile, group, tail);
+    const bool warns = is_clear && third && !are_first &&
+                       third->duration - tail->typical.duration >= EXCESS_WARNS &&
                        third->duration / TIMES_TO_WARN >= tail->typical.duration &&
                        !is_usual_work(tail, &cause);
     const sm_span *slowest = tail->slowest[0].span;
     const char *metric = causes[cause.part].metric;
     if (metric && !sm_survey_metric(survey, metric))
         metric = sm_survey_metric(survey, "wall") ? "wall" : NULL;
-    const double lost = (double)(cause.slow - cause.typical) * (double)tail->slow_count;
+    const double lost =
+        (double)(is_clear ? cause.slow - cause.typical : excess) * (double)tail->slow_count;
     sm_finding finding = {
         .severity = warns ? SM_SEVERITY_WARNING : SM_SEVERITY_INFO,
         .message = sm_say(survey,
@@ -79,6 +110,12 @@ static bool look_at(sm_survey *survey, const sm_span_group *group, const sm_tail
         .nanos = lost < (double)group->total ? (int64_t)lost : group->total,
         .method = cause.method,
         .metric = metric};
+    if (!is_clear)
+        finding.message =
+            sm_say(survey, "%s The rest may be waiting for a processor.", finding.message);
+    if (are_first)
+        finding.message =
+            sm_say(survey, "%s They are among the first, so this may be warm-up.", finding.message);
     finding.stake = sm_share_of(finding.nanos, group->total);
     if (cause.part == SM_PART_PAUSE)
         sm_blame_allocation(survey, &finding);

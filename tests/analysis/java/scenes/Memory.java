@@ -18,13 +18,13 @@ final class Memory {
         }
     }
 
-    /** Keeps 30 MB a second by the clock, so that a busy machine leaks no less. */
+    /** Keeps 40 MB a second by the clock, so that a busy machine leaks no less. */
     static final class Leak implements Stage.Scene {
         private final List<long[]> sessions = new ArrayList<>();
         private final long start = System.nanoTime();
 
         void remember() {
-            long due = Math.min((System.nanoTime() - start) / 280_000, 11_000);
+            long due = Math.min((System.nanoTime() - start) / 200_000, 11_000);
             while (sessions.size() < due) {
                 sessions.add(new long[1024]);
                 litter(24);

@@ -31,20 +31,18 @@ final class Requests {
         private int count;
 
         static void reloadRules() {
-            long end = System.nanoTime() + 300_000_000, value = 1;
-            while (System.nanoTime() < end) {
-                for (int i = 0; i < 20_000; i++) {
-                    value = value * 31 + (value >>> 7);
-                }
+            long value = Stage.sink;
+            for (long i = 0; i < 100_000_000; i++) {
+                value = value * 31 + (value >>> 7);
             }
             Stage.sink += value;
         }
 
-        void price() {
+        void price() throws InterruptedException {
             if (++count % 20 == 0) {
                 reloadRules();
             }
-            Waiting.compute(2);
+            Thread.sleep(2);
         }
 
         @Override
