@@ -5,15 +5,16 @@ set -euo pipefail
 stackmill=$1
 folder=$2
 demo=$(dirname "$0")/../demo
+jar=$(dirname "$stackmill")/../share/java/stackmill.jar
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 record() {
     command -v javac >/dev/null && command -v java >/dev/null || return 1
     echo "Recording demo/shop for 10 seconds..."
-    javac -d "$work" "$demo"/shop/*.java &&
+    javac -cp "$jar" -d "$work" "$demo"/shop/*.java &&
         "$stackmill" record -q -o "$work/run" --interval 4ms -- \
-            java -Xmx160m -XX:+UseG1GC -cp "$work" shop.Shop &&
+            java -Xmx160m -XX:+UseG1GC -cp "$work:$jar" shop.Shop &&
         [ -s "$work/run/profile.hpl" ]
 }
 

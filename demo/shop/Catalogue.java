@@ -37,11 +37,21 @@ final class Catalogue {
         }
     }
 
-    Product pick(Random random) {
+    synchronized Product pick(Random random) {
         return products.get(random.nextInt(products.size()));
     }
 
-    int rebuildIndex() {
+    /** No order can be placed meanwhile. */
+    synchronized int rebuildFor(long milliseconds) {
+        long end = System.nanoTime() + milliseconds * 1_000_000;
+        int words = 0;
+        while (System.nanoTime() < end) {
+            words = rebuildIndex();
+        }
+        return words;
+    }
+
+    private int rebuildIndex() {
         List<Product> sorted = new ArrayList<>(products);
         sorted.sort(Comparator.comparing(product -> product.name.toLowerCase(Locale.ROOT)));
         Map<String, List<Product>> index = new TreeMap<>();

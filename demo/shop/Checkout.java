@@ -11,7 +11,11 @@ import shop.Catalogue.Product;
 
 /** Checks an order, prices it, and writes its invoice. */
 final class Checkout {
-    private static final int INVOICES_KEPT = 250_000;
+    private static final int INVOICES_KEPT = 600_000;
+    private static final String ADDRESS =
+        "[\\w.+-]+@([a-z0-9-]+\\.)+(example|com|org|net|info|biz|shop|store|online|[a-z]{2})"
+        +
+        "|[\\w.+-]+@\\[(\\d{1,3}\\.){3}\\d{1,3}\\]|[\\w.+-]+@\\[IPv6:([0-9a-f]{0,4}:){2,7}[0-9a-f]{1,4}\\]";
     private static final BigDecimal TAX = new BigDecimal("1.21");
     private final Catalogue catalogue;
     private final Deque<String> invoices = new ArrayDeque<>();
@@ -32,7 +36,7 @@ final class Checkout {
     }
 
     private static boolean isValidAddress(String address) {
-        return Pattern.compile("[\\w.+-]+@([a-z0-9-]+\\.)+[a-z]{2,}").matcher(address).matches();
+        return Pattern.compile(ADDRESS, Pattern.CASE_INSENSITIVE).matcher(address).matches();
     }
 
     private static BigDecimal price(Product product, int quantity) {
@@ -41,7 +45,7 @@ final class Checkout {
     }
 
     private static String writeInvoice(String customer, Product product, BigDecimal total) {
-        return String.format(Locale.ROOT, "%-28s %-10s %-20s %10.2f", customer, product.code,
+        return String.format(Locale.ROOT, "%-28s %-10s %-20s %10s", customer, product.code,
                              product.name, total);
     }
 
@@ -60,9 +64,5 @@ final class Checkout {
         if (invoices.size() > INVOICES_KEPT) {
             invoices.removeFirst();
         }
-    }
-
-    synchronized void forgetInvoices() {
-        invoices.clear();
     }
 }

@@ -3,10 +3,13 @@ package shop;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import stackmill.Profiler;
+import stackmill.Span;
 
 /**
- * A small shop with faults to find: it compiles a pattern for every order, hoards its
- * invoices, asks for a full GC, and has an export that spins while it waits.
+ * A small shop with faults to find: it rebuilds its index under the lock that orders need,
+ * compiles a pattern for every order, hoards its invoices, asks for a full GC, and has an export
+ * that spins while it waits.
  */
 public final class Shop {
     private static final long START = System.nanoTime();
@@ -33,20 +36,21 @@ public final class Shop {
         Random random = new Random(seed);
         while (now() < SECONDS) {
             long began = System.nanoTime();
-            while (System.nanoTime() - began < 8_000_000) {
-                sink += checkout.placeOrder(random);
+            try (Span span = Profiler.span("orders")) {
+                while (System.nanoTime() - began < 8_000_000) {
+                    sink += checkout.placeOrder(random);
+                }
             }
             boolean isRush = now() > 3.5 && now() < 5.5;
             sleep(isRush ? 1 : (long)(18 + 8 * Math.sin(3 * now())));
         }
     }
 
-    private static void reindex(Catalogue catalogue, Checkout checkout) {
-        sleep(5000);
-        while (now() < 8) {
-            sink += catalogue.rebuildIndex();
+    private static void reindex(Catalogue catalogue) {
+        for (int round = 0; round < 5; round++) {
+            sleep(1100);
+            sink += catalogue.rebuildFor(400);
         }
-        checkout.forgetInvoices();
         System.gc();
     }
 
@@ -59,7 +63,7 @@ public final class Shop {
     }
 
     private static void export() {
-        sleep(5500);
+        sleep(6000);
         awaitUpload();
     }
 
@@ -74,7 +78,7 @@ public final class Shop {
             long seed = i;
             threads.add(new Thread(() -> takeOrders(checkout, seed), "checkout-" + i));
         }
-        threads.add(new Thread(() -> reindex(catalogue, checkout), "indexer"));
+        threads.add(new Thread(() -> reindex(catalogue), "indexer"));
         threads.add(new Thread(Shop::export, "exporter"));
         threads.forEach(Thread::start);
         for (Thread thread : threads) {
