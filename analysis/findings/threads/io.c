@@ -156,7 +156,8 @@ static bool reads_socket(const sm_survey *survey, uint32_t stack)
                                         "SocketChannelImpl.read",
                                         "SocketChannelImpl.blockingRead",
                                         NULL};
-    return sm_culprit_calls(survey, stack, reads);
+    /* JDK 25 may leave its own frames out of such an event, so that the stack does not tell. */
+    return sm_culprit(survey, stack) == stack || sm_culprit_calls(survey, stack, reads);
 }
 
 /* A read that an accepting method hands on may wait for a request, or be part of the answer. */
