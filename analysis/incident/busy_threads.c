@@ -56,5 +56,6 @@ void sm_add_busy_thread_name(sm_buffer *out, const sm_profile *profile, const sm
     if (busy->thread != 0)
         sm_add_thread_name(out, &profile->stacks, &profile->labels.threads.items[busy->thread]);
     else
-        sm_buffer_add(out, sm_stacks_text(&profile->stacks, busy->load.name));
+        sm_add_thread_name(out, &profile->stacks,
+                           &(sm_thread){busy->load.native_id, busy->load.name});
 }

@@ -63,10 +63,23 @@ static int compare_snapshots(const void *left, const void *right, void *context)
                                   : sm_sources_order(context, a->source, b->source);
 }
 
+/* Two folders may be two machines'. Only a process id, which in a container is often 1, or names
+ * such as "before" and "after" show that they are of one JVM. */
+static bool lie_apart(const sm_profile *profile, uint32_t a, uint32_t b)
+{
+    const sm_source *x = &profile->sources.items[a], *y = &profile->sources.items[b];
+    const bool share_pid =
+        x->jvm != SM_NONE && x->jvm == y->jvm && profile->jvms.items[x->jvm].pid > 1;
+    return !share_pid && stage_of(sm_bytes_of(x->name)) == stage_of(sm_bytes_of(y->name)) &&
+           !sm_bytes_equal(sm_path_folder(sm_bytes_of(x->path)),
+                           sm_path_folder(sm_bytes_of(y->path)));
+}
+
 static bool fits(const sm_profile *profile, const sm_snapshots *group, uint32_t source)
 {
     for (size_t i = 0; i < group->count && SM_LAST(group).source != source; i++) {
-        if (sm_sources_differ(profile, group->items[i].source, source))
+        if (sm_sources_differ(profile, group->items[i].source, source) ||
+            lie_apart(profile, group->items[i].source, source))
             return false;
     }
     return true;

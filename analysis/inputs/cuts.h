@@ -18,6 +18,7 @@ void sm_find_copies(sm_profile *profile);
 void sm_find_conversions(sm_profile *profile, sm_cuts *cuts);
 void sm_find_own_outputs(sm_profile *profile, sm_cuts *cuts);
 void sm_find_second_recorders(sm_profile *profile, sm_cuts *cuts);
+sm_status sm_find_repeated_dumps(sm_profile *profile, sm_cuts *cuts, sm_error *err);
 
 /* Adds a cut, with a reason that ends in the name of the source `other`. */
 void sm_add_cut(sm_profile *profile, sm_cuts *cuts, uint32_t measurement, sm_range range,

@@ -102,12 +102,14 @@ sm_status sm_exclude_repeats(sm_profile *profile, sm_error *err)
     sm_find_conversions(profile, &c.cuts);
     sm_find_own_outputs(profile, &c.cuts);
     sm_find_second_recorders(profile, &c.cuts);
+    sm_status status = sm_find_repeated_dumps(profile, &c.cuts, err);
     for (uint32_t i = 0; i < profile->measurements.count; i++) {
         const char *reason = profile->sources.items[profile->measurements.items[i].source].left_out;
         if (reason)
             SM_PUSH(&c.cuts, (sm_cut){i, SM_ALL_TIME, reason});
     }
-    const sm_status status = c.cuts.count > 0 ? apply_cuts(&c, err) : SM_OK;
+    if (status == SM_OK && c.cuts.count > 0)
+        status = apply_cuts(&c, err);
     sm_remove_inputs(profile, is_left_out, NULL);
     SM_RELEASE(&c.cuts);
     return status;

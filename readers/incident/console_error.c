@@ -14,6 +14,8 @@ typedef struct errors {
     sm_frame_parser frames;
     SM_ARRAY(sm_death) seen;
     sm_death open; /* its count is 0 unless its frames may follow */
+    bool
+        is_wrapped; /* `open` stands in another exception's message, whose frames are not its own */
 } errors;
 
 /* Whether the line reports the error, and does not only name the class as a histogram does. */
@@ -66,6 +68,11 @@ static void start_error(errors *e, sm_bytes before, sm_bytes after)
     sm_stacks *stacks = e->frames.stacks;
     const bool is_from_handler = sm_bytes_starts(after, " thrown from");
     const sm_bytes thread = thread_in(is_from_handler ? after : before);
+    static const char *const wrappers[] = {"Exception:", "Error:", "nested exception",
+                                           "threw exception", NULL};
+    /* Its cause follows a wrapper, and is the same error. */
+    const sm_death wrapper = e->open;
+    e->is_wrapped = sm_bytes_contains_any(before, wrappers);
     e->open = (sm_death){.source = e->out->source,
                          .kind = SM_DEATH_OUT_OF_MEMORY,
                          .pid = SM_UNKNOWN,
@@ -75,24 +82,35 @@ static void start_error(errors *e, sm_bytes before, sm_bytes after)
     e->open.ends_thread = is_from_handler || sm_bytes_contains(before, "Exception in thread \"");
     if (e->open.ends_thread)
         e->open.thread_name = sm_stacks_string(stacks, sm_bytes_head(thread, 256));
+    if (wrapper.count > 0 && wrapper.ends_thread) {
+        e->open.ends_thread = true;
+        e->open.thread_name = wrapper.thread_name;
+    }
     e->open.ends_jvm =
         sm_bytes_ends(before, "Terminating due to") || sm_bytes_ends(before, "Aborting due to");
+}
+
+static bool continues_trace(sm_bytes line)
+{
+    return line.size == 0 || sm_bytes_starts(line, "at ") || sm_bytes_starts(line, "... ") ||
+           sm_bytes_starts(line, "Caused by:") || sm_bytes_starts(line, ERROR_NAME);
 }
 
 static sm_status errors_read(void *state, sm_line *line, sm_error *err)
 {
     errors *e = state;
     sm_bytes text = sm_bytes_trim(line->text), before, after;
-    if (e->open.count > 0 && sm_bytes_skip(&text, "at ")) {
+    const bool awaits_cause = e->open.count > 0 && e->is_wrapped;
+    if (e->open.count > 0 && !awaits_cause && sm_bytes_skip(&text, "at ")) {
         /* Logback and Log4j add the jar: "a.B.m(B.java:1) ~[app.jar:1.0]". */
         text = sm_bytes_head(text, sm_bytes_find_char(text, ')') + 1);
         return sm_frame_parser_add(&e->frames, text, *e->at, &line->is_taken, err);
     }
-    end_error(e);
-    if (parse_error(text, &before, &after)) {
+    line->is_taken = parse_error(text, &before, &after);
+    if (!awaits_cause || !continues_trace(text))
+        end_error(e);
+    if (line->is_taken)
         start_error(e, before, after);
-        line->is_taken = true;
-    }
     return SM_OK;
 }
 

@@ -18,7 +18,9 @@ typedef struct histograms {
 
 static bool is_header(sm_bytes line)
 {
-    return sm_bytes_contains(line, "#instances") && sm_bytes_contains(line, "#bytes");
+    return (sm_bytes_contains(line, "#instances") && sm_bytes_contains(line, "#bytes")) ||
+           (sm_bytes_starts(sm_bytes_trim_start(line), "num ") &&
+            sm_bytes_contains(line, "object count"));
 }
 
 /* `total` is SM_UNKNOWN if the histogram has no last line, as after `| head`. */
@@ -51,14 +53,16 @@ static sm_status read_row(histograms *h, sm_bytes line, bool *is_row, sm_error *
     sm_profile *profile = h->out->profile;
     sm_bytes rank = sm_bytes_take_word(&line);
     int64_t number, instances, bytes;
-    *is_row = sm_bytes_drop(&rank, ":") && sm_parse_int(rank, &number) &&
-              sm_parse_int(sm_bytes_take_word(&line), &instances) && instances >= 0 &&
-              sm_parse_int(sm_bytes_take_word(&line), &bytes) && bytes >= 0 &&
+    sm_bytes_drop(&rank, ":"); /* OpenJ9 has none */
+    *is_row = sm_parse_int(rank, &number) && sm_parse_int(sm_bytes_take_word(&line), &instances) &&
+              instances >= 0 && sm_parse_int(sm_bytes_take_word(&line), &bytes) && bytes >= 0 &&
               sm_bytes_trim(line).size > 0;
     if (!*is_row)
         return SM_OK;
     SM_TRY(sm_limit_check(SM_LIMIT_NAME, line.size, *h->at, err));
     h->name.size = 0;
+    line = sm_bytes_trim(line);
+    sm_bytes_skip(&line, "* "); /* jmap -F marks the JVM's own structures */
     sm_add_class_name(&h->name, sm_bytes_take_word(&line));
     note_version(h, line);
     const uint32_t name = sm_stacks_string(&profile->stacks, sm_buffer_bytes(&h->name));
@@ -82,13 +86,14 @@ static sm_status histogram_read(void *state, sm_line *offered, sm_error *err)
     const sm_bytes line = sm_bytes_trim(offered->text);
     sm_bytes rest = line;
     int64_t instances, total;
+    const bool is_total = sm_bytes_skip(&rest, "Total :") || sm_bytes_skip(&rest, "Total");
     if (is_header(line)) {
         end_histogram(h, SM_UNKNOWN);
         sm_note_jcmd_pid(h->out, sm_buffer_bytes(&h->before));
         h->header_at = h->at->line;
         h->count++;
         offered->is_taken = true;
-    } else if (h->header_at > 0 && sm_bytes_skip(&rest, "Total") &&
+    } else if (h->header_at > 0 && is_total &&
                sm_parse_int(sm_bytes_take_word(&rest), &instances) &&
                sm_parse_int(sm_bytes_take_word(&rest), &total)) {
         end_histogram(h, total);

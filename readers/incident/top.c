@@ -1,16 +1,18 @@
 /* top -H -b: each thread's share of a core, averaged over the rounds.
  *
- * The first round measures a moment only, so it counts only if there is no other. */
+ * The first round measures a moment only, so it counts only if there is no other. No column tells a
+ * thread's process, but those of one process have one resident size. */
 #include "readers/text/line_reader.h"
 
 #include <math.h>
 
 /* What is read of a row. Users can choose and order the columns, but COMMAND is always last. */
-typedef enum column { PID, RES, CPU, TIME, COMMAND, COLUMNS } column;
+typedef enum column { PID, RES, STATE, CPU, TIME, COMMAND, COLUMNS } column;
 
 typedef struct row {
     int64_t id;
     uint32_t name;
+    bool is_running, is_of_jvm; /* the latter by its name alone */
     double percent;
     int64_t time;     /* of the CPU so far, in hundredths of a second */
     int64_t resident; /* or SM_UNKNOWN */
@@ -21,6 +23,7 @@ typedef struct rounds {
     sm_sink *out;
     int places[COLUMNS]; /* in the header at hand; -1 for a column that it lacks */
     bool is_in_table;
+    bool lists_processes; /* it was run without -H */
     SM_ARRAY(row) round;
     SM_ARRAY(sm_thread_load) sums;
     sm_map sum_ids;
@@ -30,7 +33,7 @@ typedef struct rounds {
 
 static bool parse_header(sm_bytes line, int *places)
 {
-    static const char *const names[COLUMNS] = {"PID", "RES", "%CPU", "TIME+", "COMMAND"};
+    static const char *const names[COLUMNS] = {"PID", "RES", "S", "%CPU", "TIME+", "COMMAND"};
     for (column c = 0; c < COLUMNS; c++)
         places[c] = -1;
     sm_bytes word;
@@ -71,9 +74,20 @@ static int64_t parse_time(sm_bytes word)
 static sm_bytes thread_name(sm_bytes command)
 {
     command = sm_bytes_trim(command);
-    if (command.size > 15 || sm_bytes_starts(command, "/") || sm_bytes_contains(command, " -"))
+    if (command.size > 15 || sm_bytes_starts(command, "/") || sm_bytes_starts(command, "java ") ||
+        sm_bytes_contains(command, " -"))
         return sm_bytes_head(sm_path_name(sm_bytes_take_word(&command)), 15);
     return command;
+}
+
+static bool is_jvm_name(sm_bytes name)
+{
+    static const char *const starts[] = {"java", "VM ", "GC ", "G1 ", "C1 Comp", "C2 Comp", "jsvc"};
+    for (size_t i = 0; i < SM_COUNT_OF(starts); i++) {
+        if (sm_bytes_starts(name, starts[i]))
+            return true;
+    }
+    return false;
 }
 
 static bool read_row(rounds *r, sm_bytes line)
@@ -86,6 +100,8 @@ static bool read_row(rounds *r, sm_bytes line)
             return false;
         if (at == r->places[RES])
             read.resident = parse_resident(word);
+        if (at == r->places[STATE])
+            read.is_running = sm_bytes_is(word, "R");
         if (at == r->places[TIME])
             read.time = parse_time(word);
         if (at == r->places[CPU] && sm_take_scaled(&word, 10, &tenths))
@@ -94,6 +110,7 @@ static bool read_row(rounds *r, sm_bytes line)
     if (isnan(read.percent) || read.id == SM_UNKNOWN)
         return false;
     read.name = sm_stacks_string(&r->out->profile->stacks, thread_name(line));
+    read.is_of_jvm = is_jvm_name(thread_name(line));
     SM_PUSH(&r->round, read);
     return true;
 }
@@ -108,10 +125,43 @@ static const row *find_sum_row(const rounds *r)
         others += (double)at->time;
     }
     others -= (double)first->time;
-    return r->round.count > 1 && first->time > 0 && (double)first->time >= 0.9 * others &&
-                   others > 0
-               ? first
-               : NULL;
+    const bool holds_all = others > 0 && (double)first->time >= 0.9 * others;
+    return holds_all && first->is_of_jvm && !first->is_running ? first : NULL;
+}
+
+static bool are_near(int64_t a, int64_t b)
+{
+    return a == SM_UNKNOWN || b == SM_UNKNOWN || llabs(a - b) <= a / 8;
+}
+
+/* Drops the rows of other programs, and notes the JVM's resident size if there is just one JVM.
+ * Where no name shows a JVM, all rows stay for a dump to claim, but only one process's keep names.
+ */
+static void keep_jvms(rounds *r)
+{
+    enum { JVMS_TOLD_APART = 32 };
+    int64_t sizes[JVMS_TOLD_APART];
+    size_t jvms = 0, kept = 0;
+    bool is_one_process = true;
+    for (const row *at = r->round.items; at < r->round.items + r->round.count; at++) {
+        size_t known = 0;
+        while (known < jvms && !are_near(sizes[known], at->resident))
+            known++;
+        if (at->is_of_jvm && known == jvms && jvms < JVMS_TOLD_APART)
+            sizes[jvms++] = at->resident;
+        is_one_process &= are_near(r->round.items[0].resident, at->resident);
+    }
+    for (size_t i = 0; i < r->round.count; i++) {
+        row at = r->round.items[i];
+        bool is_kept = jvms == 0;
+        for (size_t known = 0; known < jvms; known++)
+            is_kept |= are_near(sizes[known], at.resident);
+        at.name = jvms > 0 || is_one_process ? at.name : 0;
+        if (is_kept)
+            r->round.items[kept++] = at;
+    }
+    r->round.count = kept;
+    r->resident = jvms == 1 ? sizes[0] : SM_UNKNOWN;
 }
 
 static void end_round(rounds *r)
@@ -121,14 +171,10 @@ static void end_round(rounds *r)
         return;
     for (size_t i = 0; i < r->sums.count && r->count == 1; i++)
         r->sums.items[i].percent = 0;
+    keep_jvms(r);
     const row *sum_row = find_sum_row(r);
-    r->resident = r->round.items[0].resident;
     for (const row *at = r->round.items; at < r->round.items + r->round.count; at++) {
-        /* Threads share their memory, so rows that differ much are of several processes. */
-        if (at->resident == SM_UNKNOWN ||
-            (r->resident != SM_UNKNOWN && llabs(at->resident - r->resident) > r->resident / 8))
-            r->resident = SM_UNKNOWN;
-        if (at == sum_row)
+        if (at == sum_row || r->lists_processes)
             continue;
         uint32_t *id = sm_map_at(&r->sum_ids, (uint64_t)at->id);
         if (*id == SM_NONE) {
@@ -150,6 +196,8 @@ static sm_status top_read(void *state, sm_line *offered, sm_error *err)
     if (offered->is_taken || (r->round.count == 0 && sm_bytes_trim(offered->text).size == 0))
         return SM_OK;
     end_round(r);
+    if (sm_bytes_starts(offered->text, "Tasks:") || sm_bytes_starts(offered->text, "Threads:"))
+        r->lists_processes = sm_bytes_starts(offered->text, "Tasks:");
     if (sm_bytes_contains(offered->text, "%CPU") && parse_header(offered->text, places)) {
         memcpy(r->places, places, sizeof places);
         r->is_in_table = offered->is_taken = true;
@@ -173,6 +221,8 @@ static sm_status top_close(void *state, sm_error *err)
         r->sums.items[i].percent /= (double)(r->count > 1 ? r->count - 1 : 1);
         SM_PUSH(&incident->loads, r->sums.items[i]);
     }
+    if (r->lists_processes)
+        sm_sink_warn(r->out, SM_NOWHERE, "it lists processes; run top with -H to see threads");
     if (r->resident != SM_UNKNOWN)
         SM_PUSH(&incident->residents, (sm_resident){r->out->source, r->resident});
     const sm_status status = r->count > 0 ? SM_OK

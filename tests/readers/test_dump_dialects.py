@@ -101,3 +101,11 @@ def test_a_queue_outside_the_window_is_left_out(stackmill, tmp_path):
     path = dumps(tmp_path / "dumps.txt", early)
     assert "lock_queues" in stackmill.summary(path)
     assert "lock_queues" not in stackmill.summary("--from=10s", path)
+
+
+def test_a_dump_that_is_in_two_files_counts_once(stackmill, tmp_path):
+    dumps(tmp_path / "console.log", convoy)
+    dumps(tmp_path / "extract.txt", convoy, seconds=(15, 30, 45))
+    summary = stackmill.summary(tmp_path)
+    assert [summary["metrics"]["wall"][key] for key in ("total", "excluded")] == [4 * 13, 2 * 13]
+    assert summary["lock_queues"][0]["dumps"] == 4

@@ -212,3 +212,71 @@ def test_a_recording_tells_where_the_growing_class_is_allocated(stackmill, tmp_p
     log.sample("a", "shop.Page.draw", 90 * MIB, of="[B").end().save(tmp_path / "profile.hpl")
     growth = finding(stackmill.summary(tmp_path), "class-growth")
     assert (growth["metric"], growth["method"]) == ("alloc", "shop.Cart.keep")
+
+
+def test_histograms_of_two_folders_need_a_sign_that_they_are_of_one_jvm(stackmill, tmp_path):
+    def jvms(folders, pid):
+        for size, folder in enumerate(folders, 1):
+            (tmp_path / folder).mkdir(exist_ok=True)
+            histogram(tmp_path / folder / "histo.txt", {"a.B": size * MIB}, pid)
+        return len(stackmill.summary(*(tmp_path / f for f in folders))["class_histograms"])
+
+    assert [jvms(("pod-a", "pod-b"), pid) for pid in (None, 1, 4242)] == [2, 2, 1]
+    assert jvms(("before", "after"), None) == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "num \t  #instances\t#bytes\tClass description\n---\n1:\t\t20\t300\tchar[]\n"
+        "2:\t\t7\t50\t* MethodKlass\nTotal : \t27\t350\n",
+        "  num   object count     total size    class name\n---\n    1   20   300    [C\n"
+        "    2   7   50    MethodKlass\nTotal   27   350\n",
+    ],
+    ids=["jmap -F", "OpenJ9"],
+)
+def test_other_layouts_of_histograms(stackmill, text):
+    (jvm,) = stackmill.summary("-", input=text)["class_histograms"]
+    assert [row["class"] for row in jvm["largest"]] == ["char[]", "MethodKlass"]
+    assert jvm["histograms"][0]["bytes"] == 350
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "a.NestedException: failed; nested exception is {0}\n\tat a.Servlet.run(S.java:1)\nCaused by: ",
+        "ERROR Servlet threw exception [Dispatch failed: {0}] with root cause\n\n",
+        "java.util.concurrent.ExecutionException: {0}\n\tat a.Pool.get(P.java:1)\nCaused by: ",
+    ],
+)
+def test_a_wrapped_error_is_one_error_with_its_own_frames(stackmill, above):
+    error = "java.lang.OutOfMemoryError: Java heap space"
+    log = f"{above.format(error)}{error}\n\tat a.Export.run(Export.java:42)\n"
+    deaths = stackmill.summary("-", input=log)["deaths"]
+    assert [(death["count"], death["frames"]) for death in deaths] == [(1, ["a.Export.run"])]
+
+
+@pytest.mark.parametrize(
+    "above,rows,threads,resident",
+    [
+        ("", ["12 1g R 99.9 50:01.28 hot", "13 1g S 0.0 0:00.47 java"], ["hot"], 1024 * MIB),
+        (
+            "",
+            ["9 1m R 60.0 1:00.00 login SECRET", "13 1g R 5.0 0:01.00 VM Thread"],
+            ["VM Thread"],
+            1024 * MIB,
+        ),
+        ("", ["9 6g R 0.0 1:00.00 postgres", "10 6g S 0.0 1:00.00 postgres"], [], None),
+        (
+            "Tasks: 2 total\n",
+            ["9 1g S 350.0 1:00.00 java", "10 6g R 80.0 1:00.00 postgres"],
+            [],
+            1024 * MIB,
+        ),
+    ],
+)
+def test_top_gives_only_what_is_the_jvms(stackmill, data, above, rows, threads, resident):
+    text = above + "\n".join(["PID RES S %CPU TIME+ COMMAND", *rows, ""])
+    summary = stackmill.summary("-", data / "incident/native-memory.txt", input=text)
+    assert [thread["thread"] for thread in summary.get("busy_threads", [])] == threads
+    assert summary["native_memory"][0]["resident_bytes"] == resident
