@@ -7,6 +7,7 @@
 #include "analysis/inputs/repeats.h"
 #include "analysis/intervals.h"
 #include "analysis/selection.h"
+#include "analysis/stalls/idle_weights.h"
 #include "analysis/stalls/stalls.h"
 #include "base/threads.h"
 #include "model/report.h"
@@ -130,6 +131,8 @@ sm_status sm_profile_finish(sm_profile *profile, sm_error *err)
     SM_TRY(sm_gc_finish(profile, err));
     SM_TRY(sm_select_times(profile, err));
     sm_profile_name_metrics(profile);
+    if (profile->options.marks_idle)
+        sm_mark_idle_weights(profile);
     SM_TRY(follow_samples(profile, err));
     order_spans(profile);
     sm_stalls_rank(profile);

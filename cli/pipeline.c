@@ -90,7 +90,9 @@ sm_status sm_pipeline_load(sm_pipeline *pipeline, sm_error *err)
                        "no INPUT is given: name a file, a folder, an archive or -");
     SM_TRY(sm_baseline_prepare(options, err));
     sm_files_guard_signals();
+    options->load.profile.marks_idle = options->filter.idle == SM_IDLE_HIDE;
     for (size_t i = 0; i < pipeline->targets.count; i++) {
+        options->load.profile.marks_idle |= pipeline->targets.items[i].writer->hides_idle;
         if (pipeline->targets.items[i].writer->needs_buckets)
             options->load.profile.bucket_budget = BUCKET_BUDGET;
         options->load.profile.orders_samples |= pipeline->targets.items[i].writer->needs_samples;
@@ -153,9 +155,24 @@ static sm_status make_plain(sm_query *query, const sm_profile *profile, sm_error
     return status;
 }
 
+/* Not where states or spans were chosen, in which waiting counts. Nor beside a comparison or a
+ * verdict, whose figures are those of the JSON. */
+static bool may_hide_idle(const sm_job *job)
+{
+    const sm_filter *filter = job->query.filter;
+    return filter->idle == SM_IDLE_UNSAID && filter->states.count == 0 &&
+           job->profile->options.spans.count == 0 && !job->baseline.profile && !job->check;
+}
+
 static sm_status write_target(const sm_job *job, const sm_target *target, sm_error *err)
 {
     sm_job own = *job;
+    sm_filter without_idle;
+    if (target->writer->hides_idle && job->query.filter && may_hide_idle(job)) {
+        without_idle = *job->query.filter;
+        without_idle.idle = SM_IDLE_HIDE_IF_OTHERS;
+        own.query.filter = &without_idle;
+    }
     if (target->is_plain)
         SM_TRY(make_plain(&own.query, job->profile, err));
     sm_output out;

@@ -66,3 +66,12 @@ void sm_add_thread_name(sm_buffer *out, const sm_stacks *stacks, const sm_thread
     sm_buffer_add_text(out, "tid=");
     sm_buffer_add_int(out, thread->id);
 }
+
+void sm_add_thread_title(sm_buffer *out, const sm_stacks *stacks, const sm_thread *thread)
+{
+    /* honest-profiler writes 0 or a negated address for a thread that it does not know. */
+    if (thread->name == 0 && (thread->id == 0 || thread->id < INT32_MIN))
+        sm_buffer_add_text(out, SM_UNNAMED_THREADS);
+    else
+        sm_add_thread_name(out, stacks, thread);
+}

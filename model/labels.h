@@ -52,7 +52,11 @@ uint32_t sm_labels_set(sm_labels *labels, sm_label_set set);
 /* The text of a set's label with that key; 0 if it has none. */
 uint32_t sm_labels_text(const sm_labels *labels, uint32_t set, uint32_t key);
 
+#define SM_UNNAMED_THREADS "unnamed threads"
+
 /* Adds the thread's name, or "tid=N" if it has none. */
 void sm_add_thread_name(sm_buffer *out, const sm_stacks *stacks, const sm_thread *thread);
+/* The same for people: without a name and a real id, it is one of SM_UNNAMED_THREADS. */
+void sm_add_thread_title(sm_buffer *out, const sm_stacks *stacks, const sm_thread *thread);
 
 #endif

@@ -30,6 +30,7 @@ typedef struct sm_profile_options {
     bool splits_runs; /* only the former: the weights are kept apart, on one timeline */
     bool is_baseline; /* it may have been cut to the window already, and have no times left */
     bool finds_stalls;
+    bool marks_idle;
     int64_t stall_after;  /* --stall-after in nanoseconds; 0 if not given */
     sm_texts spans;       /* --span: the names of those within which samples are kept */
     sm_texts jvms;        /* --jvm: the process ids or main classes of those that are kept */
@@ -50,6 +51,7 @@ typedef struct sm_weight {
     int64_t events; /* meaningless if the metric `lacks_events` */
     int64_t nanos;  /* the time that samples stand for; meaningless if it `lacks_nanos` */
     uint32_t run;   /* the INPUT that it is from, if the profile `keeps_runs`; else 0 */
+    bool is_idle;   /* its threads had nothing to do; set only if the profile `marks_idle` */
 } sm_weight;
 
 typedef struct sm_profile {

@@ -116,8 +116,8 @@ static sm_status add_scaled(sm_sink *sink, const sm_sample *sample, sm_error *er
                                .time = sink->clock != SM_NONE ? sample->time : SM_UNKNOWN};
     if (logged.time != SM_UNKNOWN)
         sm_sink_cover(sink, logged.time);
-    const sm_weight weight = {sample->stack,  sample->labels, sample->metric,   sample->value,
-                              sample->events, sample->nanos,  sm_sink_run(sink)};
+    const sm_weight weight = {sample->stack,  sample->labels, sample->metric,    sample->value,
+                              sample->events, sample->nanos,  sm_sink_run(sink), false};
     if (!sm_profile_add(sink->profile, weight, &sink->weight))
         return fail_overflow(sink, sample->metric, err);
     logged.weight = sink->weight;

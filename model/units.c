@@ -46,6 +46,8 @@ sm_short sm_unit_format(const char *name, double real)
         return (unit.nanos ? sm_format_duration : sm_format_size)(llround(scaled));
     if (strcmp(name, "percent") == 0 && fabs(real) < 1e9)
         return sm_format_percent(real);
+    if (strcmp(name, "ratio") == 0 && fabs(real) < 1e7)
+        return sm_format_percent(100 * real);
     const bool is_whole = fabs(real) < 1e15 && real == floor(real);
     const sm_short number = is_whole ? sm_format_count(llround(real)) : sm_format_real(real);
     const bool is_plain = !*name || strcmp(name, "count") == 0;

@@ -12,6 +12,6 @@ foreach(script labels frames layout paint tooltip folding search graph standalon
 endforeach()
 
 sm_embed(sm_writers sm_report_css web/report/report.css)
-foreach(script data dom state timeline flames methods gc main)
+foreach(script data dom address state command timeline flames methods gc main)
   sm_embed(sm_writers sm_report_${script}_js web/report/${script}.js)
 endforeach()

@@ -50,6 +50,8 @@ bool sm_add_filters(sm_buffer *out, const sm_job *job)
         add_patterns(&list, "exclude", &filter->exclude);
         add_patterns(&list, "thread", &filter->threads);
         add_texts(&list, "state", &filter->states);
+        if (filter->idle == SM_IDLE_HIDE)
+            add_option(&list, "idle", "hide");
     }
     add_texts(&list, "span", &options->spans);
     add_texts(&list, "jvm", &options->jvms);

@@ -46,6 +46,7 @@ typedef struct sm_writer {
     bool needs_buckets;     /* it draws a timeline */
     bool needs_samples;     /* it writes them one by one */
     bool needs_stalls;      /* it shows stalls and findings, which take time to look for */
+    bool hides_idle;        /* it is for people, who get no idle threads unless they ask */
     bool holds_weights;     /* for other tools, so --baseline scales them only with --compare */
     sm_status (*write)(const sm_job *job, sm_output *out, sm_error *err);
 } sm_writer;

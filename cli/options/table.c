@@ -132,6 +132,9 @@ const sm_option sm_option_table[] = {
     {"state", 0, "STATE", SM_OPTIONS_FILTER,
      "Keep only threads in this state, such as runnable or blocked. Repeatable, or a comma list",
      sm_add_states, AT(filter.states)},
+    {"idle", 0, "show|hide", SM_OPTIONS_FILTER,
+     "Threads with nothing to do, in wall-clock profiles. By default only pages, pictures and text "
+     "hide them", sm_set_idle, AT(filter.idle)},
     {"span", 0, "NAME", SM_OPTIONS_FILTER,
      "Keep only what happened within the spans of that name, on their threads. Repeatable",
      sm_add_text, AT(load.profile.spans)},

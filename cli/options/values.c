@@ -139,6 +139,10 @@ sm_texts sm_choices_of(sm_setter *set)
         if (sm_sections[i]->table)
             SM_PUSH(&names, sm_sections[i]->table);
     }
+    if (set == sm_set_idle) {
+        SM_PUSH(&names, "show");
+        SM_PUSH(&names, "hide");
+    }
     for (int i = SM_BASIS_SHARE; set == sm_set_basis && i <= SM_BASIS_PER_SECOND; i++)
         SM_PUSH(&names, sm_basis_name((sm_basis)i));
     return names;
@@ -179,6 +183,13 @@ sm_status sm_set_format(void *field, const char *value, sm_error *err)
 sm_status sm_set_table(void *field, const char *value, sm_error *err)
 {
     return choose(sm_set_table, sm_bytes_of(value), field, err);
+}
+
+sm_status sm_set_idle(void *field, const char *value, sm_error *err)
+{
+    SM_TRY(choose(sm_set_idle, sm_bytes_of(value), &value, err));
+    *(sm_idle_choice *)field = strcmp(value, "show") == 0 ? SM_IDLE_SHOW : SM_IDLE_HIDE;
+    return SM_OK;
 }
 
 sm_status sm_set_basis(void *field, const char *value, sm_error *err)

@@ -21,6 +21,7 @@ sm_setter sm_add_pattern;           /* sm_patterns */
 sm_setter sm_add_states;            /* sm_texts */
 sm_setter sm_set_format;            /* const char *: a writer's name */
 sm_setter sm_set_table;             /* const char *: a section's table */
+sm_setter sm_set_idle;              /* sm_idle_choice */
 sm_setter sm_set_basis;             /* sm_basis */
 sm_setter sm_set_reader;            /* const sm_reader * */
 sm_setter sm_set_limit;             /* none: it sets sm_limits */

@@ -32,6 +32,8 @@ typedef struct sm_clock {
     /* Its dates have no zone, and it reads the same as other such clocks of that JVM version: a
      * series of thread dumps is often a file for each. */
     bool is_of_series;
+    /* If each sample is a sum over the time that follows it, the longest such time; else 0. */
+    int64_t sample_length;
     uint32_t jvm; /* an index into the profile's JVMs, or SM_NONE */
     int64_t pid;  /* as its own file tells, once that is sealed; or SM_UNKNOWN */
     /* Set by sm_clocks_tie: */

@@ -22,7 +22,7 @@ static void weigh_threads(sm_digest *digest)
         if (totals[i] == 0)
             continue;
         name.size = 0;
-        sm_add_thread_name(&name, &profile->stacks, &profile->labels.threads.items[i]);
+        sm_add_thread_title(&name, &profile->stacks, &profile->labels.threads.items[i]);
         const uint32_t id = sm_intern(&digest->thread_names, sm_buffer_bytes(&name));
         SM_EXTEND(&digest->threads, id);
         digest->threads.items[id - 1].name = sm_string(&digest->thread_names, id);

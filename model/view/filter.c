@@ -63,9 +63,14 @@ static sm_status match_labels(const sm_filter *filter, const sm_profile *profile
     if (set->thread == 0)
         return SM_OK;
     sm_buffer name = {0};
-    sm_add_thread_name(&name, &profile->stacks, &profile->labels.threads.items[set->thread]);
-    const sm_status status =
-        sm_patterns_match(&filter->threads, sm_buffer_bytes(&name), matches, err);
+    const sm_thread *thread = &profile->labels.threads.items[set->thread];
+    sm_add_thread_name(&name, &profile->stacks, thread);
+    sm_status status = sm_patterns_match(&filter->threads, sm_buffer_bytes(&name), matches, err);
+    if (status == SM_OK && !*matches && thread->name == 0) {
+        name.size = 0;
+        sm_add_thread_title(&name, &profile->stacks, thread);
+        status = sm_patterns_match(&filter->threads, sm_buffer_bytes(&name), matches, err);
+    }
     sm_buffer_free(&name);
     return status;
 }
@@ -76,8 +81,8 @@ bool sm_filter_is_set(const sm_filter *filter)
                       filter->threads.count > 0 || filter->states.count > 0);
 }
 
-sm_status sm_filter_apply(const sm_filter *filter, const sm_profile *profile, sm_naming naming,
-                          bool *kept, sm_error *err)
+sm_status sm_filter_pick(const sm_filter *filter, const sm_profile *profile, sm_naming naming,
+                         bool *kept, sm_error *err)
 {
     memset(kept, true, profile->weights.count * sizeof *kept);
     if (!sm_filter_is_set(filter))
@@ -91,6 +96,29 @@ sm_status sm_filter_apply(const sm_filter *filter, const sm_profile *profile, sm
         kept[i] = stacks[profile->weights.items[i].stack] && sets[profile->weights.items[i].labels];
     free(stacks);
     free(sets);
+    return status;
+}
+
+void sm_filter_hide_idle(const sm_filter *filter, const sm_profile *profile, bool *kept)
+{
+    if (!filter || filter->idle < SM_IDLE_HIDE)
+        return;
+    const sm_weight *weights = profile->weights.items;
+    bool *has_others = SM_NEW(bool, profile->metrics.count);
+    for (size_t i = 0; i < profile->weights.count; i++)
+        has_others[weights[i].metric] |= kept[i] && !weights[i].is_idle && weights[i].value != 0;
+    for (size_t i = 0; i < profile->weights.count; i++) {
+        if (weights[i].is_idle && (filter->idle == SM_IDLE_HIDE || has_others[weights[i].metric]))
+            kept[i] = false;
+    }
+    free(has_others);
+}
+
+sm_status sm_filter_apply(const sm_filter *filter, const sm_profile *profile, sm_naming naming,
+                          bool *kept, sm_error *err)
+{
+    const sm_status status = sm_filter_pick(filter, profile, naming, kept, err);
+    sm_filter_hide_idle(filter, profile, kept);
     return status;
 }
 

@@ -137,7 +137,7 @@ static uint32_t *number_threads(const reducer *r)
     sm_buffer name = {0};
     for (size_t i = 1; i < profile->labels.threads.count; i++) {
         name.size = 0;
-        sm_add_thread_name(&name, &profile->stacks, &profile->labels.threads.items[i]);
+        sm_add_thread_title(&name, &profile->stacks, &profile->labels.threads.items[i]);
         const uint32_t id = sm_strings_find(names, sm_buffer_bytes(&name));
         numbers[i] = id != SM_NONE && by_name[id] != 0 ? by_name[id] : others;
     }

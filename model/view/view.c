@@ -62,7 +62,11 @@ static uint32_t draft_thread(builder *b, uint32_t thread)
 {
     b->key.size = 0;
     sm_buffer_add_char(&b->key, '[');
-    sm_add_thread_name(&b->key, &b->profile->stacks, &b->profile->labels.threads.items[thread]);
+    const sm_thread *of = &b->profile->labels.threads.items[thread];
+    if (b->query->one_line || b->query->detailed) /* for programs */
+        sm_add_thread_name(&b->key, &b->profile->stacks, of);
+    else
+        sm_add_thread_title(&b->key, &b->profile->stacks, of);
     sm_buffer_add_char(&b->key, ']');
     return sm_draft_add(&b->draft, 0, symbol_of_key(b, b->key.size, SM_CATEGORY_THREAD, SM_NONE),
                         0);
@@ -167,7 +171,10 @@ static sm_status choose_weights(builder *b, sm_ids *shown, sm_error *err)
     const sm_query *query = b->query;
     bool *kept = SM_NEW(bool, profile->weights.count);
     bool *fails = sm_failed_stacks(&profile->stacks);
-    const sm_status status = sm_filter_apply(query->filter, profile, query->naming, kept, err);
+    bool *picked = SM_NEW(bool, profile->weights.count);
+    const sm_status status = sm_filter_pick(query->filter, profile, query->naming, picked, err);
+    memcpy(kept, picked, profile->weights.count * sizeof *kept);
+    sm_filter_hide_idle(query->filter, profile, kept);
     for (uint32_t i = 0; i < profile->weights.count; i++) {
         const sm_weight *weight = &profile->weights.items[i];
         const bool is_own = weight->metric == query->metric;
@@ -180,10 +187,13 @@ static sm_status choose_weights(builder *b, sm_ids *shown, sm_error *err)
             count_weight(b->view, weight, fails[weight->stack]);
         else if (is_own)
             b->view->filtered += weight->value;
+        if (is_own && picked[i] && !kept[i])
+            b->view->idle += weight->value;
         if (is_wanted && kept[i])
             SM_PUSH(shown, i);
     }
     free(fails);
+    free(picked);
     free(kept);
     return status;
 }

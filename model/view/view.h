@@ -60,6 +60,7 @@ typedef struct sm_view {
     int64_t nanos;        /* the time that the samples stand for, or SM_UNKNOWN */
     int64_t unattributed; /* the part of `total` that is failed walks */
     int64_t filtered;     /* left out by the filter, and not in `total` */
+    int64_t idle;         /* the part of `filtered` that went only for being idle */
     sm_strings strings;
 } sm_view;
 

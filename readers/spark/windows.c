@@ -94,6 +94,15 @@ static void cover(sm_sink *out, int64_t time)
 }
 
 /* A field that is absent reads 0, so a counter that is never above 0 was not measured. */
+static void note_length(sm_sink *out, const sm_spark_window *window)
+{
+    if (window->start == SM_UNKNOWN || window->end == SM_UNKNOWN)
+        return;
+    sm_clock *clock = &out->profile->clocks.items[out->clock];
+    if (window->end - window->start > clock->sample_length)
+        clock->sample_length = window->end - window->start;
+}
+
 static sm_status add_counter(sm_sink *out, size_t counter, const sm_spark_window *windows,
                              size_t count, sm_error *err)
 {
@@ -145,6 +154,7 @@ sm_status sm_spark_read_windows(sm_spark *file, sm_error *err)
     for (size_t i = 0; i < count; i++) {
         cover(file->out, windows[i].start);
         cover(file->out, windows[i].end);
+        note_length(file->out, &windows[i]);
     }
     for (size_t i = 0; i < SM_COUNT_OF(counters); i++)
         SM_TRY(add_counter(file->out, i, windows, count, err));

@@ -245,6 +245,7 @@ def test_low_rows_are_drawn_alike_and_can_be_clicked(show, options):
 
 
 @pytest.mark.parametrize("place", ["script", "no script", "jenkins"])
+@pytest.mark.chromium_only
 def test_it_fills_the_window_and_shows_its_root_at_once(show, request, place):
     if place == "no script":
         request.getfixturevalue("scriptless_browser")
@@ -277,6 +278,7 @@ def test_it_has_its_size_as_an_image(show, tmp_path):
 
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="poppler is not installed")
 @pytest.mark.parametrize("name", ["graph.svg", "report.html"])
+@pytest.mark.chromium_only
 def test_printed_labels_can_be_read(show, stackmill, tmp_path, name):
     page = show(HAIRY, width=())
     stackmill("convert", tmp_path / "stacks.txt", "-o", tmp_path / "report.html")
@@ -312,6 +314,7 @@ def test_it_reads_without_its_script(show, scriptless_browser):
     assert not page.text(".flame-bar")
 
 
+@pytest.mark.chromium_only
 def test_it_reads_under_jenkins(show, jenkins):
     page = show(STACKS)
     page.browser.get(jenkins + page.path.name)

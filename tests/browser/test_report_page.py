@@ -1,13 +1,15 @@
-"""The report in Chromium: from a file, without scripts, and as Jenkins serves it."""
+"""The report in browsers: from a file, without scripts, and as Jenkins serves it."""
 
 import base64
 import random
+import shlex
 import shutil
 import subprocess
 
 import pytest
 from hpl_log import Log
 from report_inputs import HOSTILE, gc_log, write_run
+from report_page import click, drag, find, methods, number, show, texts, weights
 
 webdriver = pytest.importorskip("selenium.webdriver")
 Keys = webdriver.Keys
@@ -25,54 +27,8 @@ def page(stackmill, run):
     return (run.parent / "page.html").as_uri()
 
 
-def show(browser, stackmill, tmp_path, *arguments, fragment=""):
-    stackmill("convert", *arguments, "-o", tmp_path / "page.html")
-    browser.get("about:blank")
-    browser.get((tmp_path / "page.html").as_uri() + fragment)
-
-
-def find(browser, selector):
-    return browser.find_element("css selector", selector)
-
-
-def texts(browser, selector):
-    script = "return [...document.querySelectorAll(arguments[0])].map((e) => e.textContent)"
-    return browser.execute_script(script, selector)
-
-
-def click(browser, element):
-    browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
-    element.click()
-
-
-def number(text):
-    return int(text.replace(",", ""))
-
-
-def methods(browser):
-    """Self and total, by name."""
-    cells = texts(browser, "#methods .list td")
-    rows = [cells[i:][:5] for i in range(0, len(cells), 5)]
-    return {name: (number(own), number(total)) for own, _, total, _, name in rows}
-
-
-def weights(browser, title):
-    cells = texts(browser, f".detail [data-list='{title}'] td")
-    return dict(zip(cells[2::3], map(number, cells[::3])))
-
-
-def drag(browser, start, end):
-    """From one share of the timeline's width to another."""
-    overlay = find(browser, ".overlay")
-    browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", overlay)
-    width = overlay.size["width"]
-    actions = webdriver.ActionChains(browser, duration=0)
-    actions.move_to_element_with_offset(overlay, round((start - 0.5) * width), 0).click_and_hold()
-    actions.move_by_offset(round((end - start) * width), 0).release().perform()
-
-
 def assert_window_equals_the_command_line(browser, stackmill, *arguments):
-    flags = texts(browser, "#window-flags")[0].split()
+    flags = shlex.split(texts(browser, "#window-flags")[0])
     summary = stackmill.summary(*arguments, *flags, "--top", "all")
     cpu = summary["metrics"]["cpu"]
     assert texts(browser, "#flame-graph .flame-boxes title")[0].startswith(
@@ -143,7 +99,7 @@ def test_a_link_reproduces_the_view(browser, stackmill, run, page):
     browser.get(page)
     drag(browser, 0.2, 0.8)
     click(browser, find(browser, ".lane[data-thread='pool-1'] button"))
-    assert_window_equals_the_command_line(browser, stackmill, run, "--thread", "^pool-1$")
+    assert_window_equals_the_command_line(browser, stackmill, run)
     click(browser, find(browser, "#flame-graph [type=checkbox]"))
     find(browser, "#flame-graph [type=search]").send_keys("C12")
     find(browser, "#flame-graph .flame").send_keys(Keys.DOWN, Keys.DOWN, Keys.ENTER)
@@ -215,6 +171,7 @@ def test_windows_over_few_stacks_equal_from_and_to(browser, stackmill, tmp_path)
 
 
 @pytest.mark.parametrize("is_printed", [False, True])
+@pytest.mark.chromium_only
 def test_folded_rows_are_painted_when_needed(browser, stackmill, tmp_path, is_printed):
     log = Log().add(";".join(f"a.C.m{i}" for i in range(60)))
     show(browser, stackmill, tmp_path, log.save(tmp_path / "in.hpl"))
@@ -324,6 +281,7 @@ def test_the_folder_is_styled_in_jenkins_and_live_elsewhere(
 
 
 @pytest.mark.parametrize("name", ["", "gc.log", "jstat.txt"])
+@pytest.mark.chromium_only
 def test_nothing_sticks_out_of_a_narrow_screen(browser, stackmill, run, tmp_path, name):
     metrics = {"width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": False}
     browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
@@ -353,6 +311,7 @@ return [...pairs].map((pair) => pair.split('/'));
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
+@pytest.mark.chromium_only
 def test_text_has_the_contrast_that_wcag_asks(browser, page, scheme):
     features = [{"name": "prefers-color-scheme", "value": scheme}]
     browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
@@ -365,6 +324,7 @@ def test_text_has_the_contrast_that_wcag_asks(browser, page, scheme):
     assert min((max(pair) + 0.05) / (min(pair) + 0.05) for pair in pairs) >= 4.5
 
 
+@pytest.mark.chromium_only
 def test_it_prints_without_its_controls(browser, page, tmp_path):
     if not shutil.which("pdftotext"):
         pytest.skip("pdftotext is not installed")

@@ -3,7 +3,7 @@
 import datetime
 import random
 
-from hpl_log import START, random_log
+from hpl_log import START, Log, fact, random_log
 
 HOSTILE = [
     "</script><script>window.hit=1</script>",
@@ -38,6 +38,29 @@ def jstat(seconds):
             f"{i} {i / 100:.3f} 0 0.000 {i / 100:.3f}"
         )
     return "\n".join(rows) + "\n"
+
+
+WORK = "java.lang.Thread.run;shop.Cart.add"
+IN_IO = "java.lang.Thread.run;shop.Db.ask;sun.nio.ch.NioSocketImpl.read"
+BLOCKED = (
+    "java.lang.Thread.run;shop.Cart.pay;java.util.concurrent.locks.ReentrantLock.lock;"
+    "java.util.concurrent.locks.LockSupport.park;jdk.internal.misc.Unsafe.park"
+)
+IDLE = (
+    "java.lang.Thread.run;java.util.concurrent.ThreadPoolExecutor.getTask;"
+    "java.util.concurrent.locks.LockSupport.park;jdk.internal.misc.Unsafe.park"
+)
+
+
+def write_wall(path):
+    """100 wall-clock samples each of eight idle threads and of "worker", which is idle in 40."""
+    log = Log()
+    log.parts.append(fact("event", "wall"))
+    for i, stack in enumerate([WORK] * 30 + [IN_IO] * 20 + [BLOCKED] * 10 + [IDLE] * 40):
+        log.add(stack, "worker", at=i / 10)
+        for number in range(8):
+            log.add(IDLE, f"idle-{number}", at=i / 10)
+    return log.save(path)
 
 
 def write_run(folder, seed=1):

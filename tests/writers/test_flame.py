@@ -217,7 +217,7 @@ def test_a_picture_that_cannot_zoom_leaves_out_nearly_empty_rows(draw):
 def test_a_view_with_nothing_in_it(draw):
     path = draw(SMALL, "-I", "absent")
     assert [box.title for box in boxes_of(path)] == ["all (0 samples, 100%)"]
-    assert "100 samples filtered out There are no stacks to draw." in texts_of(path)
+    assert "100 samples filtered out Filters: --include absent There are no" in texts_of(path)
     assert png_size(draw(SMALL, "-I", "absent", ending="png"))[0] == 1200
     assert "no stacks" in pdf_text(draw(SMALL, "-I", "absent", ending="pdf"))
 

@@ -89,6 +89,8 @@ static void cut_block(cutter *c, const sm_block *block)
     } else if (block->kind == SM_BLOCK_PARAGRAPH) {
         if (!c->has_cut) /* or it could speak of what has gone */
             keep(c, *block);
+    } else if (block->kind == SM_BLOCK_TABLE && block->text) {
+        keep(c, (sm_block){.kind = SM_BLOCK_TABLE, .text = block->text}); /* folded already */
     } else if (block->kind == SM_BLOCK_FIGURE) {
         c->has_cut = ++c->seen.figures > c->most.figures;
         if (!c->has_cut)

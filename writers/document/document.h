@@ -40,6 +40,7 @@ typedef struct sm_block {
     sm_finding finding;       /* with printable texts, empty where absent */
     SM_ARRAY(sm_table_column) columns;
     sm_texts cells;      /* row by row */
+    bool is_folded;      /* a subheading whose part a page shows on request */
     size_t omitted_rows; /* or findings: those that brief.c cut off after this block */
 } sm_block;
 

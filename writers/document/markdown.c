@@ -151,5 +151,8 @@ static sm_status write_markdown(const sm_job *job, sm_output *out, sm_error *err
     return sm_summary_write(job, sm_document_write_markdown, out, err);
 }
 
-const sm_writer sm_writer_markdown = {
-    .name = "md", .endings = {".md"}, .needs_stalls = true, .write = write_markdown};
+const sm_writer sm_writer_markdown = {.name = "md",
+                                      .endings = {".md"},
+                                      .needs_stalls = true,
+                                      .hides_idle = true,
+                                      .write = write_markdown};

@@ -171,4 +171,5 @@ static sm_status write_text(const sm_job *job, sm_output *out, sm_error *err)
                             out, err);
 }
 
-const sm_writer sm_writer_text = {.name = "text", .needs_stalls = true, .write = write_text};
+const sm_writer sm_writer_text = {
+    .name = "text", .needs_stalls = true, .hides_idle = true, .write = write_text};

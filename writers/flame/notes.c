@@ -40,8 +40,12 @@ static void add_totals(sm_buffer *note, const sm_view *view)
         sm_buffer_printf(note, " · %s (%s) in failed stack walks",
                          sm_metric_format_cell(metric, view->unattributed).text,
                          sm_format_percent(sm_percent(view->unattributed, view->total)).text);
-    if (view->filtered != 0)
-        sm_buffer_printf(note, " · %s filtered out", sm_metric_format(metric, view->filtered).text);
+    if (view->idle != 0)
+        sm_buffer_printf(note, " · %s of idle threads hidden (--idle show)",
+                         sm_metric_format(metric, view->idle).text);
+    if (view->filtered != view->idle)
+        sm_buffer_printf(note, " · %s filtered out",
+                         sm_metric_format(metric, view->filtered - view->idle).text);
     if (metric->outside != 0)
         sm_buffer_printf(note, " · %s outside the time window",
                          sm_metric_format(metric, metric->outside).text);

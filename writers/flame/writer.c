@@ -112,8 +112,9 @@ static sm_status write_pdf(const sm_job *job, sm_output *out, sm_error *err)
     return write_flame(job, sm_canvas_write_pdf, PAGE_ROWS, out, err);
 }
 
-const sm_writer sm_writer_svg = {.name = "svg", .endings = {".svg"}, .write = write_svg};
+const sm_writer sm_writer_svg = {
+    .name = "svg", .endings = {".svg"}, .hides_idle = true, .write = write_svg};
 const sm_writer sm_writer_png = {
-    .name = "png", .endings = {".png"}, .is_binary = true, .write = write_png};
+    .name = "png", .endings = {".png"}, .is_binary = true, .hides_idle = true, .write = write_png};
 const sm_writer sm_writer_pdf = {
-    .name = "pdf", .endings = {".pdf"}, .is_binary = true, .write = write_pdf};
+    .name = "pdf", .endings = {".pdf"}, .is_binary = true, .hides_idle = true, .write = write_pdf};

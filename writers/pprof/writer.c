@@ -58,8 +58,9 @@ static void pack_marks(sm_packer *packer, const sm_job *job, const sm_columns *c
     bool *is_written = SM_NEW(bool, profile->metrics.count);
     for (size_t i = 0; i < columns->list.count; i++)
         is_written[columns->list.items[i].metric] = true;
-    const bool is_filtered =
-        sm_filter_is_set(job->query.filter) || profile->options.spans.count > 0;
+    const bool is_filtered = sm_filter_is_set(job->query.filter) ||
+                             (job->query.filter && job->query.filter->idle == SM_IDLE_HIDE) ||
+                             profile->options.spans.count > 0;
     sm_origin_marks marks = sm_origin_marks_of(profile, is_written, is_filtered);
     sm_buffer note = {0};
     for (size_t i = 0; i < marks.count; i++) {

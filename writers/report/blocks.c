@@ -1,9 +1,16 @@
 /* A document as HTML. */
 #include "writers/report/page.h"
 
+#include <ctype.h>
 #include <math.h>
 
-enum { BAR_WIDTH = 56, BAR_HEIGHT = 8, ROWS_UNFOLDED = 40, LINES_UNFOLDED = 12 };
+enum {
+    BAR_WIDTH = 56,
+    BAR_HEIGHT = 8,
+    ROWS_UNFOLDED = 40,
+    LINES_UNFOLDED = 12,
+    FINDINGS_UNFOLDED = 4
+};
 
 void sm_page_open(sm_page *page, const char *element, const char *class_name)
 {
@@ -11,10 +18,32 @@ void sm_page_open(sm_page *page, const char *element, const char *class_name)
     sm_markup_set(page->markup, "class", class_name);
 }
 
+static bool is_flag(const char *text, const char *at)
+{
+    return at[0] == '-' && (at == text || strchr(" (", at[-1])) &&
+           isalpha((unsigned char)at[1 + (at[1] == '-')]);
+}
+
+void sm_page_write_text(sm_page *page, const char *text)
+{
+    const char *written = text;
+    for (const char *at = text; *at; at++) {
+        if (at < written || !is_flag(text, at))
+            continue;
+        const int size = (int)strcspn(at, " ");
+        sm_markup_textf(page->markup, "%.*s", (int)(at - written), written);
+        sm_page_open(page, "span", "flag");
+        sm_markup_textf(page->markup, "%.*s", size, at);
+        sm_markup_close(page->markup);
+        written = at + size;
+    }
+    sm_markup_text(page->markup, written);
+}
+
 void sm_page_element(sm_page *page, const char *element, const char *class_name, const char *text)
 {
     sm_page_open(page, element, class_name);
-    sm_markup_text(page->markup, text);
+    sm_page_write_text(page, text);
     sm_markup_close(page->markup);
 }
 
@@ -53,7 +82,7 @@ static const sm_block *write_figures(sm_page *page, const sm_block *block, const
         sm_markup_element(page->markup, "b", block->value);
         sm_markup_text(page->markup, " ");
         if (block->note[0])
-            sm_markup_element(page->markup, "small", block->note);
+            sm_page_element(page, "small", NULL, block->note);
         sm_markup_close(page->markup);
         close_line(page);
     }
@@ -92,12 +121,12 @@ static void write_finding(sm_page *page, const sm_finding *finding)
     sm_markup_open(page->markup, "div");
     sm_page_element(page, "p", "message", finding->message);
     if (finding->next_step[0])
-        sm_markup_element(page->markup, "p", finding->next_step);
+        sm_page_element(page, "p", NULL, finding->next_step);
     const sm_block *heading = find_heading(&page->document, finding->section);
     heading = heading ? heading : find_heading(&page->document, "inputs");
     sm_page_open(page, "p", "evidence");
     if (finding->evidence[0])
-        sm_markup_textf(page->markup, "Evidence: %s ", finding->evidence);
+        sm_page_write_text(page, sm_arena_printf(&page->arena, "Evidence: %s ", finding->evidence));
     if (finding->metric[0] && find_heading(&page->document, "flame-graph"))
         write_view_link(page, finding);
     else if (heading)
@@ -107,13 +136,33 @@ static void write_finding(sm_page *page, const sm_finding *finding)
     close_line(page);
 }
 
-static const sm_block *write_findings(sm_page *page, const sm_block *block, const sm_block *end)
+static void open_rest(sm_page *page, size_t count, const char *noun)
+{
+    sm_markup_open(page->markup, "details");
+    sm_markup_element(page->markup, "summary", sm_format_counted((int64_t)count, noun).text);
+}
+
+static void write_finding_list(sm_page *page, const sm_block *first, size_t count)
 {
     sm_page_open(page, "ol", "findings");
-    for (; block < end && block->kind == SM_BLOCK_FINDING; block++)
-        write_finding(page, &block->finding);
+    for (size_t i = 0; i < count; i++)
+        write_finding(page, &first[i].finding);
     close_line(page);
-    return block;
+}
+
+static const sm_block *write_findings(sm_page *page, const sm_block *block, const sm_block *end)
+{
+    size_t count = 0;
+    while (block + count < end && block[count].kind == SM_BLOCK_FINDING)
+        count++;
+    const size_t shown = count > FINDINGS_UNFOLDED + 1 ? FINDINGS_UNFOLDED : count;
+    write_finding_list(page, block, shown);
+    if (shown < count) {
+        open_rest(page, count - shown, "more finding");
+        write_finding_list(page, block + shown, count - shown);
+        close_line(page);
+    }
+    return block + count;
 }
 
 static bool shows_shares(const sm_table_column *column)
@@ -160,11 +209,11 @@ static void write_cell(sm_page *page, const sm_table_column *column, const char 
 {
     open_cell(page, "td", column);
     if (column->kind == SM_COLUMN_CODE)
-        sm_markup_element(page->markup, "code", text);
+        sm_page_element(page, "code", NULL, text);
     else if (strcmp(column->title, "Verdict") == 0)
         sm_page_element(page, "strong", class_of_verdict(text), text);
     else
-        sm_markup_text(page->markup, text);
+        sm_page_write_text(page, text);
     if (shows_shares(column))
         write_bar(page, text);
     sm_markup_close(page->markup);
@@ -215,12 +264,6 @@ static void write_rows(sm_page *page, const sm_block *table, size_t first, size_
     sm_markup_close(page->markup);
     sm_markup_close(page->markup);
     close_line(page);
-}
-
-static void open_rest(sm_page *page, size_t count, const char *noun)
-{
-    sm_markup_open(page->markup, "details");
-    sm_markup_element(page->markup, "summary", sm_format_counted((int64_t)count, noun).text);
 }
 
 static void write_table(sm_page *page, const sm_block *table)
@@ -277,7 +320,7 @@ static const sm_block *write_content(sm_page *page, const sm_block *block, const
         else if (block->kind == SM_BLOCK_LINES)
             write_lines(page, &block++->cells);
         else
-            sm_markup_element(page->markup, "p", block++->text);
+            sm_page_element(page, "p", NULL, block++->text);
     }
     return block;
 }
@@ -291,12 +334,20 @@ void sm_page_write_document(sm_page *page, void (*illustrate)(sm_page *page, con
         const bool is_part = heading->kind == SM_BLOCK_SUBHEADING;
         sm_page_open(page, "section", is_part ? "part" : NULL);
         sm_markup_set(page->markup, "id", heading->id);
+        if (heading->is_folded) {
+            sm_page_open(page, "details", "folded");
+            sm_markup_open(page->markup, "summary");
+        }
         sm_markup_element(page->markup, is_part ? "h3" : "h2", heading->text);
+        if (heading->is_folded)
+            sm_markup_close(page->markup);
         block = write_figures(page, block + 1, end);
         for (; block < end && block->kind == SM_BLOCK_PARAGRAPH; block++)
-            sm_markup_element(page->markup, "p", block->text);
+            sm_page_element(page, "p", NULL, block->text);
         illustrate(page, heading->id);
         block = write_content(page, block, end);
+        if (heading->is_folded)
+            close_line(page);
         if (is_part)
             close_line(page);
         if (block == end || block->kind == SM_BLOCK_HEADING)

@@ -205,6 +205,48 @@ static bool is_offered(const sm_page *page, uint32_t id)
     return !sm_metric_is_derived(metric) || strcmp(metric->name, "gc_pause") == 0;
 }
 
+static sm_status digest_metric(sm_page *page, uint32_t id, sm_page_metric *offered, sm_error *err)
+{
+    sm_query query = page->job->query;
+    SM_TRY(sm_digest_build(&offered->digest, page->profile, &query, id, err));
+    offered->steps = sm_page_find_steps(page->profile, id);
+    if (offered->digest.view.idle == 0)
+        return SM_OK;
+    sm_filter filter = *query.filter;
+    filter.idle = SM_IDLE_SHOW;
+    query.filter = &filter;
+    offered->with_idle = SM_NEW(sm_page_metric, 1);
+    return sm_digest_build(&offered->with_idle->digest, page->profile, &query, id, err);
+}
+
+static void free_digest(sm_page_metric *offered)
+{
+    sm_digest_free(&offered->digest);
+    sm_reduced_free(&offered->reduced);
+}
+
+void sm_page_metric_free(sm_page_metric *offered)
+{
+    if (offered->with_idle)
+        free_digest(offered->with_idle);
+    free(offered->with_idle);
+    free_digest(offered);
+    SM_RELEASE(&offered->steps);
+}
+
+/* So the page opens on something, when a filter leaves nothing of the default metric. */
+static void put_empty_metrics_last(sm_page *page)
+{
+    sm_page_metric *metrics = page->metrics.items;
+    for (size_t i = 0, filled = 0; i < page->metrics.count; i++) {
+        const sm_page_metric moved = metrics[i];
+        if (sm_page_metric_is_empty(&moved))
+            continue;
+        memmove(metrics + filled + 1, metrics + filled, (i - filled) * sizeof *metrics);
+        metrics[filled++] = moved;
+    }
+}
+
 static sm_status digest_metrics(sm_page *page, sm_error *err)
 {
     sm_ids ids = sm_profile_ordered_metrics(page->profile);
@@ -217,9 +259,9 @@ static sm_status digest_metrics(sm_page *page, sm_error *err)
             continue;
         }
         SM_EXTEND(&page->metrics, page->metrics.count + 1);
-        status = sm_digest_build(&SM_LAST(&page->metrics).digest, page->profile, &page->job->query,
-                                 ids.items[i], err);
+        status = digest_metric(page, ids.items[i], &SM_LAST(&page->metrics), err);
     }
+    put_empty_metrics_last(page);
     SM_RELEASE(&ids);
     return status;
 }
@@ -230,6 +272,7 @@ static json_t *list_timelines(const sm_profile *profile)
     for (size_t i = 0; i < profile->timelines.count; i++) {
         const sm_timeline *timeline = &profile->timelines.items[i];
         json_t *entry = sm_json_push(list, json_object());
+        sm_json_set(entry, "inputs", json_array());
         sm_json_set(entry, "width", sm_json_int(profile->cells.widths.items[i] / SM_MILLISECOND));
         sm_json_set(entry, "from",
                     sm_json_scaled(timeline->from > 0 ? timeline->from : 0, SM_MILLISECOND));
@@ -237,7 +280,30 @@ static json_t *list_timelines(const sm_profile *profile)
             entry, "to",
             sm_json_scaled(timeline->to < INT64_MAX ? timeline->to : SM_UNKNOWN, SM_MILLISECOND));
     }
+    for (size_t i = 0; i < profile->clocks.count; i++) {
+        const sm_clock *clock = &profile->clocks.items[i];
+        if (clock->timeline != SM_NONE)
+            sm_json_push(json_object_get(json_array_get(list, clock->timeline), "inputs"),
+                         sm_json_text(profile->sources.items[clock->source].name));
+    }
     return list;
+}
+
+static json_t *make_entry(sm_page_metric *offered, size_t *budget, size_t share)
+{
+    const size_t before = *budget;
+    json_t *with_idle =
+        offered->with_idle ? fit_table(offered->with_idle, budget, share / 2) : NULL;
+    const size_t taken = before - *budget;
+    json_t *table = fit_table(offered, budget, taken < share / 2 ? share - taken : share / 2);
+    sm_json_set(table, "withIdle", with_idle ? with_idle : json_null());
+    json_t *steps = sm_json_set(table, "steps", json_array());
+    for (size_t i = 0; i < offered->steps.count; i++) {
+        const sm_page_step *step = &offered->steps.items[i];
+        sm_json_push(steps, json_pack("{sIsIsI}", "timeline", (json_int_t)step->timeline, "first",
+                                      (json_int_t)step->first, "end", (json_int_t)step->end));
+    }
+    return table;
 }
 
 sm_status sm_page_gather(sm_page *page, sm_error *err)
@@ -246,13 +312,22 @@ sm_status sm_page_gather(sm_page *page, sm_error *err)
     page->data = json_object();
     sm_json_set(page->data, "isFolded", json_boolean(page->job->query.naming.folds_libraries));
     sm_json_set(page->data, "reverse", json_boolean(page->job->query.reverse));
+    const sm_job *job = page->job;
+    sm_json_set(page->data, "top",
+                json_integer(job->top < INT32_MAX ? (json_int_t)job->top : INT32_MAX));
+    sm_json_set(page->data, "defaultMetric",
+                sm_json_text(job->query.metric == SM_NONE
+                                 ? NULL
+                                 : page->profile->metrics.items[job->query.metric].key));
     sm_json_set(page->data, "timelines", list_timelines(page->profile));
     sm_json_set(page->data, "gc", sm_page_pauses(page));
     json_t *tables = sm_json_set(page->data, "metrics", json_array());
     /* The default metric comes last, and has what the others leave of the budget. */
     size_t budget = sm_page_compares(page) ? BYTE_BUDGET / 2 : BYTE_BUDGET;
-    for (size_t i = page->metrics.count; i-- > 0;)
-        json_array_insert_new(tables, 0,
-                              fit_table(&page->metrics.items[i], &budget, budget / (i + 1)));
+    for (size_t i = page->metrics.count; i-- > 0;) {
+        if (i == 0 || !sm_page_metric_is_empty(&page->metrics.items[i]))
+            json_array_insert_new(tables, 0,
+                                  make_entry(&page->metrics.items[i], &budget, budget / (i + 1)));
+    }
     return SM_OK;
 }

@@ -8,10 +8,10 @@
 enum { FIGURES_WANTED = 6 };
 
 /* "HashMap.getNode" of "java.util.HashMap.getNode" */
-static sm_bytes without_package(const sm_symbol *symbol)
+static sm_bytes without_package(const sm_stacks *stacks, const sm_symbol *symbol)
 {
     const sm_bytes name = symbol->text;
-    if (!sm_category_is_java(symbol->category))
+    if (stacks->functions.items[stacks->frames.items[symbol->frame].function].code != SM_CODE_JAVA)
         return name;
     const size_t parameters = sm_bytes_find_char(name, '(');
     const size_t method = sm_bytes_find_last(sm_bytes_head(name, parameters), '.');
@@ -28,7 +28,8 @@ static void describe_hottest(sm_page *page, const sm_digest *digest)
         sm_document_figure(
             &page->document, "Hottest method",
             sm_format_percent(sm_percent(method->self, digest->view.total)).text,
-            sm_arena_copy(&page->arena, sm_bytes_head(without_package(symbol), 200)));
+            sm_arena_copy(&page->arena,
+                          sm_bytes_head(without_package(&page->profile->stacks, symbol), 200)));
         return;
     }
 }
@@ -39,18 +40,23 @@ static void describe_metric(sm_page *page, const sm_digest *digest)
     /* A sampler misses some threads, such as the collector's, so this is not the process's time. */
     const bool is_cpu = strcmp(view->metric->key, "cpu") == 0;
     const char *title = is_cpu ? "Sampled CPU" : sm_page_metric_title(view->metric);
+    if (view->idle != 0)
+        title = sm_arena_printf(&page->arena, "%s, not idle", title);
     const sm_short total = sm_metric_format(view->metric, view->total);
+    const bool counts_threads =
+        digest->threads.count > 0 &&
+        sm_strings_find(&digest->thread_names, SM_BYTES(SM_UNNAMED_THREADS)) == SM_NONE;
     const sm_short threads = sm_format_counted((int64_t)digest->threads.count, "thread");
     if (strcmp(view->metric->unit, SM_UNIT_SAMPLES) != 0)
         sm_document_figure(&page->document, title, total.text,
-                           digest->threads.count > 0 ? threads.text : NULL);
+                           counts_threads ? threads.text : NULL);
     else if (view->nanos != SM_UNKNOWN)
         sm_document_figure(&page->document, title, sm_format_duration(view->nanos).text,
                            total.text);
     else
         sm_document_figure(
             &page->document, title, sm_metric_format_cell(view->metric, view->total).text,
-            digest->threads.count > 0 ? sm_format("samples in %s", threads.text).text : "samples");
+            counts_threads ? sm_format("samples in %s", threads.text).text : "samples");
 }
 
 static void describe_gc(sm_page *page, const sm_gc_figures *gc, bool is_brief)
@@ -83,13 +89,13 @@ static void describe_gc(sm_page *page, const sm_gc_figures *gc, bool is_brief)
 static void describe_counters(sm_page *page, size_t first_figure)
 {
     const sm_counters *counters = &page->profile->counters;
-    sm_ids ranked = sm_page_rank_counters(counters);
+    sm_ids ranked = sm_rank_counters(counters);
     for (size_t i = 0;
          i < ranked.count && page->document.blocks.count - first_figure < FIGURES_WANTED; i++) {
         const sm_counter *counter = &counters->list.items[ranked.items[i]];
         const int64_t headline = sm_counter_headline(counter);
         const bool is_level = counter->kind == SM_COUNTER_GAUGE;
-        const char *meaning = sm_page_counter_meaning(counter);
+        const char *meaning = sm_counter_title(counter);
         if (headline != SM_UNKNOWN && headline != 0)
             sm_document_figure(
                 &page->document, meaning ? meaning : counter->key,
@@ -136,7 +142,8 @@ void sm_page_describe_key_figures(sm_page *page)
     size_t sampled = 0;
     for (size_t i = 0; i < page->metrics.count && sampled < (gc ? 1 : 3); i++) {
         const sm_digest *digest = &page->metrics.items[i].digest;
-        if (sm_metric_is_derived(digest->view.metric))
+        if (sm_metric_is_derived(digest->view.metric) ||
+            (i > 0 && sm_page_metric_is_empty(&page->metrics.items[i])))
             continue;
         describe_metric(page, digest);
         if (sampled++ == 0 && sm_metric_is_sampled(digest->view.metric))

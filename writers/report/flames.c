@@ -22,9 +22,10 @@ void sm_page_write_flame_graph(sm_page *page)
     if (query.reverse && page->status == SM_OK)
         page->status = sm_view_build(&reversed, page->profile, &query, page->err);
     sm_page_element(page, "p", "about",
-                    sm_arena_printf(&page->arena, "%s: %s. A box is as wide as its share.",
+                    sm_arena_printf(&page->arena, "%s: %s%s. A box is as wide as its share.",
                                     sm_page_metric_title(view->metric),
-                                    sm_metric_format(view->metric, view->total).text));
+                                    sm_metric_format(view->metric, view->total).text,
+                                    view->idle != 0 ? ", without idle threads" : ""));
     sm_page_open(page, "div", "flames");
     if (page->status == SM_OK)
         page->status =

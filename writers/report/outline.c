@@ -36,9 +36,12 @@ static sm_status describe_methods(sm_page *page, block_list *threads, sm_error *
     const size_t first = document->blocks.count;
     sm_job job = *page->job;
     job.top = sm_job_rows(page->job, METHOD_ROWS);
+    job.query.metric =
+        sm_profile_metric_id(page->profile, sm_page_metric_of(&page->metrics.items[0]));
     SM_TRY(sm_section_metrics.describe(&job, document, err));
     size_t kept = first;
     bool is_of_threads = false;
+    const char *metric = "";
     for (size_t i = first; i < document->blocks.count; i++) {
         sm_block block = document->blocks.items[i];
         if (block.kind <= SM_BLOCK_SUBHEADING)
@@ -46,6 +49,9 @@ static sm_status describe_methods(sm_page *page, block_list *threads, sm_error *
         if (block.kind == SM_BLOCK_HEADING) {
             block.kind = SM_BLOCK_SUBHEADING;
             block.id = "profile";
+            metric = strchr(block.text, ' ') + 1;
+        } else if (block.kind == SM_BLOCK_SUBHEADING && !is_of_threads && page->metrics.count > 1) {
+            block.text = sm_arena_printf(&page->arena, "%s (%s)", block.text, metric);
         }
         if (!is_of_threads)
             document->blocks.items[kept++] = block;
@@ -85,6 +91,35 @@ static void make_ids_unique(sm_page *page)
     }
     sm_strings_free(&ids);
     SM_RELEASE(&uses);
+}
+
+static bool is_evidence(const sm_findings *findings, const char *id)
+{
+    for (size_t i = 0; i < findings->list.count; i++) {
+        const char *section = findings->list.items[i].section;
+        if (section && strcmp(section, id) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* After the overview, a section shows its first part and those that findings point to. */
+static void fold_details(sm_page *page)
+{
+    bool is_past_overview = false;
+    bool has_part = false;
+    for (size_t i = 0; i < page->document.blocks.count; i++) {
+        sm_block *block = &page->document.blocks.items[i];
+        if (block->kind == SM_BLOCK_HEADING) {
+            is_past_overview |= strcmp(block->id, "overview") == 0;
+            has_part = false;
+        } else if (block->kind == SM_BLOCK_SUBHEADING) {
+            block->is_folded =
+                is_past_overview && has_part && !is_evidence(&page->job->findings, block->id);
+            has_part = true;
+        }
+        has_part |= block->kind == SM_BLOCK_TABLE;
+    }
 }
 
 /* A tree of one box says nothing that its figure does not. */
@@ -133,5 +168,6 @@ sm_status sm_page_outline(sm_page *page, sm_error *err)
     describe_threads(page, &threads); /* after a failure, so that the document frees them */
     SM_RELEASE(&threads);
     make_ids_unique(page);
+    fold_details(page);
     return status;
 }

@@ -13,7 +13,7 @@ enum { SOURCES_NAMED = 4 };
 /* Embedded by CMakeLists.txt. */
 extern const char sm_report_css[], sm_report_state_js[], sm_report_flames_js[], sm_report_data_js[],
     sm_report_dom_js[], sm_report_timeline_js[], sm_report_methods_js[], sm_report_gc_js[],
-    sm_report_main_js[];
+    sm_report_address_js[], sm_report_command_js[], sm_report_main_js[];
 
 static void write_empty(sm_markup *markup, const char *element, const char *key, const char *name,
                         const char *value_key, const char *value)
@@ -148,6 +148,10 @@ static void write_footer(sm_page *page, bool is_in_folder)
         sm_markup_close(page->markup);
     }
     sm_markup_text(page->markup, ".");
+    if (count > 0)
+        sm_page_element(page, "span", "unscripted",
+                        " Jenkins lets no link here download a file. If one does nothing, take the "
+                        "file from the build's list of artifacts.");
     sm_markup_close(page->markup);
 }
 
@@ -166,7 +170,8 @@ static void write_script(sm_page *page, bool is_wrapped)
 {
     static const char *const parts[] = {
         sm_report_state_js,    sm_report_flames_js,  sm_report_data_js, sm_report_dom_js,
-        sm_report_timeline_js, sm_report_methods_js, sm_report_gc_js,   sm_report_main_js};
+        sm_report_timeline_js, sm_report_methods_js, sm_report_gc_js,   sm_report_address_js,
+        sm_report_command_js,  sm_report_main_js};
     sm_buffer code = {0};
     sm_flame_add_script(&code);
     for (size_t i = 0; i < SM_COUNT_OF(parts); i++)
@@ -200,10 +205,8 @@ static void write_html(sm_page *page, sm_output *out, bool is_in_folder)
 
 static void free_page(sm_page *page)
 {
-    for (size_t i = 0; i < page->metrics.count; i++) {
-        sm_digest_free(&page->metrics.items[i].digest);
-        sm_reduced_free(&page->metrics.items[i].reduced);
-    }
+    for (size_t i = 0; i < page->metrics.count; i++)
+        sm_page_metric_free(&page->metrics.items[i]);
     for (size_t i = 0; i < page->tracks.count; i++) {
         sm_track *track = &page->tracks.items[i];
         for (size_t j = 0; j < track->lanes.count; j++)
@@ -257,7 +260,11 @@ const sm_writer sm_writer_html = {.name = "html",
                                   .endings = {".html", ".htm"},
                                   .needs_buckets = true,
                                   .needs_stalls = true,
+                                  .hides_idle = true,
                                   .write = write_single_page};
-const sm_writer sm_writer_report_page = {
-    .name = "html", .needs_buckets = true, .needs_stalls = true, .write = write_folder_page};
+const sm_writer sm_writer_report_page = {.name = "html",
+                                         .needs_buckets = true,
+                                         .needs_stalls = true,
+                                         .hides_idle = true,
+                                         .write = write_folder_page};
 const sm_writer sm_writer_report_style = {.name = "css", .write = write_style};

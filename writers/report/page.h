@@ -8,15 +8,25 @@
 
 #include "model/view/reduced.h"
 #include "render/chart.h"
+#include "writers/counter_titles.h"
 #include "writers/document/document.h"
 #include "writers/json.h"
 #include "writers/markup.h"
 #include "writers/writer.h"
 
+/* Buckets whose samples an input gives only as one sum. */
+typedef struct sm_page_step {
+    uint32_t timeline, first, end;
+} sm_page_step;
+
+typedef SM_ARRAY(sm_page_step) sm_page_steps;
+
 /* A metric that the page offers. */
 typedef struct sm_page_metric {
     sm_digest digest;
     sm_reduced reduced;
+    sm_page_steps steps;
+    struct sm_page_metric *with_idle; /* its own; NULL unless `digest` hides idle threads */
 } sm_page_metric;
 
 /* One chart with its caption. The texts are borrowed. */
@@ -43,7 +53,7 @@ typedef struct sm_page {
     const sm_job *job;
     const sm_profile *profile;
     sm_markup *markup;
-    SM_ARRAY(sm_page_metric) metrics; /* the default first */
+    SM_ARRAY(sm_page_metric) metrics; /* the default first, but empty ones last */
     SM_ARRAY(sm_track) tracks;        /* none is without lanes */
     sm_ids stalls;                    /* the ranks of those that the filters keep */
     size_t unshown_tracks, unoffered_metrics;
@@ -72,6 +82,11 @@ static inline const sm_metric *sm_page_metric_of(const sm_page_metric *offered)
     return offered->digest.view.metric;
 }
 
+static inline bool sm_page_metric_is_empty(const sm_page_metric *offered)
+{
+    return offered->digest.view.nodes.count <= 1;
+}
+
 static inline bool sm_page_compares(const sm_page *page)
 {
     return page->metrics.count > 0 &&
@@ -84,6 +99,9 @@ void sm_page_write_navigation(sm_page *page);
 
 /* data.c: fills `metrics` and `data` within the page's budget. */
 sm_status sm_page_gather(sm_page *page, sm_error *err);
+void sm_page_metric_free(sm_page_metric *offered);
+/* steps.c: in the order of time. The caller releases them. */
+sm_page_steps sm_page_find_steps(const sm_profile *profile, uint32_t metric);
 /* Adds a number to a text that unpack() in data.js reads. */
 void sm_pack(sm_buffer *out, uint64_t value);
 /* pauses.c: the GC pauses for the script, or null. */
@@ -100,10 +118,6 @@ void sm_page_describe_totals(sm_page *page);
 
 /* titles.c: "CPU", "Allocation" */
 const char *sm_page_metric_title(const sm_metric *metric);
-/* Plain words for a counter whose name is cryptic, or NULL. */
-const char *sm_page_counter_meaning(const sm_counter *counter);
-/* All counters, the most telling first. The caller releases it. */
-sm_ids sm_page_rank_counters(const sm_counters *counters);
 
 /* lanes/tracks.c: fills `tracks`. */
 void sm_page_plan_tracks(sm_page *page);
@@ -126,6 +140,8 @@ void sm_page_write_document(sm_page *page, void (*illustrate)(sm_page *page, con
 /* `class_name` may be NULL. */
 void sm_page_open(sm_page *page, const char *element, const char *class_name);
 void sm_page_element(sm_page *page, const char *element, const char *class_name, const char *text);
+/* Text in which no line breaks within a flag such as -Xmx or --top. */
+void sm_page_write_text(sm_page *page, const char *text);
 void sm_page_link(sm_page *page, const char *id, const char *text);
 void sm_page_write_json(sm_page *page, const char *id, sm_bytes json);
 

@@ -19,7 +19,16 @@ typedef struct pause_table {
     SM_ARRAY(pause_row) rows;
     SM_ARRAY(pause_group) groups;
     sm_index row_index, group_index;
+    bool merges;
 } pause_table;
+
+static void free_table(pause_table *table)
+{
+    SM_RELEASE(&table->rows);
+    SM_RELEASE(&table->groups);
+    sm_index_free(&table->row_index);
+    sm_index_free(&table->group_index);
+}
 
 static bool is_pause(const sm_gc_event *event)
 {
@@ -37,7 +46,7 @@ static void add_pause(const sm_page *page, pause_table *table, const sm_gc_event
     if (start != SM_UNKNOWN && start >= 0)
         row.bucket = (uint32_t)(start / profile->cells.widths.items[timeline]) + 1;
     uint32_t id = (uint32_t)table->rows.count;
-    if (page->merges_pauses)
+    if (table->merges)
         SM_INTERN(id, &table->rows, &table->row_index, row, 3 * sizeof(uint32_t));
     else
         SM_PUSH(&table->rows, row);
@@ -89,13 +98,27 @@ static json_t *list_runs(const sm_profile *profile)
     return list;
 }
 
+/* Allocation stalls are summed by bucket, as a window shows no more of them than that. */
+static json_t *pack_stalls(const sm_page *page)
+{
+    const sm_gc *gc = &page->profile->gc;
+    pause_table table = {.merges = true};
+    for (size_t i = 0; i < gc->events.count; i++) {
+        if (gc->events.items[i].type == SM_GC_STALL && gc->events.items[i].duration != SM_UNKNOWN)
+            add_pause(page, &table, &gc->events.items[i]);
+    }
+    json_t *packed = pack_rows(&table);
+    free_table(&table);
+    return packed;
+}
+
 json_t *sm_page_pauses(sm_page *page)
 {
     const sm_profile *profile = page->profile;
     if (!profile->gc.figures || profile->gc.figures->pauses.count <= 0)
         return json_null();
     page->merges_pauses = profile->gc.figures->pauses.count > PAUSES_KEPT;
-    pause_table table = {0};
+    pause_table table = {.merges = page->merges_pauses};
     for (size_t i = 0; i < profile->gc.events.count; i++) {
         if (is_pause(&profile->gc.events.items[i]))
             add_pause(page, &table, &profile->gc.events.items[i]);
@@ -103,16 +126,14 @@ json_t *sm_page_pauses(sm_page *page)
     json_t *gc = json_object();
     sm_json_set(gc, "runs", list_runs(profile));
     sm_json_set(gc, "pauses", pack_rows(&table));
+    sm_json_set(gc, "stalls", pack_stalls(page));
     json_t *groups = sm_json_set(gc, "groups", json_array());
     for (size_t i = 0; i < table.groups.count; i++) {
         json_t *group = sm_json_push(groups, json_array());
         sm_json_push(group, sm_json_text(sm_gc_text(profile, table.groups.items[i].kind)));
         sm_json_push(group, sm_json_text(sm_gc_text(profile, table.groups.items[i].cause)));
     }
-    SM_RELEASE(&table.rows);
-    SM_RELEASE(&table.groups);
-    sm_index_free(&table.row_index);
-    sm_index_free(&table.group_index);
+    free_table(&table);
     return gc;
 }
 

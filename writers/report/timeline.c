@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { LABEL_SIZE = 11, AXIS_HEIGHT = 18, TALL_TRACK = 8, STRIP_BELOW = 30 };
+enum { LABEL_SIZE = 11, AXIS_HEIGHT = 18, TALL_TRACK = 8, STRIP_BELOW = 30, NAMED = 4 };
 
 static void open_picture(sm_page *page, const char *class_name, double height)
 {
@@ -123,7 +123,6 @@ static void write_axis(sm_page *page, const sm_ticks *times)
 
 static void write_sources(sm_page *page, uint32_t timeline)
 {
-    enum { NAMED = 4 };
     const sm_profile *profile = page->profile;
     size_t count = 0;
     uint32_t previous = SM_NONE;
@@ -141,23 +140,57 @@ static void write_sources(sm_page *page, uint32_t timeline)
         sm_markup_textf(page->markup, " and %zu more", count - NAMED);
 }
 
+static bool is_on_timeline(const sm_profile *profile, uint32_t jvm, uint32_t timeline)
+{
+    for (size_t i = 0; i < profile->clocks.count; i++) {
+        if (profile->clocks.items[i].jvm == jvm && profile->clocks.items[i].timeline == timeline)
+            return true;
+    }
+    return false;
+}
+
+/* "shop.Main (process 4242), in ", or nothing if no input names its JVM. Returns how many do. */
+static size_t write_jvms(sm_page *page, uint32_t timeline)
+{
+    const sm_profile *profile = page->profile;
+    size_t count = 0;
+    for (uint32_t i = 0; i < profile->jvms.count && count <= NAMED; i++) {
+        const sm_jvm *jvm = &profile->jvms.items[i];
+        if (!jvm->main_class || jvm->is_left_out || !is_on_timeline(profile, i, timeline))
+            continue;
+        if (count++ == NAMED) {
+            sm_markup_text(page->markup, " and others");
+            break;
+        }
+        sm_markup_text(page->markup, count > 1 ? ", " : "");
+        sm_markup_element(page->markup, "b", jvm->main_class);
+        if (jvm->pid != SM_UNKNOWN)
+            sm_markup_textf(page->markup, " (process %s)", sm_format_fixed(jvm->pid, 0).text);
+    }
+    sm_markup_text(page->markup, count > 0 ? ", in " : "");
+    return count;
+}
+
 static void write_caption(sm_page *page, const sm_track *track)
 {
     const sm_timeline *timeline = &page->profile->timelines.items[track->timeline];
     sm_page_open(page, "figcaption", "clock");
     if (timeline->apart && page->tracks.count > 1)
         sm_markup_element(page->markup, "b", "On a clock of its own: ");
+    const size_t jvms = write_jvms(page, track->timeline);
     write_sources(page, track->timeline);
     if (!timeline->apart) {
         const sm_short date = sm_format_date(timeline->start);
         sm_markup_textf(page->markup, ". Time since %.10s %.8s UTC.", date.text, date.text + 11);
     } else if (page->profile->timelines.count > 1) {
         sm_markup_textf(page->markup, ", as %s. To tie it to the others, give ", timeline->apart);
-        sm_markup_element(page->markup, "code", "--offset FILE=TIME");
+        sm_page_element(page, "code", NULL, "--offset FILE=TIME");
         sm_markup_text(page->markup, ".");
     } else {
         sm_markup_text(page->markup, ". Time since the first event.");
     }
+    if (jvms > 1)
+        sm_page_write_text(page, " The JVMs are drawn together; --jvm chooses one.");
     sm_markup_close(page->markup);
 }
 

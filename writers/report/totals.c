@@ -52,7 +52,7 @@ void sm_page_describe_totals(sm_page *page)
     static const sm_table_column columns[] = {{"Metric", SM_COLUMN_CODE},
                                               {"Read", SM_COLUMN_NUMBER},
                                               {"Outside --from and --to", SM_COLUMN_NUMBER},
-                                              {"Filtered out", SM_COLUMN_NUMBER},
+                                              {"Filtered out or idle", SM_COLUMN_NUMBER},
                                               {"In this report", SM_COLUMN_NUMBER},
                                               {"Of which failed walks", SM_COLUMN_NUMBER},
                                               {"Lost by the recorder", SM_COLUMN_NUMBER}};

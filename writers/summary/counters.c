@@ -1,5 +1,6 @@
 #include "analysis/compare/runs.h"
 #include "analysis/counters/ratios.h"
+#include "writers/counter_titles.h"
 #include "writers/summary/summary.h"
 
 #include <math.h>
@@ -103,7 +104,10 @@ static void add_row(sm_document *document, const sm_counter *counter, shape tabl
         add_real(document, counter, sm_counter_real(counter, figures->p99), "");
         sm_document_cell(document, sm_format_count(figures->points).text);
     }
-    sm_document_cell(document, counter->key);
+    const char *title = sm_counter_title(counter);
+    sm_document_cell(document,
+                     title ? sm_arena_printf(&document->arena, "%s (%s)", counter->key, title)
+                           : counter->key);
 }
 
 static void start_table(sm_document *document, bool gauges, shape table)

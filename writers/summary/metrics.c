@@ -175,8 +175,12 @@ static void describe_totals(const sm_view *view, sm_document *document)
         sm_document_figure(document, "Failed walks",
                            sm_format_percent(sm_percent(view->unattributed, view->total)).text,
                            sm_metric_format(metric, view->unattributed).text);
-    if (left_out(view) != 0)
-        sm_document_figure(document, "Filtered out", sm_metric_format(metric, left_out(view)).text,
+    if (view->idle != 0)
+        sm_document_figure(document, "Idle threads", sm_metric_format(metric, view->idle).text,
+                           "not in the total; --idle show adds them");
+    if (left_out(view) != view->idle)
+        sm_document_figure(document, "Filtered out",
+                           sm_metric_format(metric, left_out(view) - view->idle).text,
                            "not in the total");
     if (view->naming.folds_libraries)
         sm_document_figure(document, "Folded", "JDK and libraries", "into their callers");

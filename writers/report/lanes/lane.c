@@ -19,12 +19,14 @@ bool sm_track_end_lane(sm_page *page, sm_track *track, const char *word)
 {
     sm_lane *lane = &SM_LAST(&track->lanes);
     const double peak = sm_chart_reading(&lane->chart, 0, lane->chart.axis.buckets);
+    sm_bytes suffix = sm_bytes_of(lane->suffix ? lane->suffix : "");
+    const bool is_one_sample = peak == 1 && sm_bytes_skip(&suffix, " samples");
     if (!(peak > 0))
         sm_track_drop_lane(track);
     else if (word)
-        lane->note = sm_arena_printf(&page->arena, "%s %s%s", word,
+        lane->note = sm_arena_printf(&page->arena, "%s %s%s%s", word,
                                      sm_quantity_format(lane->chart.quantity, peak).text,
-                                     lane->suffix ? lane->suffix : "");
+                                     is_one_sample ? " sample" : "", suffix.data);
     return peak > 0;
 }
 

@@ -145,17 +145,44 @@ const FlameLabels = (() => {
     }
 
     /**
-     * A weight for people: "16,735 samples", "31.0 MiB", "6.47 s".
+     * @param {number} value
+     * @param {[number, string][]} steps
+     */
+    function scaled(value, steps) {
+        const isReached = (/** @type {number} */ size, /** @type {number} */ i) =>
+            i === 0 || Math.abs(value) >= size - steps[i - 1][0] / 2;
+        const [size, name] = steps.filter(([size], i) => isReached(size, i)).pop() ?? steps[0];
+        const amount = value / size;
+        const isWhole = size === 1 || Math.abs(amount) >= 99.95;
+        return `${isWhole ? exact(amount) : amount.toPrecision(3)} ${name}`;
+    }
+
+    /**
+     * As sm_format_duration.
+     * @param {number} nanos
+     */
+    function duration(nanos) {
+        const size = Math.abs(nanos);
+        if (size < 119.5e9) return nanos === 0 ? '0 s' : scaled(nanos, TIMES);
+        const [step, large, small] = size < 3599.5e9 ? [1e9, 'min', 's'] : [60e9, 'h', 'min'];
+        const count = Math.round(size / step);
+        const rest = count % 60 ? ` ${count % 60} ${small}` : '';
+        return `${nanos < 0 ? '-' : ''}${exact(Math.floor(count / 60))} ${large}${rest}`;
+    }
+
+    /**
+     * A weight for people, as sm_metric_format gives it: "16,735 samples", "31.0 MiB", "6.47 s".
      * @param {number} value
      * @param {FlameUnit} data
      */
     function rounded(value, data) {
-        const steps = data.unit === 'bytes' ? SIZES : data.unit === 'nanoseconds' ? TIMES : [];
         const real = value / 10 ** (data.decimals ?? 0);
-        const step = steps.filter(([size]) => size <= Math.abs(real)).pop();
-        if (!step || step[0] === 1) return counted(value, data).replace(/^1 samples$/, '1 sample');
-        const amount = real / step[0];
-        return `${Math.abs(amount) >= 99.95 ? exact(amount) : amount.toPrecision(3)} ${step[1]}`;
+        const thousands =
+            ['nanoseconds', 'microseconds', 'milliseconds', 'seconds'].indexOf(data.unit);
+        if (thousands >= 0) return duration(real * 1000 ** thousands);
+        if (data.unit === 'bytes') return scaled(real, SIZES);
+        if (data.unit === 'count') return exact(value, data.decimals);
+        return counted(value, data).replace(/^1 samples$/, '1 sample');
     }
 
     /**

@@ -7,8 +7,10 @@
  * @typedef {object} ReportData
  * @property {boolean} isFolded by --fold-libraries
  * @property {boolean} reverse
- * @property {{width: number, from: number, to: ?number}[]} timelines with the bounds that --from
- *     and --to already set
+ * @property {number} top as after --top, or 0
+ * @property {?string} defaultMetric the key of the one that needs no --metric
+ * @property {{width: number, from: number, to: ?number, inputs: string[]}[]} timelines with the
+ *     bounds that --from and --to already set
  * @property {MetricTable[]} metrics
  * @property {?PauseTable} gc
  */
@@ -21,6 +23,8 @@
  * @property {string} unit
  * @property {number} decimals
  * @property {boolean} isMerged some stacks lost their middle frames
+ * @property {?MetricTable} [withIdle] the same with idle threads, if this one hides any
+ * @property {TrackRange[]} [steps] buckets whose samples are one sum, which lies in the first
  * @property {string[]} threads those with names, which are numbered from 1
  * @property {string[]} names by symbol
  * @property {string[]} files
@@ -39,7 +43,9 @@
 /**
  * @typedef {object} MetricSums
  * @property {number} total
- * @property {number} uncut the part of `total` that the window cannot cut
+ * @property {number} untimed the part of a window's `total` that has no time
+ * @property {boolean} isApart the window cuts none of its timelines, so it is whole
+ * @property {boolean} leavesOut the window cuts only some of them, and the others are left out
  * @property {Float64Array} bySite
  * @property {Float64Array} self by node
  * @property {Float64Array} totals by node
@@ -210,18 +216,26 @@ class ReportMetric {
     sum(span, thread) {
         const {cells, siteThreads} = this;
         const bySite = new Float64Array(siteThreads.length);
-        let uncut = 0;
-        if (cells.add(bySite, (width) => width !== span?.width) && span) {
+        const hasOthers = cells.buckets.some(({width}) => width !== 0 && width !== span?.width);
+        const isApart =
+            span !== null && hasOthers && !cells.buckets.some(({width}) => width === span.width);
+        const cut = isApart ? null : span;
+        let untimed = 0;
+        if (cells.add(bySite, (width) => !cut || width === 0) && cut) {
             for (let site = 0; site < bySite.length; site++)
-                if (thread < 0 || siteThreads[site] === thread) uncut += bySite[site];
+                if (thread < 0 || siteThreads[site] === thread) untimed += bySite[site];
         }
-        if (span)
-            cells.add(
-                bySite, (width, i) => width === span.width && i >= span.first && i < span.end);
+        if (cut)
+            cells.add(bySite, (width, i) => width === cut.width && i >= cut.first && i < cut.end);
         const {self, byThread} = this.sumSites(bySite, thread);
         const {totals, methodSelf, methodTotals} = this.sumNodes(self);
-        const sums = {total: totals[0], uncut, bySite, self, totals, byThread, methodSelf};
-        return {...sums, methodTotals: span || thread >= 0 ? methodTotals : this.wholeTotals};
+        const sums = {total: totals[0], bySite, self, totals, byThread, methodSelf};
+        const reach = {untimed, isApart, leavesOut: cut !== null && hasOthers};
+        return {
+            ...sums,
+            ...reach,
+            methodTotals: cut || thread >= 0 ? methodTotals : this.wholeTotals
+        };
     }
 
     /**

@@ -17,14 +17,12 @@ const Show = {
      * @param {{unit: string, decimals?: number}} of
      */
     cell(value, of) {
-        const isScaled = value !== 0 && (of.unit === 'bytes' || of.unit === 'nanoseconds');
+        const isScaled = value !== 0 && /^(bytes|(nano|micro|milli)?seconds)$/.test(of.unit);
         return isScaled ? Show.weight(value, of) : FlameLabels.exact(value, of.decimals);
     },
 
     /** @param {number} nanos */
-    duration: (nanos) => nanos === 0 ? '0 s' :
-        nanos < 1e3                  ? `${nanos} ns` :
-                                       Show.weight(nanos, {unit: 'nanoseconds'}),
+    duration: (nanos) => Show.weight(nanos, {unit: 'nanoseconds'}),
 
     /**
      * @param {number} count

@@ -88,8 +88,8 @@ class FoldedFlameGraph extends FlameGraph {
 function startFlameGraph(state, section) {
     const about = /** @type {HTMLElement} */ (section.querySelector('.about'));
     const graph = new FoldedFlameGraph(section, (zoom) => state.choose({zoom}));
-    const search =
-        Dom.search('Highlight by text or regular expression', (search) => state.choose({search}));
+    const search = Dom.search(
+        'Highlight by text or regular expression', (search) => state.choose({search}, true));
     const box = Dom.make('input', {type: 'checkbox'});
     box.onchange = () => state.choose({
         reverse: box.checked === state.data.reverse ? '' : String(Number(box.checked)),

@@ -10,6 +10,7 @@
  * @property {[string, string][]} groups each one's kind and cause
  * @property {string} pauses packed rows, each of one pause or several: run, bucket plus 1 or 0,
  *     group, count, the total less the maximum, the maximum, and when that began
+ * @property {string} stalls the same rows, of allocation stalls
  */
 
 /**
@@ -32,14 +33,8 @@ class ReportPauses {
     constructor(state, table, section) {
         this.state = state;
         this.table = table;
-        /** @type {PauseRow[]} the longest first */
-        this.rows = [];
-        const numbers = unpack(table.pauses);
-        for (let at = 0; at < numbers.length;) {
-            const [run, bucket, group, count, rest, max, start] = numbers.subarray(at, at += 7);
-            this.rows.push({run, bucket: bucket - 1, group, count, total: rest + max, max, start});
-        }
-        this.rows.sort((a, b) => b.max - a.max);
+        this.rows = ReportPauses.unpack(table.pauses);
+        this.stalls = ReportPauses.unpack(table.stalls);
         this.panel = Dom.make('div', {id: 'gc-window', className: 'window'});
         this.wholeTitle = Dom.make('h3', {}, 'The whole run');
         section.firstElementChild?.after(this.panel, this.wholeTitle);
@@ -49,20 +44,39 @@ class ReportPauses {
     }
 
     /**
+     * @param {string} packed
+     * @returns {PauseRow[]} the longest first
+     */
+    static unpack(packed) {
+        const rows = [];
+        const numbers = unpack(packed);
+        for (let at = 0; at < numbers.length;) {
+            const [run, bucket, group, count, rest, max, start] = numbers.subarray(at, at += 7);
+            rows.push({run, bucket: bucket - 1, group, count, total: rest + max, max, start});
+        }
+        return rows.sort((a, b) => b.max - a.max);
+    }
+
+    /**
      * The pauses in a window, and the time outside pauses as a share of the time that is covered.
+     * Runs on clocks that the window cannot cut are left out. Null if it cuts none.
      * @param {TimeWindow} span
      */
     cut(span) {
         const {timelines} = this.state.data;
         const isCut =
             this.table.runs.map(({timeline}) => timelines[timeline]?.width === span.width);
-        const rows = this.rows.filter(
-            ({run, bucket}) =>
-                !isCut[run] || bucket < 0 || (bucket >= span.first && bucket < span.end));
+        const isApart = this.table.runs.map(({timeline}, run) => timeline >= 0 && !isCut[run]);
+        if (!isCut.includes(true)) return null;
+        /** @type {(row: PauseRow) => boolean} */
+        const isIn = ({run, bucket}) => !isApart[run] &&
+            (!isCut[run] || bucket < 0 || (bucket >= span.first && bucket < span.end));
+        const rows = this.rows.filter(isIn);
         const pausedByRun = isCut.map(() => 0);
         for (const {run, total} of rows) pausedByRun[run] += total / 1e6;
         let [elapsed, paused] = [0, 0];
         this.table.runs.forEach(({from, to, hasGaps}, run) => {
+            if (isApart[run]) return;
             const length = isCut[run] ?
                 Math.min(to, span.end * span.width) - Math.max(from, span.first * span.width) :
                 to - from;
@@ -72,7 +86,9 @@ class ReportPauses {
         const throughput = elapsed > 0 ? Show.share(elapsed - paused, elapsed) : 'unknown';
         return {
             rows,
+            stalls: this.stalls.filter(isIn),
             throughput,
+            leavesOut: isApart.includes(true),
             hasUncut: rows.some(({run, bucket}) => !isCut[run] || bucket < 0)
         };
     }
@@ -122,7 +138,14 @@ class ReportPauses {
         this.panel.hidden = this.wholeTitle.hidden = !span;
         if (!span || this.panel.dataset.window === JSON.stringify(span)) return;
         this.panel.dataset.window = JSON.stringify(span);
-        const {rows, throughput, hasUncut} = this.cut(span);
+        const cut = this.cut(span);
+        if (!cut) {
+            this.brief = '';
+            this.panel.replaceChildren(
+                Dom.make('p', {}, 'The window is on another clock than the GC pauses.'));
+            return;
+        }
+        const {rows, stalls, throughput, hasUncut, leavesOut} = cut;
         const count = rows.reduce((sum, row) => sum + row.count, 0);
         const total = rows.reduce((sum, row) => sum + row.total, 0);
         const percentile = (/** @type {number} */ p) =>
@@ -133,14 +156,23 @@ class ReportPauses {
         if (count > 0 && count === rows.length)
             figures.push(['Median', percentile(50)], ['99th percentile', percentile(99)]);
         figures.push(['Throughput', throughput]);
+        const stallCount = stalls.reduce((sum, row) => sum + row.count, 0);
+        const stalled = Show.duration(stalls.reduce((sum, row) => sum + row.total, 0));
+        if (this.stalls.length > 0)
+            figures.push([
+                'Allocation stalls', Show.cell(stallCount, {unit: ''}),
+                stallCount ? `${stalled} in all, longest ${Show.duration(stalls[0].max)}` : ''
+            ]);
         this.panel.replaceChildren(
             Dom.make('h3', {}, `The window ${windowWords}`), Dom.figures(figures));
-        if (hasUncut)
+        if (hasUncut) this.panel.append(Dom.make('p', {}, 'Pauses without a time stay in.'));
+        if (leavesOut)
             this.panel.append(
-                Dom.make('p', {}, 'Pauses that cannot be placed on this timeline stay in.'));
+                Dom.make('p', {}, 'Logs on clocks that the window cannot cut are left out.'));
         if (count > 0)
             this.panel.append(
                 Dom.make('div', {className: 'pair'}, this.causes(rows, total), this.longest(rows)));
         this.brief = `${Show.counted(count, 'pause')}${count ? `, ${Show.duration(total)}` : ''}`;
+        if (stallCount > 0) this.brief += ` · ${Show.counted(stallCount, 'stall')}, ${stalled}`;
     }
 }

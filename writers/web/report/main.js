@@ -1,6 +1,6 @@
 /* Starts the page's parts, and adds the bar that says and sets what they show. */
 /* global Dom, ReportMethods, ReportPauses, ReportState, ReportTrack, Show */
-/* global startDifference, startFlameGraph, startThreads */
+/* global commandOf, startDifference, startFlameGraph, startThreads */
 'use strict';
 
 (() => {
@@ -24,12 +24,17 @@
     function addChoosers(state, bar) {
         const metric = Dom.make('select', {id: 'choose-metric'});
         const thread = Dom.make('select', {id: 'choose-thread'});
-        metric.onchange = () => state.choose({metric: metric.value, zoom: ''});
+        metric.onchange = () => state.choose({metric: metric.value, zoom: '', method: ''});
         thread.onchange = () => state.choose({thread: thread.value});
-        bar.append(Dom.label('Metric', metric), Dom.label('Thread', thread));
+        const idle = Dom.make('input', {id: 'show-idle', type: 'checkbox'});
+        const idleLabel = Dom.make('label', {}, idle, 'Idle threads');
+        idle.onchange = () => state.choose({idle: idle.checked ? 'show' : '', zoom: ''});
+        bar.append(Dom.label('Metric', metric), Dom.label('Thread', thread), idleLabel);
         state.listeners.push(() => {
             const {table, hasOtherThreads} = state.metric;
-            const names = table.threads.length < 2 ?
+            idleLabel.hidden = !state.table.withIdle;
+            idle.checked = state.showsIdle;
+            const names = table.threads.length < 2 && state.thread < 0 ?
                 [] :
                 state.threadNames.slice(1, hasOtherThreads ? undefined : -1);
             offer(metric, state.data.metrics.map(({title, key}) => [title, key]), table.key);
@@ -49,18 +54,22 @@
             ['from', 'to'].map((end) => Dom.make('input', {id: `window-${end}`, type: 'number'}));
         const clear = Dom.button('Whole run', () => state.clearWindow());
         const status = Dom.make('span', {id: 'window-status'});
-        const flags = Dom.make('code', {id: 'window-flags'});
-        const hint = Dom.make('span');
         status.setAttribute('role', 'status');
-        for (const field of fields)
-            field.onchange = () =>
-                state.choose({from: `${fields[0].value}s`, to: `${fields[1].value}s`});
+        for (const field of fields) {
+            field.onchange = () => {
+                // A bound that passes the other takes that along to the run's edge.
+                const isCrossed = fields[0].valueAsNumber >= fields[1].valueAsNumber;
+                const [from, to] = fields.map(
+                    (end) => end.value && (end === field || !isCrossed) ?
+                        `${Math.max(end.valueAsNumber, 0)}s` :
+                        '');
+                state.choose({from, to}, true);
+            };
+        }
         const [from, to] = [Dom.label('From', fields[0]), Dom.label('to', fields[1])];
         bar.append(Dom.make('span', {className: 'bounds'}, from, 's', to, 's'), clear, status);
-        document.querySelector('#timeline h2')
-            ?.after(Dom.make('p', {className: 'aside'}, hint, flags));
         state.listeners.push(() => {
-            const {track, bounds, window: span} = state;
+            const {track, window: span} = state;
             const {width} = state.data.timelines[track.timeline];
             const [min, max, step] =
                 [track.first, track.end, 1].map((bucket) => Show.seconds(bucket * width));
@@ -70,13 +79,63 @@
             clear.disabled = !span;
             document.body.classList.toggle('narrowed', span !== null);
             status.textContent = span ? describe().join(' · ') : '';
-            hint.textContent = span ? 'On the command line: ' :
-                                      'Drag over the charts to look at a part of the run.';
-            flags.hidden = !bounds;
-            if (bounds)
-                flags.textContent =
-                    `--from ${Show.seconds(bounds.from)}s --to ${Show.seconds(bounds.to)}s`;
         });
+    }
+
+    /**
+     * @param {ReportState} state
+     * @param {HTMLElement} section
+     */
+    function addCommand(state, section) {
+        const flags = Dom.make('code', {id: 'window-flags'});
+        const hint = Dom.make('span', {id: 'window-hint'});
+        const usual =
+            section.id === 'timeline' ? 'Drag over the charts to look at a part of the run.' : '';
+        section.firstElementChild?.after(Dom.make('p', {className: 'aside'}, hint, flags));
+        state.listeners.push(() => {
+            const command = commandOf(state);
+            hint.textContent = command.words || usual;
+            flags.textContent = command.flags;
+        });
+    }
+
+    /**
+     * @param {ReportState} state
+     * @param {HTMLElement} bar
+     */
+    function addComplaints(state, bar) {
+        const line = Dom.make('p', {id: 'complaints'});
+        line.setAttribute('role', 'alert');
+        bar.append(line);
+        state.listeners.push(() => {
+            const text = state.complaints.join(' ');
+            if (line.textContent !== text) line.textContent = text;
+            line.hidden = !text;
+            bar.hidden = !text && !bar.querySelector('label:not([hidden])');
+        });
+    }
+
+    /**
+     * Keeps sections, and whatever Tab leads to, from under the bars that stay at the top.
+     * @param {HTMLElement} bar
+     */
+    function keepClear(bar) {
+        const measure = () =>
+            document.documentElement.style.setProperty('--scope', `${bar.offsetHeight}px`);
+        measure();
+        new ResizeObserver(measure).observe(bar);
+        document.addEventListener(
+            'keydown',
+            ({key}) =>
+                key === 'Tab' && setTimeout(() => {
+                    const section = document.activeElement?.closest('main > section');
+                    if (!section || !document.activeElement) return;
+                    const covered =
+                        parseFloat(getComputedStyle(document.documentElement).scrollPaddingTop) +
+                        parseFloat(getComputedStyle(section).scrollMarginTop);
+                    const {top} = document.activeElement.getBoundingClientRect();
+                    if (top < covered) scrollBy(0, top - covered);
+                }));
     }
 
     /**
@@ -94,9 +153,6 @@
             if (!target || event.ctrlKey || event.metaKey) return;
             event.preventDefault();
             state.choose({at});
-            target.tabIndex = -1;
-            target.focus({preventScroll: true});
-            state.scroll();
         });
     }
 
@@ -123,15 +179,20 @@
     if (timeline && (flames || pauses)) {
         addWindow(state, bar, () => {
             const table = flames ? state.metric.table : null;
-            const weight =
-                table && table.key !== 'gc_pause' ? Show.weight(state.sums.total, table) : '';
+            const weight = table && table.key !== 'gc_pause' && !state.sums.isApart ?
+                Show.weight(state.sums.total, table) :
+                '';
             return [weight, pauses?.brief ?? ''].filter(Boolean);
         });
     }
+    const firstCut = timeline ?? flames;
+    if (firstCut && (flames || pauses)) addCommand(state, firstCut);
+    addComplaints(state, bar);
     followLinks(state);
     state.redraw();
-    if (bar.querySelector('label:not([hidden])')) (timeline ?? flames)?.before(bar);
-    state.scroll();
+    firstCut?.before(bar);
+    keepClear(bar);
+    state.address.restore();
     addEventListener(
         'beforeprint',
         () => document.querySelectorAll('details').forEach((part) => part.open = true));

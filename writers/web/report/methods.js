@@ -10,9 +10,9 @@ class ReportMethods {
      */
     constructor(state, section) {
         this.state = state;
-        this.rows = 15;
+        this.rows = state.data.top || 15;
         this.about = Dom.make('p', {className: 'about'});
-        this.filter = Dom.search('Find a method', (filter) => state.choose({filter}));
+        this.filter = Dom.search('Find a method', (filter) => state.choose({filter}, true));
         this.list = Dom.make('div', {className: 'list'});
         this.detail = Dom.make('aside', {className: 'detail'});
         this.detail.setAttribute('aria-label', 'The chosen method');
@@ -51,6 +51,8 @@ class ReportMethods {
         /** @type {(a: number, b: number) => boolean} */
         const precedes = (a, b) =>
             sign * (isByName ? a - b : main[b] - main[a] || next[b] - next[a] || a - b) < 0;
+        if (count > 200)
+            return [...symbols].sort((a, b) => precedes(a, b) ? -1 : 1).slice(0, count);
         /** @type {number[]} */
         const first = [];
         for (const symbol of symbols) {
@@ -190,13 +192,17 @@ class ReportMethods {
                 at: 'flame-graph',
                 fold: ''
             });
-            state.scroll();
             /** @type {?HTMLElement} */ (document.querySelector('#flame-graph input'))?.focus({
                 preventScroll: true
             });
         }, 'link');
+        const title = Dom.make('h3', {}, Dom.name(name));
+        if (self === 0 && total === 0) {
+            Dom.refill(this.detail, title, Dom.make('p', {}, 'It has no weight in this view.'));
+            return;
+        }
         Dom.refill(
-            this.detail, Dom.make('h3', {}, Dom.name(name)),
+            this.detail, title,
             Dom.make(
                 'p', {}, `Self ${Show.weight(self, table)}, total ${Show.weight(total, table)}. `,
                 highlight),
@@ -215,17 +221,15 @@ class ReportMethods {
  */
 function startThreads(state, section) {
     const holder = Dom.make('div');
-    let rows = 10;
+    let rows = state.data.top || 10;
     section.replaceChildren(section.children[0], holder);
     function draw() {
-        const {metric: {table}, sums: {byThread}, threadNames: names, windowWords} = state;
+        const {metric: {table}, sums: {byThread, isApart}, threadNames: names} = state;
+        const windowWords = isApart ? '' : state.windowWords;
         const total = byThread.reduce((sum, weight) => sum + weight);
         const threads = Dom.ranked(byThread);
-        const link = (/** @type {string} */ thread) =>
-            Dom.button(Dom.make('code', {}, thread), () => {
-                state.choose({thread, at: 'flame-graph'});
-                state.scroll();
-            }, 'link');
+        const link = (/** @type {string} */ thread) => Dom.button(
+            Dom.make('code', {}, thread), () => state.choose({thread, at: 'flame-graph'}), 'link');
         const more = Dom.button(`Show all ${threads.length}`, () => {
             rows = Infinity;
             draw();

@@ -1,5 +1,5 @@
-/* What the reader has chosen. It lives in the address's fragment, so a link reproduces it. */
-/* global ReportMetric, Show */
+/* What the reader has chosen, and the figures that follow from it. */
+/* global ReportAddress, ReportMetric, Show */
 /* exported ReportState */
 'use strict';
 
@@ -8,7 +8,8 @@
  * @typedef {object} Choices
  * @property {string} metric
  * @property {string} thread a name, or ReportState.OTHERS
- * @property {string} from as after --from, in seconds
+ * @property {string} idle "show" for idle threads too
+ * @property {string} from a duration, as after --from
  * @property {string} to
  * @property {string} clock the timeline that was dragged over, unless it is the first drawn
  * @property {string} reverse "1" or "0"
@@ -36,59 +37,38 @@ class ReportState {
     constructor(data, tracks) {
         this.data = data;
         this.tracks = tracks;
-        this.choices = ReportState.read();
+        this.address = new ReportAddress(() => this.redraw());
         /** @type {Map<MetricTable, ReportMetric>} */
         this.unpacked = new Map();
         /** @type {?{key: string, sums: MetricSums}} */
         this.summed = null;
         /** @type {(() => void)[]} */
         this.listeners = [];
-        this.saving = 0;
         this.redrawTime = 0;
-        addEventListener('hashchange', () => {
-            this.choices = ReportState.read();
-            this.redraw();
-            this.scroll();
-        });
     }
 
-    /** @returns {Choices} */
-    static read() {
-        const fragment = location.hash.slice(1);
-        const pairs = new URLSearchParams(fragment.includes('=') ? fragment : `at=${fragment}`);
-        const keys =
-            'metric thread from to clock reverse fold zoom search diff method sort filter at';
-        const entries = keys.split(' ').map((key) => [key, pairs.get(key) ?? '']);
-        return Object.fromEntries(entries);
+    get choices() {
+        return this.address.choices;
     }
 
-    /** @param {Partial<Choices>} choices */
-    choose(choices) {
-        this.choices = {...this.choices, at: '', ...choices};
+    /**
+     * @param {Partial<Choices>} choices with `at`, the page also goes there
+     * @param {boolean} [isSmallStep] see ReportAddress.change
+     */
+    choose(choices, isSmallStep = false) {
+        this.address.change(choices, isSmallStep);
         this.redraw();
-        this.save();
-    }
-
-    save() {
-        const pairs = Object.entries(this.choices).filter(([, value]) => value);
-        const isAnchor = pairs.length === 1 && this.choices.at;
-        clearTimeout(this.saving);
-        try {
-            history.replaceState(null, '', `#${isAnchor || new URLSearchParams(pairs)}`);
-        } catch {
-            // Safari refuses changes that come too fast, and a sandboxed frame refuses all.
-            if (window === parent) this.saving = setTimeout(() => this.save(), 1000);
-        }
+        if (!choices.at) return;
+        this.address.scroll();
+        const target = document.getElementById(choices.at);
+        if (target) target.tabIndex = -1;
+        target?.focus({preventScroll: true});
     }
 
     redraw() {
         const start = performance.now();
         for (const listener of this.listeners) listener();
         this.redrawTime = performance.now() - start;
-    }
-
-    scroll() {
-        document.getElementById(this.choices.at)?.scrollIntoView();
     }
 
     /** The timeline on which the window was chosen. */
@@ -98,7 +78,23 @@ class ReportState {
     }
 
     /**
-     * Bounds that were typed are widened to those of buckets.
+     * The milliseconds of a duration such as "1m30s", or of bare seconds. NaN if it is neither.
+     * @param {string} text
+     */
+    static milliseconds(text) {
+        /** @type {Record<string, number>} */
+        const UNITS = {'ns': 1e-6, 'us': 1e-3, 'µs': 1e-3, 'ms': 1, 's': 1e3, 'm': 6e4, 'h': 36e5};
+        let sum = 0;
+        const rest = (/\d$/.test(text) ? `${text}s` : text)
+                         .replace(/(\d+\.?\d*|\.\d+)([nuµm]?s|m|h)/gy, (_, amount, unit) => {
+                             sum += amount * UNITS[unit];
+                             return '';
+                         });
+        return rest ? NaN : sum;
+    }
+
+    /**
+     * It is widened to whole buckets, and to whole steps of a metric that has them.
      * @returns {?TimeWindow}
      */
     get window() {
@@ -106,21 +102,28 @@ class ReportState {
         if (!track || (!from && !to)) return null;
         const {width} = this.data.timelines[track.timeline];
         const bucket = (/** @type {string} */ bound) =>
-            Number((parseFloat(bound) * 1000 / width).toFixed(6));
-        const first = Math.max(Math.floor(bucket(from)) || 0, track.first);
-        const end = Math.min(Math.ceil(bucket(to)) || Infinity, track.end);
-        return first < end ? {width, first, end} : null;
+            Number((ReportState.milliseconds(bound) / width).toFixed(6));
+        let first = Math.max(Math.floor(bucket(from)), track.first);
+        let end = Math.min(to ? Math.ceil(bucket(to)) : Infinity, track.end);
+        if (!(first < end)) return null;
+        for (const step of this.table?.steps ?? []) {
+            if (step.timeline === track.timeline && step.first < end && first < step.end)
+                [first, end] = [Math.min(first, step.first), Math.max(end, step.end)];
+        }
+        return {width, first, end};
     }
 
     /**
      * @param {TrackRange} track
      * @param {number} first
      * @param {number} end
+     * @param {boolean} [isSmallStep]
      */
-    chooseWindow(track, first, end) {
+    chooseWindow(track, first, end, isSmallStep) {
         const {width} = this.data.timelines[track.timeline];
         const [from, to] = [first, end].map((bucket) => `${Show.seconds(bucket * width)}s`);
-        this.choose({from, to, clock: track === this.tracks[0] ? '' : String(track.timeline)});
+        const clock = track === this.tracks[0] ? '' : String(track.timeline);
+        this.choose({from, to, clock}, isSmallStep);
     }
 
     clearWindow() {
@@ -144,9 +147,19 @@ class ReportState {
         return bounds ? `from ${Show.seconds(bounds.from)} s to ${Show.seconds(bounds.to)} s` : '';
     }
 
+    /** The chosen metric's table, as it is without idle threads. Undefined if there is none. */
+    get table() {
+        const {metrics} = this.data;
+        return metrics.find(({key}) => key === this.choices.metric) ?? metrics[0];
+    }
+
+    get showsIdle() {
+        return this.choices.idle === 'show' && Boolean(this.table?.withIdle);
+    }
+
     get metric() {
-        const {metrics, timelines} = this.data;
-        const table = metrics.find(({key}) => key === this.choices.metric) ?? metrics[0];
+        const {timelines} = this.data;
+        const table = (this.showsIdle && this.table.withIdle) || this.table;
         const metric =
             this.unpacked.get(table) ?? new ReportMetric(table, timelines.map(({width}) => width));
         this.unpacked.set(table, metric);
@@ -165,7 +178,7 @@ class ReportState {
 
     /** It is the same object for as long as it would hold the same. */
     get sums() {
-        const key = JSON.stringify([this.metric.table.key, this.window, this.thread]);
+        const key = JSON.stringify([this.table.key, this.showsIdle, this.window, this.thread]);
         if (this.summed?.key !== key)
             this.summed = {key, sums: this.metric.sum(this.window, this.thread)};
         return this.summed.sums;
@@ -175,11 +188,33 @@ class ReportState {
     get scopeWords() {
         const {metric: {table}, sums} = this;
         const thread = this.thread < 0 ? '' : ` in ${this.choices.thread}`;
-        const span = this.window ? `, ${this.windowWords}` : '';
-        const uncut = sums.uncut === 0 ?
-            '' :
-            ` Of these, ${
-                Show.weight(sums.uncut, table)} cannot be placed on this timeline, and stay in.`;
-        return `${table.title}: ${Show.weight(sums.total, table)}${thread}${span}.${uncut}`;
+        const span = this.window && !sums.isApart ? `, ${this.windowWords}` : '';
+        const idle = this.table.withIdle && !this.showsIdle ? ', without idle threads' : '';
+        let words = `${table.title}: ${Show.weight(sums.total, table)}${thread}${span}${idle}.`;
+        if (sums.isApart)
+            words += ' That is the whole run, as the window is on another clock.';
+        else if (sums.untimed !== 0)
+            words += ` Weight without a time stays in: ${Show.weight(sums.untimed, table)}.`;
+        if (sums.leavesOut) words += ' Inputs on clocks that the window cannot cut are left out.';
+        return words;
+    }
+
+    /** What was asked for and cannot be shown, and what is shown in its place. */
+    get complaints() {
+        const {table, choices: {metric, thread, method, from, to}} = this;
+        const lines = [];
+        const unread = [from, to].find((bound) => isNaN(ReportState.milliseconds(bound)));
+        if (unread)
+            lines.push(`“${unread}” is no time such as 90s or 1m30s, so the whole run is shown.`);
+        else if ((from || to) && !this.window)
+            lines.push(`The run has nothing from ${from || 'its start'} to ${
+                to || 'its end'}, so all of it is shown.`);
+        if (metric && table && metric !== table.key)
+            lines.push(`This page has no metric “${metric}”, so ${table.title} is shown.`);
+        if (thread && table && this.thread < 0)
+            lines.push(`${table.title} lists no thread “${thread}”, so all threads are shown.`);
+        if (method && table && !this.metric.table.names.includes(method))
+            lines.push(`${table.title} has no method “${method}”.`);
+        return lines;
     }
 }

@@ -48,14 +48,8 @@ class ReportTrack {
             if (!title) continue;
             title.title = title.textContent ?? '';
             if (thread === undefined) continue;
-            const toggle = () => {
-                const {metric, thread: chosen} = state.choices;
-                state.choose({
-                    thread: chosen === thread ? '' : thread,
-                    metric: '',
-                    zoom: metric ? '' : state.choices.zoom
-                });
-            };
+            const toggle = () =>
+                state.choose({thread: state.choices.thread === thread ? '' : thread});
             title.replaceChildren(Dom.button(title.title, toggle, 'link'));
         }
         state.listeners.push(() => this.draw(state));
@@ -152,15 +146,23 @@ class ReportTrack {
         const count = this.end - this.first;
         const stride = event.ctrlKey ? 1 : Math.ceil(count / 50);
         const span = this.windowOf(state);
+        const steps = (state.table?.steps ?? []).filter(({timeline}) => timeline === this.timeline);
         if (!span) {
-            state.chooseWindow(this, this.first, this.first + Math.ceil(count / 10));
+            state.chooseWindow(this, this.first, this.first + Math.ceil(count / 10), true);
+        } else if (steps.length > 0) {
+            const first = Math.max(steps.findIndex((step) => step.end > span.first), 0);
+            const last = steps.filter((step) => step.first < span.end).length - 1;
+            const [from, to] =
+                [steps[event.shiftKey ? first : first + direction], steps[last + direction]];
+            if (from && to && from.first < to.end)
+                state.chooseWindow(this, from.first, to.end, true);
         } else if (event.shiftKey) {
             const end = Math.max(span.end + direction * stride, span.first + 1);
-            state.chooseWindow(this, span.first, Math.min(end, this.end));
+            state.chooseWindow(this, span.first, Math.min(end, this.end), true);
         } else {
             const shift = direction < 0 ? -Math.min(stride, span.first - this.first) :
                                           Math.min(stride, this.end - span.end);
-            state.chooseWindow(this, span.first + shift, span.end + shift);
+            state.chooseWindow(this, span.first + shift, span.end + shift, true);
         }
     }
 
@@ -188,7 +190,9 @@ class ReportTrack {
         for (const {lane, note, readings, usual} of this.lanes) {
             const value = bucket === null ? null : readings[bucket - this.first];
             const suffix = lane.matches('.strip') ? '' : lane.dataset.suffix ?? '';
-            note.textContent = value === null ? usual : value ? value + suffix : '–';
+            note.textContent = value === null ? usual :
+                value                         ? (value + suffix).replace(/^1 samples/, '1 sample') :
+                                                '–';
         }
         if (bucket === null) return;
         this.place(this.cursor, bucket, bucket + 1);
