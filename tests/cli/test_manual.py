@@ -59,7 +59,7 @@ def lay_out(folder, page, data, app):
     for run in (
         "run",
         "last-report",
-        *(f"{age}/{n}" for age in ("old", "new") for n in range(1, 6)),
+        *(f"{age}/{n}" for age in ("old", "new", "builds") for n in range(1, 6)),
     ):
         shutil.copytree(recording, folder / run)
     (folder / "logs").mkdir()
