@@ -4,7 +4,7 @@ Usage: gate.py FOLDER [JDK [PROGRAM]]
 
 The JDK is by default JAVA_HOME. PROGRAM is orders or javac, for which the JDK needs its
 lib/src.zip; by default both run. Recordings that are already in FOLDER are used again.
-docs/comparing.md has the method and the figures.
+README.md has the method and the figures.
 """
 
 import collections
