@@ -53,4 +53,7 @@ void sm_trial_weigh_losses(sm_trial *trial, unsigned subjects, bool reads_baseli
                       count - LOSSES_NAMED);
     if (count > 0 && trial->outcome->verdict == SM_VERDICT_INCONCLUSIVE)
         sm_trial_note(trial, "%s", remedy_for(subjects));
+    sm_trial_weigh_filters(trial, evidence->profile, subjects);
+    if (reads_baseline && evidence->baseline->profile)
+        sm_trial_weigh_filters(trial, evidence->baseline->profile, subjects);
 }

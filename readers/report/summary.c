@@ -1,6 +1,7 @@
 /* What a report's summary.json holds and its pprof file does not: GC figures, counters, spans,
  * findings and JVMs. */
 #include "model/report.h"
+#include "model/view/filter_text.h"
 #include "readers/report/figures.h"
 #include "readers/report/folder.h"
 #include "readers/report/losses.h"
@@ -63,6 +64,33 @@ static void read_counters(sm_sink *out, json_t *counters)
 static sm_bytes text_at(const json_t *object, const char *key)
 {
     return sm_bytes_of(sm_json_text_at(object, key));
+}
+
+static void add_filters(sm_buffer *all, sm_strings *seen, sm_bytes filters)
+{
+    if (filters.size == 0 || sm_strings_find(seen, filters) != SM_NONE)
+        return;
+    sm_intern(seen, filters);
+    sm_buffer_printf(all, "%s%.*s", all->size > 0 ? SM_FILTERS_SEPARATOR : "", (int)filters.size,
+                     filters.data);
+}
+
+/* Its own filters, and those of the reports that it was made from. */
+static void read_filters(sm_sink *out, const json_t *summary)
+{
+    sm_buffer all = {0};
+    sm_strings seen = {0};
+    add_filters(&all, &seen, text_at(summary, "filters"));
+    const json_t *inputs = json_object_get(summary, "inputs");
+    for (size_t i = 0; i < json_array_size(inputs); i++) {
+        const json_t *input = json_array_get(inputs, i);
+        if (!json_object_get(input, "left_out"))
+            add_filters(&all, &seen, text_at(json_object_get(input, "facts"), SM_FACT_FILTERS));
+    }
+    if (all.size > 0)
+        sm_sink_fact(out, SM_FACT_FILTERS, sm_buffer_bytes(&all));
+    sm_strings_free(&seen);
+    sm_buffer_free(&all);
 }
 
 static void read_jvm(sm_sink *out, const json_t *entry)
@@ -176,6 +204,7 @@ static sm_status summary_read(sm_input *in, sm_sink *out, sm_error *err)
         json_object_get(json_object_get(gc, "flags_for_unknown"), "pause_count") != NULL;
     read_counters(out, json_object_get(summary, "counters"));
     read_inputs(out, json_object_get(summary, "inputs"));
+    read_filters(out, summary);
     read_jvms(out, summary);
     keep_report(out, summary);
     sm_read_reported_figures(out, summary);
