@@ -51,6 +51,21 @@ def write_recorded_jfr(path, jdk, jdks):
     path.write_bytes(recording * -(-JFR_SIZE // len(recording)))
 
 
+def two_cores_against_one(path):
+    """Each file ends after another chunk, so that none is a copy."""
+    folder = path.with_name("jfr-folder")
+    if not folder.exists():
+        folder.mkdir()
+        recordings = path.read_bytes()
+        for number in range(4):
+            (folder / f"{number}.jfr").write_bytes(recordings)
+            recordings = recordings[: recordings.rindex(recordings[:16])]
+    one, two = race(*([STACKMILL, *to_pprof(folder), f"--jobs={jobs}"] for jobs in (1, 2)))
+    ratio = one.seconds / two.seconds
+    measured = f"{ratio:.2f} x as fast ({two.seconds:.2f} s / {one.seconds:.2f} s)"
+    return report("A folder of those, two cores against one", measured, "1.6 x", ratio >= 1.6)
+
+
 def recorded_jfr_to_pprof():
     work = "JFR of javac, 105 MB to pprof"
     jdks = jvms.find_jdks()
@@ -61,6 +76,7 @@ def recorded_jfr_to_pprof():
     met = against_cat(work, path, to_pprof(path), 30)
     only_cpu = [*to_pprof(path), "--metric", "cpu"]
     met &= against_cat("The same, of cpu alone", path, only_cpu, 15)
+    met &= two_cores_against_one(path)
     view = [jdk.tool("jfr"), "view", "hot-methods", path]
     peer, ours = race(view, [STACKMILL, *to_pprof(path)], rounds=1)
     times = f"({ours.seconds:.2f} s / {peer.seconds:.2f} s)"
