@@ -49,14 +49,18 @@ as_newcomer '
     sudo apt-get -qq update
     $install /tmp/stackmill.deb >/dev/null
     echo "a;b 1" | stackmill convert - -o a.svg -o a.png -o a.pdf -o a.pb.gz -o a.html
-    $install default-jre-headless git >/dev/null
+    $install default-jdk-headless git >/dev/null
     stackmill record -o run -- java -version
     stackmill report run -o report
+    echo "class A { public static void main(String[] a) { stackmill.Profiler.span(\"a\").close(); } }" >A.java
+    stackmill record -o spans -- java -cp /usr/share/java/stackmill.jar A.java
+    stackmill summary --json spans | grep -A1 \"spans\" | grep \"a\"
     test -s run/profile.hpl -a -s run/gc.log -a -s report/index.html
-    sudo apt-get -qq purge -y --autoremove stackmill default-jre-headless >/dev/null'
+    sudo apt-get -qq purge -y --autoremove stackmill default-jdk-headless >/dev/null'
 as_newcomer '
     git clone -q file:///srv/stackmill.git
     stackmill/dev demo
+    test -s stackmill/build/release/share/java/stackmill.jar
     stackmill/build/release/bin/stackmill record -o second -- java -version
     stackmill/build/release/bin/stackmill report second -o second-report
     stackmill/dev test'
