@@ -168,6 +168,7 @@ sm_status sm_gc_finish(sm_profile *profile, sm_error *err)
         return SM_OK;
     SM_RESERVE(&gc->events, 1);
     sm_gc_warn_of_mixtures(profile);
+    sm_gc_note_holes(profile);
     order_events(gc);
     index_lives(gc);
     measure_lives(profile);

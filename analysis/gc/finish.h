@@ -20,6 +20,8 @@ void sm_gc_find_repeats(sm_profile *profile, bool *is_repeated);
 void sm_gc_exclude(sm_profile *profile, uint32_t source, int64_t paused, const char *reason);
 /* Warns of a log that several JVMs wrote. Needs the events as they were read. */
 void sm_gc_warn_of_mixtures(sm_profile *profile);
+/* Notes the collections that are missing within a file. After sm_gc_warn_of_mixtures. */
+void sm_gc_note_holes(sm_profile *profile);
 /* A log of safepoints alone, beside its JVM's GC log, adds no life and no elapsed time. */
 void sm_gc_pair_safepoint_logs(sm_profile *profile);
 /* Drops the events of recordings that a log holds too. */

@@ -10,11 +10,22 @@ static bool steps_back(const sm_gc *gc, const sm_gc_event *earlier, const sm_gc_
          (pause->id == SM_NONE && pause->start != SM_UNKNOWN && pause->start < SM_MINUTE));
     if (is_restart)
         return false;
+    /* A collection's sizes come with its end, and young ones end in the order of their ids. */
+    const bool are_ends = earlier->heap.after != SM_UNKNOWN && pause->heap.after != SM_UNKNOWN;
     if (earlier->flags & pause->flags & SM_GC_YOUNG && earlier->id != SM_NONE &&
-        (int64_t)pause->id + 2 < earlier->id)
+        (int64_t)pause->id + (are_ends ? 0 : 2) < earlier->id)
         return true;
     return earlier->start != SM_UNKNOWN && pause->start != SM_UNKNOWN &&
            sm_add_clamped(sm_gc_end(pause), SM_SECOND) < earlier->start;
+}
+
+/* One JVM gives each young collection a new id, and its sizes once. */
+static bool shares_id(const sm_gc_event *earlier, const sm_gc_event *pause)
+{
+    return earlier->part == pause->part && earlier->flags & pause->flags & SM_GC_YOUNG &&
+           pause->id == earlier->id && pause->id != SM_NONE && pause->id != 0 &&
+           pause->kind == earlier->kind && pause->duration != earlier->duration &&
+           pause->heap.after != SM_UNKNOWN && earlier->heap.after != SM_UNKNOWN;
 }
 
 /* Rotated files that were joined in the wrong order step back too, but only once or twice. */
@@ -32,13 +43,15 @@ void sm_gc_warn_of_mixtures(sm_profile *profile)
             continue;
         if (!earlier || gc->parts.items[earlier->part].source != part->source) {
             steps = 0;
-        } else if (steps_back(gc, earlier, pause) && ++steps == MANY_STEPS) {
+        } else if (!is_mixed[part->source] &&
+                   (shares_id(earlier, pause) ||
+                    (steps_back(gc, earlier, pause) && ++steps == MANY_STEPS))) {
             is_mixed[part->source] = true;
             sm_source_lose(profile, part->source,
                            (sm_loss){.subjects = SM_LOST_ELAPSED,
                                      .cause = "several JVMs seem to have written it"});
             sm_source_warn(profile, part->source, (sm_position){NULL, -1, pause->line},
-                           "times or GC ids keep stepping back, as if several JVMs wrote it; "
+                           "times or GC ids step back or repeat, as if several JVMs wrote it; "
                            "throughput, rates and intervals need a file for each JVM");
         }
         earlier = pause;
