@@ -7,6 +7,15 @@
 /* Where exports keep an entry's fields, if not at its top. */
 static const char *const holders[] = {"result", "_source", "jsonPayload"};
 
+/* Where applications' loggers keep an exception: a field, and perhaps one within it. */
+static const char *const trace_fields[][2] = {{"stack_trace"},
+                                              {"stackTrace"},
+                                              {"stacktrace"},
+                                              {"exception"},
+                                              {"error.stack_trace"},
+                                              {"error", "stack_trace"},
+                                              {"exception", "stacktrace"}};
+
 int64_t sm_entry_time(sm_bytes text)
 {
     int64_t time;
@@ -29,6 +38,28 @@ static sm_bytes text_of(const json_t *value)
     return (sm_bytes){json_string_value(value), json_string_length(value)};
 }
 
+static sm_bytes trace_of(const json_t *object)
+{
+    for (size_t i = 0; i < SM_COUNT_OF(trace_fields); i++) {
+        const json_t *trace = field_of(object, trace_fields[i][0]);
+        if (trace_fields[i][1])
+            trace = json_object_get(trace, trace_fields[i][1]);
+        if (text_of(trace).size > 0)
+            return text_of(trace);
+    }
+    return SM_BYTES("");
+}
+
+/* The exception's lines follow the message's, as they would in a plain log. */
+static void add_trace(sm_buffer *text, sm_bytes trace)
+{
+    if (trace.size == 0 || sm_bytes_equal(sm_buffer_bytes(text), trace))
+        return;
+    if (text->size > 0 && !sm_bytes_ends(sm_buffer_bytes(text), "\n"))
+        sm_buffer_add_char(text, '\n');
+    sm_buffer_add(text, trace);
+}
+
 static const sm_wrapping *read_entry(const json_t *object, sm_entry *entry, sm_buffer *room)
 {
     for (const sm_wrapping *row = sm_wrappings; row->name; row++) {
@@ -38,6 +69,7 @@ static const sm_wrapping *read_entry(const json_t *object, sm_entry *entry, sm_b
             continue;
         room->size = 0;
         sm_buffer_add(room, text_of(message));
+        add_trace(room, trace_of(object));
         *entry = (sm_entry){
             .text = sm_buffer_bytes(room),
             .time = json_is_integer(time) ? json_integer_value(time) : sm_entry_time(text_of(time)),

@@ -1,6 +1,7 @@
 """Crash logs, OutOfMemoryErrors, class histograms, native memory reports and top."""
 
 import gzip
+import json
 import random
 import shutil
 
@@ -280,3 +281,25 @@ def test_top_gives_only_what_is_the_jvms(stackmill, data, above, rows, threads, 
     summary = stackmill.summary("-", data / "incident/native-memory.txt", input=text)
     assert [thread["thread"] for thread in summary.get("busy_threads", [])] == threads
     assert summary["native_memory"][0]["resident_bytes"] == resident
+
+
+TRACE = "java.lang.OutOfMemoryError: Java heap space\n\tat shop.Export.run(Export.java:42)\n"
+
+
+@pytest.mark.parametrize("around", ["", "[1.000s][info][gc] Using G1\n" * 5])
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"stack_trace": TRACE},
+        {"exception": TRACE},
+        {"error.stack_trace": TRACE},
+        {"error": {"stack_trace": TRACE}},
+        {"exception": {"stacktrace": TRACE}},
+    ],
+)
+def test_an_error_in_a_field_of_a_json_log(stackmill, fields, around):
+    entry = {"@timestamp": "2026-03-01T10:00:00.123Z", "message": "token=SECRET", **fields}
+    summary = stackmill.summary("-", input=around + json.dumps(entry) + "\n")
+    assert "Java heap space" in finding(summary, "out-of-memory")["message"]
+    assert summary["deaths"][0]["frames"] == ["shop.Export.run"]
+    assert "SECRET" not in json.dumps(summary)
