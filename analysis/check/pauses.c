@@ -21,18 +21,23 @@ static void note_long_pauses(sm_trial *trial, const sm_gc_stats *pauses)
     const sm_profile *profile = trial->evidence->profile;
     sm_outcome *outcome = trial->outcome;
     const sm_gc *gc = &profile->gc;
-    for (size_t i = 0; i < gc->events.count; i++)
-        outcome->pauses_past_limit +=
-            gc->events.items[i].type == SM_GC_PAUSE &&
-            (double)gc->events.items[i].duration / SM_MILLISECOND > outcome->limit;
-    if (outcome->pauses_past_limit == 0)
+    int64_t past_limit = 0;
+    bool has_averages = false; /* of which any number may be past it too */
+    for (size_t i = 0; i < gc->events.count; i++) {
+        const sm_gc_event *event = &gc->events.items[i];
+        if (event->flags & SM_GC_AVERAGED)
+            has_averages = true;
+        else if (event->type == SM_GC_PAUSE)
+            past_limit += (double)event->duration / SM_MILLISECOND > outcome->limit;
+    }
+    if (past_limit == 0)
         return;
+    outcome->pauses_past_limit = has_averages ? SM_UNKNOWN : past_limit;
     const sm_gc_event *longest = outcome->longest_pause = pauses->longest;
     sm_buffer text = {0};
-    sm_buffer_printf(&text, "%s of %s %s past the limit. The longest took %s",
-                     sm_format_count(outcome->pauses_past_limit).text,
-                     sm_format_counted(pauses->count, "pause").text,
-                     outcome->pauses_past_limit == 1 ? "is" : "are",
+    sm_buffer_printf(&text, "%s%s of %s %s past the limit. The longest took %s",
+                     has_averages ? "At least " : "", sm_format_count(past_limit).text,
+                     sm_format_counted(pauses->count, "pause").text, past_limit == 1 ? "is" : "are",
                      sm_format_duration(longest->duration).text);
     add_time(&text, profile, longest);
     sm_buffer_printf(&text, ": %s", sm_gc_text(profile, longest->kind));

@@ -209,7 +209,7 @@ def test_many_pauses_are_summed_by_bucket(browser, stackmill, tmp_path):
     (tmp_path / "gc.log").write_text(gc_log([(i / 100, 1 + i % 3) for i in range(1, 61_000)]))
     show(browser, stackmill, tmp_path, tmp_path / "gc.log", fragment="#from=100s&to=200s")
     assert texts(browser, "#gc-window dd b") == ["10,000", "20.0 s", "3.00 ms", "80.0%"]
-    assert "too many GC pauses" in texts(browser, "#merged")[0]
+    assert "Not every GC pause" in texts(browser, "#merged")[0]
 
 
 def test_the_differential_graph_zooms(browser, stackmill, run, tmp_path):

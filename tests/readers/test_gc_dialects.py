@@ -70,6 +70,18 @@ def test_metronome_tells_totals_and_no_percentiles(read, log):
     assert gc["pause_max_at"]["line"] == 10
 
 
+def test_metronome_lists_only_the_pause_that_it_tells(stackmill, data, tmp_path):
+    log = data / "gc/j9-metronome.xml"
+    assert [row["duration_ms"] for row in stackmill.summary(log)["gc"]["longest_pauses"]] == [40]
+    table = stackmill("convert", log, "--format=csv", "--table=gc", "-o-").stdout
+    assert table.count(",pause,") == 1
+    result = stackmill("check", log, "--max-pause=1ms", "--format=json", status=1)
+    assert "At least 1 of 100 pauses is past the limit" in result.stderr
+    assert '"pauses_past_limit": null' in result.stdout
+    stackmill("report", log, "-o", tmp_path)
+    assert "Number of pauses by length" not in (tmp_path / "index.html").read_text()
+
+
 def test_metronome_falls_back_on_a_whole_collection(read, log):
     synchronous = """<gc-op id="7" type="syncgc" timems="500.0" timestamp="2026-03-04T05:06:10.000">
       <syncgc-info reason="out of memory" totalBytesRequested="24" />

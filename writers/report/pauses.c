@@ -35,6 +35,12 @@ static bool is_pause(const sm_gc_event *event)
     return event->type == SM_GC_PAUSE && event->duration != SM_UNKNOWN;
 }
 
+/* Percentiles are unknown where a log gives some pauses only as a count and a mean. */
+static bool knows_each_pause(const sm_gc_figures *figures)
+{
+    return figures->pauses.p50 != SM_UNKNOWN;
+}
+
 static void add_pause(const sm_page *page, pause_table *table, const sm_gc_event *event)
 {
     const sm_profile *profile = page->profile;
@@ -117,7 +123,8 @@ json_t *sm_page_pauses(sm_page *page)
     const sm_profile *profile = page->profile;
     if (!profile->gc.figures || profile->gc.figures->pauses.count <= 0)
         return json_null();
-    page->merges_pauses = profile->gc.figures->pauses.count > PAUSES_KEPT;
+    page->merges_pauses =
+        profile->gc.figures->pauses.count > PAUSES_KEPT || !knows_each_pause(profile->gc.figures);
     pause_table table = {.merges = page->merges_pauses};
     for (size_t i = 0; i < profile->gc.events.count; i++) {
         if (is_pause(&profile->gc.events.items[i]))
@@ -164,7 +171,7 @@ void sm_page_write_pause_histogram(sm_page *page)
 {
     enum { SLOTS = 12 }; /* to a bin, the outer two of which stay empty */
     const sm_gc *gc = &page->profile->gc;
-    if (!gc->figures || gc->figures->pauses.count < 2)
+    if (!gc->figures || gc->figures->pauses.count < 2 || !knows_each_pause(gc->figures))
         return;
     int64_t counts[BINS_MAX + FEWEST_BINS] = {0};
     sm_range used = SM_EMPTY_RANGE;

@@ -38,7 +38,7 @@ static void describe_merges(sm_page *page)
             document, "Left out, unless named with --metric: %s.",
             sm_format_counted((int64_t)page->unoffered_metrics, "more metric").text);
     if (page->merges_pauses)
-        sm_document_paragraph(document, "There are too many GC pauses to keep each, so a window "
+        sm_document_paragraph(document, "Not every GC pause is kept by itself, so a window "
                                         "has their count, total and maximum but no percentiles.");
     if (page->profile->cells.doublings > 0)
         sm_document_paragraph(document, "Time buckets are %d times as wide as usual.",

@@ -86,8 +86,11 @@ sm_status sm_gc_write_table(const sm_job *job, sm_csv *csv, sm_error *err)
     (void)err;
     sm_csv_header(csv, columns, SM_COUNT_OF(columns));
     sm_buffer cell = {0};
-    for (size_t i = 0; i < job->profile->gc.events.count; i++)
-        write_event(csv, job->profile, &job->profile->gc.events.items[i], &cell);
+    for (size_t i = 0; i < job->profile->gc.events.count; i++) {
+        const sm_gc_event *event = &job->profile->gc.events.items[i];
+        if (!(event->flags & SM_GC_AVERAGED))
+            write_event(csv, job->profile, event, &cell);
+    }
     sm_buffer_free(&cell);
     return SM_OK;
 }

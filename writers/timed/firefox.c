@@ -50,7 +50,8 @@ static sm_status plan_tracks(sm_firefox *file, const sm_query *query, sm_map *id
     free(kept);
     for (uint32_t i = 0; i < profile->gc.events.count; i++) {
         const sm_gc_event *event = &profile->gc.events.items[i];
-        if (event->duration != SM_UNKNOWN && sm_gc_place(profile, event, NULL) != SM_UNKNOWN) {
+        if (event->duration != SM_UNKNOWN && !(event->flags & SM_GC_AVERAGED) &&
+            sm_gc_place(profile, event, NULL) != SM_UNKNOWN) {
             const uint32_t jvm =
                 profile->clocks.items[profile->gc.parts.items[event->part].clock].jvm;
             sm_firefox_track *track = track_of(file, ids, jvm, 0);

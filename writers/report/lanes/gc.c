@@ -22,7 +22,7 @@ static void add_events(sm_page *page, sm_track *track, sm_gc_type type)
     for (const sm_gc_event *event = gc->events.items; event < gc->events.items + gc->events.count;
          event++) {
         const int64_t start = event->type == type ? start_on(page, track, event) : SM_UNKNOWN;
-        if (start == SM_UNKNOWN || event->duration == SM_UNKNOWN)
+        if (start == SM_UNKNOWN || event->duration == SM_UNKNOWN || event->flags & SM_GC_AVERAGED)
             continue;
         const bool is_full = type == SM_GC_PAUSE && (event->flags & SM_GC_FULL);
         if (is_full && chart->traces.count == 1)
