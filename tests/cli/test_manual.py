@@ -126,3 +126,11 @@ def test_it_lists_every_choice(stackmill, option, page):
     choices = message.split("choices are ")[1].strip().split(", ")
     text = (ROOT / "docs" / page).read_text()
     assert [choice for choice in choices if f"`{choice}`" not in text] == []
+
+
+@pytest.mark.parametrize("table", ["table.c", "code/wastes.c"])
+def test_it_lists_every_finding(table):
+    source = ROOT / "analysis/findings" / table
+    ids = re.findall(r'^    \{"([a-z-]+)",', source.read_text(), re.M)
+    text = (ROOT / "docs/findings.md").read_text()
+    assert ids and [name for name in ids if name != "waste" and f"`{name}`" not in text] == []
