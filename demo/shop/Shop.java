@@ -63,7 +63,7 @@ public final class Shop {
     }
 
     private static void export() {
-        sleep(6000);
+        sleep(4500);
         awaitUpload();
     }
 

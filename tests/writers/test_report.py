@@ -330,6 +330,7 @@ def test_the_demo_falls_back_to_its_recording(stackmill, tmp_path):
     result = subprocess.run(command, env=environment, check=True, capture_output=True, text=True)
     assert "bundled recording" in result.stdout and result.stderr == ""
     assert f"Open {tmp_path}/demo/index.html" in result.stdout
+    assert 'held by "indexer", in shop.Catalogue.rebuildIndex' in " ".join(result.stdout.split())
     assert set(contents(tmp_path / "demo")) == FILES
     assert {"timeline", "methods", "gc", "stalls"} <= set(
         Page(tmp_path / "demo/index.html").sections
