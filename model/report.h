@@ -5,10 +5,10 @@
 #include "model/findings.h"
 
 /* All of it lies in the profile's arena. */
-typedef struct sm_report {
+typedef struct sm_saved_report {
     const char *summary; /* JSON with its "gc", "counters" and "spans", to be shown again */
     const sm_finding *findings;
     size_t finding_count;
-} sm_report;
+} sm_saved_report;
 
 #endif

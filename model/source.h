@@ -66,10 +66,10 @@ typedef struct sm_source {
     unsigned sights;         /* of sm_sight */
     SM_ARRAY(sm_exclusion) exclusions;
     sm_cpu_balance cpu;
-    bool misses_virtual_threads;    /* while they wait, though it samples other threads then */
-    SM_ARRAY(sm_unread) unread;     /* the most frequent first */
-    const char *left_out;           /* why nothing of it counts, or NULL */
-    const struct sm_report *report; /* if it is a summary; else NULL */
+    bool misses_virtual_threads; /* while they wait, though it samples other threads then */
+    SM_ARRAY(sm_unread) unread;  /* the most frequent first */
+    const char *left_out;        /* why nothing of it counts, or NULL */
+    const struct sm_saved_report *report; /* if it is a summary; else NULL */
     sm_history *history; /* owned; the builds that it holds as figures, not as events; or NULL */
     sm_benchmarks benchmarks;
     SM_ARRAY(sm_loss) losses;

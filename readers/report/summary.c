@@ -147,7 +147,7 @@ static void read_stake(const json_t *stake, sm_finding *finding)
     finding->bytes = json_integer_value(json_object_get(stake, "bytes"));
 }
 
-static void read_findings(sm_profile *profile, const json_t *list, sm_report *report)
+static void read_findings(sm_profile *profile, const json_t *list, sm_saved_report *report)
 {
     sm_finding *findings =
         sm_arena_alloc(&profile->arena, (json_array_size(list) + 1) * sizeof *findings);
@@ -185,8 +185,8 @@ static void keep_report(sm_sink *out, const json_t *summary)
             json_object_set(kept, keys[i], section);
     }
     char *text = sm_must(json_dumps(kept, JSON_COMPACT));
-    sm_report *report = sm_arena_alloc(&profile->arena, sizeof *report);
-    *report = (sm_report){.summary = keep(profile, text)};
+    sm_saved_report *report = sm_arena_alloc(&profile->arena, sizeof *report);
+    *report = (sm_saved_report){.summary = keep(profile, text)};
     read_findings(profile, json_object_get(summary, "findings"), report);
     profile->sources.items[out->source].report = report;
     free(text);
