@@ -3,6 +3,7 @@
 #include "readers/dumps/locks.h"
 #include "readers/incident/out_of_memory.h"
 #include "readers/text/line_reader.h"
+#include "readers/text/order.h"
 
 typedef struct javacore {
     const sm_position *at;
@@ -291,8 +292,21 @@ static sm_offer core_recognise(sm_bytes line, const sm_recent_lines *before)
     return (sm_offer){SM_BID_CERTAIN, &sm_reader_javacore};
 }
 
-static const sm_line_reader lines = {
-    .recognise = core_recognise, .open = core_open, .read = core_read, .close = core_close};
+static bool is_underline(sm_bytes line)
+{
+    return sm_bytes_starts(line, "NULL ") && sm_bytes_ends(line, "====");
+}
+
+static bool is_newest_first(sm_bytes head)
+{
+    return sm_body_precedes_title(head, (sm_titled){"0SECTION ", NULL, is_underline, 1});
+}
+
+static const sm_line_reader lines = {.recognise = core_recognise,
+                                     .open = core_open,
+                                     .read = core_read,
+                                     .close = core_close,
+                                     .is_newest_first = is_newest_first};
 
 const sm_reader sm_reader_javacore = {
     .name = "javacore", .description = "OpenJ9's javacore", .lines = &lines};

@@ -7,7 +7,8 @@
 static bool is_header(sm_bytes line)
 {
     sm_thread_header header;
-    return sm_parse_jstack_header(line, &header) || sm_parse_plain_header(line, &header);
+    return sm_parse_jstack_header(line, &header) || sm_parse_jmx_header(line, &header) ||
+           sm_parse_plain_header(line, &header);
 }
 
 static bool is_state(sm_bytes line)

@@ -5,6 +5,7 @@
 #include "readers/dumps/frames.h"
 #include "readers/incident/out_of_memory.h"
 #include "readers/text/line_reader.h"
+#include "readers/text/order.h"
 
 enum { LONGEST_NAME = 256 };
 
@@ -253,8 +254,22 @@ static sm_offer crash_recognise(sm_bytes line, const sm_recent_lines *before)
                : SM_NO_OFFER;
 }
 
-static const sm_line_reader lines = {
-    .recognise = crash_recognise, .open = crash_open, .read = crash_read, .close = crash_close};
+/* The signal, or the request that failed. */
+static bool is_cause(sm_bytes line)
+{
+    return sm_bytes_starts(line, "#  ") || sm_bytes_starts(line, "# Native memory allocation");
+}
+
+static bool is_newest_first(sm_bytes head)
+{
+    return sm_body_precedes_title(head, (sm_titled){" Java Runtime", is_first_line, is_cause, 2});
+}
+
+static const sm_line_reader lines = {.recognise = crash_recognise,
+                                     .open = crash_open,
+                                     .read = crash_read,
+                                     .close = crash_close,
+                                     .is_newest_first = is_newest_first};
 
 const sm_reader sm_reader_crash_log = {
     .name = "hs-err", .description = "HotSpot's crash log", .lines = &lines};

@@ -3,6 +3,7 @@
 #include "model/names/names.h"
 #include "readers/incident/jcmd.h"
 #include "readers/text/line_reader.h"
+#include "readers/text/order.h"
 
 typedef struct histograms {
     const sm_position *at;
@@ -136,10 +137,25 @@ static sm_offer histogram_recognise(sm_bytes line, const sm_recent_lines *before
     return is_header(line) ? (sm_offer){SM_BID_CERTAIN, &sm_reader_histogram} : SM_NO_OFFER;
 }
 
+static bool is_ranked(sm_bytes line)
+{
+    sm_bytes rank = sm_bytes_take_word(&line);
+    int64_t number;
+    sm_bytes_drop(&rank, ":");
+    return sm_parse_int(rank, &number) && sm_parse_int(sm_bytes_take_word(&line), &number) &&
+           sm_parse_int(sm_bytes_take_word(&line), &number);
+}
+
+static bool is_newest_first(sm_bytes head)
+{
+    return sm_body_precedes_title(head, (sm_titled){"class name", is_header, is_ranked, 2});
+}
+
 static const sm_line_reader lines = {.recognise = histogram_recognise,
                                      .open = histogram_open,
                                      .read = histogram_read,
-                                     .close = histogram_close};
+                                     .close = histogram_close,
+                                     .is_newest_first = is_newest_first};
 
 const sm_reader sm_reader_histogram = {
     .name = "class-histogram", .description = "jmap -histo, GC.class_histogram", .lines = &lines};

@@ -1,6 +1,7 @@
 /* jcmd VM.native_memory summary and summary.diff, and -XX:+PrintNMTStatistics. */
 #include "readers/incident/jcmd.h"
 #include "readers/text/line_reader.h"
+#include "readers/text/order.h"
 
 typedef struct reports {
     const sm_position *at;
@@ -121,8 +122,21 @@ static sm_offer report_recognise(sm_bytes line, const sm_recent_lines *before)
     return is_report ? (sm_offer){SM_BID_CERTAIN, &sm_reader_native_memory} : SM_NO_OFFER;
 }
 
-static const sm_line_reader lines = {
-    .recognise = report_recognise, .open = report_open, .read = report_read, .close = report_close};
+static bool is_total(sm_bytes line)
+{
+    return sm_bytes_starts(line, "Total: reserved=");
+}
+
+static bool is_newest_first(sm_bytes head)
+{
+    return sm_body_precedes_title(head, (sm_titled){"Native Memory Tracking:", NULL, is_total, 4});
+}
+
+static const sm_line_reader lines = {.recognise = report_recognise,
+                                     .open = report_open,
+                                     .read = report_read,
+                                     .close = report_close,
+                                     .is_newest_first = is_newest_first};
 
 const sm_reader sm_reader_native_memory = {
     .name = "native-memory", .description = "jcmd VM.native_memory", .lines = &lines};

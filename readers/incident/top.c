@@ -3,6 +3,7 @@
  * The first round measures a moment only, so it counts only if there is no other. No column tells a
  * thread's process, but those of one process have one resident size. */
 #include "readers/text/line_reader.h"
+#include "readers/text/order.h"
 
 #include <math.h>
 
@@ -246,7 +247,27 @@ static sm_offer top_recognise(sm_bytes line, const sm_recent_lines *before)
     return is_header ? (sm_offer){SM_BID_CERTAIN, &sm_reader_top} : SM_NO_OFFER;
 }
 
-static const sm_line_reader lines = {
-    .recognise = top_recognise, .open = top_open, .read = top_read, .close = top_close};
+static bool is_header(sm_bytes line)
+{
+    return top_recognise(line, NULL).bid != SM_BID_NO;
+}
+
+/* With the usual columns: an id first, and "M:SS.hh" further on. */
+static bool is_row(sm_bytes line)
+{
+    int64_t id;
+    return sm_parse_int(sm_bytes_take_word(&line), &id) && sm_bytes_contains(line, ":");
+}
+
+static bool is_newest_first(sm_bytes head)
+{
+    return sm_body_precedes_title(head, (sm_titled){"%CPU", is_header, is_row, 1});
+}
+
+static const sm_line_reader lines = {.recognise = top_recognise,
+                                     .open = top_open,
+                                     .read = top_read,
+                                     .close = top_close,
+                                     .is_newest_first = is_newest_first};
 
 const sm_reader sm_reader_top = {.name = "top", .description = "top -H -b", .lines = &lines};

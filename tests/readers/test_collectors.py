@@ -153,6 +153,25 @@ def test_newest_first_shows_without_a_collectors_times(read, data, name):
     assert read("".join(reversed(lines))) == read("".join(lines))
 
 
+@pytest.mark.parametrize(
+    "name",
+    [
+        "dumps/jmx-visualvm.txt",
+        "dumps/javacore-openj9.txt",
+        "incident/histogram.txt",
+        "incident/hs_err_pid4242.log",
+        "incident/native-memory.txt",
+        "incident/top.txt",
+    ],
+)
+def test_an_incidents_file_is_turned_round_only_if_it_is_reversed(stackmill, data, name):
+    lines = (data / name).read_text().splitlines(True)
+    plain, turned = (stackmill.summary("-", input="".join(form)) for form in (lines, lines[::-1]))
+    assert "order" not in plain.pop("inputs")[0].get("facts", {})
+    assert turned.pop("inputs")[0]["facts"]["order"] == "newest first"
+    assert turned == plain
+
+
 def test_a_long_export_is_turned_round_whole(stackmill, read):
     chance = random.Random(1)
     lines = [
