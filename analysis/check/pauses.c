@@ -30,7 +30,7 @@ static void note_long_pauses(sm_trial *trial, const sm_gc_stats *pauses)
         else if (event->type == SM_GC_PAUSE)
             past_limit += (double)event->duration / SM_MILLISECOND > outcome->limit;
     }
-    if (past_limit == 0)
+    if (past_limit == 0 || !pauses->longest)
         return;
     outcome->pauses_past_limit = has_averages ? SM_UNKNOWN : past_limit;
     const sm_gc_event *longest = outcome->longest_pause = pauses->longest;

@@ -127,6 +127,11 @@ static sm_gc_stats conclude(tally *of)
         if (!of->has_averages)
             find_percentiles(of, &stats);
     }
+    /* A window has cut off the one pause of their group whose length was logged. */
+    if (stats.longest && stats.longest->flags & SM_GC_AVERAGED) {
+        stats.max = SM_UNKNOWN;
+        stats.longest = NULL;
+    }
     if (stats.count == 0 && of->untimed > 0)
         stats = unknown_stats;
     stats.count = (int64_t)of->durations.count + of->untimed;

@@ -82,6 +82,13 @@ def test_metronome_lists_only_the_pause_that_it_tells(stackmill, data, tmp_path)
     assert "Number of pauses by length" not in (tmp_path / "index.html").read_text()
 
 
+def test_a_window_of_averaged_pauses_has_no_longest(stackmill, data):
+    window = [data / "gc/j9-metronome.xml", "--from=7.5s"]
+    gc = stackmill.summary(*window)["gc"]
+    assert gc["pause_count"] > 0 and (gc["pause_max_ms"], gc["pause_max_at"]) == (None, None)
+    assert "do not tell how long" in stackmill("check", *window, "--max-pause=9ms", status=2).stderr
+
+
 def test_metronome_falls_back_on_a_whole_collection(read, log):
     synchronous = """<gc-op id="7" type="syncgc" timems="500.0" timestamp="2026-03-04T05:06:10.000">
       <syncgc-info reason="out of memory" totalBytesRequested="24" />
