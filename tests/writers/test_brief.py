@@ -1,5 +1,7 @@
 """The summary that is cut down to a screen."""
 
+import re
+
 import pytest
 from hpl_log import Log
 from report_inputs import write_run
@@ -54,3 +56,10 @@ def test_a_short_summary_is_left_alone(stackmill, tmp_path):
 @pytest.mark.parametrize("name", ["run", "jfr", "thread-dumps", "counters"])
 def test_real_inputs_fit(stackmill, corpus, name):
     assert stackmill("summary", corpus / name).stdout.count("\n") <= SCREEN
+
+
+def test_the_evidence_of_a_leading_finding_stays(stackmill, run, data):
+    inputs = run, data / "dumps/deadlocks-same-names.txt"
+    brief = stackmill("summary", *inputs).stdout
+    last = headings(brief)[-1]
+    assert "Counters" not in headings(brief) and re.search("stall|deadlock", last.lower())

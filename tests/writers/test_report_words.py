@@ -62,3 +62,9 @@ def test_details_are_folded_and_flags_kept_whole(stackmill, tmp_path):
     folded = re.findall(r'<details class="folded"><summary><h3>([^<]*)', text)
     assert "Longest pauses" in folded and "Pauses by kind" not in folded
     assert re.search(r'<span class="flag">-XX:\+\w+', text) and not re.search(r" -X", text)
+
+
+def test_a_handful_of_samples_has_no_hottest_method(stackmill, tmp_path):
+    for count, is_named in (2, False), (50, True):
+        path = Log().add("a.B.run", count=count).save(tmp_path / "in.hpl")
+        assert ("Hottest method" in page(stackmill, path)) == is_named

@@ -1,8 +1,8 @@
 /* A document cut down to about a screen.
  *
  * It knows nothing of the sections but that each puts what matters most first. Ever tighter limits
- * are tried until the text fits. If the tightest is too long, sections go from the end. The last
- * line names all that has gone. */
+ * are tried until the text fits. If the tightest is too long, sections go from the end, but not
+ * those that the leading findings point to. The last line names all that has gone. */
 #include "base/utf8.h"
 #include "writers/document/document.h"
 
@@ -20,6 +20,8 @@ static const limits steps[] = {
     {3, 4, 12, 20, 10, 5, true}, {2, 3, 10, 12, 8, 3, true}, {1, 2, 10, 10, 8, 3, true},
     {1, 1, 6, 6, 6, 3, true},    {1, 1, 6, 6, 6, 3, false},  {1, 1, 5, 5, 5, 2, false},
 };
+
+static const limits last_resort = {1, 1, 3, 3, 3, 1, false};
 
 typedef struct cutter {
     limits most;
@@ -98,6 +100,9 @@ static void cut_block(cutter *c, const sm_block *block)
     } else if (++c->seen.tables <= c->most.tables) {
         cut_rows(c, *block);
     } else {
+        sm_block *last = &SM_LAST(&c->brief.blocks);
+        if (block->kind == SM_BLOCK_LINES && last->kind == SM_BLOCK_PARAGRAPH && !c->has_cut)
+            last->text = "… and more"; /* it introduced the stack that goes */
         c->has_cut = true;
     }
 }
@@ -133,7 +138,25 @@ static void name_dropped(cutter *c)
     sm_buffer_free(&text);
 }
 
-/* Writes at most `sections` sections into `text`, and returns how many that were. */
+/* Whether one of the leading findings points to a heading from `first` to `end`. */
+static bool is_evidence(const sm_document *document, const sm_block *first, const sm_block *end)
+{
+    enum { LEADING = 3 };
+    for (size_t i = 0, seen = 0; i < document->blocks.count && seen < LEADING; i++) {
+        const sm_block *block = &document->blocks.items[i];
+        if (block->kind != SM_BLOCK_FINDING)
+            continue;
+        seen++;
+        for (const sm_block *at = first; at < end && block->finding.section[0]; at++) {
+            if (at->kind <= SM_BLOCK_SUBHEADING && strcmp(at->id, block->finding.section) == 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Writes the first `sections` sections into `text`, and any later one that is evidence. Returns how
+ * many of the first there were. */
 static size_t write_cut(const sm_document *document, limits most, size_t sections, sm_output *text)
 {
     cutter c = {.most = most};
@@ -144,9 +167,10 @@ static size_t write_cut(const sm_document *document, limits most, size_t section
         for (next = heading + 1; next < end && next->kind != SM_BLOCK_HEADING;)
             next++;
         const char *id = heading->id ? heading->id : "";
-        if (kept < sections && (most.has_repeats || strcmp(id, last_id) != 0)) {
+        const bool is_wanted = kept < sections || is_evidence(document, heading, next);
+        if (is_wanted && (most.has_repeats || strcmp(id, last_id) != 0)) {
             cut_section(&c, heading, next);
-            kept++;
+            kept += kept < sections;
         } else {
             drop_title(&c, heading);
         }
@@ -181,6 +205,8 @@ void sm_document_write_brief(const sm_document *document, sm_output *out)
         sections = write_cut(document, steps[i], SIZE_MAX, &text);
     while (!fits(&text) && sections > FEWEST_SECTIONS)
         sections = write_cut(document, steps[SM_COUNT_OF(steps) - 1], sections - 1, &text);
+    if (!fits(&text))
+        write_cut(document, last_resort, sections, &text);
     sm_output_write(out, sm_buffer_bytes(&text.pending));
     sm_buffer_free(&text.pending);
 }

@@ -269,7 +269,7 @@ static void write_rows(sm_page *page, const sm_block *table, size_t first, size_
 static void write_table(sm_page *page, const sm_block *table)
 {
     const size_t rows = table->columns.count > 0 ? table->cells.count / table->columns.count : 0;
-    if (table->text) {
+    if (table->text && rows > 0) {
         sm_markup_open(page->markup, "details");
         sm_markup_element(page->markup, "summary", table->text);
         write_rows(page, table, 0, rows);

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { FIGURES_WANTED = 6 };
+enum { FIGURES_WANTED = 6, FEWEST_SAMPLES = 10 /* for a hottest method */ };
 
 /* "HashMap.getNode" of "java.util.HashMap.getNode" */
 static sm_bytes without_package(const sm_stacks *stacks, const sm_symbol *symbol)
@@ -20,6 +20,8 @@ static sm_bytes without_package(const sm_stacks *stacks, const sm_symbol *symbol
 
 static void describe_hottest(sm_page *page, const sm_digest *digest)
 {
+    if (digest->view.events != SM_UNKNOWN && digest->view.events < FEWEST_SAMPLES)
+        return;
     for (size_t i = 0; i < digest->methods.count && digest->methods.items[i].self > 0; i++) {
         const sm_method *method = &digest->methods.items[i];
         const sm_symbol *symbol = &digest->view.symbols.items[method->symbol];
