@@ -13,7 +13,7 @@ TEST_PACKAGES=(
 )
 # Other people's programs that the tests compare with. A test that lacks one reports a skip.
 ORACLE_PACKAGES=(
-    libpapi-dev chromium chromium-driver chromium-sandbox python3-selenium
+    libpapi-dev chromium chromium-driver chromium-sandbox firefox-esr python3-selenium
     golang-go poppler-utils libdevel-nytprof-perl parallel
 )
 LINT_PACKAGES=(git clang-format clang-tidy black flake8 shellcheck)
@@ -94,6 +94,12 @@ install_timeline_consumers() {
             PATH=$CACHE/node24/bin:$PATH npm install --prefix "$CACHE/consumers" --silent --no-audit \
                 --no-fund speedscope@1.25.0 @firefox-devtools/profiler-cli@0.10.0; } ||
         echo "dev: the tests that need speedscope, the Firefox Profiler or OTLP will be skipped" >&2
+}
+
+# Debian has Firefox, but not its driver.
+install_geckodriver() {
+    [ -d "$CACHE/geckodriver" ] || conda_install geckodriver --no-deps geckodriver ||
+        echo "dev: the tests in Firefox will be skipped" >&2
 }
 
 # Debian has no actionlint.

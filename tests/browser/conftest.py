@@ -1,4 +1,4 @@
-"""Headless Chromium for every test in this folder. They are skipped where it is not installed."""
+"""Headless Chromium and Firefox for the tests in this folder. One that is missing gives skips."""
 
 import functools
 import http.server
@@ -11,6 +11,10 @@ import pytest
 JENKINS_POLICY = "sandbox allow-same-origin; default-src 'none'; img-src 'self'; style-src 'self';"
 FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
 --disable-component-update --disable-sync --disable-dev-shm-usage --disable-smooth-scrolling"""
+FIREFOX_PREFERENCES = {
+    "general.smoothScroll": False,
+    "network.dns.disabled": True,  # its own services then reach no other host
+}
 
 
 def start_chromium(profile):
@@ -37,13 +41,63 @@ def chromium(tmp_path_factory):
     driver.quit()
 
 
+@pytest.fixture(scope="session")
+def firefox(tmp_path_factory, installed):
+    webdriver = pytest.importorskip("selenium.webdriver")
+    program = shutil.which("firefox-esr")
+    if not program:
+        pytest.skip("firefox-esr is not installed")
+    log_path = tmp_path_factory.mktemp("firefox") / "console.log"
+    service = webdriver.firefox.service.Service(
+        str(installed("geckodriver/bin/geckodriver")), log_path=str(log_path)
+    )
+    options = webdriver.FirefoxOptions()
+    options.binary_location = program
+    for flag in "--headless", "--width=1280", "--height=1000":
+        options.add_argument(flag)
+    for name, value in FIREFOX_PREFERENCES.items():
+        options.set_preference(name, value)
+    driver = webdriver.Firefox(service=service, options=options)
+    with log_path.open(errors="replace") as log:
+        driver.get_log = lambda _: [
+            {"level": "SEVERE", "message": line}
+            for line in log.readlines()
+            if line.startswith(("JavaScript error: file:", "JavaScript error: http://127."))
+        ]
+        yield driver
+    driver.quit()
+
+
+def pytest_generate_tests(metafunc):
+    if "engine" in metafunc.fixturenames:
+        needs_chromium = "scriptless_browser" in metafunc.fixturenames or (
+            metafunc.definition.get_closest_marker("chromium_only")
+        )
+        metafunc.parametrize("engine", ["chromium"] if needs_chromium else ["chromium", "firefox"])
+
+
+def pytest_collection_modifyitems(items):
+    """To save time, Firefox gets only the first case of each test."""
+    seen = set()
+
+    def is_wanted(item):
+        if not hasattr(item, "callspec") or item.callspec.params.get("engine") != "firefox":
+            return True
+        is_first = item.function not in seen
+        seen.add(item.function)
+        return is_first
+
+    items[:] = filter(is_wanted, items)
+
+
 @pytest.fixture
-def browser(chromium):
+def browser(request, engine):
     """The driver, on a blank page. The test fails if it leaves an error in the console unread."""
-    chromium.get("about:blank")
-    chromium.get_log("browser")
-    yield chromium
-    log = chromium.get_log("browser")
+    driver = request.getfixturevalue(engine)
+    driver.get("about:blank")
+    driver.get_log("browser")
+    yield driver
+    log = driver.get_log("browser")
     assert [entry["message"] for entry in log if entry["level"] == "SEVERE"] == []
 
 

@@ -47,6 +47,10 @@ class Page:
         actions = webdriver.ActionChains(self.browser, duration=0)
         actions.move_to_element(self.box(name)["group"]).perform()
 
+    def click(self, name):
+        self.hover(name)
+        webdriver.ActionChains(self.browser, duration=0).click().perform()
+
     def type(self, *keys):
         webdriver.ActionChains(self.browser).send_keys(*keys).perform()
 
@@ -76,12 +80,12 @@ def test_hovering_gives_total_self_and_tier(show):
 @pytest.mark.parametrize("options", [[], ["--inverted"]])
 def test_a_click_zooms_and_the_address_keeps_it(show, options):
     page = show(STACKS, *options)
-    page.box("app.Cart.add")["group"].click()
+    page.click("app.Cart.add")
     page.browser.refresh()
     assert page.box("app.Cart.add")["place"][::2] == [10, 1179.5]
     assert page.box("java.util.HashMap.get")["place"][2] == pytest.approx(1180 * 2 / 3, abs=1)
     assert not page.box("memcpy")
-    page.browser.find_element("css selector", ".flame-reset").click()
+    page.browser.find_element("css selector", ".flame-reset text").click()
     assert page.box("memcpy") and not page.text(".flame-reset")
 
 
@@ -164,7 +168,7 @@ def test_keys_reach_a_frame_that_the_file_does_not_draw(show):
 
 def test_narrow_frames_are_reached_by_pointer_and_by_search(show):
     page = show({"main;hot": 100000, **{f"main;f{i:04};g{i}": 1 for i in range(5000)}})
-    page.box("[5,000 narrow frames]")["group"].click()
+    page.click("[5,000 narrow frames]")
     assert re.fullmatch(r"all main f2\d+ g2\d+", " ".join(page.text(".flame-boxes")))
     page.type(Keys.ESCAPE, "/", "g4321", Keys.ENTER, Keys.ENTER)
     assert page.text(".flame-boxes") == ["all", "main", "f4321", "g4321"]

@@ -6,7 +6,7 @@ import shlex
 import pytest
 from hpl_log import Log
 from report_inputs import gc_log, write_run, write_wall
-from report_page import click, drag, find, methods, show, texts
+from report_page import click, drag, find, methods, retype, show, texts
 
 webdriver = pytest.importorskip("selenium.webdriver")
 waiting = pytest.importorskip("selenium.webdriver.support.wait")
@@ -104,7 +104,7 @@ def test_the_switch_shows_idle_threads(browser, stackmill, tmp_path):
 def test_a_range_can_be_typed_past_the_present_one(browser, page):
     browser.get(page + "#from=1s&to=2s")
     for end, value in ("from", "5.6"), ("to", "6.2"):
-        find(browser, f"#window-{end}").send_keys(Keys.CONTROL, "a", Keys.NULL, value, Keys.TAB)
+        retype(find(browser, f"#window-{end}"), value, Keys.TAB)
     assert flags(browser) == ["--from", "5.6s", "--to", "6.2s"]
 
 
@@ -136,7 +136,7 @@ def test_the_script_writes_weights_as_the_summary_does(browser, stackmill, tmp_p
     (tmp_path / "gc.log").write_text(gc_log([(1, 2_568_000), (3000, 0.5), (9000, 0.5)]))
     show(browser, stackmill, tmp_path, tmp_path / "gc.log", fragment="#from=0s&to=100s")
     assert "42 min 48 s" in texts(browser, "#overview dd b")
-    script = "return arguments[0].map(([value, unit]) => Show.weight(value, {unit}))"
+    script = "return arguments[0].map(([value, unit]) => window.eval('Show').weight(value, {unit}))"
     cases = {
         "42 min 48 s": (2568e9, "nanoseconds"),
         "2 h": (7200, "seconds"),

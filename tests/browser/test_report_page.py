@@ -9,7 +9,7 @@ import subprocess
 import pytest
 from hpl_log import Log
 from report_inputs import HOSTILE, gc_log, write_run
-from report_page import click, drag, find, methods, number, show, texts, weights
+from report_page import click, drag, find, methods, number, retype, show, texts, weights
 
 webdriver = pytest.importorskip("selenium.webdriver")
 Keys = webdriver.Keys
@@ -87,7 +87,7 @@ def test_the_keyboard_chooses_a_window(browser, stackmill, run, page):
     browser.get(page)
     find(browser, ".overlay").send_keys(Keys.RIGHT, Keys.RIGHT, Keys.SHIFT, Keys.RIGHT)
     assert texts(browser, "#window-flags") == ["--from 0.3s --to 1.9s"]
-    find(browser, "#window-to").send_keys(Keys.CONTROL, "a", Keys.NULL, "6.02", Keys.ENTER)
+    retype(find(browser, "#window-to"), "6.02", Keys.ENTER)
     assert texts(browser, "#window-flags") == ["--from 0.3s --to 6.1s"]
     assert_window_equals_the_command_line(browser, stackmill, run)
     find(browser, ".overlay").send_keys(Keys.ESCAPE)
@@ -151,7 +151,7 @@ def test_merging_keeps_self_weights_exact_and_says_so(browser, stackmill, tmp_pa
     log.save(tmp_path / "in.hpl")
     show(browser, stackmill, tmp_path, tmp_path / "in.hpl")
     assert "replaced by [merged]" in texts(browser, "#merged")[0]
-    for fragment, flags in ("#", []), ("#from=10s&to=50s", ["--from=10s", "--to=50s"]):
+    for fragment, flags in ("#overview", []), ("#from=10s&to=50s", ["--from=10s", "--to=50s"]):
         browser.get((tmp_path / "page.html").as_uri() + fragment)
         shown = methods(browser)
         for row in stackmill.summary(tmp_path / "in.hpl", *flags)["metrics"]["cpu"]["top"]:

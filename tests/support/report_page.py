@@ -1,5 +1,10 @@
 """Reading and working the report in a browser."""
 
+import pytest
+
+webdriver = pytest.importorskip("selenium.webdriver")
+Keys = webdriver.Keys
+
 
 def show(browser, stackmill, tmp_path, *arguments, fragment=""):
     stackmill("convert", *arguments, "-o", tmp_path / "page.html")
@@ -21,6 +26,11 @@ def click(browser, element):
     element.click()
 
 
+def retype(field, *keys):
+    field.send_keys(Keys.CONTROL, "a")
+    field.send_keys(*keys)
+
+
 def number(text):
     return int(text.replace(",", ""))
 
@@ -39,8 +49,6 @@ def weights(browser, title):
 
 def drag(browser, start, end, track=0):
     """From one share of the timeline's width to another."""
-    from selenium import webdriver
-
     overlay = browser.find_elements("css selector", ".overlay")[track]
     browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", overlay)
     width = overlay.size["width"]
