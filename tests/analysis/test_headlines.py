@@ -23,7 +23,8 @@ def test_figures_stand_side_by_side_after_the_methods(stackmill, old, new):
     assert (longest["before"], longest["after"], longest["ratio"]) == (70, 140, 2)
     assert (young["before"], young["after"], young["of"]) == (3, 12, "total")
     text = stackmill("summary", new, "--baseline", old, "--full").stdout
-    places = [text.index(part) for part in ("No method changed", "Longest pause", "YGC", "Self %")]
+    parts = "YGC (total) rose", "No method changed", "Longest pause", "YGC  ", "Self %"
+    places = [text.index(part) for part in parts]
     assert places == sorted(places)
 
 

@@ -7,19 +7,14 @@ enum { ROWS_IN_JSON = 100, ROWS_OF_FIRST_METRIC = 8, ROWS_OF_OTHERS = 4 };
 
 typedef void (*changes_user)(const sm_job *job, const sm_changes *changes, void *target);
 
-static sm_status use_metric(const sm_job *job, uint32_t metric, changes_user use, void *target,
-                            sm_error *err)
+static sm_status build_changes(sm_changes *changes, const sm_job *job, uint32_t metric,
+                               sm_error *err)
 {
     sm_query query = job->query;
     query.metric = metric;
     const size_t usual = metric == job->query.metric ? ROWS_OF_FIRST_METRIC : ROWS_OF_OTHERS;
-    sm_changes changes;
-    const sm_status status = sm_changes_build(&changes, job->profile, &job->baseline, &query,
-                                              sm_job_rows(job, usual), err);
-    if (status == SM_OK)
-        use(job, &changes, target);
-    sm_changes_free(&changes);
-    return status;
+    return sm_changes_build(changes, job->profile, &job->baseline, &query, sm_job_rows(job, usual),
+                            err);
 }
 
 /* Only the job's own metric is compared with stacks of unknown meaning. */
@@ -34,14 +29,63 @@ static bool is_compared(const sm_job *job, uint32_t id)
             strcmp(job->baseline.profile->metrics.items[other].name, metric->name) == 0);
 }
 
-static sm_status use_metrics(const sm_job *job, changes_user use, void *target, sm_error *err)
+/* Adds a sentence on that total, or for NULL on the worst of its kind, if it is worse beyond noise.
+ * Where runs differ in length, only benchmarks' totals say anything. */
+static bool add_worse_total(sm_buffer *out, const sm_job *job, const sm_history *totals,
+                            sm_subject_kind kind, const char *name)
+{
+    if (job->baseline.basis == SM_BASIS_PER_SECOND && kind != SM_SUBJECT_BENCHMARK)
+        return false;
+    sm_buffer text = {0};
+    const bool is_worse = sm_add_total_sentence(&text, totals, kind, name) > 0;
+    if (is_worse)
+        sm_buffer_printf(out, "%s%s", out->size > 0 ? " " : "", sm_buffer_text(&text));
+    sm_buffer_free(&text);
+    return is_worse;
+}
+
+/* Of the GC figures, the time paused speaks for those that go with it. */
+static bool add_worst_total(sm_buffer *out, const sm_job *job, const sm_history *totals,
+                            sm_subject_kind kind)
+{
+    return (kind == SM_SUBJECT_GC && add_worse_total(out, job, totals, kind, "gc_pause")) ||
+           add_worse_total(out, job, totals, kind, NULL);
+}
+
+static bool got_worse(const sm_job *job, const sm_history *totals, const sm_changes *changes)
+{
+    sm_buffer unused = {0};
+    const bool is_worse =
+        add_worse_total(&unused, job, totals, SM_SUBJECT_METRIC, changes->diff.after.metric->key) ||
+        sm_add_method_sentence(&unused, changes);
+    sm_buffer_free(&unused);
+    return is_worse;
+}
+
+/* Those that got worse beyond noise come first. */
+static sm_status use_metrics(const sm_job *job, const sm_history *totals, changes_user use,
+                             void *target, sm_error *err)
 {
     sm_ids metrics = sm_profile_ordered_metrics(job->profile);
+    sm_changes *later = SM_NEW(sm_changes, metrics.count + 1);
+    size_t count = 0;
     sm_status status = SM_OK;
     for (size_t i = 0; i < metrics.count && status == SM_OK; i++) {
-        if (is_compared(job, metrics.items[i]))
-            status = use_metric(job, metrics.items[i], use, target, err);
+        if (!is_compared(job, metrics.items[i]))
+            continue;
+        sm_changes *changes = &later[count++];
+        status = build_changes(changes, job, metrics.items[i], err);
+        if (status == SM_OK && got_worse(job, totals, changes)) {
+            use(job, changes, target);
+            sm_changes_free(&later[--count]);
+        }
     }
+    for (size_t i = 0; i < count; i++) {
+        if (status == SM_OK)
+            use(job, &later[i], target);
+        sm_changes_free(&later[i]);
+    }
+    free(later);
     SM_RELEASE(&metrics);
     return status;
 }
@@ -58,13 +102,13 @@ static sm_status add_json(const sm_job *job, json_t *root, sm_error *err)
     sm_json_set(comparison, "basis", sm_json_text(sm_basis_name(job->baseline.basis)));
     sm_add_json_inputs(job->baseline.profile, comparison);
     json_t *metrics = sm_json_set(comparison, "metrics", json_object());
-    SM_TRY(use_metrics(job, add_json_metric, metrics, err));
+    sm_history totals = {0};
+    sm_status status = sm_totals_of(&totals, job->profile, job->baseline.profile, &job->query, err);
+    if (status == SM_OK)
+        status = use_metrics(job, &totals, add_json_metric, metrics, err);
     if (json_object_size(metrics) == 0)
         json_object_del(comparison, "metrics");
     sm_add_json_headlines(job, comparison);
-    sm_history totals = {0};
-    const sm_status status =
-        sm_totals_of(&totals, job->profile, job->baseline.profile, &job->query, err);
     if (status == SM_OK)
         sm_add_json_totals(&totals, comparison);
     sm_history_free(&totals);
@@ -81,6 +125,28 @@ static void describe_metric(const sm_job *job, const sm_changes *changes, void *
 {
     description *d = target;
     sm_describe_changes(job, changes, &d->totals, d->document);
+}
+
+/* A short summary keeps only a section's start, so all totals that got worse are said there. A lone
+ * metric needs no such lead, as its own part comes first; nor do benchmarks without metrics. */
+static void describe_worse_totals(const sm_job *job, const sm_history *totals,
+                                  sm_document *document)
+{
+    sm_buffer text = {0};
+    size_t metrics = 0;
+    for (size_t i = 0; i < job->profile->metrics.count; i++) {
+        if (is_compared(job, (uint32_t)i))
+            metrics += add_worse_total(&text, job, totals, SM_SUBJECT_METRIC,
+                                       job->profile->metrics.items[i].key);
+    }
+    bool is_needed = metrics > 1;
+    for (sm_subject_kind kind = SM_SUBJECT_BENCHMARK; kind < SM_SUBJECT_KIND_COUNT; kind++) {
+        if (add_worst_total(&text, job, totals, kind))
+            is_needed |= kind != SM_SUBJECT_BENCHMARK || job->query.metric != SM_NONE;
+    }
+    if (is_needed)
+        sm_document_paragraph(document, "%s", sm_buffer_text(&text));
+    sm_buffer_free(&text);
 }
 
 static void describe_settings(const sm_history *totals, sm_document *document)
@@ -120,8 +186,9 @@ static sm_status describe_all(const sm_job *job, description *d, sm_error *err)
     sm_document *document = d->document;
     const uint32_t metric = job->query.metric;
     sm_document_heading(document, "comparison", "Changes since the baseline");
+    describe_worse_totals(job, &d->totals, document);
     describe_settings(&d->totals, document);
-    SM_TRY(use_metrics(job, describe_metric, d, err));
+    SM_TRY(use_metrics(job, &d->totals, describe_metric, d, err));
     if (metric != SM_NONE && sm_metric_is_sampled(&job->profile->metrics.items[metric]) &&
         !is_compared(job, metric))
         sm_document_paragraph(document,
@@ -171,13 +238,9 @@ static void find_growth(const sm_job *job, const sm_changes *changes, void *targ
 static sm_status find_worse(const sm_job *job, description *d, sm_error *err)
 {
     sm_buffer text = {0};
-    for (sm_subject_kind kind = SM_SUBJECT_METRIC; kind <= SM_SUBJECT_SPAN; kind++) {
-        if (job->baseline.basis != SM_BASIS_PER_SECOND || kind == SM_SUBJECT_BENCHMARK)
-            add_finding(d, sm_add_total_sentence(&text, &d->totals, kind, NULL) > 0, &text);
-    }
-    if (job->query.metric == SM_NONE || !is_compared(job, job->query.metric))
-        return SM_OK;
-    return use_metric(job, job->query.metric, find_growth, d, err);
+    for (sm_subject_kind kind = SM_SUBJECT_METRIC; kind < SM_SUBJECT_KIND_COUNT; kind++)
+        add_finding(d, add_worst_total(&text, job, &d->totals, kind), &text);
+    return use_metrics(job, &d->totals, find_growth, d, err);
 }
 
 sm_status sm_describe_what_got_worse(const sm_job *job, sm_document *document, size_t *count,
@@ -206,14 +269,14 @@ sm_status sm_describe_what_got_worse(const sm_job *job, sm_document *document, s
     return status;
 }
 
-static void write_metric(const sm_job *job, const sm_changes *changes, void *csv)
-{
-    sm_write_changes_table(changes, sm_job_rows(job, SIZE_MAX), csv);
-}
-
 static sm_status write_table(const sm_job *job, sm_csv *csv, sm_error *err)
 {
-    return use_metric(job, job->query.metric, write_metric, csv, err);
+    sm_changes changes;
+    const sm_status status = build_changes(&changes, job, job->query.metric, err);
+    if (status == SM_OK)
+        sm_write_changes_table(&changes, sm_job_rows(job, SIZE_MAX), csv);
+    sm_changes_free(&changes);
+    return status;
 }
 
 static bool is_present(const sm_job *job)
