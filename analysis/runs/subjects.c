@@ -33,13 +33,24 @@ double sm_usual_deviation(const sm_subject *subject)
     return is_tail ? 2 * SM_USUAL_OTHER : SM_USUAL_OTHER;
 }
 
+/* The part of a figure that is uncertain because so few events make it up. */
+static double graininess(const sm_subject *subject, double events)
+{
+    if (events <= 0)
+        return 0;
+    /* Pauses are no samples, as all are logged. But a run may end just before or after one. */
+    if (subject->kind == SM_SUBJECT_GC && !is_allocation(subject))
+        return 0.5 / fmax(events, 1);
+    /* Most recorders weigh a sample by the bytes since the last, so totals are nearly exact. */
+    if (subject->kind == SM_SUBJECT_METRIC && is_allocation(subject))
+        return 0;
+    return 1 / sqrt(events);
+}
+
 double sm_least_deviation(const sm_subject *subject, double value, double events)
 {
-    double least = LEAST_PART_OF_USUAL * sm_usual_deviation(subject) * fabs(value);
-    /* Most recorders weigh a sample by the bytes since the last, so their totals are nearly exact.
-     */
-    if (events > 0 && !(subject->kind == SM_SUBJECT_METRIC && is_allocation(subject)))
-        least = fmax(least, fabs(value) / sqrt(events));
+    double least = fabs(value) * fmax(LEAST_PART_OF_USUAL * sm_usual_deviation(subject),
+                                      graininess(subject, events));
     /* A count moves in whole steps, and JMH's own few bytes show in a benchmark's. */
     if (strcmp(subject->unit, "count") == 0 || strcmp(subject->unit, "B/op") == 0)
         least = fmax(least, 0.5);
