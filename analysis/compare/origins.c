@@ -1,10 +1,16 @@
 #include "analysis/compare/origins.h"
 
+#include "base/map.h"
+
 #include <math.h>
 
 /* A callee takes a change from its caller if its own relative change is at least this part of the
  * caller's. One that is mostly called from elsewhere, and unchanged there, does not. */
 #define COMPARABLE 0.6
+/* Short of this part, it does not if its other callers make up SOME of its weight and show less
+ * than NOTABLE of its relative change; nor do its own callees there. It was only called more. */
+#define EQUAL 0.9
+#define SOME 0.1
 /* In each round, methods with less than this part of the greatest change are no suspects. So a
  * change that is spread over many small callees stays with their caller. */
 #define NOTABLE 0.3
@@ -14,7 +20,12 @@
 #define MOSTLY 0.75
 enum { MOST_ROUNDS = 12 };
 
+typedef struct pair {
+    double before, after;
+} pair;
+
 typedef struct suspect {
+    pair weight;     /* with callees */
     double change;   /* with callees, in the direction sought */
     double relative; /* that over the sum of before and after; 0 for a method that is no suspect */
     double own;      /* of the stacks that are put down to it */
@@ -25,13 +36,10 @@ typedef struct search {
     const sm_diff *diff;
     double direction;
     suspect *methods;
-    uint32_t *blamed; /* by node: a symbol, or SM_NONE */
-    bool *is_settled; /* by node: its own weight belongs to a method that is named */
+    uint32_t *blamed;          /* by node: a symbol, or SM_NONE */
+    bool *is_steady_elsewhere; /* by node: its method did not change under other callers */
+    bool *is_settled;          /* by node: its own weight belongs to a method that is named */
 } search;
-
-typedef struct pair {
-    double before, after;
-} pair;
 
 static pair open_weight(const search *s, size_t node)
 {
@@ -39,6 +47,42 @@ static pair open_weight(const search *s, size_t node)
         return (pair){0, 0};
     return (pair){sm_side_figure(&s->diff->scale.before, s->diff->before.nodes.items[node].self),
                   sm_side_figure(&s->diff->scale.after, s->diff->after.nodes.items[node].self)};
+}
+
+static double relative_change(const search *s, pair weight)
+{
+    const double change = s->direction * (weight.after - weight.before);
+    return change > 0 ? change / (fabs(weight.after) + fabs(weight.before)) : 0;
+}
+
+static uint64_t call_at(const sm_view *view, size_t node)
+{
+    const sm_view_node *nodes = view->nodes.items;
+    return (uint64_t)nodes[nodes[node].parent].symbol << 32 | nodes[node].symbol;
+}
+
+/* Sets `is_steady_elsewhere`. `totals` are by node, and 0 for a recursive call. */
+static void compare_callers(search *s, const pair *totals)
+{
+    const sm_view *view = &s->diff->after;
+    sm_map calls = {0}; /* a caller and a callee, to the first node with them */
+    uint32_t *first = SM_NEW(uint32_t, view->nodes.count);
+    pair *sums = SM_NEW(pair, view->nodes.count);
+    for (uint32_t i = 1; i < view->nodes.count; i++) {
+        uint32_t *known = sm_map_at(&calls, call_at(view, i));
+        first[i] = *known = *known == SM_NONE ? i : *known;
+        sums[first[i]].before += totals[i].before;
+        sums[first[i]].after += totals[i].after;
+    }
+    for (size_t i = 1; i < view->nodes.count; i++) {
+        const pair all = s->methods[view->nodes.items[i].symbol].weight, here = sums[first[i]];
+        const pair rest = {all.before - here.before, all.after - here.after};
+        s->is_steady_elsewhere[i] = rest.before + rest.after > SOME * (all.before + all.after) &&
+                                    relative_change(s, rest) < NOTABLE * relative_change(s, here);
+    }
+    sm_map_free(&calls);
+    free(first);
+    free(sums);
 }
 
 /* Sets each method's change over the stacks that are not settled. */
@@ -60,15 +104,18 @@ static void measure(search *s)
             sums[node->symbol].before += totals[i].before;
             sums[node->symbol].after += totals[i].after;
             counted_until[node->symbol] = node->end;
+        } else {
+            totals[i] = (pair){0, 0};
         }
     }
     for (size_t i = 0; i < view->symbols.count; i++) {
         suspect *method = &s->methods[i];
         method->change = s->direction * (sums[i].after - sums[i].before);
-        method->relative =
-            method->change > 0 ? method->change / (fabs(sums[i].after) + fabs(sums[i].before)) : 0;
+        method->weight = sums[i];
+        method->relative = relative_change(s, sums[i]);
         method->own = 0;
     }
+    compare_callers(s, totals);
     free(counted_until);
     free(sums);
     free(totals);
@@ -77,19 +124,23 @@ static void measure(search *s)
 static void blame(search *s)
 {
     const sm_view *view = &s->diff->after;
+    bool *is_only_called = SM_NEW(bool, view->nodes.count);
     s->blamed[0] = SM_NONE;
     for (size_t i = 1; i < view->nodes.count; i++) {
         const sm_view_node *node = &view->nodes.items[i];
         const uint32_t above = s->blamed[node->parent];
         const double relative = s->methods[node->symbol].relative;
+        const bool is_doubted = s->is_steady_elsewhere[i] || is_only_called[node->parent];
+        const double part = is_doubted ? EQUAL : COMPARABLE;
         const bool takes_over =
-            relative > 0 &&
-            (above == SM_NONE || relative >= COMPARABLE * s->methods[above].relative);
+            relative > 0 && (above == SM_NONE || relative >= part * s->methods[above].relative);
+        is_only_called[i] = is_doubted && !takes_over;
         s->blamed[i] = takes_over ? node->symbol : above;
         const pair own = open_weight(s, i);
         if (s->blamed[i] != SM_NONE)
             s->methods[s->blamed[i]].own += s->direction * (own.after - own.before);
     }
+    free(is_only_called);
 }
 
 static int compare_origins(const void *left, const void *right, void *unused)
@@ -122,8 +173,12 @@ static void name(search *s, double least, sm_origins *origins)
 
 static search start_search(const sm_diff *diff, int direction)
 {
-    search s = {diff, direction, SM_NEW(suspect, diff->after.symbols.count),
-                SM_NEW(uint32_t, diff->after.nodes.count), SM_NEW(bool, diff->after.nodes.count)};
+    search s = {diff,
+                direction,
+                SM_NEW(suspect, diff->after.symbols.count),
+                SM_NEW(uint32_t, diff->after.nodes.count),
+                SM_NEW(bool, diff->after.nodes.count),
+                SM_NEW(bool, diff->after.nodes.count)};
     measure(&s);
     return s;
 }
@@ -132,6 +187,7 @@ static void end_search(search *s)
 {
     free(s->methods);
     free(s->blamed);
+    free(s->is_steady_elsewhere);
     free(s->is_settled);
 }
 
