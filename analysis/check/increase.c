@@ -3,9 +3,12 @@
 #include "analysis/check/total_names.h"
 #include "analysis/compare/noise.h"
 #include "analysis/compare/origins.h"
+#include "analysis/runs/kept.h"
+#include "analysis/runs/measure.h"
 #include "analysis/runs/student.h"
 #include "analysis/runs/subjects.h"
 #include "analysis/runs/totals.h"
+#include "analysis/trend/across.h"
 #include "model/view/methods.h"
 
 #include <math.h>
@@ -147,14 +150,58 @@ static void name_origins(sm_trial *trial, const sm_diff *diff)
     SM_RELEASE(&new);
 }
 
-static sm_status name_methods(sm_trial *trial, const sm_subject *subject, sm_error *err)
+/* Whether all those builds that have the metric's stacks have them in the last build's unit, and
+ * some do. */
+static bool have_like_stacks(const sm_history *history, sm_level_builds builds, const char *metric)
+{
+    const sm_reading *new = sm_build_stacks(history, &SM_LAST(&history->builds), metric);
+    bool has_some = false;
+    for (size_t i = builds.first; new &&i <= builds.last; i++) {
+        const sm_reading *old = sm_build_stacks(history, &history->builds.items[i], metric);
+        if (old && old->subject != new->subject)
+            return false;
+        has_some |= old != NULL;
+    }
+    return has_some;
+}
+
+/* The baseline's own stacks are those of its last build, which may already have most of a creep. So
+ * methods are compared with the builds that the total was compared with. */
+static sm_status name_methods_in_history(sm_trial *trial, sm_level_builds builds,
+                                         const char *metric, sm_error *err)
+{
+    const sm_evidence *evidence = trial->evidence;
+    const sm_profile *baseline = evidence->baseline->profile;
+    sm_history history = {0};
+    sm_across across = {0};
+    sm_add_earlier_builds(&history, baseline, evidence->query, SM_ALL_KINDS);
+    sm_status status = sm_measure_build(&history, baseline, evidence->query, SM_ALL_KINDS, err);
+    if (status == SM_OK)
+        status = sm_measure_build(&history, evidence->profile, evidence->query, SM_ALL_KINDS, err);
+    if (status == SM_OK && have_like_stacks(&history, builds, metric)) {
+        const size_t new = history.builds.count - 1;
+        const sm_sides_of_change sides = {
+            metric, {builds.first, builds.last}, {new, new}, SM_BASIS_ABSOLUTE};
+        status = sm_across_build(&across, &history, &sides, err);
+        if (status == SM_OK)
+            name_origins(trial, &across.diff);
+    }
+    sm_across_free(&across);
+    sm_history_free(&history);
+    return status;
+}
+
+static sm_status name_methods(sm_trial *trial, const finding *f, sm_error *err)
 {
     const sm_evidence *evidence = trial->evidence;
     sm_query query = sm_flat_query(evidence->query);
-    query.metric = metric_behind(evidence->profile, subject);
+    query.metric = metric_behind(evidence->profile, f->subject);
     const sm_baseline absolute = {evidence->baseline->profile, SM_BASIS_ABSOLUTE};
     if (!sm_can_diff(evidence->profile, &absolute, query.metric))
         return SM_OK;
+    if (f->change.is_of_history)
+        return name_methods_in_history(trial, f->change.builds,
+                                       evidence->profile->metrics.items[query.metric].key, err);
     sm_diff diff;
     const sm_status status = sm_diff_build(&diff, evidence->profile, &absolute, &query, err);
     if (status == SM_OK)
@@ -185,7 +232,7 @@ static sm_status report(sm_trial *trial, const finding *all, size_t count, sm_er
                            ? "The rise is past the limit, but chance could explain it."
                            : "The noise could hide a rise well past the limit.");
     if (worst->verdict == SM_VERDICT_FAIL)
-        SM_TRY(name_methods(trial, worst->subject, err));
+        SM_TRY(name_methods(trial, worst, err));
     sm_trial_note(
         trial, "Compared %s. %s",
         sm_format_sides(outcome->runs_before, outcome->runs_after, worst->change.is_of_history)

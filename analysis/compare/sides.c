@@ -140,7 +140,8 @@ static sm_level level_of_history(const sm_side_runs *of, const double *figures)
     const double share = fmin(fmax(figures[of->runs - 1] / of->whole, 0.001), 0.999);
     const double least = fmax(share * (1 - share) / of->samples, 1e-8);
     const double usual = SM_USUAL_SAMPLING * least + sm_usual_share_variance(share, of->jvm_share);
-    return sm_latest_level(figures, of->runs, of->whole * sqrt(least), of->whole * sqrt(usual));
+    return sm_latest_level(figures, of->runs, of->whole * sqrt(least), of->whole * sqrt(usual),
+                           NULL);
 }
 
 static void measure_kept_methods(sm_side_runs *measured, uint64_t *fingerprints,

@@ -34,18 +34,37 @@ static sm_level level_of(const double *values, size_t first, size_t end, const s
     return level;
 }
 
+/* The segment that sets the level. A lone last build that is lower may have been lucky, and would
+ * then fail every build after it. One that is higher was let pass. */
+static size_t latest_segment(const sm_segments *segments)
+{
+    const size_t last = segments->count - 1;
+    const sm_segment *all = segments->items;
+    const bool is_lone_low =
+        last > 0 && all[last].count == 1 && all[last].mean < all[last - 1].mean;
+    return last - is_lone_low;
+}
+
 /* Under a rising drift the level stays its mean, so that a creep fails the gate in the end. */
-sm_level sm_latest_level(const double *values, size_t count, double least, double usual)
+sm_level sm_latest_level(const double *values, size_t count, double least, double usual,
+                         sm_level_builds *builds)
 {
     sm_segments segments =
         sm_find_segments(values, count, (sm_series_noise){least, usual, FALSE_STEPS});
     sm_level latest = {.mean = NAN}, all = {0};
     for (size_t i = 0; i < segments.count; i++) {
-        const size_t first = i > 0 ? segments.items[i].first : 0;
-        const size_t end = i + 1 < segments.count ? segments.items[i + 1].first : count;
-        latest = level_of(values, first, end, &segments.items[i]);
-        all.squares += latest.squares;
-        all.freedom += latest.freedom;
+        const sm_segment *segment = &segments.items[i];
+        const size_t first = i > 0 ? segment->first : 0;
+        const size_t end = i + 1 < segments.count ? segment[1].first : count;
+        const sm_level level = level_of(values, first, end, segment);
+        all.squares += level.squares;
+        all.freedom += level.freedom;
+        if (i != latest_segment(&segments))
+            continue;
+        latest = level;
+        const bool falls = segment->finish < segment->mean;
+        if (builds)
+            *builds = (sm_level_builds){falls ? segment->last : segment->first, segment->last};
     }
     if (latest.freedom > 0)
         all.squares =

@@ -12,10 +12,17 @@ typedef struct sm_level {
     size_t freedom;
 } sm_level;
 
+/* The builds whose mean a history's level is, by index. */
+typedef struct sm_level_builds {
+    size_t first, last;
+} sm_level_builds;
+
 /* Adds a value to a level that was zeroed at first. */
 void sm_level_add(sm_level *level, double value);
-/* A history's level since its last step, and its noise apart from steps and drifts. */
-sm_level sm_latest_level(const double *values, size_t count, double least, double usual);
+/* A history's level since its last step, and its noise apart from steps and drifts. Higher values
+ * are worse. Sets `builds`, unless that is NULL. */
+sm_level sm_latest_level(const double *values, size_t count, double least, double usual,
+                         sm_level_builds *builds);
 /* The variance of the difference of two levels; 0 if they have no degree of freedom. */
 double sm_levels_variance(sm_level before, sm_level after);
 

@@ -1,6 +1,5 @@
 #include "analysis/runs/totals.h"
 
-#include "analysis/runs/levels.h"
 #include "analysis/runs/measure.h"
 #include "analysis/runs/subjects.h"
 
@@ -40,21 +39,24 @@ static double usual_variance(const sm_subject *subject, const sm_reading *readin
 
 /* Returns how many builds have the subject, and with more than one sets their level. */
 static size_t level_of_history(const sm_history *totals, uint32_t id, const sm_reading *last,
-                               sm_level *level)
+                               sm_level *level, sm_level_builds *builds)
 {
+    const sm_subject *subject = &totals->subjects.items[id];
+    const double sign = sm_higher_is_better(subject) ? -1 : 1;
     const size_t count = totals->builds.count - 1;
     double *means = SM_NEW(double, count);
     size_t known = 0;
     for (size_t i = 0; i < count; i++) {
         const sm_build *build = &totals->builds.items[i];
-        means[i] = sm_reading_mean(build, sm_build_reading(build, id));
+        means[i] = sign * sm_reading_mean(build, sm_build_reading(build, id));
         known += !isnan(means[i]);
     }
-    const sm_subject *subject = &totals->subjects.items[id];
     const double least = least_variance(subject, last, level->mean);
-    if (known > 1)
+    if (known > 1) {
         *level = sm_latest_level(means, count, sqrt(least),
-                                 sqrt(usual_variance(subject, last, level->mean)));
+                                 sqrt(usual_variance(subject, last, level->mean)), builds);
+        level->mean *= sign;
+    }
     free(means);
     return known;
 }
@@ -70,7 +72,7 @@ sm_total_change sm_change_of_total(const sm_history *totals, uint32_t id)
     const sm_subject *subject = &totals->subjects.items[id];
     sm_level before = level_of_runs(sm_totals_before(totals), old);
     sm_level after = level_of_runs(sm_totals_after(totals), new);
-    const size_t builds = level_of_history(totals, id, old, &before);
+    const size_t builds = level_of_history(totals, id, old, &before, &change.builds);
     change.is_of_history = builds > 1;
     change.runs_before = builds > 1 ? builds : old->runs;
     change.runs_after = new->runs;

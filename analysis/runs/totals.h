@@ -2,6 +2,7 @@
 #ifndef SM_ANALYSIS_RUNS_TOTALS_H
 #define SM_ANALYSIS_RUNS_TOTALS_H
 
+#include "analysis/runs/levels.h"
 #include "analysis/runs/spread.h"
 #include "model/history.h"
 #include "model/view/view.h"
@@ -25,7 +26,8 @@ typedef struct sm_total_change {
     double before, after; /* NaN on a side that lacks it */
     sm_spread spread;     /* of the difference */
     size_t runs_before, runs_after;
-    bool is_of_history; /* then `runs_before` counts builds */
+    bool is_of_history;     /* then `runs_before` counts builds */
+    sm_level_builds builds; /* those of a history that `before` stands for */
 } sm_total_change;
 
 /* `id` is a subject's, or SM_NONE. */
