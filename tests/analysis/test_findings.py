@@ -169,6 +169,11 @@ def test_a_holder_without_a_name_is_known_by_its_stack(find):
     assert lock["method"] == "app.Cache.load" and "To judge by the stacks" in lock["message"]
 
 
+def test_a_thread_elsewhere_in_the_class_is_not_taken_for_the_holder(find):
+    message = find(contended("cpu", "app.Cache.price", holder=""))["lock-contention"]["message"]
+    assert "do not show its holder" in message and "reloader" not in message
+
+
 def test_a_holder_is_not_blamed_for_what_it_did_before_it_took_the_lock(find):
     log = contended("cpu", None, holder="reader-0")
     for i in range(200):

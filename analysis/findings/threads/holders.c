@@ -177,28 +177,21 @@ static void focus(sm_survey *survey, sm_portions *doing)
     }
 }
 
-/* With no name to go by, a thread that was in the same method without waiting had the lock. One
- * elsewhere in the same class may have had it. */
+/* With no name to go by, a thread that was in the same method without waiting had the lock. */
 static sm_holder guess(sm_survey *survey, const char *waiter, const queue *q)
 {
     sm_holder holder = {.story = "The inputs do not show its holder; thread dumps would."};
     sm_portions all = sm_meanwhile(survey, &q->any);
     sm_portions in_method = keep_within(survey, &all, waiter, q->owner);
-    sm_portions in_class = keep_within(survey, &all, NULL, q->owner);
     focus(survey, &in_method);
     if (explains(survey, &in_method, q)) {
         holder = tell(survey, &in_method, "To judge by the stacks it was held by");
     } else if (hints(survey, &in_method)) {
         holder =
             with_doubt(survey, tell(survey, &in_method, "To judge by the stacks it was held by"));
-    } else if (explains(survey, &in_class, q)) {
-        holder = tell(survey, &in_class,
-                      "The inputs name no holder. Meanwhile the same class was in use by");
-        holder.method = NULL;
     }
     SM_RELEASE(&all.list);
     SM_RELEASE(&in_method.list);
-    SM_RELEASE(&in_class.list);
     return holder;
 }
 
