@@ -8,6 +8,7 @@ import textwrap
 from pathlib import Path
 
 import pytest
+from hpl2_log import Recording
 from report_inputs import gc_log, write_run
 
 MANUAL = (Path(__file__).resolve().parents[2] / "docs/ci.md").read_text()
@@ -53,6 +54,29 @@ def test_the_gate_passes_and_fails_and_the_history_grows(stackmill, shell, tmp_p
     (tmp_path / "run/gc.log").write_text(gc_log([(1, 5), (2, 300)]))
     assert shell(command).returncode == 1
     assert "baseline" in (tmp_path / "report/summary.md").read_text()
+    published = re.search(r'cat (report/\S+) >> "\$GITHUB_STEP_SUMMARY"', GITHUB)[1]
+    assert "| FAIL | `max-pause" in (tmp_path / published).read_text()
+
+
+def test_a_creep_fails_is_accepted_and_fails_again(shell, tmp_path):
+    def passes(build):
+        log = Recording("alloc")
+        for i in range(1000 + 10 * build):
+            log.sample("a", "a.M.main;a.M.load", 1 << 19, at=i / 1000, of="[B")
+        log.progress(2).end().save(tmp_path / "run/profile.hpl")
+        result = shell(f"sh ci/performance.sh b{build}")
+        assert result.returncode < 2 and "skipped" not in result.stderr, result.stderr
+        if result.returncode == 0:
+            shutil.rmtree(tmp_path / "last", ignore_errors=True)
+            shutil.copytree(tmp_path / "report", tmp_path / "last/report")
+        return result.returncode == 0
+
+    (tmp_path / "run").mkdir()
+    (tmp_path / "run/gc.log").write_text(gc_log([(1, 5), (2, 5)]))
+    failed = next(build for build in range(15) if not passes(build))
+    (tmp_path / "ci/accepted").write_text("The catalogue has grown.\n")
+    assert passes(failed) and passes(failed) and passes(failed)
+    assert not all(passes(failed + more) for more in range(1, 15))
 
 
 @pytest.mark.parametrize("code, status", [("404", 0), ("403", 1), ("000", 1)])
