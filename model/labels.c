@@ -69,8 +69,8 @@ void sm_add_thread_name(sm_buffer *out, const sm_stacks *stacks, const sm_thread
 
 void sm_add_thread_title(sm_buffer *out, const sm_stacks *stacks, const sm_thread *thread)
 {
-    /* honest-profiler writes 0 or a negated address for a thread that it does not know. */
-    if (thread->name == 0 && (thread->id == 0 || thread->id < INT32_MIN))
+    /* honest-profiler writes 0, -1 or a negated address for a thread that it does not know. */
+    if (thread->name == 0 && thread->id <= 0)
         sm_buffer_add_text(out, SM_UNNAMED_THREADS);
     else
         sm_add_thread_name(out, stacks, thread);

@@ -1,5 +1,6 @@
 """Our pprof files, as `go tool pprof` reads them."""
 
+import collections
 import gzip
 import re
 
@@ -32,7 +33,10 @@ def test_top_tags_and_lines_agree_with_the_summary(stackmill, go_pprof, log, tmp
 
     tags = re.findall(r"^ *([\d.]+) \( *[\d.]+%\): (.*)$", go_pprof("-tags", profile), re.M)
     threads = {row["name"]: row["total"] for row in cpu["threads"]}
-    assert {name: float(count) for count, name in tags} == threads
+    tagged = collections.Counter()
+    for count, name in tags:
+        tagged[re.sub(r"^tid=(0|-\d+)$", "unnamed threads", name)] += float(count)
+    assert tagged == threads
 
     by_line = {}
     for name, (flat, _) in rows(go_pprof("-top", "-lines", *EVERY_ROW, profile)).items():

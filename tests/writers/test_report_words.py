@@ -12,7 +12,7 @@ def page(stackmill, *arguments):
 
 
 def test_threads_without_a_real_id_are_shown_together(stackmill, tmp_path):
-    samples = [head(1, thread) + frame(1) for thread in (-139685164755504, -139685164761344, 0, 9)]
+    samples = [head(1, thread) + frame(1) for thread in (-139685164755504, -1, 0, 9)]
     (tmp_path / "in.hpl").write_bytes(b"".join(samples) + method(1, "La/B;", "run"))
     assert stackmill.summary(tmp_path / "in.hpl")["metrics"]["cpu"]["threads"] == [
         {"name": "unnamed threads", "total": 3},
