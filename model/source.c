@@ -53,10 +53,27 @@ void sm_source_damage(sm_profile *profile, uint32_t source, sm_position where, c
     va_end(arguments);
 }
 
+/* A shell's prompt, or a title: a first line of words, with no figure that could be lost. */
+static bool surrounds_data(sm_position where, sm_bytes line)
+{
+    const sm_bytes user = sm_bytes_head(line, sm_bytes_find_char(line, '$'));
+    if (user.size < line.size && !sm_bytes_contains(user, ";") &&
+        (user.size == 0 || (sm_bytes_contains(user, "@") && sm_bytes_contains(user, ":"))) &&
+        (line.size == user.size + 1 || line.data[user.size + 1] == ' '))
+        return true;
+    for (size_t i = 0; i < line.size; i++) {
+        if (sm_is_digit(line.data[i]) || line.data[i] == ';')
+            return false;
+    }
+    return where.line == 1 && sm_bytes_contains(line, " ");
+}
+
 void sm_source_unparsed(sm_profile *profile, uint32_t source, sm_position where, sm_bytes line)
 {
     sm_source *of = &profile->sources.items[source];
     const size_t warnings = of->warnings.count;
+    if (surrounds_data(where, line))
+        return;
     if (++of->unparsed_lines <= LINES_QUOTED)
         sm_source_damage(profile, source, where, "not understood");
     if (of->warnings.count == warnings)

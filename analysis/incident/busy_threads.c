@@ -14,7 +14,7 @@ static void join_dumps(const sm_profile *profile, sm_busy_threads *list, const s
     for (size_t i = 0; i < profile->incident.native_threads.count; i++) {
         const sm_native_thread *seen = &profile->incident.native_threads.items[i];
         const uint32_t place = sm_map_get(places, (uint64_t)seen->native_id);
-        if (place == SM_NONE)
+        if (place >= list->count)
             continue;
         sm_busy_thread *busy = &list->items[place];
         uint32_t *count = sm_map_at(&counts, sm_pair(place, seen->stack));
@@ -38,7 +38,7 @@ sm_busy_threads sm_busy_threads_of(const sm_profile *profile)
         if (load->percent <= 0)
             continue;
         uint32_t *place = sm_map_at(&places, (uint64_t)load->native_id);
-        if (*place == SM_NONE) {
+        if (*place >= list.count) {
             *place = (uint32_t)list.count;
             SM_PUSH(&list, (sm_busy_thread){.load = *load});
         }

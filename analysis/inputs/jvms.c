@@ -209,9 +209,10 @@ static void join_alike(notes *all, size_t count)
         sm_buffer_printf(&key, "%lld %s %s", (long long)jvm->pid, jvm->version ? jvm->version : "",
                          jvm->main_class ? jvm->main_class : "");
         const uint32_t id = sm_intern(&keys, sm_buffer_bytes(&key)) - 1;
-        if (id == firsts.count)
+        if (id < firsts.count)
+            unite(all, firsts.items[id], i);
+        else
             SM_PUSH(&firsts, i);
-        unite(all, firsts.items[id], i);
     }
     sm_buffer_free(&key);
     SM_RELEASE(&firsts);

@@ -52,9 +52,9 @@ static void add_waiters(finder *f, const uint32_t *waiters, size_t count)
     for (size_t i = 0; i < count && id == SM_NONE; i++)
         id = sm_map_get(&f->by_asker, asker_key(f, &rows[waiters[i]]));
     /* Two locks of one dump are two queues, however alike. Their holders tell them apart. */
-    if (id != SM_NONE && are_in_one_dump(f->latest.items[id], first)) {
+    if (id < f->latest.count && are_in_one_dump(f->latest.items[id], first)) {
         uint32_t *twin = sm_map_at(&f->twins, sm_pair(id, first->holder));
-        if (*twin == SM_NONE || are_in_one_dump(f->latest.items[*twin], first))
+        if (*twin >= f->latest.count || are_in_one_dump(f->latest.items[*twin], first))
             *twin = (uint32_t)f->queues.count;
         id = *twin;
     }
@@ -168,18 +168,19 @@ sm_stall_entries sm_stall_entries_of(const sm_profile *profile, const sm_ids *ra
     for (size_t i = 0; i < ranks->count; i++) {
         const sm_span *span = sm_stall_at(profile, ranks->items[i]);
         uint32_t row = sm_map_get(&last_row, span->thread);
-        while (row != SM_NONE && !is_during(profile, span, rows[row].clock,
-                                            (sm_range){rows[row].time, rows[row].time}))
+        while (row < row_before.count && !is_during(profile, span, rows[row].clock,
+                                                    (sm_range){rows[row].time, rows[row].time}))
             row = row_before.items[row];
-        const sm_stall_entry entry = entry_of(profile, span, row != SM_NONE ? &rows[row] : NULL);
+        const sm_stall_entry entry =
+            entry_of(profile, span, row < row_before.count ? &rows[row] : NULL);
         const uint64_t queue =
             entry.wait ? sm_pair(SM_NONE, f.queue_of[row]) : sm_pair(entry.lock, entry.holder);
         uint32_t *last = sm_map_at(&last_entry, queue);
         uint32_t at = entry.wait || entry.holder != 0 ? *last : SM_NONE;
-        while (at != SM_NONE && !is_during(profile, entries.items[at].span, span->clock,
-                                           (sm_range){span->start, sm_span_end(span)}))
+        while (at < entries.count && !is_during(profile, entries.items[at].span, span->clock,
+                                                (sm_range){span->start, sm_span_end(span)}))
             at = entry_before.items[at];
-        if (at != SM_NONE) {
+        if (at < entries.count) {
             entries.items[at].threads++;
             continue;
         }

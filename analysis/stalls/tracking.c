@@ -22,7 +22,7 @@ typedef struct follower {
 typedef struct shared {
     uint32_t how; /* a `use` */
     uint32_t stack, thread, state;
-    uint32_t follower; /* unless its use is USE_NONE */
+    uint32_t follower; /* SM_NONE if its use is USE_NONE */
 } shared;
 
 typedef struct tracker {
@@ -80,8 +80,8 @@ static const shared *shared_by(tracker *tracking, uint32_t id)
     known->stack = sm_stretch_stack(&profile->stacks, weight->stack);
     known->thread = labels->thread;
     known->state = labels->state;
-    if (known->how != USE_NONE)
-        known->follower = follower_of(tracking, labels->thread, weight->metric);
+    known->follower =
+        known->how != USE_NONE ? follower_of(tracking, labels->thread, weight->metric) : SM_NONE;
     return known;
 }
 
@@ -116,7 +116,7 @@ static void track_sample(tracker *tracking, const sm_logged_sample *sample)
 {
     sm_profile *profile = tracking->profile;
     const shared *known = shared_by(tracking, sample->weight);
-    if (known->how == USE_NONE)
+    if (known->follower >= tracking->followers.count)
         return;
     sm_stretch next = stretch_of(profile, sample, known);
     follower *thread = &tracking->followers.items[known->follower];

@@ -245,7 +245,7 @@ def test_other_layouts_of_histograms(stackmill, text):
 @pytest.mark.parametrize(
     "above",
     [
-        "a.NestedException: failed; nested exception is {0}\n\tat a.Servlet.run(S.java:1)\nCaused by: ",
+        "a.NestedException: nested exception is {0}\n\tat a.B.c(B.java:1)\nCaused by: ",
         "ERROR Servlet threw exception [Dispatch failed: {0}] with root cause\n\n",
         "java.util.concurrent.ExecutionException: {0}\n\tat a.Pool.get(P.java:1)\nCaused by: ",
     ],

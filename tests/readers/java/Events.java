@@ -54,8 +54,8 @@ public class Events {
 
     static void query(ExecutorService pool) throws Exception {
         try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
-                Socket client = new Socket(server.getInetAddress(), server.getLocalPort());
-                Socket served = server.accept()) {
+             Socket client = new Socket(server.getInetAddress(), server.getLocalPort());
+             Socket served = server.accept()) {
             for (int i = 0; i < 3; i++) {
                 pool.submit(() -> {
                     pause(40);
