@@ -9,8 +9,8 @@
 #include "analysis/selection.h"
 #include "analysis/stalls/idle_weights.h"
 #include "analysis/stalls/stalls.h"
-#include "base/threads.h"
-#include "model/report.h"
+#include "base/os/threads.h"
+#include "model/results/report.h"
 
 static sm_status fill_buckets(sm_profile *profile, sm_error *err)
 {

@@ -1,7 +1,7 @@
 #include "base/arena.h"
 
-#include "base/buffer.h"
 #include "base/memory.h"
+#include "base/text/buffer.h"
 
 enum { SMALLEST_BLOCK = 4 * 1024, LARGEST_USUAL_BLOCK = 1024 * 1024 };
 

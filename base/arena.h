@@ -2,7 +2,7 @@
 #ifndef SM_BASE_ARENA_H
 #define SM_BASE_ARENA_H
 
-#include "base/bytes.h"
+#include "base/text/bytes.h"
 
 typedef struct sm_arena {
     struct sm_arena_block *newest;

@@ -2,7 +2,7 @@
 #ifndef SM_BASE_ERROR_H
 #define SM_BASE_ERROR_H
 
-#include "base/bytes.h"
+#include "base/text/bytes.h"
 
 typedef enum sm_status {
     SM_OK,

@@ -1,6 +1,6 @@
 #include "base/limit.h"
 
-#include "base/format.h"
+#include "base/text/format.h"
 
 sm_limit_row sm_limits[SM_LIMIT_COUNT] = {
     [SM_LIMIT_LINE] = {"line", "bytes in one line", 64 << 20},

@@ -1,6 +1,6 @@
 #include "base/memory.h"
 
-#include "base/system.h"
+#include "base/os/system.h"
 
 enum { HUGE_PAGE = 2 << 20, HEADER_ROOM = 64 /* for what malloc keeps before a block */ };
 

@@ -5,7 +5,7 @@
 #ifndef SM_BASE_MEMORY_H
 #define SM_BASE_MEMORY_H
 
-#include "base/bytes.h"
+#include "base/text/bytes.h"
 
 #include <stdlib.h>
 

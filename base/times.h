@@ -2,7 +2,7 @@
 #ifndef SM_BASE_TIMES_H
 #define SM_BASE_TIMES_H
 
-#include "base/number.h"
+#include "base/text/number.h"
 
 #define SM_MICROSECOND INT64_C(1000)
 #define SM_MILLISECOND INT64_C(1000000)

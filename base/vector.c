@@ -4,7 +4,7 @@
  * rotated at each step, so that order counts. */
 #include "base/vector.h"
 
-#include "base/words.h"
+#include "base/text/words.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>

@@ -3,7 +3,7 @@
 #ifndef SM_BASE_VECTOR_H
 #define SM_BASE_VECTOR_H
 
-#include "base/bytes.h"
+#include "base/text/bytes.h"
 
 /* `hash` and `has_shape` take no text that is shorter. */
 enum { SM_VECTOR_SIZE = 32 };

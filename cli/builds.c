@@ -6,7 +6,7 @@
 #include "cli/loading.h"
 #include "cli/messages.h"
 #include "cli/pipeline.h"
-#include "readers/parts.h"
+#include "readers/loading/parts.h"
 #include "readers/report/folder.h"
 #include "schema/report.h"
 

@@ -2,7 +2,7 @@
 #ifndef SM_CLI_LOADING_H
 #define SM_CLI_LOADING_H
 
-#include "readers/load.h"
+#include "readers/loading/load.h"
 
 /* Reads and finishes, and prints the warnings. With `is_strict`, damage is an error. The caller
  * frees `*profile` even if this fails. */

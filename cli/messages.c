@@ -1,6 +1,6 @@
 #include "cli/messages.h"
 
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 #include "cli/commands/command.h"
 
 #include <signal.h>

@@ -1,6 +1,6 @@
 #include "cli/output_files.h"
 
-#include "base/disk.h"
+#include "base/os/disk.h"
 #include "cli/commands/command.h"
 #include "cli/messages.h"
 

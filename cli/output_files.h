@@ -6,7 +6,7 @@
 #define SM_CLI_OUTPUT_FILES_H
 
 #include "base/error.h"
-#include "base/output.h"
+#include "base/os/output.h"
 
 /* From here on a failed allocation removes the unfinished files and exits with status 2. */
 void sm_files_guard_memory(void);

@@ -1,7 +1,7 @@
 #include "cli/pipeline.h"
 
 #include "analysis/findings/table.h"
-#include "base/threads.h"
+#include "base/os/threads.h"
 #include "cli/baseline.h"
 #include "cli/commands/command.h"
 #include "cli/loading.h"

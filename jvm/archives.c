@@ -1,6 +1,6 @@
 #include "jvm/archives.h"
 
-#include "base/disk.h"
+#include "base/os/disk.h"
 #include "jvm/launch.h"
 
 #include <fcntl.h>

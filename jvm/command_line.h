@@ -2,7 +2,7 @@
 #ifndef SM_JVM_COMMAND_LINE_H
 #define SM_JVM_COMMAND_LINE_H
 
-#include "base/bytes.h"
+#include "base/text/bytes.h"
 
 /* Whether a program's name or path is that of the `java` launcher. */
 bool sm_is_java(sm_bytes program);

@@ -2,9 +2,9 @@
 #ifndef SM_JVM_LAUNCH_H
 #define SM_JVM_LAUNCH_H
 
-#include "base/buffer.h"
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/text/buffer.h"
 
 #include <limits.h>
 

@@ -1,7 +1,7 @@
 #include "jvm/library.h"
 
-#include "base/format.h"
-#include "base/system.h"
+#include "base/os/system.h"
+#include "base/text/format.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -2,8 +2,8 @@
 #ifndef SM_JVM_LIBRARY_H
 #define SM_JVM_LIBRARY_H
 
-#include "base/buffer.h"
 #include "base/error.h"
+#include "base/text/buffer.h"
 #include "jvm/settings.h"
 #include "schema/agent.h"
 

@@ -1,6 +1,6 @@
 #include "jvm/trial.h"
 
-#include "base/disk.h"
+#include "base/os/disk.h"
 #include "base/times.h"
 #include "jvm/folder/folder.h"
 #include "jvm/interrupt.h"

@@ -3,8 +3,8 @@
 #define SM_MODEL_FINDINGS_H
 
 #include "base/arena.h"
-#include "base/buffer.h"
 #include "base/memory.h"
+#include "base/text/buffer.h"
 
 typedef enum sm_severity {
     SM_SEVERITY_CRITICAL,

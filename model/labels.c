@@ -1,6 +1,6 @@
 #include "model/labels.h"
 
-#include "base/number.h"
+#include "base/text/number.h"
 
 void sm_labels_init(sm_labels *labels)
 {

@@ -1,6 +1,6 @@
 #include "model/metric.h"
 
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 
 #include <math.h>
 

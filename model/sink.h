@@ -91,7 +91,7 @@ uint32_t sm_sink_class_label(sm_sink *sink, sm_bytes name);
 /* The time that `value` samples stand for. SM_UNKNOWN if the period is, or if it would not fit. */
 int64_t sm_sample_nanos(int64_t value, int decimals, int64_t period);
 
-/* See model/source.h. */
+/* See model/inputs/source.h. */
 #define sm_sink_warn(sink, ...) sm_source_warn((sink)->profile, (sink)->source, __VA_ARGS__)
 #define sm_sink_damage(sink, ...) sm_source_damage((sink)->profile, (sink)->source, __VA_ARGS__)
 #define sm_sink_unparsed(sink, ...) sm_source_unparsed((sink)->profile, (sink)->source, __VA_ARGS__)

@@ -2,8 +2,8 @@
 
 #include "base/limit.h"
 #include "base/map.h"
-#include "base/number.h"
-#include "base/utf8.h"
+#include "base/text/number.h"
+#include "base/text/utf8.h"
 
 void sm_stacks_init(sm_stacks *stacks)
 {

@@ -2,8 +2,8 @@
 #ifndef SM_MODEL_STACKS_H
 #define SM_MODEL_STACKS_H
 
-#include "base/buffer.h"
 #include "base/intern.h"
+#include "base/text/buffer.h"
 
 /* What a function is. */
 typedef enum sm_code {

@@ -2,7 +2,7 @@
 #ifndef SM_MODEL_UNITS_H
 #define SM_MODEL_UNITS_H
 
-#include "base/format.h"
+#include "base/text/format.h"
 
 #define SM_UNIT_SAMPLES "samples"
 #define SM_UNIT_BYTES "bytes"

@@ -6,8 +6,8 @@
 #define SM_READERS_PROTOBUF_H
 
 #include "base/arena.h"
-#include "base/buffer.h"
 #include "base/error.h"
+#include "base/text/buffer.h"
 
 #include <protobuf-c/protobuf-c.h>
 

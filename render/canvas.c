@@ -1,6 +1,6 @@
 #include "render/canvas.h"
 
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 
 void sm_canvas_free(sm_canvas *canvas)
 {

@@ -6,7 +6,7 @@
 #ifndef SM_RENDER_CHART_H
 #define SM_RENDER_CHART_H
 
-#include "base/format.h"
+#include "base/text/format.h"
 #include "render/canvas.h"
 
 enum { SM_CHART_WIDTH = 1000, SM_TICKS_MAX = 12 };

@@ -1,8 +1,8 @@
 #include "render/fonts.h"
 
-#include "base/buffer.h"
 #include "base/memory.h"
-#include "base/system.h"
+#include "base/os/system.h"
+#include "base/text/buffer.h"
 
 #include <dirent.h>
 #include <fontconfig/fontconfig.h>

@@ -3,7 +3,7 @@
 #define SM_RENDER_SURFACES_H
 
 #include "base/error.h"
-#include "base/output.h"
+#include "base/os/output.h"
 #include "render/canvas.h"
 
 /* The longest side of a page that PDF viewers open. It is within cairo's limit for images too. */

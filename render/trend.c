@@ -1,7 +1,7 @@
 #include "render/trend.h"
 
 #include "analysis/runs/subjects.h"
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 
 #include <math.h>
 

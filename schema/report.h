@@ -13,7 +13,7 @@
 #define SM_REPORT_HISTORY "history.json" /* the builds before it */
 #define SM_REPORT_TREND "trend.html"
 
-/* Those two JSON files hold builds as in model/history.h:
+/* Those two JSON files hold builds as in model/results/history.h:
  *
  *     {"stackmill_history": 1, "earlier": false, "names": ["shop.Main.main"],
  *      "builds": [{"number": 17, "label": "b17", "filters": null, "jdk": "21.0.2", "figures": [

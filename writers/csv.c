@@ -1,6 +1,6 @@
 #include "writers/csv.h"
 
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 #include "writers/summary/summary.h"
 
 #include <math.h>

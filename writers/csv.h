@@ -2,7 +2,7 @@
 #ifndef SM_WRITERS_CSV_H
 #define SM_WRITERS_CSV_H
 
-#include "base/output.h"
+#include "base/os/output.h"
 
 /* Set `out`, and zero the rest. */
 typedef struct sm_csv {

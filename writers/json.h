@@ -2,7 +2,7 @@
 #ifndef SM_WRITERS_JSON_H
 #define SM_WRITERS_JSON_H
 
-#include "base/output.h"
+#include "base/os/output.h"
 #include "model/metric.h"
 
 #include <jansson.h>

@@ -6,7 +6,7 @@
 #ifndef SM_WRITERS_MARKUP_H
 #define SM_WRITERS_MARKUP_H
 
-#include "base/output.h"
+#include "base/os/output.h"
 
 typedef struct sm_markup sm_markup;
 

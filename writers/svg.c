@@ -2,7 +2,7 @@
  * the groups, titles and texts that precede that shape on the canvas are written. */
 #include "writers/svg.h"
 
-#include "base/threads.h"
+#include "base/os/threads.h"
 #include "render/surfaces.h"
 #include "writers/svg_shapes.h"
 

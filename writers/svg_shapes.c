@@ -1,6 +1,6 @@
 #include "writers/svg_shapes.h"
 
-#include "base/number.h"
+#include "base/text/number.h"
 
 #include <math.h>
 

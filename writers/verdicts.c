@@ -1,6 +1,6 @@
 #include "writers/verdicts.h"
 
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 
 const char *sm_verdict_word(sm_verdict verdict)
 {

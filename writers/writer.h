@@ -4,7 +4,7 @@
 
 #include "analysis/check/check.h"
 #include "analysis/compare/diff.h"
-#include "base/output.h"
+#include "base/os/output.h"
 
 /* How a flame graph is to look. */
 typedef struct sm_picture_options {

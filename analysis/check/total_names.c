@@ -2,7 +2,7 @@
 
 #include "analysis/check/measures.h"
 #include "analysis/runs/totals.h"
-#include "model/benchmarks.h"
+#include "model/results/benchmarks.h"
 
 #include <math.h>
 

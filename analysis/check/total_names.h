@@ -3,7 +3,7 @@
 #define SM_ANALYSIS_CHECK_TOTAL_NAMES_H
 
 #include "base/error.h"
-#include "model/history.h"
+#include "model/results/history.h"
 
 /* The subjects that both sides of `totals` have under that name, which the caller releases. It may
  * replace `*wanted` by the name that stands in for it. The error lists the names there are. */

@@ -1,7 +1,7 @@
 #include "analysis/counters/ratios.h"
 
-#include "base/buffer.h"
 #include "base/intern.h"
+#include "base/text/buffer.h"
 
 #include <ctype.h>
 

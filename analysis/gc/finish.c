@@ -1,6 +1,6 @@
 #include "analysis/gc/finish.h"
 
-#include "base/threads.h"
+#include "base/os/threads.h"
 #include "model/time/periods.h"
 
 enum { MANY_EVENTS = 10000 };

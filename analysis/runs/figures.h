@@ -2,7 +2,7 @@
 #ifndef SM_ANALYSIS_RUNS_FIGURES_H
 #define SM_ANALYSIS_RUNS_FIGURES_H
 
-#include "model/history.h"
+#include "model/results/history.h"
 #include "model/view/view.h"
 
 /* Adds them to the history's last build. Percentiles, rates and peaks have one value for all runs.

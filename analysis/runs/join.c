@@ -1,6 +1,6 @@
 #include "analysis/runs/join.h"
 
-#include "model/benchmarks.h"
+#include "model/results/benchmarks.h"
 
 #include <math.h>
 

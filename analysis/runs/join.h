@@ -2,7 +2,7 @@
 #ifndef SM_ANALYSIS_RUNS_JOIN_H
 #define SM_ANALYSIS_RUNS_JOIN_H
 
-#include "model/history.h"
+#include "model/results/history.h"
 
 #define SM_KIND_BIT(kind) (1U << (kind))
 #define SM_ALL_KINDS (SM_KIND_BIT(SM_SUBJECT_KIND_COUNT) - 1)

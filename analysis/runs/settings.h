@@ -2,8 +2,8 @@
 #ifndef SM_ANALYSIS_RUNS_SETTINGS_H
 #define SM_ANALYSIS_RUNS_SETTINGS_H
 
-#include "model/history.h"
 #include "model/profile.h"
+#include "model/results/history.h"
 
 /* Sets the settings of the history's last build. */
 void sm_measure_settings(sm_history *history, const sm_profile *profile);

@@ -2,7 +2,7 @@
 #ifndef SM_ANALYSIS_RUNS_STACKS_H
 #define SM_ANALYSIS_RUNS_STACKS_H
 
-#include "model/history.h"
+#include "model/results/history.h"
 #include "model/view/view.h"
 
 /* Adds each metric's totals to the history's last build and, `with_methods`, its heavier methods

@@ -1,8 +1,8 @@
 #include "analysis/runs/subjects.h"
 
 #include "analysis/runs/spread.h"
-#include "model/benchmarks.h"
-#include "model/headlines.h"
+#include "model/results/benchmarks.h"
+#include "model/results/headlines.h"
 
 #include <math.h>
 

@@ -2,9 +2,9 @@
 #ifndef SM_ANALYSIS_RUNS_SUBJECTS_H
 #define SM_ANALYSIS_RUNS_SUBJECTS_H
 
-#include "base/buffer.h"
-#include "base/format.h"
-#include "model/history.h"
+#include "base/text/buffer.h"
+#include "base/text/format.h"
+#include "model/results/history.h"
 
 /* How much a figure other than a method's usually varies from run to run: its standard deviation,
  * as a part of it. */

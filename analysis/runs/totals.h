@@ -4,7 +4,7 @@
 
 #include "analysis/runs/levels.h"
 #include "analysis/runs/spread.h"
-#include "model/history.h"
+#include "model/results/history.h"
 #include "model/view/view.h"
 
 /* Fills an empty history with the builds before the baseline, the baseline, and the inputs, without

@@ -3,7 +3,7 @@
 #define SM_ANALYSIS_TREND_CHANGES_H
 
 #include "base/error.h"
-#include "model/history.h"
+#include "model/results/history.h"
 
 /* Builds, by their places in the history. */
 typedef struct sm_stretch_of_builds {

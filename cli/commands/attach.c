@@ -1,6 +1,6 @@
 /* The agent is told the duration, and turns the GC log on and off itself, so a timed recording
  * ends in good order even if this program is killed. */
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 #include "cli/commands/command.h"
 #include "cli/commands/recording.h"
 #include "cli/messages.h"

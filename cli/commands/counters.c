@@ -1,6 +1,6 @@
 /* The agent's library tries each counter in this process, as it would in a JVM. Those that only a
  * JVM has are tried by recording one. */
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 #include "cli/commands/command.h"
 #include "cli/messages.h"
 #include "cli/output_files.h"

@@ -1,6 +1,6 @@
 #include "cli/commands/recording.h"
 
-#include "base/format.h"
+#include "base/text/format.h"
 #include "cli/messages.h"
 #include "jvm/folder/losses.h"
 #include "jvm/launch.h"

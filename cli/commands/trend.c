@@ -1,5 +1,5 @@
 #include "writers/trend/trend.h"
-#include "base/threads.h"
+#include "base/os/threads.h"
 #include "cli/builds.h"
 #include "cli/commands/command.h"
 #include "cli/messages.h"

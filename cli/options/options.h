@@ -3,7 +3,7 @@
 #define SM_CLI_OPTIONS_OPTIONS_H
 
 #include "jvm/settings.h"
-#include "readers/load.h"
+#include "readers/loading/load.h"
 #include "writers/writer.h"
 
 /* What a command line says. Texts are borrowed from the arguments. */

@@ -1,6 +1,6 @@
 #include "cli/options/rules.h"
 
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 #include "cli/options/options.h"
 #include "cli/options/suggest.h"
 #include "cli/output_files.h"

@@ -1,7 +1,7 @@
 #include "jvm/attach/answers.h"
 
-#include "base/buffer.h"
-#include "base/number.h"
+#include "base/text/buffer.h"
+#include "base/text/number.h"
 #include "schema/counters.h"
 
 #include <limits.h>

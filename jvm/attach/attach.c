@@ -1,6 +1,6 @@
 #include "jvm/attach/attach.h"
 
-#include "base/disk.h"
+#include "base/os/disk.h"
 #include "jvm/attach/answers.h"
 #include "jvm/command_line.h"
 #include "jvm/interrupt.h"

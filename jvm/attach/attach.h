@@ -2,7 +2,7 @@
 #ifndef SM_JVM_ATTACH_ATTACH_H
 #define SM_JVM_ATTACH_ATTACH_H
 
-#include "base/format.h"
+#include "base/text/format.h"
 #include "base/times.h"
 #include "jvm/attach/process.h"
 

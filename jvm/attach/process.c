@@ -1,7 +1,7 @@
 #include "jvm/attach/process.h"
 
-#include "base/disk.h"
-#include "base/format.h"
+#include "base/os/disk.h"
+#include "base/text/format.h"
 #include "base/times.h"
 #include "jvm/attach/proc_files.h"
 

@@ -2,8 +2,8 @@
 #ifndef SM_JVM_ATTACH_PROCESS_H
 #define SM_JVM_ATTACH_PROCESS_H
 
-#include "base/buffer.h"
 #include "base/error.h"
+#include "base/text/buffer.h"
 
 #include <sys/types.h>
 

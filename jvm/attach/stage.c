@@ -1,6 +1,6 @@
 #include "jvm/attach/stage.h"
 
-#include "base/disk.h"
+#include "base/os/disk.h"
 #include "schema/agent.h"
 
 #include <errno.h>

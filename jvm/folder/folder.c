@@ -1,6 +1,6 @@
 #include "jvm/folder/folder.h"
 
-#include "base/disk.h"
+#include "base/os/disk.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -3,8 +3,8 @@
 #define SM_JVM_FOLDER_FOLDER_H
 
 #include "base/error.h"
-#include "base/format.h"
 #include "base/memory.h"
+#include "base/text/format.h"
 
 #include <limits.h>
 

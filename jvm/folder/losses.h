@@ -2,7 +2,7 @@
 #ifndef SM_JVM_FOLDER_LOSSES_H
 #define SM_JVM_FOLDER_LOSSES_H
 
-#include "base/buffer.h"
+#include "base/text/buffer.h"
 #include "jvm/folder/folder.h"
 
 /* Adds to each text what is wrong with that file of one JVM, in words that follow the file's name;

@@ -1,6 +1,6 @@
 #include "jvm/folder/open_files.h"
 
-#include "base/format.h"
+#include "base/text/format.h"
 
 #include <dirent.h>
 #include <fcntl.h>

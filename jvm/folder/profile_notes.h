@@ -2,7 +2,7 @@
 #ifndef SM_JVM_FOLDER_PROFILE_NOTES_H
 #define SM_JVM_FOLDER_PROFILE_NOTES_H
 
-#include "base/buffer.h"
+#include "base/text/buffer.h"
 
 typedef struct sm_profile_notes {
     bool is_ours; /* the agent wrote it, in this release or an earlier one */

@@ -5,7 +5,7 @@
 #ifndef SM_MODEL_GC_FIGURES_H
 #define SM_MODEL_GC_FIGURES_H
 
-#include "base/format.h"
+#include "base/text/format.h"
 #include "model/gc/events.h"
 
 /* Percentiles are by nearest rank: of n durations in rising order, counted from 1, the p-th

@@ -7,7 +7,7 @@
 #define SM_MODEL_INCIDENT_INCIDENT_H
 
 #include "base/index.h"
-#include "base/number.h"
+#include "base/text/number.h"
 
 typedef enum sm_death_kind { SM_DEATH_OUT_OF_MEMORY, SM_DEATH_CRASH } sm_death_kind;
 

@@ -2,7 +2,7 @@
 #ifndef SM_MODEL_NAMES_FAILED_WALKS_H
 #define SM_MODEL_NAMES_FAILED_WALKS_H
 
-#include "base/format.h"
+#include "base/text/format.h"
 #include "model/stacks.h"
 
 /* The frame for a walk whose recorder gives no reason. */

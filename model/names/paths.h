@@ -2,7 +2,7 @@
 #ifndef SM_MODEL_NAMES_PATHS_H
 #define SM_MODEL_NAMES_PATHS_H
 
-#include "base/bytes.h"
+#include "base/text/bytes.h"
 
 /* The part of `name` that is an absolute path's folders, as "/opt/app/" in "main (/opt/app/a.py)".
  * It is empty if there are none. The path of a request, as in "GET /shop/cart", does not count. */

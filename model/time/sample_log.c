@@ -3,8 +3,8 @@
  * before. Most samples differ from that one in weight and time alone. */
 #include "model/time/sample_log.h"
 
-#include "base/number.h"
-#include "base/system.h"
+#include "base/os/system.h"
+#include "base/text/number.h"
 
 #include <errno.h>
 #include <unistd.h>

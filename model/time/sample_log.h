@@ -6,8 +6,8 @@
 #ifndef SM_MODEL_TIME_SAMPLE_LOG_H
 #define SM_MODEL_TIME_SAMPLE_LOG_H
 
-#include "base/buffer.h"
 #include "base/error.h"
+#include "base/text/buffer.h"
 
 /* What a thread dump tells of a thread, besides its sample. */
 typedef struct sm_sighting {

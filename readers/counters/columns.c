@@ -1,6 +1,6 @@
 #include "readers/counters/columns.h"
 
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 
 bool sm_table_take_line(sm_counter_table *table, sm_bytes *line)
 {

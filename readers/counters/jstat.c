@@ -1,5 +1,5 @@
 /* jstat's tables, of any option. docs/counters.md describes them. */
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 #include "readers/counters/columns.h"
 
 #include <strings.h>

@@ -1,5 +1,5 @@
 /* jcmd PerfCounter.print and jstat -snap: lines of name=value, with no units or kinds. */
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 #include "readers/counters/columns.h"
 #include "readers/counters/jvm_snapshot.h"
 

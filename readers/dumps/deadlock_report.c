@@ -1,6 +1,6 @@
 #include "readers/dumps/deadlock_report.h"
 
-#include "base/buffer.h"
+#include "base/text/buffer.h"
 
 /* From any of
  *   waiting to lock monitor 0x7f (object 0xfc, a java.lang.Object),

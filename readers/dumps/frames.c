@@ -1,7 +1,7 @@
 #include "readers/dumps/frames.h"
 
 #include "base/limit.h"
-#include "base/number.h"
+#include "base/text/number.h"
 
 /* The loader and module end in a slash. So does a hidden class's name, but digits follow that. */
 static sm_bytes without_module(sm_bytes owner)

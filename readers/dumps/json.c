@@ -3,7 +3,7 @@
  * A dump can list millions of virtual threads, so it is never held whole: a scanner finds each
  * thread's object, and jansson parses that. A file that is cut off keeps its earlier threads. */
 #include "base/limit.h"
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 #include "readers/dumps/json_threads.h"
 #include "readers/dumps/lines.h"
 

@@ -2,7 +2,7 @@
 #ifndef SM_READERS_DUMPS_ORDER_H
 #define SM_READERS_DUMPS_ORDER_H
 
-#include "base/bytes.h"
+#include "base/text/bytes.h"
 
 bool sm_dump_is_newest_first(sm_bytes head);
 

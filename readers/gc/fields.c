@@ -1,6 +1,6 @@
 #include "readers/gc/fields.h"
 
-#include "base/words.h"
+#include "base/text/words.h"
 
 /* A number as its digits and how many of them are decimals. */
 typedef struct decimal {

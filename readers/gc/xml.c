@@ -1,7 +1,7 @@
 #include "readers/gc/xml.h"
 
 #include "base/memory.h"
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 
 #include <libxml/parser.h>
 

@@ -6,7 +6,7 @@
 #ifndef SM_READERS_GC_XML_H
 #define SM_READERS_GC_XML_H
 
-#include "base/bytes.h"
+#include "base/text/bytes.h"
 
 /* It lasts for the call that it is passed to. */
 typedef struct sm_xml_tag {

@@ -1,7 +1,7 @@
 #include "readers/io/ahead.h"
 
 #include "base/memory.h"
-#include "base/threads.h"
+#include "base/os/threads.h"
 
 enum { BLOCKS = 8 };
 

@@ -1,7 +1,7 @@
 #include "readers/io/archive.h"
 
-#include "base/format.h"
 #include "base/memory.h"
+#include "base/text/format.h"
 
 #include <archive.h>
 #include <archive_entry.h>

@@ -4,7 +4,7 @@
 #ifndef SM_READERS_IO_CODECS_H
 #define SM_READERS_IO_CODECS_H
 
-#include "base/bytes.h"
+#include "base/text/bytes.h"
 
 typedef enum sm_codec_result {
     SM_CODEC_GOES_ON,

@@ -1,9 +1,9 @@
 /* Compressed streams, one after another, as one stream. */
 #include "readers/io/layer.h"
 
-#include "base/format.h"
 #include "base/limit.h"
 #include "base/memory.h"
+#include "base/text/format.h"
 #include "readers/io/codecs.h"
 
 enum { MOST_AT_ONCE = 1 << 30 };

@@ -7,8 +7,8 @@
 #ifndef SM_READERS_IO_INPUT_H
 #define SM_READERS_IO_INPUT_H
 
-#include "base/buffer.h"
 #include "base/error.h"
+#include "base/text/buffer.h"
 
 /* Bytes that were read ahead lie in another core's cache, so scanners ask for them this early. */
 enum { SM_FETCH_DISTANCE = 1024, SM_CACHE_LINE = 64 };

@@ -2,7 +2,7 @@
 #include "readers/reader.h"
 
 #include "base/limit.h"
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 #include "readers/perf_script/lines.h"
 #include "readers/perf_script/symbols.h"
 

@@ -2,7 +2,7 @@
 #ifndef SM_READERS_REPORT_JSON_H
 #define SM_READERS_REPORT_JSON_H
 
-#include "model/benchmarks.h"
+#include "model/results/benchmarks.h"
 #include "readers/reader.h"
 
 #include <jansson.h>

@@ -1,6 +1,6 @@
 /* What a report's summary.json holds and its pprof file does not: GC figures, counters, spans,
  * findings and JVMs. */
-#include "model/report.h"
+#include "model/results/report.h"
 #include "model/view/filter_text.h"
 #include "readers/report/figures.h"
 #include "readers/report/folder.h"

@@ -1,6 +1,6 @@
 #include "readers/text/console.h"
 
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 #include "readers/text/line_reader.h"
 #include "readers/text/unwrap.h"
 

@@ -2,7 +2,7 @@
 #ifndef SM_READERS_TEXT_CONSOLE_H
 #define SM_READERS_TEXT_CONSOLE_H
 
-#include "readers/sources.h"
+#include "readers/loading/sources.h"
 
 typedef struct sm_console sm_console;
 

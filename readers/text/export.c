@@ -4,7 +4,7 @@
 #include "readers/text/export.h"
 
 #include "base/limit.h"
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 #include "readers/text/csv_export.h"
 #include "readers/text/json_export.h"
 #include "readers/text/order.h"

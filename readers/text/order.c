@@ -1,7 +1,7 @@
 #include "readers/text/order.h"
 
 #include "base/limit.h"
-#include "base/number.h"
+#include "base/text/number.h"
 
 void sm_order_note(sm_order *order, int64_t value)
 {

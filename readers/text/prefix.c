@@ -1,7 +1,7 @@
 #include "readers/text/prefix.h"
 
+#include "base/text/utf8.h"
 #include "base/times.h"
-#include "base/utf8.h"
 
 enum { FIELD_MAX = 256 };
 

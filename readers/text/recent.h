@@ -2,7 +2,7 @@
 #ifndef SM_READERS_TEXT_RECENT_H
 #define SM_READERS_TEXT_RECENT_H
 
-#include "base/buffer.h"
+#include "base/text/buffer.h"
 
 enum { SM_RECENT_LINES = 64 };
 

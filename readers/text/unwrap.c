@@ -1,7 +1,7 @@
 #include "readers/text/unwrap.h"
 
 #include "base/limit.h"
-#include "base/number.h"
+#include "base/text/number.h"
 #include "readers/text/json_entry.h"
 #include "readers/text/prefix.h"
 

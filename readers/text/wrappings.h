@@ -2,7 +2,7 @@
 #ifndef SM_READERS_TEXT_WRAPPINGS_H
 #define SM_READERS_TEXT_WRAPPINGS_H
 
-#include "base/buffer.h"
+#include "base/text/buffer.h"
 
 enum {
     /* A line of the program's own could look so too. It counts only if a whole file has it. */

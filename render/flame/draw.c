@@ -1,6 +1,6 @@
 #include "render/flame/draw.h"
 
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 #include "render/flame/heading.h"
 #include "render/flame/labels.h"
 #include "render/flame/palette.h"

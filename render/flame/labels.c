@@ -1,6 +1,6 @@
 #include "render/flame/labels.h"
 
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 
 enum {
     LONGEST_LABEL = 8192, /* bytes of a name that are looked at */

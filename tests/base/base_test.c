@@ -1,7 +1,7 @@
 #include "tests/support/support.h"
 
 #include "base/map.h"
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 
 #include <math.h>
 

@@ -5,7 +5,7 @@
 #include "agent/hotspot/thread_roles.h"
 #include "agent/proc.h"
 #include "base/memory.h"
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 #include "jvm/library.h"
 #include "schema/hpl.h"
 #include "schema/hsperfdata.h"

@@ -2,7 +2,7 @@
 #ifndef SM_TESTS_FUZZ_SETTINGS_H
 #define SM_TESTS_FUZZ_SETTINGS_H
 
-#include "base/bytes.h"
+#include "base/text/bytes.h"
 
 /* A rules file of `check`, and through it the values of most options. */
 bool sm_fuzz_rules(sm_bytes input);

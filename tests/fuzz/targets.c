@@ -2,9 +2,9 @@
 
 #include "analysis/findings/table.h"
 #include "analysis/finish.h"
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 #include "model/names/names.h"
-#include "readers/stream.h"
+#include "readers/loading/stream.h"
 #include "tests/fuzz/exports.h"
 #include "tests/fuzz/require.h"
 #include "tests/fuzz/settings.h"

@@ -3,7 +3,7 @@
 #ifndef SM_TESTS_FUZZ_TEXTS_H
 #define SM_TESTS_FUZZ_TEXTS_H
 
-#include "base/bytes.h"
+#include "base/text/bytes.h"
 
 bool sm_fuzz_agent_texts(sm_bytes input);
 bool sm_fuzz_cli_texts(sm_bytes input);

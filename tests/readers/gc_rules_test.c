@@ -1,4 +1,4 @@
-#include "base/words.h"
+#include "base/text/words.h"
 #include "model/gc/figures.h"
 #include "readers/gc/unified/unified.h"
 #include "tests/support/support.h"

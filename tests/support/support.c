@@ -1,7 +1,7 @@
 #include "tests/support/support.h"
 
 #include "analysis/finish.h"
-#include "readers/stream.h"
+#include "readers/loading/stream.h"
 
 uint32_t sm_test_random(uint64_t *seed, uint32_t bound)
 {

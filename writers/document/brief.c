@@ -3,7 +3,7 @@
  * It knows nothing of the sections but that each puts what matters most first. Ever tighter limits
  * are tried until the text fits. If the tightest is too long, sections go from the end, but not
  * those that the leading findings point to. The last line names all that has gone. */
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 #include "writers/document/document.h"
 
 enum { SCREEN_LINES = 56, TITLES_NAMED = 12, LONGEST_CELL = 200 };

@@ -1,6 +1,6 @@
 #include "writers/document/document.h"
 
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 
 static const char *keep_bytes(sm_document *document, sm_bytes text)
 {

@@ -7,7 +7,7 @@
 #define SM_WRITERS_DOCUMENT_DOCUMENT_H
 
 #include "base/arena.h"
-#include "base/output.h"
+#include "base/os/output.h"
 #include "model/findings.h"
 
 typedef enum sm_block_kind {

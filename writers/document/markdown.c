@@ -1,5 +1,5 @@
 /* The summary as GitHub-flavoured Markdown, for a job summary or a pull request's comment. */
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 #include "writers/summary/summary.h"
 
 /* GitHub refuses a job summary over 1 MiB. */

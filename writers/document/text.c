@@ -1,5 +1,5 @@
 /* The summary for a terminal. Its width is fixed, so that it is the same everywhere. */
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 #include "writers/summary/summary.h"
 
 enum { PAGE_WIDTH = 100, INDENT = 2, GAP = 2, WIDEST_PADDED_CELL = 60 };

@@ -1,5 +1,5 @@
 /* What the script is told, as JSON. The types are described in frames.js and paint.js. */
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 #include "render/flame/palette.h"
 #include "writers/flame/flame.h"
 #include "writers/json.h"

@@ -1,5 +1,5 @@
 /* The flame graph as a file: SVG, PNG or PDF. */
-#include "base/threads.h"
+#include "base/os/threads.h"
 #include "render/surfaces.h"
 #include "writers/flame/embed.h"
 #include "writers/flame/flame.h"

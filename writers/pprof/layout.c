@@ -1,6 +1,6 @@
 #include "writers/pprof/layout.h"
 
-#include "base/number.h"
+#include "base/text/number.h"
 
 static sm_pprof_layout parse(sm_bytes fields, sm_arena *arena)
 {

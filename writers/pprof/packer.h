@@ -5,8 +5,8 @@
 #ifndef SM_WRITERS_PPROF_PACKER_H
 #define SM_WRITERS_PPROF_PACKER_H
 
-#include "base/buffer.h"
 #include "base/intern.h"
+#include "base/text/buffer.h"
 #include "schema/pprof.pb-c.h"
 
 /* Empty when zeroed. */

@@ -1,5 +1,5 @@
 /* The data from which the script redraws the page. data.js describes and reads it. */
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 #include "writers/report/page.h"
 
 enum {

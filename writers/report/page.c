@@ -1,7 +1,7 @@
 /* The HTML report: its head, its frame, and what it carries for the script. */
 #include "writers/report/page.h"
 
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 #include "schema/report.h"
 #include "writers/filters.h"
 #include "writers/flame/embed.h"

@@ -1,5 +1,5 @@
 /* The scores of benchmarks. */
-#include "model/benchmarks.h"
+#include "model/results/benchmarks.h"
 #include "writers/summary/summary.h"
 
 #include <math.h>

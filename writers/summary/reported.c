@@ -2,7 +2,7 @@
  *
  * One report's are shown as they are. Of several, or of a report beside a recording, only totals
  * and peaks can be joined: percentiles would need the events, and become unknown. */
-#include "model/report.h"
+#include "model/results/report.h"
 #include "writers/summary/summary.h"
 
 #include <math.h>

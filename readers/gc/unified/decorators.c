@@ -1,6 +1,6 @@
 #include "readers/gc/unified/decorators.h"
 
-#include "base/words.h"
+#include "base/text/words.h"
 #include "readers/gc/fields.h"
 
 enum { USUAL_STAMP = 48, FIELD_MAX = 128, FIELDS_MAX = 12, SECONDS_AT = 17, ZONE_AT = 23 };

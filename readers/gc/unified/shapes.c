@@ -1,7 +1,7 @@
 #include "readers/gc/unified/shapes.h"
 
-#include "base/utf8.h"
-#include "base/words.h"
+#include "base/text/utf8.h"
+#include "base/text/words.h"
 
 enum {
     LONGEST = UINT8_MAX,

@@ -1,6 +1,6 @@
 #include "readers/jfr/format/cursor.h"
 
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 #include "base/vector.h"
 
 enum { STRING_NULL, STRING_EMPTY, STRING_POOLED, STRING_UTF8, STRING_UTF16, STRING_LATIN1 };

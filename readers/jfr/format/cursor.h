@@ -3,8 +3,8 @@
 #ifndef SM_READERS_JFR_FORMAT_CURSOR_H
 #define SM_READERS_JFR_FORMAT_CURSOR_H
 
-#include "base/buffer.h"
-#include "base/words.h"
+#include "base/text/buffer.h"
+#include "base/text/words.h"
 
 typedef struct sm_jfr_cursor {
     const char *at, *end;

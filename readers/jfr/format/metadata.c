@@ -1,5 +1,5 @@
 /* A chunk's metadata: a table of strings, then a tree of elements that describes every type. */
-#include "base/number.h"
+#include "base/text/number.h"
 #include "readers/jfr/format/types.h"
 
 /* Far above what recorders write: about 300 types of at most 40 steps, nested 2 deep. */

@@ -2,7 +2,7 @@
 #ifndef SM_READERS_JFR_FORMAT_QUEUE_H
 #define SM_READERS_JFR_FORMAT_QUEUE_H
 
-#include "base/threads.h"
+#include "base/os/threads.h"
 #include "readers/jfr/format/chunk.h"
 
 /* Ready when `in` is set and the rest is zero. Nothing else may use the input until it is closed.
