@@ -99,7 +99,7 @@ static bool continues_trace(sm_bytes line)
 static sm_status errors_read(void *state, sm_line *line, sm_error *err)
 {
     errors *e = state;
-    sm_bytes text = sm_bytes_trim(line->text), before, after;
+    sm_bytes text = sm_bytes_trim(line->text), before = text, after = text;
     const bool awaits_cause = e->open.count > 0 && e->is_wrapped;
     if (e->open.count > 0 && !awaits_cause && sm_bytes_skip(&text, "at ")) {
         /* Logback and Log4j add the jar: "a.B.m(B.java:1) ~[app.jar:1.0]". */

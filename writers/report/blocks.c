@@ -238,8 +238,8 @@ static void write_rows(sm_page *page, const sm_block *table, size_t first, size_
     const size_t turn = first_column(table);
     const sm_table_column *columns = table->columns.items;
     sm_page_open(page, "div",
-                 columns[(turn + width - 1) % width].kind == SM_COLUMN_NUMBER ? "table numbers"
-                                                                              : "table");
+                 columns[(turn > 0 ? turn : width) - 1].kind == SM_COLUMN_NUMBER ? "table numbers"
+                                                                                 : "table");
     sm_markup_open(page->markup, "table");
     /* Rules keep the cells apart where there is no style sheet. */
     sm_markup_set(page->markup, "border", "1");
