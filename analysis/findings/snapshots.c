@@ -87,7 +87,7 @@ static void report_growth(sm_survey *survey, const sm_snapshots *histograms,
         total = sm_add_clamped(total, census->largest.items[i].bytes);
     const sm_class_figures *most = NULL, *own = NULL;
     for (const sm_class_figures *at = census->grown.items;
-         at < census->grown.items + census->grown.count && !own; at++) {
+         at && at < census->grown.items + census->grown.count && !own; at++) {
         if (at->ever_shrank)
             continue;
         most = most ? most : at;

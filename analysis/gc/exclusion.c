@@ -61,9 +61,10 @@ static void leave_out_copies(sm_profile *profile)
 {
     const sm_gc *gc = &profile->gc;
     bool *has_own = SM_NEW(bool, profile->sources.count);
-    for (const sm_gc_part *part = gc->parts.items; part < gc->parts.items + gc->parts.count; part++)
+    for (const sm_gc_part *part = gc->parts.items; part && part < gc->parts.items + gc->parts.count;
+         part++)
         has_own[part->source] |= part->event_count > 0 || part->is_recording;
-    for (const sm_gc_part *part = gc->parts.items; part < gc->parts.items + gc->parts.count;
+    for (const sm_gc_part *part = gc->parts.items; part && part < gc->parts.items + gc->parts.count;
          part++) {
         if (!has_own[part->source] && part->repeats != SM_NONE)
             profile->sources.items[part->source].left_out = reason_of(profile, part);

@@ -219,7 +219,7 @@ void sm_gc_measure_times(const sm_gc *gc, sm_gc_figures *figures)
     census all = {0};
     bool logs_stalls = false;
     figures->elapsed = SM_UNKNOWN;
-    for (const sm_gc_life *life = gc->lives.items; life < gc->lives.items + gc->lives.count;
+    for (const sm_gc_life *life = gc->lives.items; life && life < gc->lives.items + gc->lives.count;
          life++) {
         count_life(&all, gc, life);
         logs_stalls |= life->collector == SM_GC_ZGC || life->collector == SM_GC_ZGC_GENERATIONAL;

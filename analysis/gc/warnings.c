@@ -36,8 +36,8 @@ void sm_gc_warn_of_mixtures(sm_profile *profile)
     const sm_gc_event *earlier = NULL;
     bool *is_mixed = SM_NEW(bool, profile->sources.count);
     int64_t steps = 0;
-    for (const sm_gc_event *pause = gc->events.items; pause < gc->events.items + gc->events.count;
-         pause++) {
+    for (const sm_gc_event *pause = gc->events.items;
+         pause && pause < gc->events.items + gc->events.count; pause++) {
         const sm_gc_part *part = &gc->parts.items[pause->part];
         if (pause->type != SM_GC_PAUSE || part->is_recording)
             continue;
@@ -92,7 +92,8 @@ void sm_gc_note_losses(sm_profile *profile)
 {
     const sm_gc *gc = &profile->gc;
     bool *is_understood = SM_NEW(bool, profile->sources.count);
-    for (const sm_gc_part *part = gc->parts.items; part < gc->parts.items + gc->parts.count; part++)
+    for (const sm_gc_part *part = gc->parts.items; part && part < gc->parts.items + gc->parts.count;
+         part++)
         is_understood[part->source] |= part->event_count > 0 ||
                                        gc->lives.items[part->life].event_count > 0 ||
                                        part->collector != SM_GC_UNKNOWN_COLLECTOR;

@@ -88,7 +88,8 @@ static standing compare(const holdings *all, const sm_measurement *own)
     const sm_profile *profile = all->profile;
     const sm_origin_marks *marks = &profile->sources.items[own->source].made_from;
     standing result = {.is_covered = true, .overlapped = SM_NONE};
-    for (const sm_origin_mark *mark = marks->items; mark < marks->items + marks->count; mark++) {
+    for (const sm_origin_mark *mark = marks->items; mark && mark < marks->items + marks->count;
+         mark++) {
         bool is_held = false;
         for (uint32_t id = sm_map_get(&all->newest, mark->recording); id != SM_NONE;) {
             const holding *held = &all->list.items[id];
@@ -116,7 +117,8 @@ static void take_over(holdings *all, sm_cuts *cuts, uint32_t id)
     sm_profile *profile = all->profile;
     const sm_measurement *own = &profile->measurements.items[id];
     const sm_origin_marks *marks = &profile->sources.items[own->source].made_from;
-    for (const sm_origin_mark *mark = marks->items; mark < marks->items + marks->count; mark++) {
+    for (const sm_origin_mark *mark = marks->items; mark && mark < marks->items + marks->count;
+         mark++) {
         for (uint32_t at = sm_map_get(&all->newest, mark->recording); at != SM_NONE;) {
             const holding *held = &all->list.items[at];
             at = held->next;

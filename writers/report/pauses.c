@@ -68,8 +68,8 @@ static void add_pause(const sm_page *page, pause_table *table, const sm_gc_event
 static json_t *pack_rows(const pause_table *table)
 {
     sm_buffer text = {0};
-    for (const pause_row *row = table->rows.items; row < table->rows.items + table->rows.count;
-         row++) {
+    for (const pause_row *row = table->rows.items;
+         row && row < table->rows.items + table->rows.count; row++) {
         const int64_t fields[] = {row->run,
                                   row->bucket,
                                   row->group,

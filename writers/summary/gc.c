@@ -48,8 +48,8 @@ size_t sm_gc_find_gaps(const sm_profile *profile, sm_gc_gap gaps[SM_GC_GAPS_MAX]
 size_t sm_gc_find_longest(const sm_gc *gc, const sm_gc_event *pauses[SM_GC_LONGEST_SHOWN])
 {
     size_t count = 0;
-    for (const sm_gc_event *event = gc->events.items; event < gc->events.items + gc->events.count;
-         event++) {
+    for (const sm_gc_event *event = gc->events.items;
+         event && event < gc->events.items + gc->events.count; event++) {
         if (event->type != SM_GC_PAUSE || event->flags & SM_GC_AVERAGED ||
             (count == SM_GC_LONGEST_SHOWN && event->duration <= pauses[count - 1]->duration))
             continue;

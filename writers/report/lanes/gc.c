@@ -19,8 +19,8 @@ static void add_events(sm_page *page, sm_track *track, sm_gc_type type)
 {
     const sm_gc *gc = &page->profile->gc;
     sm_chart *chart = &SM_LAST(&track->lanes).chart;
-    for (const sm_gc_event *event = gc->events.items; event < gc->events.items + gc->events.count;
-         event++) {
+    for (const sm_gc_event *event = gc->events.items;
+         event && event < gc->events.items + gc->events.count; event++) {
         const int64_t start = event->type == type ? start_on(page, track, event) : SM_UNKNOWN;
         if (start == SM_UNKNOWN || event->duration == SM_UNKNOWN || event->flags & SM_GC_AVERAGED)
             continue;

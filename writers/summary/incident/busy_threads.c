@@ -22,7 +22,8 @@ static sm_status add_json(const sm_job *job, json_t *root, sm_error *err)
     sm_busy_threads threads = sm_busy_threads_of(job->profile);
     sm_buffer text = {0};
     json_t *list = sm_json_set(root, "busy_threads", json_array());
-    for (const sm_busy_thread *busy = threads.items; busy < threads.items + threads.count; busy++) {
+    for (const sm_busy_thread *busy = threads.items; busy && busy < threads.items + threads.count;
+         busy++) {
         json_t *entry = sm_json_push(list, json_object());
         sm_json_set(entry, "thread", sm_json_text(name_of(job, busy, &text)));
         sm_json_set(entry, "native_id", sm_json_int(busy->load.native_id));
