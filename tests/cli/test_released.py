@@ -1,5 +1,6 @@
 """Files that a release wrote open, whole, in every later one. Never change these or an archive."""
 
+import json
 import tarfile
 from pathlib import Path
 
@@ -72,3 +73,19 @@ def test_the_rare_records_of_version_2(stackmill, version_2):
     summary = stackmill.summary(path)
     assert totals(summary) == {"cpu": 4, "lock": 601_000_000}
     assert summary["metrics"]["cpu"]["dropped"] == 4
+
+
+def test_a_report_of_version_2(stackmill, version_2):
+    """It is of the pinned log and a GC log, and carries one earlier build."""
+    with tarfile.open(RELEASED / "version-2-report.tar.gz") as archive:
+        archive.extractall(version_2)
+    report, log = version_2 / "report", version_2 / "run/profile.hpl"
+    for path in (report, report / "profile.pb.gz"):
+        assert totals(stackmill.summary(path, "--strict")) == totals(stackmill.summary(log))
+        assert stackmill.collapsed(path, "-t") == stackmill.collapsed(log, "-t")
+    assert stackmill.summary(report)["spans"]["checkout"]["count"] == 1
+    stackmill("check", report, "--max-pause", "40ms")
+    stackmill("check", report, "--max-pause", "39ms", status=1)
+    stackmill("check", report, "--no-stalls", status=1)
+    builds = json.loads(stackmill("trend", "--json", report).stdout)["builds"]
+    assert [build["label"] for build in builds] == ["b1", "b2"]
