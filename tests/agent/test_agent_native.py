@@ -28,7 +28,10 @@ def test_zlib_shows_above_the_deflater(java, stackmill):
     samples = log.holding("java.util.zip.Deflater.deflate")
     entry = "Java_java_util_zip_Deflater_deflateBytes"
     whole = [s for s in samples if "deflate" in s.native and s.native[-1].startswith(entry)]
-    assert len(whole) > 0.9 * len(samples) > 50
+    # Walks end in a library that was just loaded, until the agent has read its tables.
+    later = [s for s in samples if s.time_ns >= whole[0].time_ns]
+    assert len(whole) > 0.9 * len(later) > 50
+    assert len(later) > len(samples) / 2
     assert whole[0].frames[0].startswith("java.util.zip.Deflater.deflateBytes")
     assert any(";deflate;" in stack for stack in stackmill.collapsed(java.folder / "p.hpl"))
 

@@ -56,10 +56,11 @@ def two_cores_against_one(path):
     folder = path.with_name("jfr-folder")
     if not folder.exists():
         folder.mkdir()
-        recordings = path.read_bytes()
-        for number in range(4):
-            (folder / f"{number}.jfr").write_bytes(recordings)
-            recordings = recordings[: recordings.rindex(recordings[:16])]
+        chunks, ends = path.read_bytes(), [0]
+        while ends[-1] < len(chunks):
+            ends.append(ends[-1] + int.from_bytes(chunks[ends[-1] + 8 : ends[-1] + 16], "big"))
+        for number, end in enumerate(ends[-4:]):
+            (folder / f"{number}.jfr").write_bytes(chunks[:end])
     one, two = race(*([STACKMILL, *to_pprof(folder), f"--jobs={jobs}"] for jobs in (1, 2)))
     ratio = one.seconds / two.seconds
     measured = f"{ratio:.2f} x as fast ({two.seconds:.2f} s / {one.seconds:.2f} s)"

@@ -110,7 +110,9 @@ def test_waits_calls_exceptions_and_spans(stackmill, jdk, tmp_path):
     thrown = metrics["exceptions"]
     assert thrown["total"] + thrown["excluded"] == len(of(events, "JavaExceptionThrow"))
     old = of(events, "OldObjectSample")
-    assert metrics["live"]["total"] == sum(event.get("objectSize", 1) for event in old)
+    # The JDK's sampler may have kept no object.
+    live = metrics["live"]["total"] if "live" in metrics else 0
+    assert live == sum(event.get("objectSize", 1) for event in old)
     orders = [nanos(event) / 10**6 for event in of(events, "Order")]
     assert summary["spans"]["shop.Order"]["count"] == len(orders) == 6
     assert summary["spans"]["shop.Order"]["max_ms"] == pytest.approx(max(orders))
