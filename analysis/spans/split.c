@@ -92,9 +92,37 @@ static sm_part part_of(const splitter *s, const sm_weight *weight)
     }
 }
 
+/* A time on one clock in which a thread has no window. Most samples fall in the last one found. */
+typedef struct lull {
+    uint32_t clock;
+    int64_t from, until;
+} lull;
+
+static void count_sample(splitter *s, const sm_logged_sample *sample, uint32_t thread, lull *known)
+{
+    const sm_profile *profile = s->survey->profile;
+    const uint32_t clock = profile->measurements.items[sample->measurement].clock;
+    if (clock == known->clock && sample->time >= known->from && sample->time < known->until)
+        return;
+    const sm_weight *weight = &profile->weights.items[sample->weight];
+    const sm_window moment = sm_sample_window(profile, sample, thread);
+    const sm_window *at = sm_windows_next(&s->windows, moment, NULL);
+    if (!at && moment.timeline != SM_NONE) {
+        const int64_t next = sm_windows_next_start(&s->windows, moment);
+        *known = (lull){clock, sample->time,
+                        sm_add_clamped(sample->time, sm_add_clamped(next, -moment.range.first))};
+    }
+    for (; at; at = sm_windows_next(&s->windows, moment, at)) {
+        const sm_part part = part_of(s, weight);
+        if (part != SM_PART_COUNT && !sm_windows_next(&s->pauses, of_any_thread(moment), NULL))
+            count(&s->spans[at->owner], part, weight->stack, sm_sample_time(profile, sample));
+    }
+}
+
 static void count_samples(splitter *s)
 {
     const sm_profile *profile = s->survey->profile;
+    lull *lulls = SM_NEW(lull, profile->labels.threads.count);
     sm_sample_cursor cursor = {.log = &profile->samples};
     while (sm_sample_cursor_next(&cursor)) {
         const sm_weight *weight = &profile->weights.items[cursor.sample.weight];
@@ -102,15 +130,10 @@ static void count_samples(splitter *s)
         if (metric != s->cpu && metric != s->wall)
             continue;
         const uint32_t thread = profile->labels.sets.items[weight->labels].thread;
-        const sm_window moment = sm_sample_window(profile, &cursor.sample, thread);
         s->is_sampled[thread] = true;
-        for (const sm_window *at = NULL; (at = sm_windows_next(&s->windows, moment, at));) {
-            const sm_part part = part_of(s, weight);
-            if (part != SM_PART_COUNT && !sm_windows_next(&s->pauses, of_any_thread(moment), NULL))
-                count(&s->spans[at->owner], part, weight->stack,
-                      sm_sample_time(profile, &cursor.sample));
-        }
+        count_sample(s, &cursor.sample, thread, &lulls[thread]);
     }
+    free(lulls);
     s->survey->status = sm_sample_cursor_close(&cursor, s->survey->err);
 }
 

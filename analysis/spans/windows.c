@@ -107,6 +107,14 @@ const sm_window *sm_windows_next(const sm_windows *windows, sm_window other, con
     return NULL;
 }
 
+int64_t sm_windows_next_start(const sm_windows *windows, sm_window other)
+{
+    const size_t at = count_before(windows, &other);
+    return at < windows->count && compare_threads(&windows->items[at], &other) == 0
+               ? windows->items[at].range.first
+               : INT64_MAX;
+}
+
 int64_t sm_windows_overlap(const sm_windows *windows, sm_window other)
 {
     int64_t sum = 0;

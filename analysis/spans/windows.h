@@ -33,6 +33,8 @@ int64_t sm_windows_join(sm_windows *windows);
 
 /* The sorted windows that meet `other`, one by one: `last` is NULL, and then the one before. */
 const sm_window *sm_windows_next(const sm_windows *windows, sm_window other, const sm_window *last);
+/* When the first window of its thread that starts after `other` does; INT64_MAX if none does. */
+int64_t sm_windows_next_start(const sm_windows *windows, sm_window other);
 /* How much of `other` the joined windows cover. */
 int64_t sm_windows_overlap(const sm_windows *windows, sm_window other);
 
