@@ -92,11 +92,12 @@ void sm_gc_note_losses(sm_profile *profile)
 {
     const sm_gc *gc = &profile->gc;
     bool *is_understood = SM_NEW(bool, profile->sources.count);
-    for (const sm_gc_part *part = gc->parts.items; part && part < gc->parts.items + gc->parts.count;
-         part++)
+    for (size_t i = 0; i < gc->parts.count; i++) {
+        const sm_gc_part *part = &gc->parts.items[i];
         is_understood[part->source] |= part->event_count > 0 ||
                                        gc->lives.items[part->life].event_count > 0 ||
                                        part->collector != SM_GC_UNKNOWN_COLLECTOR;
+    }
     for (size_t i = 0; i < gc->parts.count; i++) {
         const sm_gc_part *part = &gc->parts.items[i];
         const sm_gc_life *life = &gc->lives.items[part->life];
