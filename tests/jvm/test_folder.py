@@ -133,7 +133,9 @@ def test_each_file_that_cannot_grow_is_named(stackmill, java, run, record):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
 
-    words = ["--counters-interval=2ms", *program(java, "-XX:-UsePerfData", "Load", 2)]
+    # A full profile.hpl would end the recording before the counters fill their file.
+    options = ["--counters-interval=10ms", "--event=cpu", "--interval=200ms"]
+    words = [*options, *program(java, "-XX:-UsePerfData", "Load", 2)]
     said = record(*words, preexec_fn=limit_files)
     assert "counters.tsv is not whole: File too large" in said
     assert "gc.log is cut off" in said or "gc.log may lack" in said
