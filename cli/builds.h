@@ -9,9 +9,4 @@
 sm_status sm_load_builds(sm_history *history, const sm_texts *paths, const sm_options *options,
                          const sm_texts *outputs, sm_error *err);
 
-/* Labels the last builds, which have none yet, by the ends of their paths. */
-void sm_label_by_paths(sm_history *history, const sm_texts *paths);
-/* Labels all that have none by their numbers. */
-void sm_label_by_numbers(sm_history *history);
-
 #endif

@@ -1,5 +1,6 @@
 #include "schema/report.h"
 #include "analysis/runs/measure.h"
+#include "cli/build_labels.h"
 #include "cli/builds.h"
 #include "cli/commands/command.h"
 #include "cli/messages.h"

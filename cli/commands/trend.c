@@ -1,5 +1,6 @@
 #include "writers/trend/trend.h"
 #include "base/os/threads.h"
+#include "cli/build_labels.h"
 #include "cli/builds.h"
 #include "cli/commands/command.h"
 #include "cli/messages.h"

@@ -132,3 +132,22 @@ def test_a_damaged_runs_file_gives_way_to_the_stacks(stackmill, stepped, tmp_pat
     stepped[7] = tmp_path / "r8"
     assert changes_of(stackmill, *stepped)[0] == ("step", "r8", LEAF, True)
     assert "runs.json" in stackmill("trend", *stepped, "--strict", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "paths, labels",
+    [
+        ("x/b1 y/b2", "b1 b2"),
+        ("old/1 new/1", "old new"),
+        ("x/old/1 x/old/2 x/new/1", "old/1 old/2 new/1"),
+        ("old/1/run old/2/run new/2/run", "old/1 old/2 new/2"),
+        ("x/b1 x/b1 x/b2", "b1 b1 b2"),
+    ],
+)
+def test_labels_tell_paths_apart(stackmill, tmp_path, paths, labels):
+    builds = [tmp_path / path for path in paths.split()]
+    for build in builds:
+        build.parent.mkdir(parents=True, exist_ok=True)
+        write_run(build, {"a.B.m": 1})
+    trend = json.loads(stackmill("trend", "--json", *builds).stdout)
+    assert [build["label"] for build in trend["builds"]] == labels.split()
