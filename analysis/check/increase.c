@@ -135,13 +135,19 @@ static void name_origins(sm_trial *trial, const sm_diff *diff)
         const sm_rise own = {symbol, sm_side_figure(&scale->before, old.items[symbol].total),
                              sm_side_figure(&scale->after, new.items[symbol].total), NAN};
         const char *name = sm_arena_copy(trial->arena, diff->after.symbols.items[symbol].text);
-        SM_PUSH(&trial->outcome->rises, (sm_named_rise){.name = name, .rise = own});
+        const uint32_t above = sm_origin_caller(diff, symbol);
+        const char *caller = NULL;
+        if (above != SM_NONE)
+            caller = sm_arena_copy(trial->arena, diff->after.symbols.items[above].text);
+        SM_PUSH(&trial->outcome->rises, (sm_named_rise){name, caller, own});
         if (i == 0 && own.after - own.before <= ALIKE * own.before * rise / before)
             sm_trial_note(trial, "The methods' shares are much as they were, as they would be with "
                                  "more work or on a slower machine.");
+        const char *subject =
+            caller ? sm_arena_printf(trial->arena, "%s, called from %s,", name, caller) : name;
         sm_trial_note(trial,
                       "%s accounts for %.0f%% of the rise in %s: from %s to %s with its callees.",
-                      name, 100 * part, diff->after.metric->key,
+                      subject, 100 * part, diff->after.metric->key,
                       format_weight(scale, &scale->before, old.items[symbol].total).text,
                       format_weight(scale, &scale->after, new.items[symbol].total).text);
     }

@@ -1,5 +1,6 @@
 #include "analysis/compare/origins.h"
 
+#include "analysis/compare/glue_frames.h"
 #include "base/map.h"
 
 #include <math.h>
@@ -249,9 +250,29 @@ sm_origins sm_origins_among(const sm_diff *diff, const bool *is_suspect, double 
     return origins;
 }
 
+/* For each node, the symbol of the application's nearest frame above it, or SM_NONE. The caller
+ * frees it.
+ */
+static uint32_t *find_application_callers(const sm_view *view)
+{
+    uint32_t *callers = SM_NEW(uint32_t, view->nodes.count);
+    for (size_t i = 1; i < view->nodes.count; i++) {
+        const uint32_t parent = view->nodes.items[i].parent;
+        callers[i] = SM_NONE;
+        if (parent == 0)
+            continue;
+        const sm_symbol *symbol = sm_view_symbol(view, parent);
+        const bool is_own = symbol->category == SM_CATEGORY_APPLICATION && !sm_is_glue(symbol);
+        callers[i] = is_own ? view->nodes.items[parent].symbol : callers[parent];
+    }
+    return callers;
+}
+
 uint32_t sm_origin_caller(const sm_diff *diff, uint32_t symbol)
 {
     const sm_view_node *nodes = diff->after.nodes.items;
+    const bool is_own = diff->after.symbols.items[symbol].category == SM_CATEGORY_APPLICATION;
+    uint32_t *own_callers = find_application_callers(&diff->after);
     double *by_caller = SM_NEW(double, diff->after.symbols.count);
     double growth = 0;
     for (size_t i = 1; i < diff->after.nodes.count;
@@ -262,14 +283,16 @@ uint32_t sm_origin_caller(const sm_diff *diff, uint32_t symbol)
             sm_side_figure(&diff->scale.after, nodes[i].total) -
             sm_side_figure(&diff->scale.before, diff->before.nodes.items[i].total);
         growth += change;
+        const bool is_direct = is_own || own_callers[i] == SM_NONE;
         if (nodes[i].parent != 0)
-            by_caller[nodes[nodes[i].parent].symbol] += change;
+            by_caller[is_direct ? nodes[nodes[i].parent].symbol : own_callers[i]] += change;
     }
     uint32_t caller = SM_NONE;
     for (uint32_t i = 0; i < diff->after.symbols.count && growth > 0; i++) {
         if (by_caller[i] > (caller == SM_NONE ? MOSTLY * growth : by_caller[caller]))
             caller = i;
     }
+    free(own_callers);
     free(by_caller);
     return caller;
 }

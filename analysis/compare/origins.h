@@ -19,7 +19,8 @@ sm_origins sm_origins_of(const sm_diff *diff, int direction, const bool *is_susp
 /* Those of the suspects, given by symbol, that grew by more than `least` on their own account. The
  * greatest is always among them. */
 sm_origins sm_origins_among(const sm_diff *diff, const bool *is_suspect, double least);
-/* The one direct caller under which most of a method's growth arose, or SM_NONE. */
+/* The one caller under which most of a method's growth arose, or SM_NONE. For a method that is not
+ * the application's, that is the application's nearest frame above it, if there is one. */
 uint32_t sm_origin_caller(const sm_diff *diff, uint32_t symbol);
 
 /* Whether a share, in percent, changed mostly because another one did. */

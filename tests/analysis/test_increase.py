@@ -100,3 +100,14 @@ def test_a_comparison_leads_with_the_total_and_the_growth(stackmill, tmp_path):
 def test_a_method_that_got_faster_does_not_make_the_others_worse(stackmill, tmp_path):
     old, new = write_run(tmp_path / "old", stacks()), write_run(tmp_path / "new", stacks(parse=300))
     assert "a.M.parse shrank most" in stackmill("summary", new, "--baseline", old).stdout
+
+
+def test_a_rise_in_the_jdk_names_the_application_method_above_it(stackmill, tmp_path):
+    grow = "a.M.main;a.M.load;java.util.ArrayList.add;java.util.Arrays.copyOf"
+    old = write_run(tmp_path / "old", stacks() | {grow: 1000})
+    new = write_run(tmp_path / "new", stacks() | {grow: 9000})
+    for limit in "--max-increase=cpu=5%", "--max-regression=3%":
+        rule = rule_of(stackmill, new, "--baseline", old, limit)
+        method = rule["methods"][0]
+        assert (method["name"], method["caller"]) == ("java.util.Arrays.copyOf", "a.M.load")
+        assert "called from a.M.load" in " ".join(rule["notes"])
