@@ -95,7 +95,7 @@ static void note_total(sm_trial *trial, const finding *f)
 static uint32_t metric_behind(const sm_profile *profile, const sm_subject *subject)
 {
     const char *key = subject->name;
-    if (strcmp(key, "task-clock") == 0)
+    if (strcmp(key, "task-clock") == 0 || strcmp(key, "cpu-time") == 0)
         key = "cpu";
     else if (strcmp(key, "allocated_bytes") == 0)
         key = "alloc";

@@ -64,6 +64,7 @@ static const char *resolve(const sm_history *totals, const char *wanted)
 {
     static const char *const meanings[][2] = {{"cpu", "cpu"},
                                               {"cpu", "task-clock"},
+                                              {"cpu", "cpu-time"},
                                               {"cpu", "samples"},
                                               {"alloc", "alloc"},
                                               {"alloc", "allocated_bytes"},

@@ -136,8 +136,8 @@ void sm_describe_trend(const sm_job *job, size_t rows, sm_document *document)
 
 static bool is_total(const sm_subject *subject)
 {
-    static const char *const names[] = {"gc_pause", "allocated_bytes", "pause_max_ms", "task-clock",
-                                        NULL};
+    static const char *const names[] = {"gc_pause",   "allocated_bytes", "pause_max_ms",
+                                        "task-clock", "cpu-time",        NULL};
     if (subject->kind == SM_SUBJECT_SPAN)
         return strcmp(subject->of, "total") == 0;
     return subject->kind < SM_SUBJECT_SPAN ||
