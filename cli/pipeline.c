@@ -82,12 +82,25 @@ static sm_status warn_if_empty(const sm_job *job, sm_error *err)
     return SM_OK;
 }
 
+static sm_status prepare_rules(sm_options *options, sm_error *err)
+{
+    for (sm_rule_kind kind = SM_RULE_MAX_REGRESSION; kind <= SM_RULE_MAX_INCREASE; kind++) {
+        if (sm_rules_have(&options->rules, kind) && options->baselines.count == 0)
+            return sm_fail(err, SM_USAGE, SM_NOWHERE, "--%s needs a --baseline to compare with",
+                           sm_rule_name(kind));
+    }
+    options->load.profile.finds_stalls |= sm_rules_have(&options->rules, SM_RULE_NO_STALLS);
+    options->load.profile.keeps_spans |= sm_rules_have(&options->rules, SM_RULE_MAX_INCREASE);
+    return SM_OK;
+}
+
 sm_status sm_pipeline_load(sm_pipeline *pipeline, sm_error *err)
 {
     sm_options *options = pipeline->options;
     if (options->arguments.count == 0)
         return sm_fail(err, SM_USAGE, SM_NOWHERE,
                        "no INPUT is given: name a file, a folder, an archive or -");
+    SM_TRY(prepare_rules(options, err));
     SM_TRY(sm_baseline_prepare(options, err));
     sm_files_guard_signals();
     options->load.profile.marks_idle = options->filter.idle == SM_IDLE_HIDE;
@@ -119,6 +132,16 @@ sm_status sm_pipeline_load(sm_pipeline *pipeline, sm_error *err)
     if (job->profile->options.finds_stalls)
         SM_TRY(sm_findings_find(job->profile, &job->query, &job->findings, err));
     return job->query.metric != SM_NONE ? warn_if_empty(job, err) : SM_OK;
+}
+
+sm_status sm_pipeline_judge(sm_pipeline *pipeline, sm_error *err)
+{
+    sm_job *job = &pipeline->job;
+    const sm_evidence evidence = {job->profile, &job->baseline, &job->query, job->metric_is_named};
+    pipeline->check.is_strict = pipeline->options->strict;
+    SM_TRY(sm_check_run(&pipeline->check, &pipeline->options->rules, &evidence, err));
+    job->check = &pipeline->check;
+    return SM_OK;
 }
 
 sm_status sm_protect_inputs(const sm_profile *profile, const char *path, sm_error *err)
@@ -202,6 +225,7 @@ sm_status sm_pipeline_write(sm_pipeline *pipeline, sm_error *err)
 void sm_pipeline_free(sm_pipeline *pipeline)
 {
     SM_RELEASE(&pipeline->targets);
+    sm_check_free(&pipeline->check);
     sm_findings_free(&pipeline->job.findings);
     sm_profile_free(pipeline->profile);
     sm_profile_free(pipeline->baseline);

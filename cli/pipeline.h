@@ -17,6 +17,7 @@ typedef struct sm_pipeline {
     SM_ARRAY(sm_target) targets;
     sm_profile *profile;
     sm_profile *baseline; /* NULL without --baseline */
+    sm_check check;
     sm_job job;
 } sm_pipeline;
 
@@ -24,6 +25,8 @@ typedef struct sm_pipeline {
 sm_status sm_pipeline_add_outputs(sm_pipeline *pipeline, const char *usual_format, sm_error *err);
 /* Loads the inputs as the targets need them, prints their warnings, and sets up the job. */
 sm_status sm_pipeline_load(sm_pipeline *pipeline, sm_error *err);
+/* Fills `check` with the verdicts of the options' rules, and has the outputs show them. */
+sm_status sm_pipeline_judge(sm_pipeline *pipeline, sm_error *err);
 /* Fails if writing `path` would overwrite an input of the profile, which may be NULL. */
 sm_status sm_protect_inputs(const sm_profile *profile, const char *path, sm_error *err);
 /* Writes every target, or none. */

@@ -22,7 +22,7 @@ typedef struct sm_job {
     sm_query query;        /* its metric is SM_NONE if the inputs hold no stacks */
     bool metric_is_named;  /* --metric was given, so outputs leave the other metrics out */
     sm_baseline baseline;  /* see analysis/compare/diff.h; its profile is NULL if there is none */
-    const sm_check *check; /* NULL unless the command is `check` */
+    const sm_check *check; /* NULL unless rules were judged */
     sm_findings findings;  /* of the query; looked for only if a writer `needs_stalls` */
     const sm_history *history; /* of `report`: its builds, of which this is the last; else NULL */
     const struct sm_trend *trend; /* of `trend`, and of `report` with --history; else NULL */

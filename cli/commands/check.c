@@ -7,19 +7,6 @@
 
 #include <unistd.h>
 
-static sm_status check_rules(const sm_options *options, sm_error *err)
-{
-    if (options->rules.list.count == 0)
-        return sm_fail(err, SM_USAGE, SM_NOWHERE,
-                       "no rule is given: add one, such as --max-pause 200ms, or --rules FILE");
-    for (sm_rule_kind kind = SM_RULE_MAX_REGRESSION; kind <= SM_RULE_MAX_INCREASE; kind++) {
-        if (sm_rules_have(&options->rules, kind) && options->baselines.count == 0)
-            return sm_fail(err, SM_USAGE, SM_NOWHERE, "--%s needs a --baseline to compare with",
-                           sm_rule_name(kind));
-    }
-    return SM_OK;
-}
-
 /* The lines give way to an output that is sent to standard output. */
 static sm_status print_verdicts(sm_pipeline *pipeline, sm_error *err)
 {
@@ -39,18 +26,14 @@ static sm_status print_verdicts(sm_pipeline *pipeline, sm_error *err)
                                   strerror(failure));
 }
 
-static sm_status judge(sm_pipeline *pipeline, sm_check *check, sm_error *err)
+static sm_status judge(sm_pipeline *pipeline, sm_error *err)
 {
-    sm_options *options = pipeline->options;
-    SM_TRY(check_rules(options, err));
+    if (pipeline->options->rules.list.count == 0)
+        return sm_fail(err, SM_USAGE, SM_NOWHERE,
+                       "no rule is given: add one, such as --max-pause 200ms, or --rules FILE");
     SM_TRY(sm_pipeline_add_outputs(pipeline, NULL, err));
-    options->load.profile.finds_stalls |= sm_rules_have(&options->rules, SM_RULE_NO_STALLS);
-    options->load.profile.keeps_spans |= sm_rules_have(&options->rules, SM_RULE_MAX_INCREASE);
     SM_TRY(sm_pipeline_load(pipeline, err));
-    sm_job *job = &pipeline->job;
-    const sm_evidence evidence = {job->profile, &job->baseline, &job->query, job->metric_is_named};
-    SM_TRY(sm_check_run(check, &options->rules, &evidence, err));
-    job->check = check;
+    SM_TRY(sm_pipeline_judge(pipeline, err));
     SM_TRY(print_verdicts(pipeline, err)); /* first, so that no file changes if they cannot be */
     return sm_pipeline_write(pipeline, err);
 }
@@ -60,11 +43,9 @@ static int run(sm_options *options)
     if (options->format && options->outputs.count == 0)
         SM_PUSH(&options->outputs, "-");
     sm_pipeline pipeline = {.options = options};
-    sm_check check = {.is_strict = options->strict};
     sm_error err;
-    const sm_status status = judge(&pipeline, &check, &err);
-    const bool has_failed = sm_check_fails(&check, check.verdict);
-    sm_check_free(&check);
+    const sm_status status = judge(&pipeline, &err);
+    const bool has_failed = sm_check_fails(&pipeline.check, pipeline.check.verdict);
     sm_pipeline_free(&pipeline);
     if (status != SM_OK)
         return sm_report_error(&err);

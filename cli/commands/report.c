@@ -130,6 +130,10 @@ static sm_status write_folder(sm_pipeline *pipeline, const char *const *paths, s
     options->load.profile.splits_runs = options->arguments.count <= MOST_RUNS;
     add_target(pipeline, paths[0], 0);
     SM_TRY(sm_pipeline_load(pipeline, err));
+    /* The report of a build that cannot be judged is still worth archiving. */
+    sm_error cause;
+    if (options->rules.list.count > 0 && sm_pipeline_judge(pipeline, &cause) != SM_OK)
+        sm_warn("the report has no verdicts: %s", cause.message);
     SM_TRY(gather_builds(pipeline, history, err));
     pipeline->job.history = history;
     if (options->histories.count > 0) {
@@ -171,7 +175,9 @@ const sm_command sm_command_report = {
                 "stackmill report run/ -o report/\n"
                 "# In a pipeline: name the build, and carry the last one's history forward\n"
                 "stackmill report run/ --label b18 --history last/ --baseline last/ -o report/\n"
+                "# With the verdicts on top. Only `check` fails the build\n"
+                "stackmill report run/ --rules stackmill.rules -o report/\n"
                 "# A GC log alone, without its first minute\n"
                 "stackmill report gc.log --from 1m --title 'Nightly load test' -o report/\n",
-    .groups = SM_OPTIONS_REPORT | SM_OPTIONS_READING,
+    .groups = SM_OPTIONS_REPORT | SM_OPTIONS_RULES | SM_OPTIONS_READING,
     .run = run};

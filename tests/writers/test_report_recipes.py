@@ -56,6 +56,13 @@ def test_the_gate_passes_and_fails_and_the_history_grows(stackmill, shell, tmp_p
     assert "baseline" in (tmp_path / "report/summary.md").read_text()
     published = re.search(r'cat (report/\S+) >> "\$GITHUB_STEP_SUMMARY"', GITHUB)[1]
     assert "| FAIL | `max-pause" in (tmp_path / published).read_text()
+    assert "Check: failed" in (tmp_path / "report/index.html").read_text()
+
+
+def test_a_report_is_written_even_if_a_rule_cannot_be_judged(stackmill, tmp_path):
+    result = stackmill("report", "-", "--max-pause=1s", "-o", tmp_path, input="a;b 1\n")
+    assert "the report has no verdicts" in result.stderr
+    assert "Check:" not in (tmp_path / "index.html").read_text()
 
 
 def test_a_creep_fails_is_accepted_and_fails_again(shell, tmp_path):
