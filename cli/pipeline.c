@@ -61,25 +61,44 @@ sm_status sm_pipeline_add_outputs(sm_pipeline *pipeline, const char *usual_forma
     return SM_OK;
 }
 
-/* An output with nothing in it is seldom what was wanted. */
-static sm_status warn_if_empty(const sm_job *job, sm_error *err)
+/* The first metric that the filters leave something of, or SM_NONE. With --metric, only that
+ * counts. */
+static sm_status find_filled_metric(const sm_job *job, uint32_t *found, sm_error *err)
 {
     const sm_profile *profile = job->profile;
-    const sm_metric *metric = &profile->metrics.items[job->query.metric];
     bool *kept = SM_NEW(bool, profile->weights.count);
+    bool *is_filled = SM_NEW(bool, profile->metrics.count);
     const sm_status status =
         sm_filter_apply(job->query.filter, profile, job->query.naming, kept, err);
-    bool has_weight = false;
     for (size_t i = 0; i < profile->weights.count; i++)
-        has_weight |= kept[i] && profile->weights.items[i].metric == job->query.metric;
+        is_filled[profile->weights.items[i].metric] |= kept[i];
+    *found = is_filled[job->query.metric] ? job->query.metric : SM_NONE;
+    sm_ids ids = sm_profile_ordered_metrics(profile);
+    for (size_t i = 0; i < ids.count && *found == SM_NONE && !job->metric_is_named; i++) {
+        if (is_filled[ids.items[i]] && sm_metric_is_sampled(&profile->metrics.items[ids.items[i]]))
+            *found = ids.items[i];
+    }
+    SM_RELEASE(&ids);
+    free(is_filled);
     free(kept);
-    if (status != SM_OK || has_weight)
-        return status;
+    return status;
+}
+
+/* An output with nothing in it is seldom what was wanted. */
+static void warn_if_empty(const sm_job *job, uint32_t filled_metric)
+{
+    if (filled_metric == job->query.metric)
+        return;
+    const sm_metric *metrics = job->profile->metrics.items, *metric = &metrics[job->query.metric];
+    sm_buffer hint = {0};
+    if (filled_metric != SM_NONE)
+        sm_buffer_printf(&hint, "; try --metric %s", metrics[filled_metric].key);
     if (metric->value_bound != 0 || metric->outside != 0)
-        sm_warn("the filters leave nothing of the %s profile", metric->key);
+        sm_warn("the filters leave nothing of the %s profile%s", metric->key,
+                sm_buffer_text(&hint));
     else if (!sm_metric_is_derived(metric) && metric->excluded == 0)
-        sm_warn("the %s profile of the inputs is empty", metric->key);
-    return SM_OK;
+        sm_warn("the %s profile of the inputs is empty%s", metric->key, sm_buffer_text(&hint));
+    sm_buffer_free(&hint);
 }
 
 static sm_status prepare_rules(sm_options *options, sm_error *err)
@@ -131,7 +150,11 @@ sm_status sm_pipeline_load(sm_pipeline *pipeline, sm_error *err)
         SM_TRY(sm_profile_find_metric(job->profile, options->metric, &job->query.metric, err));
     if (job->profile->options.finds_stalls)
         SM_TRY(sm_findings_find(job->profile, &job->query, &job->findings, err));
-    return job->query.metric != SM_NONE ? warn_if_empty(job, err) : SM_OK;
+    pipeline->filled_metric = SM_NONE;
+    if (job->query.metric != SM_NONE)
+        SM_TRY(find_filled_metric(job, &pipeline->filled_metric, err));
+    warn_if_empty(job, pipeline->filled_metric);
+    return SM_OK;
 }
 
 sm_status sm_pipeline_judge(sm_pipeline *pipeline, sm_error *err)
@@ -187,8 +210,9 @@ static bool may_hide_idle(const sm_job *job)
            job->profile->options.spans.count == 0 && !job->baseline.profile && !job->check;
 }
 
-static sm_status write_target(const sm_job *job, const sm_target *target, sm_error *err)
+static sm_status write_target(const sm_pipeline *pipeline, const sm_target *target, sm_error *err)
 {
+    const sm_job *job = &pipeline->job;
     sm_job own = *job;
     sm_filter without_idle;
     if (target->writer->hides_idle && job->query.filter && may_hide_idle(job)) {
@@ -196,6 +220,8 @@ static sm_status write_target(const sm_job *job, const sm_target *target, sm_err
         without_idle.idle = SM_IDLE_HIDE_IF_OTHERS;
         own.query.filter = &without_idle;
     }
+    if (target->avoids_empty && pipeline->filled_metric != SM_NONE)
+        own.query.metric = pipeline->filled_metric;
     if (target->is_plain)
         SM_TRY(make_plain(&own.query, job->profile, err));
     sm_output out;
@@ -218,7 +244,7 @@ sm_status sm_pipeline_write(sm_pipeline *pipeline, sm_error *err)
     }
     sm_status status = SM_OK;
     for (size_t i = 0; i < pipeline->targets.count && status == SM_OK; i++)
-        status = write_target(&pipeline->job, &pipeline->targets.items[i], err);
+        status = write_target(pipeline, &pipeline->targets.items[i], err);
     return sm_files_finish(status, err);
 }
 

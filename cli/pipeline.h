@@ -9,6 +9,7 @@ typedef struct sm_target {
     const sm_writer *writer;
     bool omits_baseline; /* it shows the inputs alone, even with --baseline */
     bool is_plain;       /* it is read again, so names keep their packages and stacks their order */
+    bool avoids_empty;   /* it shows the pipeline's `filled_metric`, if there is one */
 } sm_target;
 
 /* Set `options`, and zero the rest. */
@@ -16,7 +17,8 @@ typedef struct sm_pipeline {
     sm_options *options;
     SM_ARRAY(sm_target) targets;
     sm_profile *profile;
-    sm_profile *baseline; /* NULL without --baseline */
+    sm_profile *baseline;   /* NULL without --baseline */
+    uint32_t filled_metric; /* the job's, or if that is empty the first that is not; or SM_NONE */
     sm_check check;
     sm_job job;
 } sm_pipeline;

@@ -54,14 +54,20 @@ static sm_status check_output(const sm_options *options, sm_error *err)
 
 static void add_target(sm_pipeline *pipeline, const char *path, size_t file)
 {
-    const sm_writer *writer = files[file].writer ? files[file].writer : sm_writer_for_path(path);
     const sm_job *job = &pipeline->job;
-    /* The stacks are those of this run alone, so that the folder can be the next one's baseline. */
-    const bool is_alone = files[file].need == STACKS &&
-                          (strcmp(files[file].name, SM_REPORT_FLAME_GRAPH) != 0 ||
-                           !sm_can_diff(job->profile, &job->baseline, job->query.metric));
-    const bool is_read_again = strcmp(files[file].name, SM_REPORT_PPROF) == 0;
-    SM_PUSH(&pipeline->targets, (sm_target){path, writer, is_alone, is_read_again});
+    sm_target target = {.path = path, .writer = files[file].writer};
+    if (!target.writer)
+        target.writer = sm_writer_for_path(path);
+    if (strcmp(files[file].name, SM_REPORT_FLAME_GRAPH) == 0) {
+        /* As on the page: the difference if there is one, and else a metric that has stacks. */
+        target.omits_baseline = !sm_can_diff(job->profile, &job->baseline, job->query.metric);
+        target.avoids_empty = target.omits_baseline;
+    } else {
+        /* The stacks are of this run alone, so that the folder can be the next one's baseline. */
+        target.omits_baseline = files[file].need == STACKS;
+        target.is_plain = strcmp(files[file].name, SM_REPORT_PPROF) == 0;
+    }
+    SM_PUSH(&pipeline->targets, target);
 }
 
 /* The builds of --history that there is room for, and then this one. */

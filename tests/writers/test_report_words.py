@@ -2,6 +2,7 @@
 
 import re
 
+from hpl2_log import Recording
 from hpl_log import Log, frame, head, method
 from report_inputs import write_run
 
@@ -55,6 +56,17 @@ def test_an_empty_first_metric_gives_way(stackmill, corpus):
     assert stackmill.summary(*arguments)["metrics"]["cpu"]["total"] == 0
     text = page(stackmill, *arguments)
     assert 'id="flame-graph"' in text and 'id="methods"' in text and "Sampled CPU" not in text
+
+
+def test_the_folders_flame_graph_gives_way_too(stackmill, tmp_path):
+    log = Recording("cpu,alloc").sample("c", "a.M.spin", 1, at=0)
+    log.sample("a", "a.M.load", 4096, at=1, of="[B").progress(2).end().save(tmp_path / "a.hpl")
+    arguments = "report", tmp_path / "a.hpl", "-I", "load", "-o", tmp_path / "report"
+    assert "try --metric alloc" in stackmill(*arguments).stderr
+    assert "a.M.load (4,096 bytes" in (tmp_path / "report/flamegraph.svg").read_text()
+    assert (tmp_path / "report/profile.collapsed").read_text() == ""
+    stackmill(*arguments, "--metric", "cpu")
+    assert "no stacks to draw" in (tmp_path / "report/flamegraph.svg").read_text()
 
 
 def test_details_are_folded_and_flags_kept_whole(stackmill, tmp_path):
