@@ -24,7 +24,7 @@ if ! record; then
     run=$demo/recording
 fi
 "$stackmill" report "$run" --title "Demo shop" --stall-after 2s -o "$folder"
-"$stackmill" summary "$run" --stall-after 2s --top 5
+"$stackmill" summary "$run" --stall-after 2s
 echo
 echo "Open $folder/index.html in a browser, and drag over its timeline."
 echo "The flame graph alone is $folder/flamegraph.svg."

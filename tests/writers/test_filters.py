@@ -44,7 +44,7 @@ def test_the_filters_come_first(stackmill, run, kind, below):
 
 def test_the_page_follows_the_filters_or_says_whole_run(stackmill, run):
     whole, filtered = (write(stackmill, run, "html", options) for options in ([], ["-X", "spin"]))
-    for mark in "stalled 13", "the longest 13":
+    for mark in "Stall: ", "the longest 13":
         assert mark in whole and mark not in filtered
     for mark in "GC pauses, whole run", "The GC figures describe the whole run.":
         assert mark in filtered and mark not in whole

@@ -35,6 +35,7 @@ typedef struct sm_lane {
     const char *note;
     const char *thread; /* that a click on the title chooses; may be NULL */
     bool is_code;       /* the title is a name from an input */
+    bool stands_alone;  /* though a strip, it is no part of the lane above it */
     bool is_folded;     /* shown only on request */
     const char *suffix; /* of each value, such as "/s"; may be NULL */
     sm_chart chart;

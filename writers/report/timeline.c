@@ -94,7 +94,8 @@ static void set_readings(sm_page *page, const sm_lane *lane)
 
 static void write_lane(sm_page *page, const sm_lane *lane, const sm_ticks *times)
 {
-    sm_page_open(page, "figure", lane->chart.height < STRIP_BELOW ? "lane strip" : "lane");
+    const char *strip = lane->stands_alone ? "lane strip alone" : "lane strip";
+    sm_page_open(page, "figure", lane->chart.height < STRIP_BELOW ? strip : "lane");
     sm_markup_set(page->markup, "data-thread", lane->thread);
     set_readings(page, lane);
     sm_markup_open(page->markup, "figcaption");

@@ -19,13 +19,15 @@ void sm_add_stall_lanes(sm_page *page, sm_track *track)
         if (first + at == track->lanes.count) {
             threads[at] = thread;
             sm_buffer name = {0};
+            sm_buffer_add_text(&name, "Stall: ");
             sm_add_span_thread(&name, profile, stall);
             sm_lane *lane =
                 sm_track_add_lane(track, sm_arena_copy(&page->arena, sm_buffer_bytes(&name)),
                                   SM_LANE_STRIP - 4, SM_QUANTITY_NANOS);
             sm_buffer_free(&name);
-            lane->note = sm_arena_printf(&page->arena, "stalled %s",
-                                         sm_format_duration(stall->duration).text);
+            lane->note =
+                sm_arena_printf(&page->arena, "%s", sm_format_duration(stall->duration).text);
+            lane->stands_alone = true;
             lane->chart.top = 1;
             sm_chart_add_trace(&lane->chart, NULL, SM_TRACE_SPIKES, SM_RED);
         }
