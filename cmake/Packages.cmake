@@ -3,6 +3,12 @@
 install(FILES README.md CHANGELOG.md DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}" RENAME copyright)
 install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+# What the manual links to, in the same places.
+foreach(file CONTRIBUTING.md schema/agent.h schema/counters.h schema/summary.schema.json
+             tests/agent/README.md tests/study/README.md)
+  get_filename_component(folder "${CMAKE_INSTALL_DOCDIR}/${file}" DIRECTORY)
+  install(FILES ${file} DESTINATION "${folder}")
+endforeach()
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The stackmill authors")

@@ -36,6 +36,15 @@ def test_the_installed_program_converts(prefix, tmp_path):
     assert (tmp_path / "report/profile.collapsed").read_text() == "a.B.m 1\n"
 
 
+def test_the_installed_manual_has_what_it_links_to(prefix):
+    links = [
+        page.parent / path
+        for page in (prefix / "share/doc/stackmill").rglob("*.md")
+        for path in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
+    ]
+    assert links and [str(link) for link in links if not link.exists()] == []
+
+
 def test_the_man_page_has_every_option(stackmill, prefix):
     command = ["groff", "-man", "-ww", "-Tascii", "-P-cbou", prefix / "share/man/man1/stackmill.1"]
     page = subprocess.run(command, capture_output=True, text=True, check=True)
