@@ -47,6 +47,16 @@ def test_spark_s_windows_fill_their_time(stackmill, corpus):
     assert len(readings) == 181 and all(re.fullmatch(r"49\d ms|500 ms", r) for r in readings)
 
 
+def test_spark_s_figures_are_steps_and_its_worst_minute_leads(stackmill, corpus):
+    text = page(stackmill, corpus / "spark/constructed-nested-windows.sparkprofile")
+    assert "<b>16.2 ticks/s</b> <small>at its lowest" in text
+    lane = text[text.index("tps, peak") :]
+    line = re.findall(r'<path d="([^"]*)"', lane[: lane.index("</figure>")])[-1]
+    points = [tuple(map(float, point.split())) for point in re.split("[ML]", line)[1:]]
+    assert len({y for _, y in points}) == 3
+    assert all(a[1] == b[1] or b[0] - a[0] < 1 for a, b in zip(points, points[1:]))
+
+
 def test_a_timeline_names_its_jvm(stackmill, data):
     assert "<b>shop.Main</b> (process 42), in " in page(stackmill, data / "hpl/version-2.hpl")
 

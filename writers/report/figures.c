@@ -95,16 +95,17 @@ static void describe_counters(sm_page *page, size_t first_figure)
     for (size_t i = 0;
          i < ranked.count && page->document.blocks.count - first_figure < FIGURES_WANTED; i++) {
         const sm_counter *counter = &counters->list.items[ranked.items[i]];
-        const int64_t headline = sm_counter_headline(counter);
-        const bool is_level = counter->kind == SM_COUNTER_GAUGE;
+        /* A game server's best is always its 20 ticks a second. */
+        const bool shows_least = strcmp(counter->key, "tps") == 0;
+        const int64_t headline = shows_least ? counter->figures.min : sm_counter_headline(counter);
+        const char *note = counter->kind == SM_COUNTER_GAUGE ? NULL : "in all";
+        if (!note && counter->figures.points > 1)
+            note = shows_least ? "at its lowest" : "at its peak";
         const char *meaning = sm_counter_title(counter);
         if (headline != SM_UNKNOWN && headline != 0)
             sm_document_figure(
                 &page->document, meaning ? meaning : counter->key,
-                sm_unit_format(counter->unit, sm_counter_real(counter, headline)).text,
-                !is_level                     ? "in all"
-                : counter->figures.points > 1 ? "at its peak"
-                                              : NULL);
+                sm_unit_format(counter->unit, sm_counter_real(counter, headline)).text, note);
     }
     SM_RELEASE(&ranked);
 }

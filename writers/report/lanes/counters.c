@@ -16,10 +16,11 @@ static void add_series(const sm_profile *profile, const sm_series *series, doubl
         if (time == SM_UNKNOWN)
             continue;
         const sm_clock *clock = &profile->clocks.items[series->clock];
-        /* A figure of a whole minute holds from that minute's start. */
+        /* A figure of a whole minute holds from just after the point before it. */
         const int64_t start = i > 0 ? series->points.items[i - 1].time : series->start;
         if (clock->sample_length > 0 && start != SM_UNKNOWN)
-            sm_chart_add_point(&lane->chart, trace, sm_clock_place(clock, start), level);
+            sm_chart_add_point(&lane->chart, trace, sm_add_clamped(sm_clock_place(clock, start), 1),
+                               level);
         sm_chart_add_point(&lane->chart, trace, sm_clock_place(clock, time), level);
         range[0] = fmin(range[0], level);
         range[1] = fmax(range[1], level);
