@@ -318,7 +318,7 @@ def test_the_totals_reconcile(stackmill, tmp_path):
     log = Log().add("a.B.kept", at=0, count=5).add(-5, at=1, count=2)
     log.add("a.B.noise", at=1, count=3).add("a.B.late", at=9, count=4).save(tmp_path / "in.hpl")
     page = page_of(stackmill, tmp_path, tmp_path / "in.hpl", "-X", "noise", "--to", "5s")
-    assert "cpu14 samples4 samples3 samples7 samples2 samples0" in page.text
+    assert "cpu14 samples04 samples3 samples7 samples2 samples0" in page.text
 
 
 def test_the_demo_falls_back_to_its_recording(stackmill, tmp_path):

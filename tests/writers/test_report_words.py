@@ -79,6 +79,20 @@ def test_the_folders_flame_graph_gives_way_too(stackmill, tmp_path):
     assert "no stacks to draw" in (tmp_path / "report/flamegraph.svg").read_text()
 
 
+def test_a_comparison_leaves_out_what_neither_side_has(stackmill, tmp_path):
+    log = Recording("cpu,lock").sample("c", "a.M.spin", 1, at=0).progress(2).end()
+    old, new = log.save(tmp_path / "old.hpl"), log.save(tmp_path / "new.hpl")
+    text = page(stackmill, new, "--baseline", old)
+    assert "cpu: shares" in text and "lock: shares" not in text
+
+
+def test_the_totals_account_for_what_was_excluded(stackmill, tmp_path):
+    log = Log().add("a.B.run").add("a.B.run", at=1)
+    text = page(stackmill, log.save(tmp_path / "a.hpl"), log.save(tmp_path / "copy.hpl"))
+    cells = re.findall(r'<td class="number">([^<]*)', text[text.index('id="totals"') :])
+    assert cells[:5] == ["4 samples", "2 samples", "0", "0", "2 samples"]
+
+
 def test_details_are_folded_and_flags_kept_whole(stackmill, tmp_path):
     text = page(stackmill, write_run(tmp_path / "run"))
     folded = re.findall(r'<details class="folded"><summary><h3>([^<]*)', text)

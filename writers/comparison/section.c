@@ -124,7 +124,11 @@ typedef struct description {
 static void describe_metric(const sm_job *job, const sm_changes *changes, void *target)
 {
     description *d = target;
-    sm_describe_changes(job, changes, &d->totals, d->document);
+    /* Most recordings have a `lock` and a `live` with nothing in them. */
+    const sm_diff *diff = &changes->diff;
+    const bool is_empty = diff->before.total == 0 && diff->after.total == 0;
+    if (!is_empty || diff->after.metric == &job->profile->metrics.items[job->query.metric])
+        sm_describe_changes(job, changes, &d->totals, d->document);
 }
 
 /* A short summary keeps only a section's start, so all totals that got worse are said there. A lone

@@ -49,6 +49,7 @@ static void describe_metric(sm_page *page, const sm_digest *digest)
         digest->threads.count > 0 &&
         sm_strings_find(&digest->thread_names, SM_BYTES(SM_UNNAMED_THREADS)) == SM_NONE;
     const sm_short threads = sm_format_counted((int64_t)digest->threads.count, "thread");
+    const char *noun = strcmp(total.text, "1 sample") == 0 ? "sample" : "samples";
     if (strcmp(view->metric->unit, SM_UNIT_SAMPLES) != 0)
         sm_document_figure(&page->document, title, total.text,
                            counts_threads ? threads.text : NULL);
@@ -56,9 +57,9 @@ static void describe_metric(sm_page *page, const sm_digest *digest)
         sm_document_figure(&page->document, title, sm_format_duration(view->nanos).text,
                            total.text);
     else
-        sm_document_figure(
-            &page->document, title, sm_metric_format_cell(view->metric, view->total).text,
-            counts_threads ? sm_format("samples in %s", threads.text).text : "samples");
+        sm_document_figure(&page->document, title,
+                           sm_metric_format_cell(view->metric, view->total).text,
+                           counts_threads ? sm_format("%s in %s", noun, threads.text).text : noun);
 }
 
 static void describe_gc(sm_page *page, const sm_gc_figures *gc, bool is_brief)

@@ -51,6 +51,7 @@ void sm_page_describe_totals(sm_page *page)
 {
     static const sm_table_column columns[] = {{"Metric", SM_COLUMN_CODE},
                                               {"Read", SM_COLUMN_NUMBER},
+                                              {"Excluded", SM_COLUMN_NUMBER},
                                               {"Outside --from and --to", SM_COLUMN_NUMBER},
                                               {"Filtered out or idle", SM_COLUMN_NUMBER},
                                               {"In this report", SM_COLUMN_NUMBER},
@@ -64,8 +65,12 @@ void sm_page_describe_totals(sm_page *page)
     for (size_t i = 0; i < page->metrics.count; i++) {
         const sm_view *view = &page->metrics.items[i].digest.view;
         const sm_metric *metric = view->metric;
-        const int64_t weights[] = {sm_add_clamped(view->total + view->filtered, metric->outside),
-                                   metric->outside, view->filtered, view->total,
+        const int64_t left_out = sm_add_clamped(metric->excluded, metric->outside);
+        const int64_t weights[] = {sm_add_clamped(view->total + view->filtered, left_out),
+                                   metric->excluded,
+                                   metric->outside,
+                                   view->filtered,
+                                   view->total,
                                    view->unattributed};
         sm_document_cell(document, metric->key);
         for (size_t j = 0; j < SM_COUNT_OF(weights); j++)

@@ -210,7 +210,7 @@ class ReportMethods {
             this.shares('Callees', methods(callees), total),
             this.shares(
                 'Hot lines', hot.map(([line, weight]) => [weight, () => place(line)]), self,
-                self ? 'The input gives no line numbers.' :
+                self ? 'The input gives none for this method.' :
                        'None: all of its weight is in its callees.'));
     }
 }
