@@ -68,10 +68,22 @@ void sm_gc_keep_events(sm_profile *profile, bool (*keeps)(const sm_gc_event *, c
 static bool is_in_window(const sm_gc_event *event, const void *context)
 {
     const sm_profile *profile = context;
-    return sm_profile_keeps(profile, profile->gc.parts.items[event->part].clock, event->start);
+    uint32_t timeline;
+    const int64_t start = sm_gc_place(profile, event, &timeline);
+    return start == SM_UNKNOWN || sm_timeline_keeps(&profile->timelines.items[timeline], start);
 }
 
-static void cover_part(sm_profile *profile, const sm_gc_part *part)
+/* By part, the drift of its last event. The caller frees it. */
+static int64_t *find_drifts(const sm_profile *profile)
+{
+    const sm_gc *gc = &profile->gc;
+    int64_t *drifts = SM_NEW(int64_t, gc->parts.count);
+    for (size_t i = 0; i < gc->events.count && sm_has_dated_window(&profile->options.time); i++)
+        drifts[gc->events.items[i].part] = sm_gc_drift(profile, &gc->events.items[i]);
+    return drifts;
+}
+
+static void cover_part(sm_profile *profile, const sm_gc_part *part, int64_t drift)
 {
     sm_gc_life *life = &profile->gc.lives.items[part->life];
     const sm_clock *clock = part->clock == SM_NONE ? NULL : &profile->clocks.items[part->clock];
@@ -81,9 +93,13 @@ static void cover_part(sm_profile *profile, const sm_gc_part *part)
         part->repeats_until > clock->range.first ? part->repeats_until : clock->range.first;
     if (part->repeats != SM_NONE && life->elapsed == SM_UNKNOWN)
         life->elapsed = 0;
-    const sm_range whole = {sm_clock_place(clock, first), sm_clock_place(clock, clock->range.last)};
-    sm_range range = sm_timeline_clip(&profile->timelines.items[clock->timeline], whole);
-    if (!sm_range_is_empty(life->range) && (!part->follows_gap || range.first < life->range.last))
+    const sm_range whole = {sm_clock_place(clock, first),
+                            sm_add_clamped(sm_clock_place(clock, clock->range.last), drift)};
+    sm_timeline *timeline = &profile->timelines.items[clock->timeline];
+    if (whole.last > timeline->length)
+        timeline->length = whole.last;
+    sm_range range = sm_timeline_clip(timeline, whole);
+    if (!sm_range_is_empty(life->range))
         range.first = life->range.last;
     if (sm_range_is_empty(range))
         return;
@@ -102,9 +118,18 @@ static void measure_lives(sm_profile *profile)
         gc->lives.items[gc->parts.items[i].life].elapsed = SM_UNKNOWN;
         gc->lives.items[gc->parts.items[i].life].hides_pauses |= gc->parts.items[i].hides_pauses;
     }
+    int64_t *drifts = find_drifts(profile);
     for (size_t i = 0; i < gc->parts.count; i++)
-        cover_part(profile, &gc->parts.items[order[i]]);
+        cover_part(profile, &gc->parts.items[order[i]], drifts[order[i]]);
+    free(drifts);
     free(order);
+    for (size_t i = 0; i < gc->holes.count; i++) {
+        sm_gc_life *life = &gc->lives.items[gc->holes.items[i].life];
+        const int64_t gap =
+            sm_range_length(sm_range_overlap(gc->holes.items[i].range, life->range));
+        if (life->elapsed != SM_UNKNOWN)
+            life->elapsed -= gap < life->elapsed ? gap : life->elapsed;
+    }
     for (size_t i = 0; i < gc->parts.count; i++) {
         sm_gc_life *life = &gc->lives.items[gc->parts.items[i].life];
         life->is_mixed |= gc->parts.items[i].is_mixed;
@@ -168,9 +193,9 @@ sm_status sm_gc_finish(sm_profile *profile, sm_error *err)
         return SM_OK;
     SM_RESERVE(&gc->events, 1);
     sm_gc_warn_of_mixtures(profile);
-    sm_gc_note_holes(profile);
     order_events(gc);
     index_lives(gc);
+    sm_gc_find_holes(profile);
     measure_lives(profile);
     sm_gc_pair_safepoint_logs(profile);
     sm_gc_drop_duplicates(profile);

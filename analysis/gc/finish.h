@@ -20,13 +20,14 @@ void sm_gc_find_repeats(sm_profile *profile, bool *is_repeated);
 void sm_gc_exclude(sm_profile *profile, uint32_t source, int64_t paused, const char *reason);
 /* Warns of a log that several JVMs wrote. Needs the events as they were read. */
 void sm_gc_warn_of_mixtures(sm_profile *profile);
-/* Notes the collections that are missing within a file. After sm_gc_warn_of_mixtures. */
-void sm_gc_note_holes(sm_profile *profile);
+/* Notes the collections that are missing from each life, and when. Needs the events in order.
+ */
+void sm_gc_find_holes(sm_profile *profile);
 /* A log of safepoints alone, beside its JVM's GC log, adds no life and no elapsed time. */
 void sm_gc_pair_safepoint_logs(sm_profile *profile);
 /* Drops the events of recordings that a log holds too. */
 void sm_gc_drop_duplicates(sm_profile *profile);
-/* Notes missing files, logs of which no event was understood, and logs without times. */
+/* Notes pauses that never end, logs of which no event was understood, and logs without times. */
 void sm_gc_note_losses(sm_profile *profile);
 /* Adds the `gc_pause` metric. */
 sm_status sm_gc_build_tree(sm_profile *profile, sm_error *err);
@@ -43,13 +44,6 @@ void sm_gc_keep_events(sm_profile *profile, bool (*keeps)(const sm_gc_event *, c
 static inline sm_gc_event *sm_gc_events_of(const sm_gc *gc, const sm_gc_life *life)
 {
     return gc->events.items + life->first_event;
-}
-
-/* Whether a file is missing between two neighbouring events of a life. */
-static inline bool sm_gc_is_gap_between(const sm_gc *gc, const sm_gc_event *earlier,
-                                        const sm_gc_event *later)
-{
-    return earlier->part != later->part && gc->parts.items[later->part].follows_gap;
 }
 
 #endif

@@ -123,7 +123,7 @@ static void add_point(ledger *books, const sm_gc_life *life, const sm_gc_event *
 {
     sm_gc_figures *figures = books->figures;
     sm_gc_heap_point point = {event, SM_UNKNOWN, SM_UNKNOWN};
-    if (previous && !sm_gc_is_gap_between(books->gc, previous, event)) {
+    if (previous) {
         point.allocated = allocated_between(books->gc, life, previous, event);
         point.interval = less(sm_gc_end(event), sm_gc_end(previous));
     }
@@ -166,6 +166,8 @@ static void measure_life(ledger *books, const sm_gc_life *life)
     flow promotion = {-1, 0}; /* negative until the life shows any */
     for (const sm_gc_event *event = events; event < events + life->event_count; event++) {
         note_peaks(books->figures, event, sm_gc_details_of(books->gc, event));
+        if (event->flags & SM_GC_FOLLOWS_HOLE)
+            previous = NULL;
         if (event->heap.before == SM_UNKNOWN || event->heap.after == SM_UNKNOWN)
             continue;
         /* What lies between the events of an echo is counted in the other input. */

@@ -63,6 +63,34 @@ static sm_bytes series_of(const sm_source *source)
     return path;
 }
 
+/* The digits that rotation added, as "3" of "gc.log.3.current". A date has too many. */
+static sm_bytes file_number(const sm_source *source)
+{
+    enum { DIGITS_MAX = 3 };
+    sm_bytes ending = sm_bytes_from(sm_bytes_of(source->path), series_of(source).size);
+    sm_bytes number = SM_BYTES("");
+    while (ending.size > 0) {
+        const sm_bytes word = sm_bytes_take_until(&ending, '.');
+        int64_t value;
+        if (word.size == 0 || (!sm_is_digit(word.data[0]) && word.data[0] != '-'))
+            continue;
+        if (number.size > 0 || word.size > DIGITS_MAX || !sm_is_digit(word.data[0]) ||
+            !sm_parse_int(word, &value))
+            return SM_BYTES("");
+        number = word;
+    }
+    return number;
+}
+
+/* The JVM's numbers rise and start again, at 0 or J9's 001. Those of logrotate fall. */
+static bool skips_file(const sm_source *last, const sm_source *next)
+{
+    int64_t before, after;
+    return sm_bytes_equal(series_of(last), series_of(next)) &&
+           sm_parse_int(file_number(last), &before) && sm_parse_int(file_number(next), &after) &&
+           llabs(after - before) > 1 && after != 0 && !sm_bytes_is(file_number(next), "001");
+}
+
 static bool ids_follow(const sm_gc_part *last, const sm_gc_part *next)
 {
     /* Cycles that are under way when the file changes end in the next with their lower ids. */
@@ -174,8 +202,8 @@ void sm_gc_join_parts(sm_profile *profile)
         } else {
             sm_gc_part *last = &gc->parts.items[tails.items[part->life]];
             last->open_pause_line = 0; /* it ends in the next file */
-            part->follows_gap = last->last_id != SM_NONE && part->first_id != SM_NONE &&
-                                part->first_id > last->last_id + 2;
+            part->skips_file = skips_file(&profile->sources.items[last->source],
+                                          &profile->sources.items[part->source]);
             tails.items[part->life] = order.items[i];
         }
         add_to_life(&gc->lives.items[part->life], part);

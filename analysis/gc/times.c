@@ -9,6 +9,7 @@ typedef struct tally {
     int64_t total, max;
     int64_t untimed;
     bool has_averages; /* so no percentile is known */
+    int64_t at_most;   /* that any of those took */
     const sm_gc_event *longest;
 } tally;
 
@@ -128,7 +129,7 @@ static sm_gc_stats conclude(tally *of)
             find_percentiles(of, &stats);
     }
     /* A window has cut off the one pause of their group whose length was logged. */
-    if (stats.longest && stats.longest->flags & SM_GC_AVERAGED) {
+    if (of->at_most > of->max) {
         stats.max = SM_UNKNOWN;
         stats.longest = NULL;
     }
@@ -161,6 +162,17 @@ typedef struct census {
     int64_t timed_elapsed;
 } census;
 
+static void bound_averaged(census *all, const sm_gc_event *pause, int64_t at_most)
+{
+    tally *const tallied[] = {&all->by_type[SM_GC_PAUSE],
+                              tally_named(&all->by_kind[SM_GC_PAUSE], pause->kind),
+                              tally_named(&all->pauses_by_cause, pause->cause)};
+    for (size_t i = 0; i < SM_COUNT_OF(tallied); i++) {
+        if (at_most > tallied[i]->at_most)
+            tallied[i]->at_most = at_most;
+    }
+}
+
 static void count_event(census *all, const sm_gc *gc, const sm_gc_event *event)
 {
     if (event->type == SM_GC_READING)
@@ -172,6 +184,8 @@ static void count_event(census *all, const sm_gc *gc, const sm_gc_event *event)
         count(tally_named(&all->cycles_by_cause, event->cause), event->duration, event);
     if (event->type == SM_GC_PAUSE)
         count(tally_named(&all->pauses_by_cause, event->cause), event->duration, event);
+    if (event->flags & SM_GC_AVERAGED)
+        bound_averaged(all, event, sm_gc_details_of(gc, event)->at_most);
     for (size_t i = 0; i < event->phase_count; i++) {
         const sm_gc_phase *phase = &gc->phases.items[event->first_phase + i];
         if (event->type == SM_GC_PAUSE)
@@ -188,14 +202,15 @@ static void count_life(census *all, const sm_gc *gc, const sm_gc_life *life)
     size_t pauses = 0;
     for (const sm_gc_event *event = events; event < events + life->event_count; event++) {
         count_event(all, gc, event);
+        if (event->flags & SM_GC_FOLLOWS_HOLE)
+            previous = NULL;
         if (event->type != SM_GC_PAUSE)
             continue;
         pauses++;
         paused = sm_add_clamped(paused, event->duration);
         if (event->start == SM_UNKNOWN)
             continue;
-        if (previous && !life->is_echo && !life->is_mixed &&
-            !sm_gc_is_gap_between(gc, previous, event))
+        if (previous && !life->is_echo && !life->is_mixed)
             count(&all->intervals, sm_add_clamped(event->start, -previous->start), event);
         previous = event;
     }

@@ -64,6 +64,8 @@ static sm_status add_pause(builder *tree, uint32_t root, const sm_gc_event *paus
         stack = child_named(tree, stack, pause->cause);
     sm_sample sample = {
         .metric = tree->metric, .events = 1, .nanos = SM_UNKNOWN, .time = pause->start};
+    if (!tree->sums_first && pause->start != SM_UNKNOWN)
+        sample.time = sm_add_clamped(pause->start, sm_gc_drift(tree->profile, pause));
     int64_t left = pause->duration;
     for (size_t i = 0; i < pause->phase_count; i++) {
         const sm_gc_phase *phase = &gc->phases.items[pause->first_phase + i];

@@ -1,4 +1,5 @@
-/* What GC logs cannot show: missing files, events not understood, and several JVMs in one. */
+/* What GC logs cannot show: pauses that never end, events not understood, and several JVMs in one.
+ */
 #include "analysis/gc/finish.h"
 
 /* A remark or an old cycle may have an earlier id than the pause before it; a young pause not. */
@@ -66,15 +67,6 @@ static void lose(sm_profile *profile, const sm_gc_part *part, unsigned subjects,
     sm_source_lose(profile, part->source, (sm_loss){.subjects = subjects, .cause = cause});
 }
 
-static void note_gap(sm_profile *profile, const sm_gc_part *part)
-{
-    const sm_short cause =
-        sm_format("the part of the log before GC(%u) is missing", part->first_id);
-    sm_source_warn(profile, part->source, SM_NOWHERE,
-                   "%s; its time is left out of throughput and rates", cause.text);
-    lose(profile, part, SM_LOST_PAUSES, cause.text);
-}
-
 /* A JVM that is killed because it does not answer is often in its longest pause. */
 static void note_open_pause(sm_profile *profile, const sm_gc_part *part)
 {
@@ -101,8 +93,6 @@ void sm_gc_note_losses(sm_profile *profile)
     for (size_t i = 0; i < gc->parts.count; i++) {
         const sm_gc_part *part = &gc->parts.items[i];
         const sm_gc_life *life = &gc->lives.items[part->life];
-        if (part->follows_gap)
-            note_gap(profile, part);
         if (part->open_pause_line != 0 && !part->is_contained)
             note_open_pause(profile, part);
         if (!is_understood[part->source] && !life->is_echo)

@@ -38,12 +38,14 @@ static const sm_gc_details no_details = {
     .system = SM_UNKNOWN,
     .real = SM_UNKNOWN,
     .reclaimed = SM_UNKNOWN,
+    .at_most = SM_UNKNOWN,
 };
 
 uint32_t sm_gc_start_part(sm_sink *sink)
 {
     sm_gc *gc = &sink->profile->gc;
-    SM_PUSH(&gc->parts, (sm_gc_part){.repeats = SM_NONE,
+    SM_PUSH(&gc->parts, (sm_gc_part){.last_cycle_id = SM_NONE,
+                                     .repeats = SM_NONE,
                                      .repeats_until = SM_UNKNOWN,
                                      .source = sink->source,
                                      .clock = sink->clock,
@@ -148,6 +150,17 @@ sm_gc_details *sm_gc_edit_details(sm_gc *gc, sm_gc_event *event)
     return &gc->details.items[event->details];
 }
 
+int64_t sm_gc_drift(const sm_profile *profile, const sm_gc_event *event)
+{
+    if (!sm_has_dated_window(&profile->options.time) || event->date == SM_UNKNOWN ||
+        event->start == SM_UNKNOWN)
+        return 0;
+    const sm_clock *clock = &profile->clocks.items[profile->gc.parts.items[event->part].clock];
+    if (clock->kind != SM_CLOCK_UPTIME || clock->jvm_start == SM_UNKNOWN || clock->has_offset)
+        return 0;
+    return sm_add_clamped(event->date, -sm_add_clamped(clock->jvm_start, event->start));
+}
+
 int64_t sm_gc_place(const sm_profile *profile, const sm_gc_event *event, uint32_t *timeline)
 {
     const uint32_t clock = profile->gc.parts.items[event->part].clock;
@@ -155,7 +168,15 @@ int64_t sm_gc_place(const sm_profile *profile, const sm_gc_event *event, uint32_
     const bool is_placed = of && of->timeline != SM_NONE && event->start != SM_UNKNOWN;
     if (timeline)
         *timeline = is_placed ? of->timeline : SM_NONE;
-    return is_placed ? sm_clock_place(of, event->start) : SM_UNKNOWN;
+    if (!is_placed)
+        return SM_UNKNOWN;
+    return sm_add_clamped(sm_clock_place(of, event->start), sm_gc_drift(profile, event));
+}
+
+int64_t sm_gc_place_end(const sm_profile *profile, const sm_gc_event *event)
+{
+    const int64_t start = sm_gc_place(profile, event, NULL);
+    return start == SM_UNKNOWN ? SM_UNKNOWN : sm_add_known(start, event->duration);
 }
 
 sm_short sm_gc_format_line(const sm_gc_event *event)
@@ -212,6 +233,7 @@ void sm_gc_free(sm_gc *gc)
     SM_RELEASE(&gc->phases);
     SM_RELEASE(&gc->parts);
     SM_RELEASE(&gc->lives);
+    SM_RELEASE(&gc->holes);
     SM_RELEASE(&gc->name_flags);
 }
 

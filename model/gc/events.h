@@ -57,7 +57,9 @@ enum {
     SM_GC_DEGENERATED = 1 << 7,
     SM_GC_HUMONGOUS = 1 << 8,
     SM_GC_METASPACE = 1 << 9,
-    SM_GC_AVERAGED = 1 << 10 /* one of several that were logged only as a count and a mean */
+    SM_GC_AVERAGED = 1 << 10,    /* one of several that were logged only as a count and a mean */
+    SM_GC_NESTS = 1 << 11,       /* another collection, with the next new id, happened within it */
+    SM_GC_FOLLOWS_HOLE = 1 << 12 /* collections are missing from the log before it */
 };
 
 /* Bytes in use before and after an event, and the bytes committed after it. */
@@ -73,6 +75,7 @@ typedef struct sm_gc_details {
     int64_t user, system, real; /* CPU times, and the elapsed time that was logged with them */
     /* Freed by a concurrent cycle, during which the application went on allocating. */
     int64_t reclaimed;
+    int64_t at_most; /* of an averaged pause: the longest of its group */
 } sm_gc_details;
 
 /* A part of a pause. The phases of one pause do not overlap. */
@@ -107,6 +110,7 @@ typedef struct sm_gc_part {
     bool is_unified;          /* of JDK 9 or later, which decides the flags that are advised */
     bool hides_pauses;        /* pauses happened that the input does not show */
     uint32_t open_pause_line; /* where a pause starts that has not ended; else 0 */
+    uint32_t last_cycle_id;   /* of the last cycle to start, which may have no event; or SM_NONE */
     bool starts_jvm;          /* it begins with the JVM's start, so it continues no other part */
     /* The first and the last time that a log's lines were stamped with, on its clock. */
     int64_t first_stamp, last_stamp;
@@ -119,7 +123,7 @@ typedef struct sm_gc_part {
     int64_t repeats_until;
     bool is_contained; /* that source holds all of its collections */
     bool is_mixed;     /* several JVMs wrote it at once, so it has no course of time */
-    bool follows_gap;  /* a file of its life is missing before it */
+    bool skips_file;   /* by the numbers in their names, a file of its life is missing before it */
     uint32_t rank;     /* its place among all parts, by time */
     uint32_t source;
     uint32_t clock; /* SM_NONE if it has no times */
@@ -139,9 +143,15 @@ typedef struct sm_gc_life {
     bool is_echo;   /* it holds only what another input of the same JVM's life does not */
     /* The time that its inputs cover within --from and --to, on the clock's timeline. */
     sm_range range;
-    int64_t elapsed; /* the range's length, less gaps where a part is missing; or SM_UNKNOWN */
+    int64_t elapsed; /* the range's length, less its holes; or SM_UNKNOWN */
     size_t first_event, event_count;
 } sm_gc_life;
+
+/* A time in which collections are missing from a life's log. */
+typedef struct sm_gc_hole {
+    uint32_t life;
+    sm_range range; /* on its timeline */
+} sm_gc_hole;
 
 /* Whether it counts as one more JVM. */
 static inline bool sm_gc_is_own_life(const sm_gc_life *life)
@@ -157,6 +167,7 @@ typedef struct sm_gc {
     SM_ARRAY(sm_gc_phase) phases;
     SM_ARRAY(sm_gc_part) parts;
     SM_ARRAY(sm_gc_life) lives;
+    SM_ARRAY(sm_gc_hole) holes;
     SM_ARRAY(uint16_t) name_flags; /* what each name implies, once worked out */
     struct sm_gc_figures *figures; /* see model/gc/figures.h; NULL if no input has GC data */
 } sm_gc;
@@ -206,8 +217,12 @@ static inline void sm_gc_sum(int64_t *sum, int64_t value)
     *sum = sm_add_known(*sum, value);
 }
 
+/* How far the date on the event's line has run ahead of its clock. It is 0 unless --from or --to is
+ * a date: only then are events placed by theirs. */
+int64_t sm_gc_drift(const struct sm_profile *profile, const sm_gc_event *event);
 /* The event's start on its timeline, or SM_UNKNOWN. `timeline` may be NULL. */
 int64_t sm_gc_place(const struct sm_profile *profile, const sm_gc_event *event, uint32_t *timeline);
+int64_t sm_gc_place_end(const struct sm_profile *profile, const sm_gc_event *event);
 /* Its start as the JVM's uptime, and in wall time. Either may be SM_UNKNOWN. */
 int64_t sm_gc_uptime_of(const struct sm_profile *profile, const sm_gc_event *event);
 int64_t sm_gc_date_of(const struct sm_profile *profile, const sm_gc_event *event);

@@ -209,8 +209,7 @@ static void place_after_others(sm_profile *profile)
 static void start_runs_together(sm_profile *profile)
 {
     const sm_time_options *time = &profile->options.time;
-    if (!profile->options.keeps_runs || !sm_has_window(time) || time->from.kind == SM_BOUND_WALL ||
-        time->to.kind == SM_BOUND_WALL)
+    if (!profile->options.keeps_runs || !sm_has_window(time) || sm_has_dated_window(time))
         return;
     sm_range *ranges = measure_timelines(profile);
     sm_map run_ids = {0};

@@ -73,6 +73,11 @@ static inline bool sm_has_window(const sm_time_options *options)
     return options->from.kind != SM_BOUND_NONE || options->to.kind != SM_BOUND_NONE;
 }
 
+static inline bool sm_has_dated_window(const sm_time_options *options)
+{
+    return options->from.kind == SM_BOUND_WALL || options->to.kind == SM_BOUND_WALL;
+}
+
 /* A time of this clock on its timeline. */
 static inline int64_t sm_clock_place(const sm_clock *clock, int64_t time)
 {

@@ -6,8 +6,9 @@
 static bool is_plausible(const sm_gc_log *log, const sm_gc_quanta *quanta)
 {
     enum { COUNT_MAX = 100000 };
-    const int64_t room = sm_limit_value(SM_LIMIT_BLOCK) / (int64_t)sizeof(sm_gc_event) -
-                         (int64_t)log->profile->gc.events.count;
+    const int64_t room =
+        sm_limit_value(SM_LIMIT_BLOCK) / (int64_t)(sizeof(sm_gc_event) + sizeof(sm_gc_details)) -
+        (int64_t)log->profile->gc.events.count;
     return quanta->count > 0 && quanta->count <= COUNT_MAX && quanta->count <= room &&
            quanta->mean >= 0 && quanta->mean <= quanta->max && quanta->max < SM_HOUR;
 }
@@ -39,6 +40,7 @@ bool sm_gc_add_quanta(sm_gc_log *log, const sm_gc_quanta *quanta)
         } else {
             pause.event.duration = left / others--;
             pause.event.flags = SM_GC_AVERAGED;
+            sm_gc_draft_details(&pause)->at_most = quanta->max;
             left -= pause.event.duration;
         }
         pause.event.kind = quanta->kind;

@@ -212,6 +212,16 @@ def test_many_pauses_are_summed_by_bucket(browser, stackmill, tmp_path):
     assert "Not every GC pause" in texts(browser, "#merged")[0]
 
 
+def test_a_mean_is_never_the_longest_pause(browser, stackmill, data, tmp_path):
+    for window, longest, listed in (("7.5s&to=99s", "unknown", 0), ("0s&to=7.5s", "40.0 ms", 1)):
+        browser.get("about:blank")
+        show(browser, stackmill, tmp_path, data / "gc/j9-metronome.xml", fragment="#from=" + window)
+        figures = dict(zip(texts(browser, "#gc-window dt"), texts(browser, "#gc-window dd b")))
+        assert figures["Longest"] == longest and "Median" not in figures
+        cells = texts(browser, "#gc-window td")
+        assert cells[5] == longest and len(cells) == 6 + 4 * listed
+
+
 def test_the_differential_graph_zooms(browser, stackmill, run, tmp_path):
     show(browser, stackmill, tmp_path, run, "--baseline", write_run(tmp_path / "old", seed=2))
     find(browser, "#difference .flame").send_keys(Keys.DOWN, Keys.DOWN, Keys.ENTER)

@@ -277,25 +277,6 @@ def test_jvms_that_collect_in_step_have_no_throughput(read, behind):
     assert len(warnings(summary)) == 1 and "several JVMs" in warnings(summary)[0]
 
 
-def test_a_hole_in_a_log_passes_no_rule(stackmill, read):
-    log = "".join(map(pause, [0, 1, 11, 12, 15]))
-    assert warnings(read(log)) == [
-        "line 3: the part between GC(1) and GC(11) is missing; "
-        "the figures lack 11 collections in all"
-    ]
-    verdicts = stackmill("check", "-", "--max-pause=1s", "--min-throughput=70%", input=log).stdout
-    assert verdicts.count("INCONCLUSIVE") == 2
-
-
-def test_ids_that_a_whole_log_skips_are_no_hole(read):
-    def remark(number, second):
-        return f"[{second}.500s][info][gc] GC({number}) Pause Remark 20M->20M(256M) 1.000ms\n"
-
-    # A cycle from the file before, one that is cancelled, and one that is logged late.
-    lines = [remark(3, 20), pause(20), pause(22), pause(25), remark(23, 26), pause(26)]
-    assert warnings(read("".join(lines))) == []
-
-
 STOPPED = (
     "Total time for which application threads were stopped: 0.011 seconds, "
     "Stopping threads took: 0.001 seconds\n"

@@ -89,6 +89,14 @@ def test_a_window_of_averaged_pauses_has_no_longest(stackmill, data):
     assert "do not tell how long" in stackmill("check", *window, "--max-pause=9ms", status=2).stderr
 
 
+def test_a_logged_pause_does_not_hide_a_longer_averaged_one(stackmill, log):
+    short = """<gc-op id="7" type="syncgc" timems="5.0" timestamp="2026-03-04T05:06:10.000">
+    </gc-op>\n</verbosegc>"""
+    text = log("j9-metronome.xml").replace("</verbosegc>", short)
+    assert stackmill.summary("-", "--from=7.5s", input=text)["gc"]["pause_max_ms"] is None
+    stackmill("check", "-", "--from=7.5s", "--max-pause=9ms", input=text, status=2)
+
+
 def test_metronome_falls_back_on_a_whole_collection(read, log):
     synchronous = """<gc-op id="7" type="syncgc" timems="500.0" timestamp="2026-03-04T05:06:10.000">
       <syncgc-info reason="out of memory" totalBytesRequested="24" />

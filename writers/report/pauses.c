@@ -8,7 +8,8 @@ enum { PAUSES_KEPT = 60000, HISTOGRAM_HEIGHT = 110, FEWEST_BINS = 6, BINS_MAX = 
 typedef struct pause_row {
     uint32_t run, bucket, group;
     int64_t count, total, max;
-    int64_t start; /* of the longest, on its timeline */
+    int64_t start;   /* of the longest, on its timeline */
+    int64_t at_most; /* that any took whose length was not logged; those are not in `max` */
 } pause_row;
 
 typedef struct pause_group {
@@ -59,7 +60,10 @@ static void add_pause(const sm_page *page, pause_table *table, const sm_gc_event
     pause_row *sum = &table->rows.items[id];
     sum->count++;
     sum->total = sm_add_clamped(sum->total, event->duration);
-    if (event->duration >= sum->max) {
+    if (event->flags & SM_GC_AVERAGED) {
+        const int64_t at_most = sm_gc_details_of(&profile->gc, event)->at_most;
+        sum->at_most = at_most > sum->at_most ? at_most : sum->at_most;
+    } else if (event->duration >= sum->max) {
         sum->max = event->duration;
         sum->start = row.bucket > 0 ? start : 0;
     }
@@ -76,7 +80,8 @@ static json_t *pack_rows(const pause_table *table)
                                   row->count,
                                   row->total - row->max,
                                   row->max,
-                                  row->start / SM_MILLISECOND};
+                                  row->start / SM_MILLISECOND,
+                                  row->at_most};
         for (size_t i = 0; i < SM_COUNT_OF(fields); i++)
             sm_pack(&text, (uint64_t)fields[i]);
     }

@@ -66,7 +66,7 @@ static bool absorb_inner_pause(sm_gc_unified *reader, const sm_gc_event *outer)
     if (!is_full && !is_scavenge)
         return false;
     inner->kind = is_full ? inner->kind : outer->kind;
-    inner->flags |= outer->flags;
+    inner->flags |= outer->flags | SM_GC_NESTS;
     inner->start = outer->start;
     inner->date = sm_gc_log_date(reader->log, outer->start);
     inner->duration = outer->duration;
@@ -131,8 +131,11 @@ static bool apply_concurrent(sm_gc_unified *reader, sm_gc_message *message)
     const sm_gc_report report = sm_gc_read_report(message->text);
     if (message->is_verbose || sm_bytes_find_char(report.title, ':') != SM_NOT_FOUND)
         return true;
-    if (report.duration == SM_UNKNOWN)
+    if (report.duration == SM_UNKNOWN) {
+        if (sm_bytes_ends(report.title, " Cycle"))
+            sm_gc_log_part(reader->log)->last_cycle_id = (uint32_t)message->id;
         return report.heap.before == SM_UNKNOWN;
+    }
     const sm_gc_title title =
         sm_gc_read_title(reader->titles, reader->log, report.title, message->generation);
     sm_gc_collection *collection = sm_gc_collection_of(reader, message);
@@ -163,6 +166,8 @@ static bool apply_cycle(sm_gc_unified *reader, sm_gc_message *message)
     sm_gc_collection *collection = sm_gc_collection_of(reader, message);
     sm_gc_log_hint(reader->log, title.collector);
     if (report.heap.after == SM_UNKNOWN) {
+        if (!sm_bytes_starts(report.title, "Minor"))
+            sm_gc_log_part(reader->log)->last_cycle_id = (uint32_t)message->id;
         collection->cause = title.cause;
         collection->cycle_start = is_aborted ? SM_UNKNOWN : message->time;
         return report.is_whole;

@@ -9,7 +9,7 @@
  *     -1 for a log without times
  * @property {[string, string][]} groups each one's kind and cause
  * @property {string} pauses packed rows, each of one pause or several: run, bucket plus 1 or 0,
- *     group, count, the total less the maximum, the maximum, and when that began
+ *     group, count, the total less the maximum, the maximum, when that began, and `atMost`
  * @property {string} stalls the same rows, of allocation stalls
  */
 
@@ -22,6 +22,7 @@
  * @property {number} total in nanoseconds
  * @property {number} max in nanoseconds
  * @property {number} start
+ * @property {number} atMost that any took whose length was not logged; those are not in `max`
  */
 
 class ReportPauses {
@@ -51,8 +52,10 @@ class ReportPauses {
         const rows = [];
         const numbers = unpack(packed);
         for (let at = 0; at < numbers.length;) {
-            const [run, bucket, group, count, rest, max, start] = numbers.subarray(at, at += 7);
-            rows.push({run, bucket: bucket - 1, group, count, total: rest + max, max, start});
+            const [run, bucket, group, count, rest, max, start, atMost] =
+                numbers.subarray(at, at += 8);
+            const total = rest + max;
+            rows.push({run, bucket: bucket - 1, group, count, total, max, start, atMost});
         }
         return rows.sort((a, b) => b.max - a.max);
     }
@@ -93,6 +96,12 @@ class ReportPauses {
         };
     }
 
+    /** @param {PauseRow[]} rows the longest first */
+    static maximum(rows) {
+        const [{max}] = rows;
+        return rows.some(({atMost}) => atMost > max) ? 'unknown' : Show.duration(max);
+    }
+
     /** @param {number} group */
     cells(group) {
         return this.table.groups[group].map((text) => Dom.make('td', {}, text));
@@ -103,12 +112,10 @@ class ReportPauses {
      * @param {number} whole
      */
     causes(rows, whole) {
-        const [counts, totals, longest] =
-            [0, 1, 2].map(() => new Float64Array(this.table.groups.length));
-        for (const {group, count, total, max} of rows) {
+        const [counts, totals] = [0, 1].map(() => new Float64Array(this.table.groups.length));
+        for (const {group, count, total} of rows) {
             counts[group] += count;
             totals[group] += total;
-            longest[group] = Math.max(longest[group], max);
         }
         return Dom.table(
             [
@@ -119,18 +126,20 @@ class ReportPauses {
                 (group) =>
                     [...this.cells(group), Dom.number(Show.cell(counts[group], {unit: ''})),
                      Dom.number(Show.duration(totals[group])), Dom.share(totals[group], whole),
-                     Dom.number(Show.duration(longest[group]))]));
+                     Dom.number(ReportPauses.maximum(rows.filter((row) => row.group === group)))]));
     }
 
     /** @param {PauseRow[]} rows */
     longest(rows) {
         return Dom.table(
             [['Longest pauses', 'number'], ['At', 'number'], ['Kind', ''], ['Cause', '']],
-            rows.slice(0, 5).map(
-                ({max, start, bucket, group}) =>
-                    [Dom.number(Show.duration(max)),
-                     Dom.number(bucket < 0 ? '' : `${Show.seconds(start)} s`),
-                     ...this.cells(group)]));
+            rows.filter(({max, atMost}) => max > 0 || atMost === 0)
+                .slice(0, 5)
+                .map(
+                    ({max, start, bucket, group}) =>
+                        [Dom.number(Show.duration(max)),
+                         Dom.number(bucket < 0 ? '' : `${Show.seconds(start)} s`),
+                         ...this.cells(group)]));
     }
 
     draw() {
@@ -152,8 +161,8 @@ class ReportPauses {
             Show.duration(rows[count - Math.ceil(count * p / 100)].max);
         /** @type {[string, string, string?][]} */
         const figures = [['Pauses', Show.cell(count, {unit: ''})], ['Total', Show.duration(total)]];
-        if (count > 0) figures.push(['Longest', Show.duration(rows[0].max)]);
-        if (count > 0 && count === rows.length)
+        if (count > 0) figures.push(['Longest', ReportPauses.maximum(rows)]);
+        if (count > 0 && count === rows.length && !rows.some(({atMost}) => atMost > 0))
             figures.push(['Median', percentile(50)], ['99th percentile', percentile(99)]);
         figures.push(['Throughput', throughput]);
         const stallCount = stalls.reduce((sum, row) => sum + row.count, 0);
