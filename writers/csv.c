@@ -1,7 +1,8 @@
 #include "writers/csv.h"
 
+#include "base/text/format.h"
+#include "base/text/number.h"
 #include "base/text/utf8.h"
-#include "writers/summary/summary.h"
 
 #include <math.h>
 
@@ -65,11 +66,3 @@ void sm_csv_header(sm_csv *csv, const char *const *titles, size_t count)
         sm_csv_text(csv, titles[i]);
     sm_csv_end_row(csv);
 }
-
-static sm_status write_csv(const sm_job *job, sm_output *out, sm_error *err)
-{
-    sm_csv csv = {.out = out};
-    return sm_summary_table(job, &csv, err);
-}
-
-const sm_writer sm_writer_csv = {.name = "csv", .endings = {".csv"}, .write = write_csv};

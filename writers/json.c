@@ -1,7 +1,6 @@
 #include "writers/json.h"
 
 #include "base/text/utf8.h"
-#include "writers/summary/summary.h"
 
 #include <math.h>
 
@@ -81,18 +80,3 @@ void sm_json_write(const json_t *value, size_t flags, sm_output *out)
     if (json_dump_callback(value, write_piece, out, flags) != 0)
         sm_out_of_memory();
 }
-
-static sm_status write_json(const sm_job *job, sm_output *out, sm_error *err)
-{
-    json_t *root = sm_must(json_object());
-    const sm_status status = sm_summary_json(job, root, err);
-    if (status == SM_OK) {
-        sm_json_write(root, JSON_INDENT(2), out);
-        sm_output_text(out, "\n");
-    }
-    json_decref(root);
-    return status;
-}
-
-const sm_writer sm_writer_json = {
-    .name = "json", .endings = {".json"}, .needs_stalls = true, .write = write_json};

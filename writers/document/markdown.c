@@ -1,6 +1,6 @@
-/* The summary as GitHub-flavoured Markdown, for a job summary or a pull request's comment. */
+/* A document as GitHub-flavoured Markdown, for a job summary or a pull request's comment. */
 #include "base/text/utf8.h"
-#include "writers/summary/summary.h"
+#include "writers/document/document.h"
 
 /* GitHub refuses a job summary over 1 MiB. */
 enum { LONGEST_TEXT = 1000, BUDGET = 900 * 1024 };
@@ -145,14 +145,3 @@ void sm_document_write_markdown(const sm_document *document, sm_output *out)
     sm_output_write(out, sm_buffer_bytes(&text));
     sm_buffer_free(&text);
 }
-
-static sm_status write_markdown(const sm_job *job, sm_output *out, sm_error *err)
-{
-    return sm_summary_write(job, sm_document_write_markdown, out, err);
-}
-
-const sm_writer sm_writer_markdown = {.name = "md",
-                                      .endings = {".md"},
-                                      .needs_stalls = true,
-                                      .hides_idle = true,
-                                      .write = write_markdown};

@@ -1,6 +1,7 @@
-/* The summary for a terminal. Its width is fixed, so that it is the same everywhere. */
+/* A document for a terminal. Its width is fixed, so that it is the same everywhere. */
+#include "base/text/format.h"
 #include "base/text/utf8.h"
-#include "writers/summary/summary.h"
+#include "writers/document/document.h"
 
 enum { PAGE_WIDTH = 100, INDENT = 2, GAP = 2, WIDEST_PADDED_CELL = 60 };
 
@@ -164,12 +165,3 @@ void sm_document_write_text(const sm_document *document, sm_output *out)
             write_block(out, &blocks[i++]);
     }
 }
-
-static sm_status write_text(const sm_job *job, sm_output *out, sm_error *err)
-{
-    return sm_summary_write(job, job->is_brief ? sm_document_write_brief : sm_document_write_text,
-                            out, err);
-}
-
-const sm_writer sm_writer_text = {
-    .name = "text", .needs_stalls = true, .hides_idle = true, .write = write_text};

@@ -1,3 +1,4 @@
+/* The summary as JSON, text, Markdown and CSV. */
 #include "writers/summary/summary.h"
 
 enum { SCHEMA_VERSION = 1 };
@@ -5,7 +6,7 @@ enum { SCHEMA_VERSION = 1 };
 #define LIST(name) &sm_section_##name,
 const sm_section *const sm_sections[] = {SM_SECTION_TABLE(LIST) NULL};
 
-sm_status sm_summary_json(const sm_job *job, json_t *root, sm_error *err)
+static sm_status add_sections(const sm_job *job, json_t *root, sm_error *err)
 {
     sm_json_set(root, "schema", json_integer(SCHEMA_VERSION));
     if (job->label)
@@ -17,8 +18,20 @@ sm_status sm_summary_json(const sm_job *job, json_t *root, sm_error *err)
     return SM_OK;
 }
 
-sm_status sm_summary_write(const sm_job *job, void (*write)(const sm_document *, sm_output *),
-                           sm_output *out, sm_error *err)
+static sm_status write_json(const sm_job *job, sm_output *out, sm_error *err)
+{
+    json_t *root = sm_must(json_object());
+    const sm_status status = add_sections(job, root, err);
+    if (status == SM_OK) {
+        sm_json_write(root, JSON_INDENT(2), out);
+        sm_output_text(out, "\n");
+    }
+    json_decref(root);
+    return status;
+}
+
+static sm_status write_document(const sm_job *job, void (*write)(const sm_document *, sm_output *),
+                                sm_output *out, sm_error *err)
 {
     sm_document document = {0};
     sm_status status = SM_OK;
@@ -32,6 +45,17 @@ sm_status sm_summary_write(const sm_job *job, void (*write)(const sm_document *,
     return status;
 }
 
+static sm_status write_text(const sm_job *job, sm_output *out, sm_error *err)
+{
+    return write_document(job, job->is_brief ? sm_document_write_brief : sm_document_write_text,
+                          out, err);
+}
+
+static sm_status write_markdown(const sm_job *job, sm_output *out, sm_error *err)
+{
+    return write_document(job, sm_document_write_markdown, out, err);
+}
+
 static bool is_table_wanted(const sm_job *job, const sm_section *section)
 {
     if (!section->table || !section->is_present(job))
@@ -43,12 +67,25 @@ static bool is_table_wanted(const sm_job *job, const sm_section *section)
            !sm_metric_is_derived(&job->profile->metrics.items[job->query.metric]);
 }
 
-sm_status sm_summary_table(const sm_job *job, sm_csv *csv, sm_error *err)
+/* The table that the job names, or else the first that is present. */
+static sm_status write_csv(const sm_job *job, sm_output *out, sm_error *err)
 {
+    sm_csv csv = {.out = out};
     for (const sm_section *const *section = sm_sections; *section; section++) {
         if (is_table_wanted(job, *section))
-            return (*section)->write_table(job, csv, err);
+            return (*section)->write_table(job, &csv, err);
     }
     return sm_fail(err, SM_USAGE, SM_NOWHERE, "the inputs hold nothing for %s%s",
                    job->table ? "--table " : "a table", job->table ? job->table : "");
 }
+
+const sm_writer sm_writer_json = {
+    .name = "json", .endings = {".json"}, .needs_stalls = true, .write = write_json};
+const sm_writer sm_writer_text = {
+    .name = "text", .needs_stalls = true, .hides_idle = true, .write = write_text};
+const sm_writer sm_writer_markdown = {.name = "md",
+                                      .endings = {".md"},
+                                      .needs_stalls = true,
+                                      .hides_idle = true,
+                                      .write = write_markdown};
+const sm_writer sm_writer_csv = {.name = "csv", .endings = {".csv"}, .write = write_csv};

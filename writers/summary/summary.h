@@ -52,11 +52,5 @@ void sm_describe_findings(const sm_job *job, sm_document *document, bool follows
 void sm_add_json_inputs(const sm_profile *profile, json_t *root);
 /* The ranks of the stalls that the filters keep. The caller releases them even if this fails. */
 sm_status sm_select_stalls(const sm_job *job, sm_ids *ranks, sm_error *err);
-sm_status sm_summary_json(const sm_job *job, json_t *root, sm_error *err);
-/* Describes every section, and hands the document to `write`. */
-sm_status sm_summary_write(const sm_job *job, void (*write)(const sm_document *, sm_output *),
-                           sm_output *out, sm_error *err);
-/* Writes the table that the job names, or else the first that is present. */
-sm_status sm_summary_table(const sm_job *job, sm_csv *csv, sm_error *err);
 
 #endif
