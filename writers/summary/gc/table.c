@@ -1,5 +1,5 @@
 /* `--table gc`: a row per event. */
-#include "writers/summary/gc.h"
+#include "writers/summary/gc/gc.h"
 
 enum { SECONDS = 9, MILLISECONDS = 6 };
 

@@ -1,5 +1,5 @@
 #include "analysis/compare/runs.h"
-#include "writers/summary/gc.h"
+#include "writers/summary/gc/gc.h"
 
 static json_t *millis(int64_t nanos)
 {

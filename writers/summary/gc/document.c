@@ -1,4 +1,4 @@
-#include "writers/summary/gc.h"
+#include "writers/summary/gc/gc.h"
 
 #include <math.h>
 

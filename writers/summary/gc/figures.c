@@ -1,9 +1,5 @@
-#include "writers/summary/gc.h"
-
-static bool is_present(const sm_job *job)
-{
-    return job->profile->gc.figures != NULL;
-}
+/* What both the JSON and the document show. */
+#include "writers/summary/gc/gc.h"
 
 size_t sm_gc_find_gaps(const sm_profile *profile, sm_gc_gap gaps[SM_GC_GAPS_MAX])
 {
@@ -72,9 +68,3 @@ int64_t sm_gc_count_lives(const sm_gc *gc)
     }
     return count > 0 ? count : 1;
 }
-
-const sm_section sm_section_gc = {.is_present = is_present,
-                                  .add_json = sm_gc_add_json,
-                                  .describe = sm_gc_describe,
-                                  .table = "gc",
-                                  .write_table = sm_gc_write_table};
