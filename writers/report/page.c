@@ -228,8 +228,9 @@ static sm_status write_page(const sm_job *job, sm_output *out, bool is_in_folder
     sm_page page = {.job = &discreet, .profile = job->profile, .err = err};
     page.status = sm_select_stalls(job, &page.stalls, err);
     if (page.status == SM_OK)
-        page.status = sm_page_gather(&page, err);
+        page.status = sm_page_choose_metrics(&page, err);
     if (page.status == SM_OK) {
+        sm_page_gather_data(&page);
         sm_page_plan_tracks(&page);
         page.status = sm_page_outline(&page, err);
     }

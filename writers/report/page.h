@@ -98,11 +98,15 @@ static inline bool sm_page_compares(const sm_page *page)
 void sm_page_write_head(sm_page *page, const char *title, bool links_style);
 void sm_page_write_navigation(sm_page *page);
 
-/* data.c: fills `metrics` and `data` within the page's budget. */
-sm_status sm_page_gather(sm_page *page, sm_error *err);
+/* metrics.c: fills `metrics`. */
+sm_status sm_page_choose_metrics(sm_page *page, sm_error *err);
 void sm_page_metric_free(sm_page_metric *offered);
 /* steps.c: in the order of time. The caller releases them. */
 sm_page_steps sm_page_find_steps(const sm_profile *profile, uint32_t metric);
+/* data.c: fills `data`. */
+void sm_page_gather_data(sm_page *page);
+/* packing.c: the table of a metric that is already reduced, and about how many bytes it takes. */
+json_t *sm_page_pack_metric(const sm_page_metric *offered, size_t *size);
 /* Adds a number to a text that unpack() in data.js reads. */
 void sm_pack(sm_buffer *out, uint64_t value);
 /* pauses.c: the GC pauses for the script, or null. */
@@ -138,8 +142,15 @@ void sm_page_write_difference(sm_page *page);
 /* blocks.c: writes `document`. `illustrate` is called after the figures and paragraphs that follow
  * each heading. */
 void sm_page_write_document(sm_page *page, void (*illustrate)(sm_page *page, const char *id));
-/* `class_name` may be NULL. */
+/* tables.c */
+void sm_page_write_table(sm_page *page, const sm_block *table);
+
+/* elements.c. A `class_name` may be NULL. */
 void sm_page_open(sm_page *page, const char *element, const char *class_name);
+/* Opens a <details> that reads such as "3 more rows", for the noun "more row". */
+void sm_page_open_rest(sm_page *page, size_t count, const char *noun);
+/* Closes an element, and ends the line. */
+void sm_page_close_line(sm_page *page);
 void sm_page_element(sm_page *page, const char *element, const char *class_name, const char *text);
 /* Text in which no line breaks within a flag such as -Xmx or --top. */
 void sm_page_write_text(sm_page *page, const char *text);

@@ -107,8 +107,7 @@ static void write_lane(sm_page *page, const sm_lane *lane, const sm_ticks *times
     sm_page_open_chart(page, &lane->chart, times,
                        sm_arena_printf(&page->arena, "%s over time: %s", lane->title, lane->note));
     sm_markup_close(page->markup);
-    sm_markup_close(page->markup);
-    sm_markup_newline(page->markup);
+    sm_page_close_line(page);
 }
 
 static void write_axis(sm_page *page, const sm_ticks *times)
@@ -238,8 +237,7 @@ static void write_track(sm_page *page, const sm_track *track)
     write_folded(page, track, shown, &times);
     sm_markup_close(page->markup);
     write_caption(page, track);
-    sm_markup_close(page->markup);
-    sm_markup_newline(page->markup);
+    sm_page_close_line(page);
 }
 
 void sm_page_write_timeline(sm_page *page)
