@@ -51,14 +51,16 @@ function(sm_folder_library target)
   sm_sanitize(${target})
 endfunction()
 
-# Compiles a file of the current folder into `target` as `const char <symbol>[]`, ended by a NUL.
-function(sm_embed target symbol file)
+# Compiles the files that follow `folder`, one after another, into `target` as
+# `const char <symbol>[]`, ended by a NUL.
+function(sm_embed target symbol folder)
+  list(TRANSFORM ARGN PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/" OUTPUT_VARIABLE files)
   set(output "${PROJECT_BINARY_DIR}/generated/embedded/${symbol}.c")
   add_custom_command(
     OUTPUT "${output}"
-    COMMAND ${CMAKE_COMMAND} "-DSYMBOL=${symbol}" "-DINPUT=${CMAKE_CURRENT_SOURCE_DIR}/${file}"
+    COMMAND ${CMAKE_COMMAND} "-DSYMBOL=${symbol}" "-DINPUTS=${files}"
             "-DOUTPUT=${output}" -P "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake"
-    DEPENDS "${file}" "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake"
+    DEPENDS ${files} "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake"
     VERBATIM)
   target_sources(${target} PRIVATE "${output}")
 endfunction()

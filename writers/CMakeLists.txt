@@ -7,11 +7,10 @@ target_link_libraries(sm_writers
   PUBLIC sm_model sm_render PkgConfig::JANSSON
   PRIVATE sm_schema PkgConfig::LIBXML2 "${LIBDEFLATE}")
 
-foreach(script labels frames layout paint tooltip folding search graph standalone)
-  sm_embed(sm_writers sm_flame_${script}_js web/flame/${script}.js)
-endforeach()
-
-sm_embed(sm_writers sm_report_css web/report/report.css)
-foreach(script data dom address state command timeline flames methods gc main)
-  sm_embed(sm_writers sm_report_${script}_js web/report/${script}.js)
-endforeach()
+# The browser runs a script's files in this order.
+sm_embed(sm_writers sm_flame_js web/flame
+  labels.js frames.js layout.js paint.js tooltip.js folding.js search.js graph.js)
+sm_embed(sm_writers sm_flame_standalone_js web/flame standalone.js)
+sm_embed(sm_writers sm_report_js web/report
+  state.js flames.js data.js dom.js timeline.js methods.js gc.js address.js command.js main.js)
+sm_embed(sm_writers sm_report_css web/report report.css)

@@ -13,7 +13,8 @@ sm_status sm_flame_embed(sm_markup *markup, const sm_view *view, const sm_pictur
 sm_status sm_flame_embed_diff(sm_markup *markup, const sm_diff *diff,
                               const sm_picture_options *picture, sm_error *err);
 
-/* Defines the class FlameGraph, which takes such an element over. See writers/web/flame/graph.js:
+/* The script that defines the class FlameGraph, which takes such an element over. See
+ * writers/web/flame/graph.js:
  *
  *     const graph = new FlameGraph(svg, {onChange(state) {}});
  *     graph.show({names, categories, parents, symbols, kinds, self, unit, decimals, reverse});
@@ -22,6 +23,6 @@ sm_status sm_flame_embed_diff(sm_markup *markup, const sm_diff *diff,
  * `names` and `categories` go by symbol, and the other arrays by node, as in an sm_view. With
  * `reverse` the script merges from the leaves itself. A theme may restyle flame-ground, flame-ink,
  * flame-faint, flame-card and flame-mark. */
-void sm_flame_add_script(sm_buffer *code);
+extern const char sm_flame_js[];
 
 #endif

@@ -7,10 +7,6 @@ enum { EMBEDDED_ROWS = 256 };
 
 #define USUAL_NARROW_PIXELS 1.0
 
-extern const char sm_flame_labels_js[], sm_flame_frames_js[], sm_flame_layout_js[],
-    sm_flame_paint_js[], sm_flame_tooltip_js[], sm_flame_folding_js[], sm_flame_search_js[],
-    sm_flame_graph_js[];
-
 void sm_flame_init(sm_flame *flame, sm_flame_source source, const sm_picture_options *options,
                    uint32_t max_rows)
 {
@@ -95,13 +91,4 @@ sm_status sm_flame_embed_diff(sm_markup *markup, const sm_diff *diff,
                               const sm_picture_options *picture, sm_error *err)
 {
     return embed(markup, (sm_flame_source){&diff->after, diff}, picture, err);
-}
-
-void sm_flame_add_script(sm_buffer *code)
-{
-    const char *const files[] = {sm_flame_labels_js, sm_flame_frames_js,  sm_flame_layout_js,
-                                 sm_flame_paint_js,  sm_flame_tooltip_js, sm_flame_folding_js,
-                                 sm_flame_search_js, sm_flame_graph_js};
-    for (size_t i = 0; i < SM_COUNT_OF(files); i++)
-        sm_buffer_add_text(code, files[i]);
 }

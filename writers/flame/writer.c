@@ -35,7 +35,7 @@ static void write_script(sm_markup *markup, sm_bytes table_json)
     sm_markup_json(markup, table_json);
     sm_markup_close(markup);
     sm_buffer code = {0};
-    sm_flame_add_script(&code);
+    sm_buffer_add_text(&code, sm_flame_js);
     sm_buffer_add_text(&code, sm_flame_standalone_js);
     sm_markup_open(markup, "script");
     sm_markup_code(markup, sm_buffer_text(&code));

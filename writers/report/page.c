@@ -11,9 +11,7 @@
 enum { SOURCES_NAMED = 4 };
 
 /* Embedded by CMakeLists.txt. */
-extern const char sm_report_css[], sm_report_state_js[], sm_report_flames_js[], sm_report_data_js[],
-    sm_report_dom_js[], sm_report_timeline_js[], sm_report_methods_js[], sm_report_gc_js[],
-    sm_report_address_js[], sm_report_command_js[], sm_report_main_js[];
+extern const char sm_report_css[], sm_report_js[];
 
 static void write_empty(sm_markup *markup, const char *element, const char *key, const char *name,
                         const char *value_key, const char *value)
@@ -168,14 +166,9 @@ static void write_data(sm_page *page)
  * is mere text, so there is no template. */
 static void write_script(sm_page *page, bool is_wrapped)
 {
-    static const char *const parts[] = {
-        sm_report_state_js,    sm_report_flames_js,  sm_report_data_js, sm_report_dom_js,
-        sm_report_timeline_js, sm_report_methods_js, sm_report_gc_js,   sm_report_address_js,
-        sm_report_command_js,  sm_report_main_js};
     sm_buffer code = {0};
-    sm_flame_add_script(&code);
-    for (size_t i = 0; i < SM_COUNT_OF(parts); i++)
-        sm_buffer_add_text(&code, parts[i]);
+    sm_buffer_add_text(&code, sm_flame_js);
+    sm_buffer_add_text(&code, sm_report_js);
     if (is_wrapped) {
         sm_markup_open(page->markup, "noscript");
         sm_markup_open(page->markup, "template");
