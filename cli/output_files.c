@@ -163,6 +163,11 @@ int sm_descriptor_named(const char *path)
     return -1;
 }
 
+bool sm_names_stdout(const char *path)
+{
+    return sm_descriptor_named(path) == STDOUT_FILENO;
+}
+
 static int open_target(const char *path)
 {
     /* Opening or replacing the file behind a descriptor would undo a shell's ">>". */

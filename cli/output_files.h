@@ -15,6 +15,7 @@ void sm_files_guard_signals(void);
 
 /* The descriptor that a name such as "-" or /dev/stdout stands for, or -1. */
 int sm_descriptor_named(const char *path);
+bool sm_names_stdout(const char *path);
 
 /* Makes a folder and those above it. Those that are new go again if the files do. */
 sm_status sm_files_make_folder(const char *path, sm_error *err);

@@ -12,7 +12,7 @@ static sm_status print_verdicts(sm_pipeline *pipeline, sm_error *err)
 {
     sm_output out = {.fd = STDOUT_FILENO};
     for (size_t i = 0; i < pipeline->targets.count; i++) {
-        if (sm_descriptor_named(pipeline->targets.items[i].path) == STDOUT_FILENO)
+        if (sm_names_stdout(pipeline->targets.items[i].path))
             out.fd = STDERR_FILENO;
     }
     sm_buffer filters = {0};

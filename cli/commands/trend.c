@@ -8,8 +8,6 @@
 #include "cli/pipeline.h"
 #include "readers/report/folder.h"
 
-#include <unistd.h>
-
 static sm_status choose_writers(sm_pipeline *pipeline, sm_error *err)
 {
     static const sm_writer *const writers[] = {&sm_writer_trend_text,     &sm_writer_trend_json,
@@ -61,10 +59,10 @@ static sm_status follow(sm_pipeline *pipeline, sm_history *history, sm_trend *tr
     return sm_pipeline_write(pipeline, err);
 }
 
-static bool names_stdout(const sm_texts *outputs)
+static bool has_stdout(const sm_texts *outputs)
 {
     for (size_t i = 0; i < outputs->count; i++) {
-        if (sm_descriptor_named(outputs->items[i]) == STDOUT_FILENO)
+        if (sm_names_stdout(outputs->items[i]))
             return true;
     }
     return false;
@@ -72,7 +70,7 @@ static bool names_stdout(const sm_texts *outputs)
 
 static int run(sm_options *options)
 {
-    if (options->outputs.count == 0 || (options->json && !names_stdout(&options->outputs)))
+    if (options->outputs.count == 0 || (options->json && !has_stdout(&options->outputs)))
         SM_PUSH(&options->outputs, "-");
     sm_pipeline pipeline = {.options = options};
     sm_history history = {0};
