@@ -112,7 +112,7 @@ static sm_status write_diff(const sm_job *job, const sm_query *query, sm_output 
 static sm_status write_collapsed(const sm_job *job, sm_output *out, sm_error *err)
 {
     sm_query query = job->query;
-    query.one_line = query.keeps_plumbing = true;
+    query.one_line = query.keeps_glue = true;
     if (job->baseline.profile)
         return write_diff(job, &query, out, err);
     sm_view view;

@@ -26,7 +26,7 @@ typedef struct judge {
 static bool lacks_glue(const sm_diff *diff, const sm_noise *noise)
 {
     for (size_t i = 0; i < noise->methods.count; i++) {
-        if (noise->methods.items[i].before != 0 && sm_is_glue(&diff->after.symbols.items[i]))
+        if (noise->methods.items[i].before != 0 && sm_is_lambda_glue(&diff->after.symbols.items[i]))
             return false;
     }
     return true;
@@ -36,7 +36,8 @@ static bool is_method(const judge *j, size_t at)
 {
     const sm_symbol *symbol = &j->diff->after.symbols.items[at];
     return symbol->category != SM_CATEGORY_FAILED && symbol->category != SM_CATEGORY_MARKER &&
-           symbol->category != SM_CATEGORY_THREAD && !(j->is_blind_to_glue && sm_is_glue(symbol));
+           symbol->category != SM_CATEGORY_THREAD &&
+           !(j->is_blind_to_glue && sm_is_lambda_glue(symbol));
 }
 
 static double rise_of(const sm_estimate *method)

@@ -138,16 +138,16 @@ static void merge(sm_diff *diff, const bool *is_skipped)
     free(after);
 }
 
-static void drop_plumbing(sm_diff *diff)
+static void drop_glue(sm_diff *diff)
 {
-    bool *is_plumbing = sm_find_plumbing(diff);
+    bool *is_glue = sm_find_glue(diff);
     for (size_t i = 0; i < diff->after.symbols.count; i++) {
-        if (is_plumbing[i])
-            sm_intern(&diff->plumbing, diff->after.symbols.items[i].text);
+        if (is_glue[i])
+            sm_intern(&diff->glue, diff->after.symbols.items[i].text);
     }
-    if (diff->plumbing.texts.count > 0)
-        merge(diff, is_plumbing);
-    free(is_plumbing);
+    if (diff->glue.texts.count > 0)
+        merge(diff, is_glue);
+    free(is_glue);
 }
 
 sm_status sm_diff_build(sm_diff *diff, const sm_profile *profile, const sm_baseline *baseline,
@@ -164,8 +164,8 @@ sm_status sm_diff_build(sm_diff *diff, const sm_profile *profile, const sm_basel
     sm_trim_method_names(&diff->after, after.naming.signatures);
     sm_trim_method_names(&diff->before, after.naming.signatures);
     merge(diff, NULL);
-    if (!query->reverse && !query->keeps_plumbing)
-        drop_plumbing(diff);
+    if (!query->reverse && !query->keeps_glue)
+        drop_glue(diff);
     return sm_scale_of(&diff->scale, &diff->before, &diff->after, baseline->basis, err);
 }
 
@@ -173,5 +173,5 @@ void sm_diff_free(sm_diff *diff)
 {
     sm_view_free(&diff->after);
     sm_view_free(&diff->before);
-    sm_strings_free(&diff->plumbing);
+    sm_strings_free(&diff->glue);
 }

@@ -22,8 +22,8 @@ typedef struct sm_diff {
     sm_view after;
     sm_view before;
     sm_scale scale;
-    sm_query query;      /* as it was asked for */
-    sm_strings plumbing; /* the frames that were left out; see analysis/compare/glue_frames.h */
+    sm_query query;  /* as it was asked for */
+    sm_strings glue; /* the frames that were left out; see analysis/compare/glue_frames.h */
 } sm_diff;
 
 /* Whether both sides have the metric, which may be SM_NONE. False without a baseline. */

@@ -59,7 +59,7 @@ static double relative_change(const search *s, pair weight)
 static uint64_t call_at(const sm_view *view, size_t node)
 {
     const sm_view_node *nodes = view->nodes.items;
-    return (uint64_t)nodes[nodes[node].parent].symbol << 32 | nodes[node].symbol;
+    return sm_pair(nodes[nodes[node].parent].symbol, nodes[node].symbol);
 }
 
 /* Sets `is_steady_elsewhere`. `totals` are by node, and 0 for a recursive call. */
@@ -262,7 +262,8 @@ static uint32_t *find_application_callers(const sm_view *view)
         if (parent == 0)
             continue;
         const sm_symbol *symbol = sm_view_symbol(view, parent);
-        const bool is_own = symbol->category == SM_CATEGORY_APPLICATION && !sm_is_glue(symbol);
+        const bool is_own =
+            symbol->category == SM_CATEGORY_APPLICATION && !sm_is_lambda_glue(symbol);
         callers[i] = is_own ? view->nodes.items[parent].symbol : callers[parent];
     }
     return callers;

@@ -91,7 +91,7 @@ static sm_status start_inquiry(inquiry *q, const sm_trend *trend, const sm_trend
         const uint32_t symbol = sm_map_get(&q->symbols, other->subject);
         if (symbol != SM_NONE && other->is_worse == q->is_worse &&
             are_neighbours(trend, change, other))
-            is_suspect[symbol] = !sm_is_glue(&diff->after.symbols.items[symbol]);
+            is_suspect[symbol] = !sm_is_lambda_glue(&diff->after.symbols.items[symbol]);
     }
     q->origins = sm_origins_of(diff, q->is_worse ? 1 : -1, is_suspect, MOST_ORIGINS);
     q->before = sm_methods_of(&diff->before);

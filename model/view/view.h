@@ -18,7 +18,7 @@ typedef struct sm_query {
     bool detailed;
     /* Names as collapsed stacks need them: ";" becomes ":", and a line break a space. */
     bool one_line;
-    bool keeps_plumbing; /* in a diff; see analysis/compare/glue_frames.h */
+    bool keeps_glue; /* in a diff; see analysis/compare/glue_frames.h */
 } sm_query;
 
 /* The query for a table of methods: never reversed, and with no thread roots. */

@@ -206,11 +206,11 @@ void sm_describe_changes(const sm_job *job, const sm_changes *changes, const sm_
     }
     if (explains && has_rows)
         describe_columns(changes, document);
-    const sm_strings *plumbing = &changes->diff.plumbing;
-    if (explains && plumbing->texts.count > 0)
+    const sm_strings *glue = &changes->diff.glue;
+    if (explains && glue->texts.count > 0)
         sm_document_paragraph(document,
                               "Left out: %s of the JDK or of lambdas, such as %s, that only one "
                               "side has and that only passed calls on.",
-                              sm_format_counted((int64_t)plumbing->texts.count, "frame").text,
-                              sm_string(plumbing, 1).data);
+                              sm_format_counted((int64_t)glue->texts.count, "frame").text,
+                              sm_string(glue, 1).data);
 }

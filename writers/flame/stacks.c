@@ -26,7 +26,7 @@ sm_status sm_flame_table_init(sm_flame_table *table, const sm_job *job, const sm
     if (job->query.reverse) {
         sm_query forward = job->query;
         forward.reverse = false;
-        forward.keeps_plumbing = true; /* as a reversed diff does */
+        forward.keeps_glue = true; /* as a reversed diff does */
         SM_TRY(sm_flame_stacks_build(&table->own_stacks, job, &forward, err));
         table->script_reverses = table->own_stacks.source.view->nodes.count <= SM_FLAME_NODE_BUDGET;
         if (table->script_reverses)
