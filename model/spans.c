@@ -1,11 +1,5 @@
 #include "model/spans.h"
 
-sm_span_label sm_text_label(sm_stacks *stacks, const char *key, sm_bytes text)
-{
-    const uint32_t key_id = sm_stacks_string(stacks, sm_bytes_of(key));
-    return (sm_span_label){key_id, sm_stacks_string(stacks, text), SM_UNKNOWN};
-}
-
 sm_span_label sm_number_label(sm_stacks *stacks, const char *key, int64_t number)
 {
     return (sm_span_label){sm_stacks_string(stacks, sm_bytes_of(key)), 0, number};

@@ -2,8 +2,8 @@
  *
  *     sm_span wait = {.kind = SM_SPAN_LOCK, .name = lock_class, .thread = thread,
  *                     .stack = stack, .start = start, .duration = duration};
- *     const sm_span_label holder = sm_text_label(stacks, SM_LABEL_HOLDER, name);
- *     sm_sink_add_span(sink, wait, &holder, 1);
+ *     const sm_span_label open = sm_number_label(stacks, SM_LABEL_UNFINISHED, 1);
+ *     sm_sink_add_span(sink, wait, &open, 1);
  *
  * Spans are kept only if an output needs them: see sm_sink_needs_spans. */
 #ifndef SM_MODEL_SPANS_H
@@ -26,7 +26,6 @@ typedef enum sm_span_kind {
 /* The keys of labels that more than one input gives. */
 #define SM_LABEL_HOLDER "holder"         /* text: the thread that held the lock */
 #define SM_LABEL_CPU "cpu_ns"            /* the thread's CPU time within the span */
-#define SM_LABEL_ALLOCATED "alloc_bytes" /* what it allocated within the span */
 #define SM_LABEL_UNFINISHED "unfinished" /* 1: it still went on when the recording ended */
 
 /* `key` and `text` are string ids. */
@@ -57,7 +56,6 @@ typedef struct sm_spans {
     SM_ARRAY(sm_span_label) labels;
 } sm_spans;
 
-sm_span_label sm_text_label(sm_stacks *stacks, const char *key, sm_bytes text);
 sm_span_label sm_number_label(sm_stacks *stacks, const char *key, int64_t number);
 
 void sm_spans_add(sm_spans *spans, uint32_t clock, sm_span span, const sm_span_label *labels,

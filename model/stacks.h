@@ -26,7 +26,6 @@ typedef enum sm_kind {
     SM_KIND_COMPILED,
     SM_KIND_INLINED,
     SM_KIND_NATIVE, /* a Java method declared native */
-    SM_KIND_COUNT
 } sm_kind;
 
 /* It reads `owner.name`, or `name` without an owner. All but `code` are string ids. */

@@ -30,12 +30,11 @@ enum {
 
 /* Method ids from SM_HPL_FACT_ID up are reserved: no jmethodID has these bits.
  *
- * A fact is a method record with the id SM_HPL_FACT_ID. Its file is SM_HPL_FACT_FILE, its class
+ * A fact is a method record with the id SM_HPL_FACT_ID. Its file is "stackmill", its class
  * the key and its name the value. It holds from its place in the log until the key comes again.
  *
  * The other reserved ids are frames that are no Java methods, defined before their first use. */
 #define SM_HPL_FACT_ID UINT64_C(0xFFFFFFFF534D0000)
-#define SM_HPL_FACT_FILE "stackmill"
 #define SM_HPL_IS_RESERVED(id) ((id) >> 16 == SM_HPL_FACT_ID >> 16)
 
 /* The file of a reserved frame that stands for a Java thread's failed walk. */

@@ -42,7 +42,7 @@ typedef struct sm_survey {
 
     sm_findings *findings;
     uint32_t *culprits;      /* by stack; see sm_culprit */
-    uint8_t *wastes;         /* by stack, once asked for; see sm_waste_in */
+    uint8_t *wastes;         /* by stack, once asked for; see code/waste.c */
     sm_portions *running[2]; /* by `follows_filters`; see sm_running_code */
     sm_strings names;
     sm_map name_ids;

@@ -41,7 +41,8 @@ double sm_samples_behind(const sm_metric *metric, int64_t weight, int64_t events
     return NAN;
 }
 
-sm_subject sm_metric_subject(const sm_metric *metric)
+/* The subject that stands for a metric's total: in time, if it is known what its samples took. */
+static sm_subject metric_subject(const sm_metric *metric)
 {
     const bool is_timed = strcmp(metric->unit, SM_UNIT_SAMPLES) == 0 && sm_metric_has_nanos(metric);
     return (sm_subject){SM_SUBJECT_METRIC, metric->key, "",
@@ -219,7 +220,7 @@ static sm_status measure_methods(sm_history *history, const sm_profile *profile,
 static void add_totals(sm_history *history, const sm_profile *profile, const sm_metric *metric,
                        const run_totals *runs, double unlisted)
 {
-    const sm_subject subject = sm_metric_subject(metric);
+    const sm_subject subject = metric_subject(metric);
     double *values = SM_NEW(double, runs->count);
     double samples = 0;
     for (size_t i = 0; i < runs->count; i++) {

@@ -10,8 +10,6 @@
 sm_status sm_measure_stacks(sm_history *history, const sm_profile *profile, const sm_query *query,
                             bool with_methods, sm_error *err);
 
-/* The subject that stands for a metric's total: in time, if it is known what its samples took. */
-sm_subject sm_metric_subject(const sm_metric *metric);
 /* How many samples a weight of `events` events stands for; NaN if that is unknown. */
 double sm_samples_behind(const sm_metric *metric, int64_t weight, int64_t events);
 /* Collapsed stacks and perf maps can have a line number or parameters in a method's name. This

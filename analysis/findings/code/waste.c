@@ -42,7 +42,8 @@ static void classify_stacks(sm_survey *survey)
     free(rows);
 }
 
-const sm_waste *sm_waste_in(sm_survey *survey, uint32_t stack)
+/* The kind of the outermost call below a stack's culprit that has one; or NULL. */
+static const sm_waste *waste_in(sm_survey *survey, uint32_t stack)
 {
     if (!survey->wastes)
         classify_stacks(survey);
@@ -53,7 +54,7 @@ sm_portions sm_portions_wasted(sm_survey *survey, const sm_portions *all, const 
 {
     sm_portions wasted = sm_portions_like(all);
     for (size_t i = 0; i < all->list.count; i++) {
-        if (sm_waste_in(survey, all->list.items[i].stack) == waste)
+        if (waste_in(survey, all->list.items[i].stack) == waste)
             sm_portions_add(&wasted, all->list.items[i]);
     }
     return wasted;

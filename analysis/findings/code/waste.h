@@ -17,9 +17,8 @@ typedef struct sm_waste {
 /* Ended by a row with no id. */
 extern const sm_waste sm_wastes[];
 
-/* The kind of the outermost call below a stack's culprit that has one; or NULL. */
-const sm_waste *sm_waste_in(sm_survey *survey, uint32_t stack);
-/* The portions of that kind. The caller releases the list. */
+/* The portions whose outermost wasteful call below the culprit is of this kind. The caller releases
+ * the list. */
 sm_portions sm_portions_wasted(sm_survey *survey, const sm_portions *all, const sm_waste *waste);
 
 #endif

@@ -122,9 +122,8 @@ typedef enum sm_jfr_field {
 } sm_jfr_field;
 /* clang-format on */
 
-/* Where each list of events starts. */
+/* Where the events that give context start, GC's among them, and where the others do. */
 #define SM_JFR_FIRST_CONTEXT_EVENT SM_JFR_SETTING
-#define SM_JFR_FIRST_GC_EVENT SM_JFR_COLLECTION
 #define SM_JFR_FIRST_OTHER_EVENT SM_JFR_EXECUTION_SAMPLE
 
 #endif
