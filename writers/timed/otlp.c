@@ -126,6 +126,35 @@ static int64_t pack_header(writer *w)
     return zero;
 }
 
+/* Writes the packed Profile. Each level wraps the bytes of the one within. */
+static void write_wrapped(writer *w, Otlp__Resource *resource)
+{
+    sm_buffer scopes = {0};
+    ProtobufCBinaryData within = sm_otlp_bytes(sm_buffer_bytes(&w->profile));
+    Otlp__Scope scope = OTLP__SCOPE__INIT;
+    scope.name = sm_otlp_bytes(SM_BYTES("stackmill"));
+    Otlp__ScopeProfiles scoped = OTLP__SCOPE_PROFILES__INIT;
+    scoped.scope = &scope;
+    scoped.n_profiles = 1;
+    scoped.profiles = &within;
+    sm_otlp_pack(&scopes, &scoped);
+
+    within = sm_otlp_bytes(sm_buffer_bytes(&scopes));
+    Otlp__ResourceProfiles owned = OTLP__RESOURCE_PROFILES__INIT;
+    owned.resource = resource;
+    owned.n_scope_profiles = 1;
+    owned.scope_profiles = &within;
+    w->profile.size = 0;
+    sm_otlp_pack(&w->profile, &owned);
+    sm_buffer_free(&scopes);
+
+    within = sm_otlp_bytes(sm_buffer_bytes(&w->profile));
+    Otlp__ProfilesData data = OTLP__PROFILES_DATA__INIT;
+    data.n_resource_profiles = 1;
+    data.resource_profiles = &within;
+    write_data(w->out, &data);
+}
+
 static void write_resource(writer *w)
 {
     const sm_jvm *jvm =
@@ -149,32 +178,7 @@ static void write_resource(writer *w)
         if (facts[i].text || facts[i].number != SM_UNKNOWN)
             known[resource.n_attributes++] = &pairs[i];
     }
-
-    /* Each level wraps the bytes of the one within. */
-    sm_buffer scopes = {0};
-    ProtobufCBinaryData within = sm_otlp_bytes(sm_buffer_bytes(&w->profile));
-    Otlp__Scope scope = OTLP__SCOPE__INIT;
-    scope.name = sm_otlp_bytes(SM_BYTES("stackmill"));
-    Otlp__ScopeProfiles scoped = OTLP__SCOPE_PROFILES__INIT;
-    scoped.scope = &scope;
-    scoped.n_profiles = 1;
-    scoped.profiles = &within;
-    sm_otlp_pack(&scopes, &scoped);
-
-    within = sm_otlp_bytes(sm_buffer_bytes(&scopes));
-    Otlp__ResourceProfiles owned = OTLP__RESOURCE_PROFILES__INIT;
-    owned.resource = &resource;
-    owned.n_scope_profiles = 1;
-    owned.scope_profiles = &within;
-    w->profile.size = 0;
-    sm_otlp_pack(&w->profile, &owned);
-    sm_buffer_free(&scopes);
-
-    within = sm_otlp_bytes(sm_buffer_bytes(&w->profile));
-    Otlp__ProfilesData data = OTLP__PROFILES_DATA__INIT;
-    data.n_resource_profiles = 1;
-    data.resource_profiles = &within;
-    write_data(w->out, &data);
+    write_wrapped(w, &resource);
 }
 
 static void write_batch(writer *w)
