@@ -1,13 +1,5 @@
-/* A survey: what the tests behind the findings look at, and how they report.
- *
- *     void sm_find_much_garbage(sm_survey *survey)
- *     {
- *         sm_portions allocated = sm_portions_of(survey, sm_survey_metric(survey, "alloc"));
- *         const sm_ranking sites = sm_rank(survey, &allocated, SM_BY_METHOD, NULL);
- *         if (sites.rows[0].share > 0.5)
- *             sm_report(survey, (sm_finding){.message = sm_say(survey, "%s ...", ...), ...});
- *         SM_RELEASE(&allocated.list);
- *     } */
+/* A survey: what the tests behind the findings look at, and how they report. CONTRIBUTING.md has
+ * an example. */
 #ifndef SM_ANALYSIS_FINDINGS_SURVEY_H
 #define SM_ANALYSIS_FINDINGS_SURVEY_H
 
