@@ -91,7 +91,7 @@ static void write_sample(JNIEnv *jni, sm_sample_message *message, const jvmtiFra
     if (message->duration_ns != message->value)
         sample.duration_ns = message->duration_ns;
     sample.frames = sm_frames_of_trace(jni, frames, message->depth, message->truncated);
-    if (sample.tag == SM_HPL_TAG_LOCK || recorded.alloc)
+    if (sample.tag != SM_HPL_TAG_ALLOC || recorded.alloc)
         sm_recorder_add(&sample);
     if (message->object.size > 0)
         sm_live_follow(jni, &sample, message->object);
