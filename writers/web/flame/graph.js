@@ -182,7 +182,9 @@ class FlameGraph {
         if (found) addChip(found, 'flame-matched');
         if (x === indent && this.width - x > 480) {
             const hint = 'Click a box to zoom, or use the arrow keys, Enter and Escape.';
-            flameElement(this.status, 'text', {class: 'flame-faint', x, y: 16, fill: faint}, hint);
+            flameElement(
+                this.status, 'text', {class: 'flame-faint flame-hint', x, y: 16, fill: faint},
+                hint);
         }
         this.bar.setAttribute(
             'transform', `translate(${FLAME.margin} ${this.top - FLAME.controls + 3})`);
