@@ -1,7 +1,6 @@
 #include "agent/sampling/sampler.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -12,6 +11,7 @@
 #include "agent/hotspot/walk/walk.h"
 #include "agent/native/libraries.h"
 #include "agent/sampling/queue.h"
+#include "agent/sampling/signals.h"
 
 enum { QUEUE_BYTES = 4 * 1024 * 1024, BUFFER_COUNT = SM_GUARD_COUNT };
 
@@ -182,34 +182,13 @@ static void on_thread_gone(sm_thread *thread)
     sm_cpu_timer_close(&thread->timer);
 }
 
-static bool is_ours(int number)
-{
-    struct sigaction action;
-    return number && sigaction(number, NULL, &action) == 0 && action.sa_sigaction == on_signal;
-}
-
-/* The handler is never removed: a signal still on its way would end the process. */
 static bool claim_signal(sm_agent_error *err)
 {
-    /* Go and other runtimes run on stacks too small for a signal, and provide a signal stack. */
-    struct sigaction ours = {.sa_sigaction = on_signal,
-                             .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
-    sigfillset(&ours.sa_mask);
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP};
-    for (size_t i = 0; i < SM_COUNT_OF(faults); i++)
-        sigdelset(&ours.sa_mask, faults[i]);
     /* JFR's CPU-time sampler, from JDK 25, works only if it finds SIGPROF free. */
-    const int candidates[] = {SIGVTALRM, SIGSTKFLT, SIGPROF};
-    for (size_t i = 0; i < SM_COUNT_OF(candidates); i++) {
-        struct sigaction old;
-        if (sigaction(candidates[i], NULL, &old) != 0)
-            continue;
-        const bool is_free = old.sa_handler == SIG_DFL || old.sa_handler == SIG_IGN;
-        if (is_ours(candidates[i]) || (is_free && sigaction(candidates[i], &ours, NULL) == 0)) {
-            signal_number = candidates[i];
-            return true;
-        }
-    }
+    static const int candidates[] = {SIGVTALRM, SIGSTKFLT, SIGPROF};
+    signal_number = sm_signal_claim(on_signal, candidates, SM_COUNT_OF(candidates));
+    if (signal_number)
+        return true;
     return sm_agent_fail(err, SM_AGENT_NO_SIGNAL,
                          "other code handles SIGPROF, SIGVTALRM and SIGSTKFLT, and the agent needs "
                          "one of them; remove another profiler");
@@ -222,7 +201,7 @@ bool sm_sampler_keep_signal(sm_agent_error *err)
                      strerror(timer_error));
         timer_error = -1;
     }
-    if (is_ours(signal_number))
+    if (sm_signal_goes_to(signal_number, on_signal))
         return true;
     if (!claim_signal(err))
         return false;

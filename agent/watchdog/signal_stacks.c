@@ -4,13 +4,13 @@
 #include "agent/watchdog/signal_stacks.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "agent/sampling/sampler.h"
+#include "agent/sampling/signals.h"
 #include "schema/hpl.h"
 
 /* Long enough for a busy thread to get its turn on a crowded processor. */
@@ -48,23 +48,10 @@ static void on_signal(int number, siginfo_t *info, void *context)
 /* Not the sampler's signal, as two of a kind that are pending become one. */
 bool sm_signal_stacks_prepare(void)
 {
-    struct sigaction ours = {.sa_sigaction = on_signal,
-                             .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
-    sigfillset(&ours.sa_mask);
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP};
-    for (size_t i = 0; i < SM_COUNT_OF(faults); i++)
-        sigdelset(&ours.sa_mask, faults[i]);
     /* Both are ignored by default, so a handler changes nothing for those who send them. */
     static const int candidates[] = {SIGURG, SIGWINCH};
-    for (size_t i = 0; i < SM_COUNT_OF(candidates); i++) {
-        struct sigaction old;
-        signal_number = candidates[i];
-        if (sigaction(signal_number, NULL, &old) == 0 &&
-            (old.sa_sigaction == on_signal ||
-             (old.sa_handler == SIG_DFL && sigaction(signal_number, &ours, NULL) == 0)))
-            return true;
-    }
-    return false;
+    signal_number = sm_signal_claim(on_signal, candidates, SM_COUNT_OF(candidates));
+    return signal_number != 0;
 }
 
 /* A walk that has begun is waited for, whatever the deadline. */

@@ -1,0 +1,37 @@
+#include "agent/sampling/signals.h"
+
+#include "agent/system.h"
+
+static bool install(int number, sm_signal_handler *handler)
+{
+    /* Go and other runtimes run on stacks too small for a signal, and provide a signal stack. */
+    struct sigaction action = {.sa_sigaction = handler,
+                               .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
+    sigfillset(&action.sa_mask);
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP};
+    for (size_t i = 0; i < SM_COUNT_OF(faults); i++)
+        sigdelset(&action.sa_mask, faults[i]);
+    return sigaction(number, &action, NULL) == 0;
+}
+
+static bool is_free(int number)
+{
+    struct sigaction action;
+    return sigaction(number, NULL, &action) == 0 &&
+           (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN);
+}
+
+bool sm_signal_goes_to(int number, sm_signal_handler *handler)
+{
+    struct sigaction action;
+    return sigaction(number, NULL, &action) == 0 && action.sa_sigaction == handler;
+}
+
+int sm_signal_claim(sm_signal_handler *handler, const int *candidates, size_t count)
+{
+    for (const int *number = candidates; number < candidates + count; number++) {
+        if (sm_signal_goes_to(*number, handler) || (is_free(*number) && install(*number, handler)))
+            return *number;
+    }
+    return 0;
+}
