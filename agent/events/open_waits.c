@@ -127,11 +127,10 @@ static int64_t end_of(JNIEnv *jni, const open_wait *open)
     return goes_on ? 0 : sm_now_ns();
 }
 
-/* Before JDK 16, JVMTI stops every thread to take the stack of one. */
 static jint take_stack(const sm_lock_wait *wait, jvmtiFrameInfo **frames)
 {
     const sm_thread *thread = waiter_of(wait);
-    if (thread && sm_vm_release() < 16) {
+    if (thread && !sm_vm_has_stack_handshakes()) {
         sm_signal_stack stack = {.tid = thread->tid, .vm_thread = thread->vm_thread};
         sm_signal_stacks_take(&stack, 1);
         *frames = stack.frames;

@@ -41,6 +41,11 @@ int sm_vm_release(void)
     return release;
 }
 
+bool sm_vm_has_stack_handshakes(void)
+{
+    return release >= 16;
+}
+
 jclass sm_vm_boot_class(JNIEnv *jni, const char *name)
 {
     const void *symbol = dlsym(sm_vm.library, "JVM_FindClassFromBootLoader");

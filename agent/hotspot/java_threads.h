@@ -14,6 +14,10 @@ void sm_vm_inspect_threads(JNIEnv *jni);
 /* The JDK's number, such as 8 or 21. */
 int sm_vm_release(void);
 
+/* Whether JVMTI takes another thread's stack without a safepoint, which would hold all threads
+ * until the longest counted loop has ended. */
+bool sm_vm_has_stack_handshakes(void);
+
 /* A global reference to a class of the boot loader, or NULL. FindClass would run Java code. */
 jclass sm_vm_boot_class(JNIEnv *jni, const char *name);
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "agent/hotspot/counted_loops.h"
 #include "agent/hotspot/java_threads.h"
 #include "agent/hotspot/walk/walk.h"
 #include "agent/log/recorder.h"
@@ -21,6 +22,8 @@ typedef struct sm_wall_memory {
     int64_t state_checked_at_ns;
     /* The sample follows. */
 } sm_wall_memory;
+
+static bool may_ask_for_stacks, told_of_virtual_threads;
 
 static sm_sample *sample_of(sm_wall_memory *memory)
 {
@@ -55,12 +58,13 @@ static bool has_same_state(sm_thread *thread, int64_t time_ns)
     return sm_vm_thread_state(thread->java) == sample_of(thread->wall)->state;
 }
 
-/* A thread that blocks in compiled code is walked without its inlined leaves. JVMTI knows them, but
- * may stop the JVM to say so. Returns whether it was asked. */
+/* A thread that blocks in compiled code may be walked without its inlined leaves. JVMTI knows
+ * them. Returns whether it was asked. */
 static bool complete_leaves(sm_thread *thread, int max_frames)
 {
     const sm_sample *rough = thread->wall ? sample_of(thread->wall) : NULL;
-    if (!rough || rough->depth == 0 || rough->frames[0].bci != SM_WALK_BCI_UNKNOWN ||
+    if (!may_ask_for_stacks || !rough || rough->depth == 0 ||
+        rough->frames[0].bci != SM_WALK_BCI_UNKNOWN ||
         !(rough->state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER))
         return false;
     jvmtiFrameInfo *frames = malloc((size_t)max_frames * sizeof *frames);
@@ -103,10 +107,9 @@ static bool repeat_last_sample(JNIEnv *jni, sm_thread *thread, int weight, int64
     return true;
 }
 
-static bool told_of_virtual_threads;
-
 void sm_wall_start(void)
 {
+    may_ask_for_stacks = sm_vm_has_stack_handshakes() || sm_loops_have_safepoints();
     told_of_virtual_threads = false;
 }
 

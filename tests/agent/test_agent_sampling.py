@@ -160,6 +160,27 @@ def test_wall_samples_waiting_threads_with_their_state(java):
     assert log.unattributed() < 0.02
 
 
+@pytest.mark.jdks(since=8)
+def test_no_event_stops_the_jvm_beside_a_loop_without_safepoints(java):
+    """The loop never ends, so no thread would wake again once a safepoint had been asked for."""
+    flags = ["-XX:+UseSerialGC", "-Xbatch", "-XX:-UsePerfData"]
+    flags += ["-XX:+UnlockDiagnosticVMOptions", "-XX:GuaranteedSafepointInterval=0"]
+    flags += ["-XX:-UseBiasedLocking"] * (java.jdk.version <= 11)
+    process = java.start("logPath=p.hpl,event=all", *flags, "Scenes", 600, "block-beside-loop")
+    try:
+        jvms.wait_for(lambda: java.log(may_be_cut=True).open_waits)
+        samples = java.log(may_be_cut=True).of("main")
+        jvms.wait_for(lambda: len(java.log(may_be_cut=True).of("main")) > len(samples) + 10)
+    finally:
+        process.kill()
+    log = java.log(may_be_cut=True)
+    assert log.of("counter")[-1].frames[0] == "Scenes.countedLoops"
+    leaf = log.of("hot-blocked")[-1].frames[0]
+    assert leaf.startswith(
+        "Scenes.lambda$blockWhenHot" if java.jdk.version == 11 else "Scenes.enter"
+    )
+
+
 def test_the_converter_reads_the_log(java, stackmill):
     log = java.record("interval=4,maxFrames=3", "Split", 0.5)
     cpu = stackmill.summary(java.folder / "p.hpl")["metrics"]["cpu"]

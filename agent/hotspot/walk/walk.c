@@ -5,6 +5,7 @@
 
 #include <dlfcn.h>
 
+#include "agent/hotspot/java_threads.h"
 #include "agent/hotspot/vmstructs.h"
 #include "agent/hotspot/walk/fault_guard.h"
 #include "agent/hotspot/walk/machine.h"
@@ -16,7 +17,8 @@ enum {
     FRAMES_TO_CONVINCE = 4, /* return addresses that must line up under a guess */
     MOST_ARGUMENTS = 4,     /* words that compiled code may push before it calls a stub */
     MOST_SCRATCH_WORDS = 8, /* that an inlined intrinsic may put on top of its method's frame */
-    MOST_NATIVE_FRAMES = 16
+    MOST_NATIVE_FRAMES = 16,
+    LARGEST_THREAD = 2048 /* bytes of a JavaThread that we can copy */
 };
 
 static struct {
@@ -24,6 +26,7 @@ static struct {
 } at;
 
 static bool can_retry, is_guarded;
+static size_t copied_size; /* of a JavaThread; 0 unless the JVM can walk a copy */
 
 typedef struct walk {
     sm_vm_thread *thread;
@@ -59,6 +62,9 @@ void sm_walk_prepare(void)
         return;
     prepared = true;
     can_retry = find_offsets() && sm_codecache_prepare();
+    const int thread_size = sm_vmstructs_size("JavaThread");
+    if (sm_vm_release() == 8 && thread_size <= LARGEST_THREAD)
+        copied_size = (size_t)thread_size;
     /* -Xcheck:jni complains of any handler in front of the JVM's, and libjsig allows none. */
     const bool *checks_jni = sm_vmstructs_flag("CheckJNICalls");
     const bool has_libjsig = dlsym(RTLD_DEFAULT, "JVM_begin_signal_setting") != NULL;
@@ -254,6 +260,17 @@ static void drop_inlined_leaves(walk *w, const sm_code *caller)
     }
 }
 
+/* JDK 8 finds the thread by the JNIEnv that it is given. So a copy can have another anchor
+ * while other threads read the true one. */
+static void walk_copy(walk *w, sm_machine_frame anchor)
+{
+    _Alignas(64) char copy[LARGEST_THREAD];
+    walk of_copy = *w;
+    of_copy.thread = memcpy(copy, w->thread, copied_size);
+    write_anchor(of_copy.thread, anchor);
+    w->depth = ask_jvm(&of_copy, w->context, 0);
+}
+
 /* The JVM refuses an anchor whose pc is not filled in yet, and one in a runtime stub. */
 static void walk_from_anchor(walk *w, int state)
 {
@@ -269,10 +286,14 @@ static void walk_from_anchor(walk *w, int state)
         if (!code.complete || frame.pc < code.complete)
             sm_codecache_mark_complete(&code, frame.pc);
         const sm_machine_frame caller = caller_of(w, frame, &code);
-        if (is_ours && lines_up(w, caller))
-            frame = caller;
-        else
+        if (!(is_ours || (state == BLOCKED && copied_size > 0)) || !lines_up(w, caller)) {
             unsure_caller = sm_codecache_find(caller.pc);
+        } else if (is_ours) {
+            frame = caller;
+        } else {
+            walk_copy(w, caller);
+            return;
+        }
     }
     w->anchor_moved = code.kind > SM_CODE_DEAD && frame.pc != w->anchor.pc;
     if (w->anchor_moved)

@@ -88,120 +88,132 @@ public class Scenes {
         }
     }
 
+    static void holdForever(Object monitor, CountDownLatch taken) throws Exception {
+        synchronized (monitor) {
+            taken.countDown();
+            Thread.sleep(Long.MAX_VALUE);
+        }
+    }
+
     /** Blocks in compiled code, where the thread's last frame is a runtime stub. */
-    static void blockWhenHot() {
+    static void blockWhenHot(Body before) {
         Object held = new Object();
         CountDownLatch taken = new CountDownLatch(1);
-        start(
-                "holder",
-                () -> {
-                    synchronized (held) {
-                        taken.countDown();
-                        Thread.sleep(Long.MAX_VALUE);
+        start("holder", () -> holdForever(held, taken));
+        start("hot-blocked", () -> {
+            taken.await();
+            Object free = new Object();
+            for (int i = 0; i < 100_000; i++) {
+                enter(free);
+            }
+            before.run();
+            enter(held);
+        });
     }
-});
-start("hot-blocked", () -> {
-    taken.await();
-    Object free = new Object();
-    for (int i = 0; i < 100_000; i++) {
-        enter(free);
-    }
-    enter(held);
-});
-}
 
-static void shortNap() throws Exception {
-    Thread.sleep(50);
-}
-
-static void longNap() throws Exception {
-    Thread.sleep(150);
-}
-
-static void idle() {
-    ExecutorService pool = Executors.newFixedThreadPool(4);
-    for (int i = 0; i < 4; i++) {
-        pool.execute(() -> sink++);
-    }
-    start("acceptor", () -> new ServerSocket(0, 1, InetAddress.getLoopbackAddress()).accept());
-    start("selector", () -> Selector.open().select());
-    start("sleeper", () -> Thread.sleep(Long.MAX_VALUE));
-}
-
-static void play(String scene) {
-    CountDownLatch both = new CountDownLatch(2);
-    Lock a = new ReentrantLock();
-    Lock b = new ReentrantLock();
-    switch (scene) {
-    case "spin":
-        start("spinner-1", Scenes::spin);
-        break;
-    case "counted":
+    static void compileCountedLoops() {
         for (int i = 0; i < 20_000; i++) {
             sink += countedLoops(10);
         }
-        start("counter", () -> sink = countedLoops(100_000));
-        break;
-    case "counted-on-input":
-        for (int i = 0; i < 20_000; i++) {
-            sink += countedLoops(10);
-        }
-        start("counter", () -> sink = System.in.read() + countedLoops(Integer.MAX_VALUE));
-        break;
-    case "alarm":
-        start("alarm", () -> {
-            Thread.sleep(1500);
-            System.out.println("awake");
-        });
-        break;
-    case "odd-name":
-        start("line\nbreak \"\u00e9\ud83d\ude00\"", Scenes::spin);
-        break;
-    case "progress":
-        start("progress", Scenes::progress);
-        break;
-    case "tasks":
-        start("tasks", () -> {
-            while (true) {
-                busyFor(40);
-                Thread.sleep(20);
-            }
-        });
-        break;
-    case "naps":
-        start("napper", () -> {
-            while (true) {
-                shortNap();
-                longNap();
-            }
-        });
-        break;
-    case "monitors":
-        start("monitor-a", () -> crossMonitors(a, b, both));
-        start("monitor-b", () -> crossMonitors(b, a, both));
-        break;
-    case "locks":
-        start("lock-a", () -> crossLocks(a, b, both));
-        start("lock-b", () -> crossLocks(b, a, both));
-        break;
-    case "hot-block":
-        blockWhenHot();
-        break;
-    case "idle":
-        idle();
-        break;
-    default:
-        throw new IllegalArgumentException(scene);
     }
-}
 
-public static void main(String[] args) throws Exception {
-    System.out.println("threads " + Thread.activeCount());
-    for (String scene : Arrays.copyOfRange(args, 1, args.length)) {
-        play(scene);
+    static void startEndlessLoop() throws Exception {
+        start("counter", () -> sink = countedLoops(Integer.MAX_VALUE));
+        Thread.sleep(200);
     }
-    System.out.println("ready");
-    Thread.sleep((long)(Double.parseDouble(args[0]) * 1000));
-    System.exit(0);
-}
+
+    static void shortNap() throws Exception {
+        Thread.sleep(50);
+    }
+
+    static void longNap() throws Exception {
+        Thread.sleep(150);
+    }
+
+    static void idle() {
+        ExecutorService pool = Executors.newFixedThreadPool(4);
+        for (int i = 0; i < 4; i++) {
+            pool.execute(() -> sink++);
+        }
+        start("acceptor", () -> new ServerSocket(0, 1, InetAddress.getLoopbackAddress()).accept());
+        start("selector", () -> Selector.open().select());
+        start("sleeper", () -> Thread.sleep(Long.MAX_VALUE));
+    }
+
+    static void play(String scene) {
+        CountDownLatch both = new CountDownLatch(2);
+        Lock a = new ReentrantLock();
+        Lock b = new ReentrantLock();
+        switch (scene) {
+        case "spin":
+            start("spinner-1", Scenes::spin);
+            break;
+        case "counted":
+            compileCountedLoops();
+            start("counter", () -> sink = countedLoops(100_000));
+            break;
+        case "counted-on-input":
+            compileCountedLoops();
+            start("counter", () -> sink = System.in.read() + countedLoops(Integer.MAX_VALUE));
+            break;
+        case "alarm":
+            start("alarm", () -> {
+                Thread.sleep(1500);
+                System.out.println("awake");
+            });
+            break;
+        case "odd-name":
+            start("line\nbreak \"\u00e9\ud83d\ude00\"", Scenes::spin);
+            break;
+        case "progress":
+            start("progress", Scenes::progress);
+            break;
+        case "tasks":
+            start("tasks", () -> {
+                while (true) {
+                    busyFor(40);
+                    Thread.sleep(20);
+                }
+            });
+            break;
+        case "naps":
+            start("napper", () -> {
+                while (true) {
+                    shortNap();
+                    longNap();
+                }
+            });
+            break;
+        case "monitors":
+            start("monitor-a", () -> crossMonitors(a, b, both));
+            start("monitor-b", () -> crossMonitors(b, a, both));
+            break;
+        case "locks":
+            start("lock-a", () -> crossLocks(a, b, both));
+            start("lock-b", () -> crossLocks(b, a, both));
+            break;
+        case "hot-block":
+            blockWhenHot(() -> {});
+            break;
+        case "block-beside-loop":
+            compileCountedLoops();
+            blockWhenHot(Scenes::startEndlessLoop);
+            break;
+        case "idle":
+            idle();
+            break;
+        default:
+            throw new IllegalArgumentException(scene);
+        }
+    }
+
+    public static void main(String[] args) throws Exception {
+        System.out.println("threads " + Thread.activeCount());
+        for (String scene : Arrays.copyOfRange(args, 1, args.length)) {
+            play(scene);
+        }
+        System.out.println("ready");
+        Thread.sleep((long)(Double.parseDouble(args[0]) * 1000));
+        System.exit(0);
+    }
 }
