@@ -9,6 +9,7 @@
 #include "agent/hotspot/methods.h"
 #include "agent/hotspot/walk/stubs.h"
 #include "agent/java/natives.h"
+#include "agent/sampling/bursts.h"
 #include "agent/sampling/threads.h"
 
 #define START_PATIENCE (60 * SM_SECOND)
@@ -41,10 +42,12 @@ static void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread
 {
     sm_threads_on_start(jvmti, jni, thread);
     sm_allocations_on_thread_start();
+    sm_bursts_on_thread_start();
 }
 
 static void JNICALL on_thread_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
+    sm_bursts_on_thread_end();
     sm_threads_on_end(jvmti, jni, thread);
     sm_farewell_leave(jni, thread);
 }

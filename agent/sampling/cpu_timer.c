@@ -1,11 +1,6 @@
-/* A sample is fair if each moment of CPU time has the same chance of being its moment. So a
- * thread's first interval has a random length, and its signal must come as an interval ends.
- *
- * perf's task clock does that. A POSIX timer is only looked at when a tick finds its thread
- * running, which for a thread that runs in short bursts can be much later, or never. So that timer
- * goes by the clock that charges a whole tick to the thread that the tick finds: the ticks are then
- * the samples, of which it keeps one for each interval. This is fair while threads start and stop
- * with no regard to the ticks, which is not so when they queue for a core. */
+/* A sample is fair if each moment of CPU time has the same chance of being its moment, so its
+ * signal must come as an interval ends. perf's task clock does that. Where it is not allowed,
+ * tick_timer.c comes as close as it can. */
 #include "agent/sampling/cpu_timer.h"
 
 #include <errno.h>
@@ -21,10 +16,6 @@
  * PERF_EVENT_IOC_REFRESH, which would stop it, hangs some kernels. */
 #define SHORTEST_PERIOD (100 * SM_MICROSECOND)
 
-/* How far a thread's time by ticks may stray from its true time. Chance alone seldom takes it so
- * far, and the limit keeps the total of a busy thread right whatever the scheduler does. */
-#define MOST_TICK_ERROR (30 * SM_MILLISECOND)
-
 /* Timers take at most an eighth of the process's descriptors. Numbers below FIRST_DESCRIPTOR are
  * left to the program, since select() takes no others. */
 enum { DESCRIPTOR_SHARE = 8, FIRST_DESCRIPTOR = 1024, DESCRIPTOR_LIMIT = 1 << 17 };
@@ -35,7 +26,7 @@ static struct {
     int first_descriptor, most_descriptors;
 } settings;
 
-static _Atomic bool used_ticks;
+static _Atomic bool have_ticks, used_ticks;
 static _Atomic int descriptor_count;
 static _Atomic int owners[DESCRIPTOR_LIMIT]; /* perf's signals name only their descriptor */
 
@@ -56,7 +47,12 @@ void sm_cpu_timers_configure(const sm_agent_options *options)
     const long allowed = sysconf(_SC_OPEN_MAX);
     settings.first_descriptor = (int)sm_lesser(allowed / 4, FIRST_DESCRIPTOR);
     settings.most_descriptors = (int)sm_lesser(allowed / DESCRIPTOR_SHARE, DESCRIPTOR_LIMIT);
-    used_ticks = false;
+    have_ticks = used_ticks = false;
+}
+
+bool sm_cpu_timers_have_ticks(void)
+{
+    return have_ticks;
 }
 
 bool sm_cpu_timers_used_ticks(void)
@@ -64,18 +60,9 @@ bool sm_cpu_timers_used_ticks(void)
     return used_ticks;
 }
 
-static int count_intervals(sm_cpu_timer *timer, int64_t cpu_ns)
-{
-    int count = 0;
-    for (; timer->due_ns <= cpu_ns; count++)
-        timer->due_ns +=
-            sm_random_between(&timer->random, settings.interval_min_ns, settings.interval_max_ns);
-    return count;
-}
-
 static uint64_t perf_period(const sm_cpu_timer *timer, int64_t cpu_ns)
 {
-    return (uint64_t)sm_greater(timer->due_ns - cpu_ns, SHORTEST_PERIOD);
+    return (uint64_t)sm_greater(timer->intervals.due_ns - cpu_ns, SHORTEST_PERIOD);
 }
 
 /* fcntl, which glibc from 2.28 has under another name. */
@@ -107,16 +94,16 @@ static int open_task_clock(int tid, uint64_t period_ns)
     return -1;
 }
 
-static bool open_perf(sm_cpu_timer *timer, int64_t cpu_ns, int signal, int owner)
+static bool open_perf(sm_cpu_timer *timer, int tid, int64_t cpu_ns, int signal, int owner)
 {
-    const int fd = open_task_clock(timer->tid, perf_period(timer, cpu_ns));
+    const int fd = open_task_clock(tid, perf_period(timer, cpu_ns));
     if (fd < 0)
         return false;
     owners[fd] = owner;
-    timer->handle = fd;
+    timer->descriptor = fd;
     timer->kind = SM_CPU_TIMER_PERF;
     descriptor_count++;
-    const struct f_owner_ex thread = {F_OWNER_TID, timer->tid};
+    const struct f_owner_ex thread = {F_OWNER_TID, tid};
     if (control_file(fd, F_SETOWN_EX, (intptr_t)&thread) == 0 &&
         control_file(fd, F_SETSIG, signal) == 0 && control_file(fd, F_SETFL, O_ASYNC) == 0 &&
         ioctl(fd, PERF_EVENT_IOC_ENABLE, 0) == 0)
@@ -125,62 +112,34 @@ static bool open_perf(sm_cpu_timer *timer, int64_t cpu_ns, int signal, int owner
     return false;
 }
 
-/* The kernel's CPUCLOCK_PROF of a thread: its user and system time, as the ticks have found it. */
-static clockid_t tick_clock(int tid)
-{
-    return sm_thread_clock(tid) & ~3;
-}
-
-static void set_tick_timer(const sm_cpu_timer *timer)
-{
-    const struct itimerspec when = {
-        .it_value = sm_timespec(sm_greater(timer->due_ns - timer->tick_error_ns, 1)),
-        .it_interval = sm_timespec(settings.interval_max_ns)};
-    syscall(SYS_timer_settime, timer->handle, TIMER_ABSTIME, &when, NULL);
-}
-
-static bool open_tick(sm_cpu_timer *timer, int64_t cpu_ns, int signal, int owner)
-{
-    /* The kernel's struct sigevent: C libraries do not agree on a name for the thread's id. */
-    const struct {
-        union sigval value;
-        int signal, notify, tid, padding[11];
-    } event = {{.sival_int = owner}, signal, SIGEV_THREAD_ID, timer->tid, {0}};
-    if (syscall(SYS_timer_create, tick_clock(timer->tid), &event, &timer->handle) != 0)
-        return false;
-    timer->tick_error_ns = cpu_ns - sm_clock_ns(tick_clock(timer->tid));
-    timer->kind = SM_CPU_TIMER_TICK;
-    set_tick_timer(timer);
-    return true;
-}
-
 int sm_cpu_timer_open(sm_cpu_timer *timer, int tid, int signal, int owner, int *earlier)
 {
     const int64_t cpu_ns = sm_clock_ns(sm_thread_clock(tid));
     if (cpu_ns < 0)
         return EINVAL;
-    timer->tid = tid;
-    timer->random = (uint64_t)sm_now_ns() ^ (uint64_t)tid << 32;
-    const int64_t mean_ns = (settings.interval_min_ns + settings.interval_max_ns) / 2;
-    timer->due_ns = sm_random_between(&timer->random, 1, mean_ns);
+    timer->intervals = (sm_intervals){settings.interval_min_ns, settings.interval_max_ns,
+                                      .random = (uint64_t)sm_now_ns() ^ (uint64_t)tid << 32};
+    sm_intervals_start(&timer->intervals, earlier ? 0 : cpu_ns);
     if (earlier)
-        *earlier = count_intervals(timer, cpu_ns);
-    else
-        timer->due_ns += cpu_ns;
+        *earlier = sm_intervals_take(&timer->intervals, cpu_ns);
     if (settings.try_perf && descriptor_count < settings.most_descriptors &&
-        open_perf(timer, cpu_ns, signal, owner))
+        open_perf(timer, tid, cpu_ns, signal, owner))
         return 0;
-    return open_tick(timer, cpu_ns, signal, owner) ? 0 : errno;
+    if (!sm_tick_timer_open(&timer->ticks, tid, signal, owner, timer->intervals))
+        return errno;
+    timer->kind = SM_CPU_TIMER_TICK;
+    have_ticks = true;
+    return 0;
 }
 
 void sm_cpu_timer_close(sm_cpu_timer *timer)
 {
     const sm_cpu_timer_kind kind = atomic_exchange(&timer->kind, SM_CPU_TIMER_NONE);
     if (kind == SM_CPU_TIMER_PERF) {
-        close(timer->handle);
+        close(timer->descriptor);
         descriptor_count--;
     } else if (kind == SM_CPU_TIMER_TICK) {
-        syscall(SYS_timer_delete, timer->handle);
+        sm_tick_timer_close(&timer->ticks);
     }
 }
 
@@ -193,32 +152,21 @@ int sm_cpu_timer_owner(const siginfo_t *info)
     return -1;
 }
 
-static int take_by_ticks(sm_cpu_timer *timer, int64_t cpu_ns)
-{
-    const int64_t ticks_ns = sm_clock_ns(tick_clock(timer->tid));
-    const int64_t error_ns = cpu_ns - ticks_ns;
-    used_ticks = true;
-    timer->tick_error_ns = sm_greater(timer->tick_error_ns, error_ns - MOST_TICK_ERROR);
-    timer->tick_error_ns = sm_lesser(timer->tick_error_ns, error_ns + MOST_TICK_ERROR);
-    const int count = count_intervals(timer, ticks_ns + timer->tick_error_ns);
-    set_tick_timer(timer);
-    return count;
-}
-
-static int take_by_perf(sm_cpu_timer *timer, int64_t cpu_ns)
+static int take_by_perf(sm_cpu_timer *timer)
 {
     /* perf's clock and the thread's differ a little, so the signal may be early. */
-    const int count = count_intervals(timer, cpu_ns + SHORTEST_PERIOD / 2);
+    const int64_t cpu_ns = sm_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    const int count = sm_intervals_take(&timer->intervals, cpu_ns + SM_EARLY_SIGNAL);
     const uint64_t period_ns = perf_period(timer, cpu_ns);
-    ioctl(timer->handle, PERF_EVENT_IOC_PERIOD, &period_ns);
+    ioctl(timer->descriptor, PERF_EVENT_IOC_PERIOD, &period_ns);
     return count;
 }
 
 int sm_cpu_timer_take(sm_cpu_timer *timer)
 {
     const sm_cpu_timer_kind kind = timer->kind;
-    if (kind == SM_CPU_TIMER_NONE)
-        return 0;
-    const int64_t cpu_ns = sm_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    return kind == SM_CPU_TIMER_PERF ? take_by_perf(timer, cpu_ns) : take_by_ticks(timer, cpu_ns);
+    if (kind != SM_CPU_TIMER_TICK)
+        return kind == SM_CPU_TIMER_PERF ? take_by_perf(timer) : 0;
+    used_ticks = true;
+    return sm_tick_timer_take(&timer->ticks);
 }

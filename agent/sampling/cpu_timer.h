@@ -6,27 +6,27 @@
 #include <stdatomic.h>
 
 #include "agent/options.h"
+#include "agent/sampling/tick_timer.h"
 
 typedef enum sm_cpu_timer_kind {
     SM_CPU_TIMER_NONE,
     SM_CPU_TIMER_PERF, /* perf's task clock, which fires at the very moment */
-    SM_CPU_TIMER_TICK  /* a POSIX timer, which fires at a tick of the scheduler */
+    SM_CPU_TIMER_TICK  /* POSIX timers, which mostly go by the ticks of the scheduler */
 } sm_cpu_timer_kind;
 
 /* Closed when zeroed. */
 typedef struct sm_cpu_timer {
     _Atomic sm_cpu_timer_kind kind;
-    int tid;
-    int handle;            /* perf's descriptor, or the POSIX timer's id */
-    int64_t due_ns;        /* the CPU time at which the next interval ends */
-    int64_t tick_error_ns; /* add this to the time by ticks to get that CPU time */
-    uint64_t random;
+    int descriptor;         /* perf's */
+    sm_intervals intervals; /* perf's, in the thread's CPU time */
+    sm_tick_timer ticks;
 } sm_cpu_timer;
 
 /* Call at the start of a recording, while no timer is open. */
 void sm_cpu_timers_configure(const sm_agent_options *options);
 
-/* Whether any timer since then has fired by ticks. */
+/* Whether any timer since then goes by ticks, and whether such a one has fired. */
+bool sm_cpu_timers_have_ticks(void);
 bool sm_cpu_timers_used_ticks(void);
 
 /* Starts a timer whose signals belong to `owner`, which is not negative. Returns 0, or an errno:

@@ -114,7 +114,7 @@ static void take_sample(sm_thread *thread, sm_sample *sample, void *context)
     }
     /* How the JVM makes a thread wait is the same every time, and tells nothing. */
     const bool is_waiting = sample->state && in_jvm && sm_walk_is_parked(thread->vm_thread);
-    sm_native_stack *native = is_waiting ? NULL : &native_buffers[buffer];
+    sm_native_stack *native = is_waiting || thread->signals_itself ? NULL : &native_buffers[buffer];
     if (native) {
         sample->native_base = sm_walk_native(context, native);
         sample->native_depth = native->depth;
@@ -264,13 +264,25 @@ void sm_sampler_stop(JNIEnv *jni)
     free_memory();
 }
 
+static void send_signal(const sm_thread *thread)
+{
+    siginfo_t info = {.si_signo = signal_number, .si_code = SI_QUEUE};
+    info.si_value.sival_int = thread->index;
+    syscall(SYS_rt_tgsigqueueinfo, getpid(), thread->tid, info.si_signo, &info);
+}
+
 void sm_sampler_request(sm_thread *thread, int weight, jint state)
 {
     thread->requested_state = state;
     thread->requested += weight;
-    siginfo_t info = {.si_signo = signal_number, .si_code = SI_QUEUE};
-    info.si_value.sival_int = thread->index;
-    syscall(SYS_rt_tgsigqueueinfo, getpid(), thread->tid, info.si_signo, &info);
+    send_signal(thread);
+}
+
+void sm_sampler_signal_self(sm_thread *thread)
+{
+    thread->signals_itself = true;
+    send_signal(thread);
+    thread->signals_itself = false;
 }
 
 /* With no libraries on the list, a walk finds only stubs. */

@@ -34,6 +34,10 @@ static inline size_t sm_sample_size(const sm_sample *sample)
 /* For another signal's handler, during a recording: as sm_walk, if `vm_thread` is the caller. */
 jint sm_sampler_walk(sm_vm_thread *vm_thread, void *context, sm_call_frame *frames, jint capacity);
 
+/* Has the calling thread look at its timer at once. A sample then leaves out the native frames,
+ * which are the agent's. */
+void sm_sampler_signal_self(sm_thread *thread);
+
 /* The rest is for the agent's own thread. */
 
 /* Starts the registry of threads too. Without the event cpu, Java threads get no timer. */

@@ -24,6 +24,8 @@ static _Atomic bool knows_old_threads; /* all from before the recording have an 
 
 static int64_t listed_at_ns;
 
+static pthread_key_t own_entry; /* the entry that a thread last found to be its own */
+
 static void end_entry(sm_thread *thread)
 {
     thread->live = false;
@@ -216,7 +218,7 @@ void sm_threads_scan(JNIEnv *jni, int64_t now_ns)
 
 bool sm_threads_start(JNIEnv *jni, const sm_thread_hooks *new_hooks, sm_agent_error *err)
 {
-    if (!entries)
+    if (!entries && pthread_key_create(&own_entry, NULL) == 0)
         entries = sm_map_memory(THREAD_LIMIT * sizeof *entries);
     if (!entries)
         return sm_agent_fail(err, SM_AGENT_NO_RESOURCES, "no memory for the table of threads");
@@ -292,6 +294,30 @@ sm_thread *sm_threads_hold_own(int index)
         return thread;
     holds[index]--;
     return NULL;
+}
+
+static sm_thread *hold_java_thread(sm_thread *thread, const sm_vm_thread *vm_thread)
+{
+    if (!thread)
+        return NULL;
+    holds[thread - entries]++;
+    if (thread->live && thread->vm_thread == vm_thread)
+        return thread;
+    sm_threads_let_go(thread);
+    return NULL;
+}
+
+sm_thread *sm_threads_hold_caller(void)
+{
+    const sm_vm_thread *vm_thread = sm_vm_current_thread();
+    if (!vm_thread || !knows_old_threads)
+        return NULL;
+    sm_thread *thread = hold_java_thread(pthread_getspecific(own_entry), vm_thread);
+    if (thread)
+        return thread;
+    thread = sm_threads_find(sm_vm_thread_tid(vm_thread));
+    pthread_setspecific(own_entry, thread);
+    return hold_java_thread(thread, vm_thread);
 }
 
 void sm_threads_let_go(const sm_thread *thread)

@@ -30,6 +30,7 @@ typedef struct sm_thread {
     sm_cpu_timer timer;
     _Atomic int requested; /* wall samples asked for and not yet taken */
     _Atomic jint requested_state;
+    _Atomic bool signals_itself;
 
     /* The agent's own thread's. */
     char *name; /* through sm_thread_name */
@@ -67,6 +68,9 @@ sm_thread *sm_threads_search(bool (*matches)(const sm_thread *thread, const void
  * It is not freed until it is let go, however long the caller is kept from running. */
 sm_thread *sm_threads_hold_own(int index);
 void sm_threads_let_go(const sm_thread *thread);
+
+/* The same for a Java thread that does not know its index, outside a handler. */
+sm_thread *sm_threads_hold_caller(void);
 
 /* The rest is for the agent's own thread. */
 bool sm_threads_start(JNIEnv *jni, const sm_thread_hooks *hooks, sm_agent_error *err);

@@ -1,5 +1,6 @@
 """Whether equal work weighs the same, against the CPU time that the programs measure themselves."""
 
+import os
 import resource
 import subprocess
 
@@ -14,23 +15,37 @@ def finding_ids(stackmill, path):
     return [finding["id"] for finding in stackmill.summary(path)["findings"]]
 
 
-@pytest.mark.parametrize("shape, rounds", [("pool", 1500), ("short", 700)])
+BURSTS = [("pool", 1500), ("short", 700)]
+
+
+def check_bursts(log):
+    for method, used_ns in zip(["first", "second"], map(int, log.stdout.split()), strict=True):
+        assert len(log.holding(f"Bursts.{method}")) * 2e6 == pytest.approx(used_ns, rel=0.15)
+    assert log.unattributed() < 0.03
+
+
+@pytest.mark.parametrize("shape, rounds", BURSTS)
 def test_short_bursts_weigh_what_they_used(java, stackmill, shape, rounds):
     log = java.record("event=cpu,interval=2", "Bursts", shape, rounds)
     if "cpu_timer" in log.facts:
-        pytest.skip("perf is forbidden here, and ticks are fair only while a core is free")
-    for method, used_ns in zip(["first", "second"], map(int, log.stdout.split())):
-        assert len(log.holding(f"Bursts.{method}")) * 2e6 == pytest.approx(used_ns, rel=0.15)
-    assert log.unattributed() < 0.03
+        pytest.skip("perf is forbidden here")
+    check_bursts(log)
     assert len(log.samples) * 2e6 == pytest.approx(log.process_cpu_ns, rel=0.05)
     assert "cpu-time-mismatch" not in finding_ids(stackmill, java.folder / "p.hpl")
 
 
-def test_ticks_find_threads_that_never_use_a_whole_interval(java):
-    log = java.record("event=cpu,cpuTimer=tick", "Bursts", "short", 700)
-    assert log.facts["cpu_timer"] == "tick" and log.unattributed() < 0.03
-    # Busy cores skew the split, but never make the start of a thread as rare as a late timer does.
-    assert len(log.holding("Bursts.first")) > 0.5 * len(log.holding("Bursts.second"))
+@pytest.mark.parametrize("shape, rounds", BURSTS)
+def test_without_perf_short_bursts_are_fair_on_a_crowded_core(java, shape, rounds):
+    core = {min(os.sched_getaffinity(0))}
+    pinned = {"preexec_fn": lambda: os.sched_setaffinity(0, core)}
+    with subprocess.Popen(["sh", "-c", "while :; do :; done"], **pinned) as rival:
+        try:
+            options = "event=cpu,interval=2,cpuTimer=tick"
+            log = java.record(options, "Bursts", shape, rounds, **pinned)
+        finally:
+            rival.kill()
+    assert log.facts["cpu_timer"] == "tick"
+    check_bursts(log)
 
 
 def test_ticks_keep_the_total_of_a_busy_thread(java):

@@ -17,7 +17,7 @@ def stress(java, seconds, *steps, options="interval=1", flags=(), status=0, roun
 
 
 @pytest.mark.jdks(since=8)
-@pytest.mark.parametrize("event", ["cpu", "all"])
+@pytest.mark.parametrize("event", ["cpu,cpuTimer=tick", "all"])
 def test_everything_at_once_until_system_exit(java, jni_library, event):
     steps, flags = java.jdk.stress_steps(), [f"-Dlibrary={jni_library}"]
     options = f"event={event},interval=4,maxFrames=99"
@@ -74,7 +74,7 @@ def test_the_program_does_not_see_our_thread(java):
     assert "threads 1\n" in java.record("", "Scenes", 0).stdout
 
 
-@pytest.mark.parametrize("event", ["cpu", "all"])
+@pytest.mark.parametrize("event", ["cpu,cpuTimer=tick", "all"])
 def test_200_starts_and_stops_leak_nothing(java, event):
     port = jvms.free_port()
     options = f"logPath=p.hpl,start=0,port={port},event={event},interval=1"

@@ -1,0 +1,174 @@
+/* A POSIX CPU timer is only looked at when a tick of the scheduler finds its thread running, which
+ * for a thread that runs in short bursts can be much later, or never. So it goes by the clock that
+ * charges a whole tick to the thread that the tick finds: the ticks are then the samples, of which
+ * it keeps one for each interval.
+ *
+ * That is fair only while threads run with no regard to the ticks. One that queues for a core gets
+ * it at a tick, and may be done before the next. So where we see a burst begin, an alarm on the
+ * monotonic clock is set for the CPU time that is left of the interval. If the thread was kept
+ * waiting meanwhile, the alarm is early and is set again.
+ *
+ * A burst ends when its thread parks or, unseen, when it sleeps in another way. The alarm counts
+ * only within bursts and the ticks only outside, and neither has a say in where a burst ends, so
+ * each is fair in its part. An alarm would wake a thread from an unseen sleep, so a thread gets one
+ * only if its last burst had none; a new thread, if the last new thread's had none. */
+#include "agent/sampling/tick_timer.h"
+
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* How far a thread's time by ticks may stray from its true time. Chance alone seldom takes it so
+ * far, and the limit keeps the total of a busy thread right whatever the scheduler does. */
+#define MOST_TICK_ERROR (30 * SM_MILLISECOND)
+
+/* To set and cancel an alarm takes microseconds, so it stays on through parks as short as this. */
+#define BRIEF_PARK (500 * SM_MICROSECOND)
+
+static _Atomic bool new_threads_stay_awake;
+
+/* The kernel's CPUCLOCK_PROF of a thread: its user and system time, as the ticks have found it. */
+static clockid_t tick_clock(int tid)
+{
+    return sm_thread_clock(tid) & ~3;
+}
+
+/* Returns its id, or -1. */
+static int create_timer(clockid_t clock, int tid, int signal, int owner)
+{
+    /* The kernel's struct sigevent: C libraries do not agree on a name for the thread's id. */
+    const struct {
+        union sigval value;
+        int signal, notify, tid, padding[11];
+    } event = {{.sival_int = owner}, signal, SIGEV_THREAD_ID, tid, {0}};
+    int id;
+    return syscall(SYS_timer_create, clock, &event, &id) == 0 ? id : -1;
+}
+
+static void set_ticks(const sm_tick_timer *timer)
+{
+    const struct itimerspec when = {.it_value = sm_timespec(timer->by_ticks.due_ns),
+                                    .it_interval = sm_timespec(timer->by_ticks.max_ns)};
+    syscall(SYS_timer_settime, timer->ticks, TIMER_ABSTIME, &when, NULL);
+}
+
+static void set_alarm(sm_tick_timer *timer, int64_t after_ns)
+{
+    timer->alarm_at_ns = sm_now_ns() + after_ns;
+    const struct itimerspec when = {.it_value = sm_timespec(timer->alarm_at_ns)};
+    syscall(SYS_timer_settime, timer->alarm, TIMER_ABSTIME, &when, NULL);
+}
+
+static void cancel_alarm(sm_tick_timer *timer)
+{
+    timer->alarm_at_ns = 0;
+    syscall(SYS_timer_settime, timer->alarm, 0, &(struct itimerspec){.it_value = {0}}, NULL);
+}
+
+/* The times that the calling thread has given up its core of its own accord. */
+static long count_sleeps(void)
+{
+    struct rusage usage;
+    return getrusage(RUSAGE_THREAD, &usage) == 0 ? usage.ru_nvcsw : -1;
+}
+
+static bool has_stayed_awake(const sm_tick_timer *timer)
+{
+    return timer->sleeps >= 0 && timer->sleeps == count_sleeps();
+}
+
+bool sm_tick_timer_open(sm_tick_timer *timer, int tid, int signal, int owner, sm_intervals by_cpu)
+{
+    const int ticks = create_timer(tick_clock(tid), tid, signal, owner);
+    if (ticks < 0)
+        return false;
+    *timer = (sm_tick_timer){.tid = tid,
+                             .ticks = ticks,
+                             .alarm = create_timer(CLOCK_MONOTONIC, tid, signal, owner),
+                             .by_ticks = by_cpu,
+                             .by_cpu = by_cpu,
+                             .sleeps = -1};
+    sm_intervals_start(&timer->by_ticks, sm_clock_ns(tick_clock(tid)));
+    set_ticks(timer);
+    return true;
+}
+
+void sm_tick_timer_close(const sm_tick_timer *timer)
+{
+    syscall(SYS_timer_delete, timer->ticks);
+    if (timer->alarm >= 0)
+        syscall(SYS_timer_delete, timer->alarm);
+}
+
+static int weigh_ticks(sm_tick_timer *timer, int by_ticks)
+{
+    const int64_t leeway = sm_greater(MOST_TICK_ERROR / sm_intervals_mean(&timer->by_cpu), 1);
+    const int64_t least = timer->owed - leeway, most = timer->owed + leeway;
+    const int weight = (int)sm_greater(sm_lesser(sm_greater(by_ticks, least), most), 0);
+    timer->owed -= weight;
+    return weight;
+}
+
+int sm_tick_timer_take(sm_tick_timer *timer)
+{
+    if (timer->phase == SM_BURST_CHANGING)
+        return 0;
+    const int by_ticks = sm_intervals_take(&timer->by_ticks, sm_clock_ns(tick_clock(timer->tid)));
+    if (by_ticks > 0)
+        set_ticks(timer);
+    if (timer->phase == SM_BURST_RUNNING && !has_stayed_awake(timer)) {
+        timer->phase = SM_BURST_NONE;
+        cancel_alarm(timer);
+    }
+    const int64_t cpu_ns = sm_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    if (timer->phase == SM_BURST_PARKED)
+        return sm_intervals_take(&timer->by_cpu, cpu_ns);
+    if (timer->phase == SM_BURST_RUNNING) {
+        const int count = sm_intervals_take(&timer->by_cpu, cpu_ns + SM_EARLY_SIGNAL);
+        set_alarm(timer, timer->by_cpu.due_ns - cpu_ns);
+        return count;
+    }
+    timer->owed += sm_intervals_take(&timer->by_cpu, cpu_ns);
+    return by_ticks > 0 ? weigh_ticks(timer, by_ticks) : 0;
+}
+
+bool sm_tick_timer_begin_burst(sm_tick_timer *timer, bool is_first)
+{
+    timer->sleeps = count_sleeps();
+    timer->is_first = is_first;
+    const bool stays_awake = is_first ? new_threads_stay_awake : timer->stays_awake;
+    if (!stays_awake || timer->alarm < 0)
+        return false;
+    const bool goes_on = timer->phase == SM_BURST_PARKED;
+    if (goes_on) {
+        timer->phase = SM_BURST_RUNNING;
+        const int64_t now_ns = sm_now_ns();
+        timer->last_park_ns = now_ns - timer->parked_at_ns;
+        if (timer->alarm_at_ns > now_ns)
+            return false;
+    }
+    timer->phase = SM_BURST_CHANGING;
+    const int64_t cpu_ns = sm_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    if (!goes_on)
+        timer->owed += sm_intervals_take(&timer->by_cpu, cpu_ns);
+    const int64_t left_ns = timer->by_cpu.due_ns - cpu_ns;
+    timer->phase = SM_BURST_RUNNING;
+    if (left_ns > 0)
+        set_alarm(timer, left_ns);
+    return left_ns <= 0;
+}
+
+void sm_tick_timer_end_burst(sm_tick_timer *timer, bool is_last)
+{
+    timer->stays_awake = has_stayed_awake(timer);
+    if (timer->is_first)
+        new_threads_stay_awake = timer->stays_awake;
+    if (timer->phase != SM_BURST_RUNNING)
+        return;
+    timer->phase = timer->stays_awake && !is_last ? SM_BURST_PARKED : SM_BURST_NONE;
+    timer->parked_at_ns = sm_now_ns();
+    const bool is_brief = timer->last_park_ns > 0 && timer->last_park_ns < BRIEF_PARK;
+    if (timer->phase == SM_BURST_NONE || !is_brief)
+        cancel_alarm(timer);
+}
