@@ -5,6 +5,7 @@
 #include "agent/counters/thread_exit.h"
 #include "agent/events/allocations.h"
 #include "agent/events/waits.h"
+#include "agent/events/witnesses.h"
 #include "agent/hotspot/late_start.h"
 #include "agent/hotspot/methods.h"
 #include "agent/hotspot/walk/stubs.h"
@@ -99,6 +100,7 @@ static bool connect_to(JavaVM *java, bool attached, sm_agent_error *err)
         .MonitorContendedEnter = sm_waits_on_contended,
         .MonitorContendedEntered = sm_waits_on_entered,
         .SampledObjectAlloc = sm_allocations_on_sample,
+        .GarbageCollectionStart = sm_witnesses_on_pause,
         .DynamicCodeGenerated = sm_stubs_on_generated,
         .ClassLoad = (jvmtiEventClassLoad)ignore_event,
         .CompiledMethodLoad = (jvmtiEventCompiledMethodLoad)ignore_event,

@@ -165,6 +165,7 @@ void sm_events_stop(JNIEnv *jni)
     }
     sm_inbox_close();
     sm_inbox_drain(jni, take_message);
-    if (recorded.live && !sm_live_stop(jni))
-        say_missing("live", "no garbage collection ran");
+    const char *problem = recorded.live ? sm_live_stop(jni) : NULL;
+    if (problem)
+        say_missing("live", problem);
 }

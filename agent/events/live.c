@@ -5,14 +5,16 @@
 
 #include "agent/events/humongous.h"
 #include "agent/events/thinning.h"
+#include "agent/events/witnesses.h"
 #include "agent/hotspot/vmstructs.h"
 
 /* The objects that are followed may take this much memory, with their stacks. */
 enum { BUDGET = 4 << 20 };
 
-/* Generational ZGC keeps what a weak reference leads to until a major collection. Followed objects
- * that have not been through one may take this part of the heap. */
-enum { HEAP_SHARE = 16 };
+/* Where the collector judges seldom, following an object keeps it in the heap. Those that have not
+ * been judged may take a sixteenth of it. A set is written only at the end, and only if they stand
+ * for no more than a tenth of what was allocated. */
+enum { HEAP_SHARE = 16, UNJUDGED_SHARE = 10 };
 
 #define SWEEP_GAP SM_SECOND
 #define LONGEST_SET_GAP SM_MINUTE
@@ -26,14 +28,15 @@ typedef struct followed {
 
 static const volatile uint32_t *collections;
 static _Atomic bool collects_concurrently;
-static _Atomic int64_t objects_stamped;
 
 static struct {
     followed *objects; /* the newest first */
     size_t size;
-    int64_t unjudged_bytes, unjudged_limit;
-    /* As in thinning.h. Objects that are worth less than the step are thinned to it. */
-    int64_t step;
+    bool judges_seldom;
+    int64_t allocated, unjudged_bytes, unjudged_limit;
+    /* As in thinning.h. Objects that are worth less than the step are thinned to it, and unjudged
+     * ones to `size_factor` times their size, which spares the small. */
+    int64_t step, size_factor;
     _Atomic uint64_t line;
     size_t humongous_count;
     /* Objects with a lower stamp have been through a whole collection. */
@@ -56,11 +59,11 @@ bool sm_collector_inspect(sm_collector *collector)
         return false;
     const char *heap = sm_pointer_at(heap_field, 0);
     const bool is_z = flag_is_on("UseZGC");
-    const bool promotes = is_z && (flag_is_on("ZGenerational") || sm_vm_release() > 23);
-    *collector =
-        (sm_collector){(const uint32_t *)(const void *)(heap + offset),
-                       .is_concurrent = is_z || flag_is_on("UseShenandoahGC"),
-                       .unjudged_limit = promotes ? (int64_t)*heap_limit / HEAP_SHARE : INT64_MAX};
+    *collector = (sm_collector){(const uint32_t *)(const void *)(heap + offset),
+                                .is_concurrent = is_z || flag_is_on("UseShenandoahGC"),
+                                .judges_seldom =
+                                    is_z && (flag_is_on("ZGenerational") || sm_vm_release() > 23),
+                                .heap_limit = (int64_t)*heap_limit};
     sm_humongous_prepare(heap);
     return true;
 }
@@ -70,9 +73,10 @@ void sm_live_start(const sm_collector *collector)
     collections = collector->collections;
     collects_concurrently = collector->is_concurrent;
     memset(&table, 0, sizeof table);
-    table.step = 1;
-    table.unjudged_limit = collector->unjudged_limit;
-    table.first_stamp = collects_concurrently ? objects_stamped : *collections;
+    table.step = table.size_factor = 1;
+    table.judges_seldom = collector->judges_seldom;
+    table.unjudged_limit = table.judges_seldom ? collector->heap_limit / HEAP_SHARE : INT64_MAX;
+    table.first_stamp = collects_concurrently ? sm_witnesses_start() : *collections;
     table.judged_before = table.written_before = table.first_stamp;
     table.started_at_ns = sm_now_ns();
     table.line = (uint64_t)table.started_at_ns;
@@ -83,7 +87,7 @@ sm_live_object sm_live_object_of(JNIEnv *jni, jobject object, int64_t size)
     sm_live_object made = {.identity = sm_humongous_identity(object, size), .size = size};
     if (!made.identity)
         made.reference = (*jni)->NewWeakGlobalRef(jni, object);
-    made.stamp = collects_concurrently ? objects_stamped++ : *collections;
+    made.stamp = collects_concurrently ? sm_witnesses_stamp(jni, &made.witness) : *collections;
     return made;
 }
 
@@ -91,6 +95,8 @@ void sm_live_object_release(JNIEnv *jni, sm_live_object object)
 {
     if (object.reference)
         (*jni)->DeleteWeakGlobalRef(jni, object.reference);
+    if (object.witness)
+        (*jni)->DeleteWeakGlobalRef(jni, object.witness);
 }
 
 static size_t size_of(size_t depth)
@@ -140,25 +146,19 @@ static bool is_dead(JNIEnv *jni, const sm_live_object *object, const sm_idmap *h
     return (*jni)->IsSameObject(jni, object->reference, NULL);
 }
 
-/* A collection that stops the world is over once it is counted. A concurrent one is known to be
- * over only by an object that it has freed, and has then judged all that are older. */
+/* A collection that stops the world is over once it is counted. */
 static void sweep(JNIEnv *jni)
 {
     sm_idmap humongous = {0};
     uint32_t count;
     if (!list_humongous(jni, &humongous, &count))
         return;
-    if (!collects_concurrently)
-        table.judged_before = count;
+    table.judged_before = collects_concurrently ? sm_witnesses_ask(jni) : count;
     for (followed **link = &table.objects; *link;) {
-        const sm_live_object *object = &(*link)->object;
-        if (!is_dead(jni, object, &humongous)) {
+        if (is_dead(jni, &(*link)->object, &humongous))
+            drop(jni, link);
+        else
             link = &(*link)->next;
-            continue;
-        }
-        if (collects_concurrently && !is_judged(*link))
-            table.judged_before = object->stamp + 1;
-        drop(jni, link);
     }
     sm_idmap_free(&humongous);
     table.unjudged_bytes = 0;
@@ -166,20 +166,33 @@ static void sweep(JNIEnv *jni)
         table.unjudged_bytes += is_judged(entry) ? 0 : entry->object.size;
 }
 
-static bool is_fuller_than(int quarters)
+static bool table_is_over(int quarters)
 {
-    return table.size > (size_t)BUDGET / 4 * (size_t)quarters ||
-           table.unjudged_bytes > table.unjudged_limit / 4 * quarters;
+    return table.size > (size_t)BUDGET / 4 * (size_t)quarters;
+}
+
+static bool heap_is_over(int quarters)
+{
+    return table.unjudged_bytes > table.unjudged_limit / 4 * quarters;
+}
+
+static int64_t thin(const sm_live_object *object, int64_t value)
+{
+    int64_t step = table.step;
+    if (object->stamp >= table.judged_before)
+        step = sm_greater(step, object->size * table.size_factor);
+    return sm_thin(&table.line, step, value);
 }
 
 static void thin_out(JNIEnv *jni)
 {
-    const bool spares_judged = table.size <= (size_t)BUDGET / 4 * 3;
-    table.step *= 2;
+    if (table_is_over(3))
+        table.step *= 2;
+    else
+        table.size_factor *= 2;
     for (followed **link = &table.objects; *link;) {
         followed *entry = *link;
-        if (!spares_judged || !is_judged(entry))
-            entry->sample.value = sm_thin(&table.line, table.step, entry->sample.value);
+        entry->sample.value = thin(&entry->object, entry->sample.value);
         if (entry->sample.value > 0) {
             link = &entry->next;
             continue;
@@ -191,8 +204,12 @@ static void thin_out(JNIEnv *jni)
 
 void sm_live_follow(JNIEnv *jni, const sm_log_sample *allocation, sm_live_object object)
 {
+    if (object.witness)
+        sm_witnesses_add(jni, object.witness, object.stamp);
+    object.witness = NULL;
+    table.allocated += allocation->value;
     const size_t depth = allocation->frames.count;
-    const int64_t value = sm_thin(&table.line, table.step, allocation->value);
+    const int64_t value = thin(&object, allocation->value);
     followed *entry = value > 0 ? malloc(size_of(depth)) : NULL;
     if (!entry) {
         sm_live_object_release(jni, object);
@@ -207,20 +224,19 @@ void sm_live_follow(JNIEnv *jni, const sm_log_sample *allocation, sm_live_object
     table.size += size_of(depth);
     table.humongous_count += object.identity != 0;
     table.unjudged_bytes += is_judged(entry) ? 0 : object.size;
-    if (!is_fuller_than(4))
+    if (!table_is_over(4) && !heap_is_over(4))
         return;
     sweep(jni);
-    while (is_fuller_than(3) && table.objects)
+    while (table_is_over(3) || heap_is_over(3))
         thin_out(jni);
 }
 
-/* Call after a sweep. A second finds what a concurrent collection freed behind the first. */
-static void write_set(JNIEnv *jni)
+/* Call after a sweep. */
+static void write_set(void)
 {
     table.written_before = table.judged_before;
-    sweep(jni);
     for (const followed *entry = table.objects; entry; entry = entry->next) {
-        if (entry->object.stamp < table.written_before)
+        if (is_judged(entry))
             sm_recorder_add(&entry->sample);
     }
     sm_record_begin(sm_recorder_log(), SM_HPL_TAG_LIVE_SET);
@@ -233,23 +249,39 @@ void sm_live_tick(JNIEnv *jni, int64_t now_ns)
         return;
     table.sweep_due_ns = now_ns + SWEEP_GAP;
     sweep(jni);
-    if (!is_fuller_than(1) && table.step > 1)
+    if (!table_is_over(1) && table.step > 1)
         table.step /= 2;
-    if (now_ns < table.set_due_ns || table.judged_before == table.written_before)
+    if (!heap_is_over(1) && table.size_factor > 1)
+        table.size_factor /= 2;
+    if (table.judges_seldom || now_ns < table.set_due_ns ||
+        table.judged_before == table.written_before)
         return;
-    write_set(jni);
+    write_set();
     /* A set can be large, so they come less often as the recording grows old. */
     const int64_t gap_ns = (now_ns - table.started_at_ns) / 8;
     table.set_due_ns = now_ns + (gap_ns < LONGEST_SET_GAP ? gap_ns : LONGEST_SET_GAP);
 }
 
-bool sm_live_stop(JNIEnv *jni)
+static const char *why_no_set(void)
+{
+    int64_t unjudged = 0;
+    for (const followed *entry = table.objects; entry; entry = entry->next)
+        unjudged += is_judged(entry) ? 0 : entry->sample.value;
+    if (table.judges_seldom && unjudged > table.allocated / UNJUDGED_SHARE)
+        return "generational ZGC tells only after a major collection; run 'jcmd PID GC.run' just "
+               "before the end";
+    return table.judged_before == table.first_stamp ? "no garbage collection ran" : NULL;
+}
+
+const char *sm_live_stop(JNIEnv *jni)
 {
     sweep(jni);
-    const bool has_set = table.judged_before != table.first_stamp;
-    if (has_set)
-        write_set(jni);
+    const char *problem = why_no_set();
+    if (!problem)
+        write_set();
     while (table.objects)
         drop(jni, &table.objects);
-    return has_set;
+    if (collects_concurrently)
+        sm_witnesses_stop(jni);
+    return problem;
 }

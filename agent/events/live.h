@@ -9,16 +9,17 @@
 typedef struct sm_collector {
     const volatile uint32_t *collections; /* that have begun */
     bool is_concurrent;
-    /* The bytes of followed objects that may be waiting for their first collection. */
-    int64_t unjudged_limit;
+    /* Generational ZGC frees what a weak reference leads to only in a major collection. */
+    bool judges_seldom;
+    int64_t heap_limit;
 } sm_collector;
 
 typedef struct sm_live_object {
     jweak reference;    /* NULL if it has `identity` instead */
     uintptr_t identity; /* see humongous.h */
     int64_t size;
-    /* The number of collections before it or, under a concurrent collector, of objects. */
-    int64_t stamp;
+    int64_t stamp; /* the number of collections before it, or as in witnesses.h */
+    jweak witness; /* mostly NULL */
 } sm_live_object;
 
 /* These two are for any thread, after sm_live_start. */
@@ -37,7 +38,7 @@ void sm_live_follow(JNIEnv *jni, const sm_log_sample *allocation, sm_live_object
 
 void sm_live_tick(JNIEnv *jni, int64_t now_ns);
 
-/* Writes the last set. False if there never was one, as no collection has run. */
-bool sm_live_stop(JNIEnv *jni);
+/* Writes the last set. Returns NULL, or why the recording has none. */
+const char *sm_live_stop(JNIEnv *jni);
 
 #endif

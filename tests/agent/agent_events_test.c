@@ -106,7 +106,7 @@ static void a_full_table_of_live_objects_thins_out_evenly(void **state)
     static const sm_log_frame frames[100];
     sm_log log = {.fd = -1};
     sm_recorder_start(&log, &(sm_agent_options){0});
-    sm_live_start(&(sm_collector){&collections, .unjudged_limit = INT64_MAX});
+    sm_live_start(&(sm_collector){.collections = &collections});
     for (int i = 0; i < THREADS * OBJECTS; i++) {
         const sm_log_sample sample = {
             .thread = i / OBJECTS, .frames = {frames, SM_COUNT_OF(frames)}, .value = 1000};
@@ -115,7 +115,7 @@ static void a_full_table_of_live_objects_thins_out_evenly(void **state)
     }
     assert_in_range(references, 1000, 5000);
     collections++;
-    assert_true(sm_live_stop(&jni));
+    assert_null(sm_live_stop(&jni));
     assert_int_equal(references, 0);
 
     int64_t totals[THREADS] = {0};

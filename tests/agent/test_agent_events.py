@@ -69,6 +69,25 @@ def test_live_holds_what_was_kept_and_no_garbage(sampling_java, stackmill, colle
     assert metrics["live"]["total"] == sum(sample.value for sample in log.live)
 
 
+@pytest.mark.jdks(since=17)
+def test_live_is_whole_after_a_concurrent_cycle_that_freed_no_sampled_object(java):
+    log = java.record("", "-Xmx4g", "-XX:+UseZGC", "Allocate", "late-leak", 64)
+    true = truths(log.stdout)
+    for method in ("keep", "hoard"):
+        assert weight(log.live, f"Allocate.{method}") == pytest.approx(true[method], rel=0.08)
+    assert weight(log.live, "Allocate.small") < 0.01 * true["small"]
+
+
+@pytest.mark.jdks(since=24)
+def test_live_is_unknown_long_after_generational_zgcs_last_major_collection(java, stackmill):
+    flags = ["-Xmx4g", "-XX:+UseZGC", "-XX:-ZProactive", "-Duncollected=true"]
+    java.record("", *flags, "Allocate", "late-leak", 32)
+    assert "live" not in stackmill.summary(java.folder / "p.hpl")["metrics"]
+    assert "generational ZGC" in " ".join(
+        stackmill("summary", java.folder / "p.hpl").stdout.split()
+    )
+
+
 def test_live_is_unknown_until_a_collection_has_run(sampling_java, stackmill):
     log = sampling_java.record("", "-Xms256m", "-Xmn200m", "Allocate", "sizes", 1)
     assert log.missing == ["live: no garbage collection ran"]

@@ -3,8 +3,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Allocates, and prints what the JVM counted for each method. Arguments: "sizes", "mixed" or
- * "leak"; MiB for each method; and for a leak perhaps "collect".
+ * Allocates, and prints what the JVM counted for each method. Arguments: "sizes", "mixed",
+ * "leak" or "late-leak"; and MiB for each method.
  */
 public class Allocate {
     static final com.sun.management.ThreadMXBean THREADS =
@@ -58,10 +58,15 @@ public class Allocate {
                 large += count(() -> large(bytes));
                 small += count(() -> small(bytes));
             }
-            if (args.length > 2) {
+            small += count(() -> small(bytes * 4));
+        } else if (args[0].equals("late-leak")) {
+            small = count(() -> small(bytes));
+            System.gc();
+            kept = count(() -> keep(bytes));
+            hoarded = count(() -> hoard(bytes));
+            if (!Boolean.getBoolean("uncollected")) {
                 System.gc();
             }
-            small += count(() -> small(bytes * 4));
         } else if (args[0].equals("mixed")) {
             for (long done = 0; done < bytes; done += 1 << 19) {
                 small += count(() -> small(1 << 19));
