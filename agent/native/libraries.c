@@ -16,6 +16,7 @@ static _Atomic int borrowers;
 
 static sm_library *loaded; /* those of `shown`, through `next` */
 static unsigned long long seen_loads, seen_unloads;
+static int64_t refreshed_at_ns, unload_seen_at_ns;
 
 /* What a handler may still be reading. */
 static sm_library_list *retired_lists;
@@ -77,6 +78,8 @@ static int list_library(struct dl_phdr_info *info, size_t size, void *argument)
             return 1;
         so_far->changed = true;
         so_far->any_unloaded = shown && info->dlpi_subs != seen_unloads;
+        if (so_far->any_unloaded)
+            unload_seen_at_ns = sm_clock_ns(CLOCK_REALTIME);
         seen_loads = info->dlpi_adds;
         seen_unloads = info->dlpi_subs;
     }
@@ -86,7 +89,7 @@ static int list_library(struct dl_phdr_info *info, size_t size, void *argument)
         if (!library)
             return 0;
         /* An earlier sample at these addresses may have been in the one that is gone. */
-        library->known_since_ns = so_far->any_unloaded ? sm_clock_ns(CLOCK_REALTIME) : 0;
+        library->known_since_ns = unload_seen_at_ns;
     }
     library->next = so_far->found;
     so_far->found = library;
@@ -143,6 +146,7 @@ static void free_retired(void)
 void sm_libraries_refresh(void)
 {
     listing result = {.changed = false};
+    refreshed_at_ns = sm_clock_ns(CLOCK_REALTIME);
     dl_iterate_phdr(list_library, &result);
     if (result.changed)
         show(&result);
@@ -153,11 +157,14 @@ void sm_libraries_refresh(void)
 void sm_libraries_forget(void)
 {
     show(&(listing){.count = 0});
+    unload_seen_at_ns = 0;
     free_retired();
 }
 
 sm_native_name sm_libraries_name(uintptr_t address, int64_t time_ns)
 {
+    if (shown && time_ns >= refreshed_at_ns) /* another may have taken a library's place since */
+        sm_libraries_refresh();
     sm_library *library = sm_libraries_find(shown, address);
     if (!library || time_ns < library->known_since_ns)
         return (sm_native_name){"", ""};

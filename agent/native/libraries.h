@@ -28,7 +28,7 @@ typedef struct sm_native_name {
     const char *function; /* as the linker spells it; empty if the library has no name for it */
 } sm_native_name;
 
-/* What lay at `address` at an epoch time. Refresh first: the names last until the next refresh. */
+/* What lay at `address` at an epoch time. The names last until the next call or refresh. */
 sm_native_name sm_libraries_name(uintptr_t address, int64_t time_ns);
 
 #endif

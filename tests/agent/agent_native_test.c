@@ -7,7 +7,9 @@
 
 #include <dlfcn.h>
 #include <execinfo.h>
+#include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -71,6 +73,21 @@ static void stacks_agree_with_the_c_librarys(void **state)
     sm_libraries_forget();
 }
 
+static ucontext_t context_at(uintptr_t pc, uintptr_t sp, uintptr_t fp)
+{
+    ucontext_t context = {0};
+#ifdef __x86_64__
+    context.uc_mcontext.gregs[REG_RIP] = (greg_t)pc;
+    context.uc_mcontext.gregs[REG_RSP] = (greg_t)sp;
+    context.uc_mcontext.gregs[REG_RBP] = (greg_t)fp;
+#else
+    context.uc_mcontext.pc = pc;
+    context.uc_mcontext.sp = sp;
+    context.uc_mcontext.regs[SM_REGISTER_FP] = fp;
+#endif
+    return context;
+}
+
 static void wild_registers_cause_no_fault(void **state)
 {
     (void)state;
@@ -86,16 +103,7 @@ static void wild_registers_cause_no_fault(void **state)
             sm_random_between(&seed, (int64_t)libc->code_begin, (int64_t)libc->code_end - 1);
         const uintptr_t sp = places[sm_random_between(&seed, 0, SM_COUNT_OF(places) - 1)];
         const uintptr_t fp = places[sm_random_between(&seed, 0, SM_COUNT_OF(places) - 1)];
-        ucontext_t context = {0};
-#ifdef __x86_64__
-        context.uc_mcontext.gregs[REG_RIP] = pc;
-        context.uc_mcontext.gregs[REG_RSP] = (greg_t)sp;
-        context.uc_mcontext.gregs[REG_RBP] = (greg_t)fp;
-#else
-        context.uc_mcontext.pc = (uintptr_t)pc;
-        context.uc_mcontext.sp = sp;
-        context.uc_mcontext.regs[SM_REGISTER_FP] = fp;
-#endif
+        const ucontext_t context = context_at((uintptr_t)pc, sp, fp);
         sm_native_unwind(&context, &stack);
         assert_int_equal(stack.addresses[0], pc);
     }
@@ -170,6 +178,99 @@ static void names_follow_loading_and_unloading(void **state)
     sm_libraries_forget();
 }
 
+/* Two libraries that take turns at the same addresses. */
+static const struct rival {
+    const char *library, *function;
+} rivals[] = {{"libz.so.1", "inflate"}, {"liblz4.so.1", "LZ4_compress_fast"}};
+
+/* The last sample, until it has been named. */
+static struct {
+    _Atomic(const struct rival *) rival;
+    uintptr_t address;
+    int64_t time_ns;
+} handed;
+
+static _Atomic bool is_loading;
+
+static void pause_briefly(void)
+{
+    nanosleep(&(struct timespec){.tv_nsec = 1000}, NULL);
+}
+
+/* By a path of its own in each round, as a library that is unpacked from a jar has. */
+static void *load(const struct rival *rival, int round)
+{
+    Dl_info found;
+    void *library = dlopen(rival->library, RTLD_NOW);
+    dladdr(dlsym(library, rival->function), &found);
+    char path[PATH_MAX];
+    memset(path, '/', (size_t)round);
+    snprintf(path + round, sizeof path - (size_t)round, "%s", found.dli_fname);
+    dlclose(library);
+    return dlopen(path, RTLD_NOW);
+}
+
+/* Most libraries are gone again before their sample is named. */
+static void *load_sample_and_unload(void *unused)
+{
+    static sm_native_stack stack;
+    for (int round = 0; round < 600; round++) {
+        const struct rival *rival = &rivals[round % 2];
+        void *library = load(rival, round);
+        const uintptr_t address = (uintptr_t)dlsym(library, rival->function);
+        const ucontext_t context = context_at(address, (uintptr_t)&library, 0);
+        for (int i = 0; i < 20; i++)
+            sm_native_unwind(&context, &stack);
+        for (int wanted = round % 41 == 0 ? 3 : !handed.rival; wanted > 0; wanted--) {
+            while (handed.rival)
+                pause_briefly();
+            handed.address = address;
+            handed.time_ns = sm_clock_ns(CLOCK_REALTIME);
+            handed.rival = rival;
+        }
+        while (round % 41 == 0 && handed.rival)
+            pause_briefly();
+        dlclose(library);
+    }
+    is_loading = false;
+    return unused;
+}
+
+static void libraries_that_come_and_go_cause_no_fault_and_no_wrong_name(void **state)
+{
+    (void)state;
+    int named = 0, wrong = 0;
+    is_loading = true;
+    pthread_t loader;
+    assert_int_equal(pthread_create(&loader, NULL, load_sample_and_unload, NULL), 0);
+    while (is_loading) {
+        sm_libraries_refresh();
+        pause_briefly();
+        const struct rival *rival = handed.rival;
+        if (!rival)
+            continue;
+        const sm_native_name name = sm_libraries_name(handed.address, handed.time_ns);
+        named += strcmp(name.function, rival->function) == 0;
+        wrong += *name.library && strcmp(name.library, rival->library) != 0;
+        handed.rival = NULL;
+    }
+    pthread_join(loader, NULL);
+    assert_int_equal(wrong, 0);
+    assert_true(named >= 10);
+    sm_libraries_forget();
+}
+
+static void a_sample_that_is_newer_than_the_list_gets_no_old_name(void **state)
+{
+    (void)state;
+    void *zlib = dlopen("libz.so.1", RTLD_NOW);
+    const uintptr_t address = (uintptr_t)dlsym(zlib, "deflate");
+    sm_libraries_refresh();
+    dlclose(zlib);
+    assert_string_equal(sm_libraries_name(address, sm_clock_ns(CLOCK_REALTIME)).library, "");
+    sm_libraries_forget();
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -177,6 +278,8 @@ int main(void)
         cmocka_unit_test(wild_registers_cause_no_fault),
         cmocka_unit_test(damaged_tables_are_read_within_their_bounds),
         cmocka_unit_test(names_follow_loading_and_unloading),
+        cmocka_unit_test(libraries_that_come_and_go_cause_no_fault_and_no_wrong_name),
+        cmocka_unit_test(a_sample_that_is_newer_than_the_list_gets_no_old_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
