@@ -73,13 +73,9 @@ static sm_status fail_overflow(const sm_sink *sink, uint32_t metric, sm_error *e
                    sink->profile->metrics.items[metric].name);
 }
 
-static uint32_t find_measurement(const sm_sink *sink, uint32_t metric)
+static uint32_t look_up_measurement(const sm_sink *sink, uint32_t metric)
 {
     sm_profile *profile = sink->profile;
-    const uint32_t last = profile->metrics.items[metric].measurement;
-    if (last != SM_NONE && profile->measurements.items[last].source == sink->source &&
-        profile->measurements.items[last].clock == sink->clock)
-        return last;
     /* A clock is one source's, so either names the pair. */
     const uint32_t owner = sink->clock != SM_NONE ? sink->clock : ~sink->source;
     uint32_t *id = sm_map_at(&profile->measurement_ids, sm_pair(owner, metric));
@@ -91,39 +87,72 @@ static uint32_t find_measurement(const sm_sink *sink, uint32_t metric)
     return profile->metrics.items[metric].measurement = *id;
 }
 
-static void log_sample(const sm_sink *sink, const sm_sample *sample, sm_logged_sample *logged)
+static inline uint32_t find_measurement(const sm_sink *sink, uint32_t metric)
 {
-    sm_profile *profile = sink->profile;
-    sm_measurement *measurement = &profile->measurements.items[logged->measurement];
-    measurement->samples++;
-    if (logged->time != SM_UNKNOWN)
-        sm_range_cover(&measurement->range, logged->time);
-    if (sink->sighting) {
-        measurement->is_snapshots = logged->is_sighting = true;
-        logged->sighting = *sink->sighting;
-    }
-    logged->value = sample->value;
-    logged->events = sample->events;
-    logged->nanos = sample->nanos;
-    logged->decimals = profile->metrics.items[sample->metric].decimals;
-    sm_sample_log_add(&profile->samples, logged);
+    const sm_profile *profile = sink->profile;
+    const uint32_t last = profile->metrics.items[metric].measurement;
+    if (last != SM_NONE && profile->measurements.items[last].source == sink->source &&
+        profile->measurements.items[last].clock == sink->clock)
+        return last;
+    return look_up_measurement(sink, metric);
 }
 
-/* The sample's value is in the metric's decimals. */
-static sm_status add_scaled(sm_sink *sink, const sm_sample *sample, sm_error *err)
+static inline void log_sample(const sm_sink *sink, const sm_sample *sample, uint32_t weight,
+                              int decimals)
 {
-    sm_logged_sample logged = {.measurement = find_measurement(sink, sample->metric),
-                               .time = sink->clock != SM_NONE ? sample->time : SM_UNKNOWN};
+    sm_logged_sample logged = {.weight = weight,
+                               .measurement = find_measurement(sink, sample->metric),
+                               .time = sink->clock != SM_NONE ? sample->time : SM_UNKNOWN,
+                               .value = sample->value,
+                               .events = sample->events,
+                               .nanos = sample->nanos,
+                               .decimals = decimals};
+    sm_measurement *measurement = &sink->profile->measurements.items[logged.measurement];
+    measurement->samples++;
     if (logged.time != SM_UNKNOWN)
-        sm_sink_cover(sink, logged.time);
+        sm_range_cover(&measurement->range, logged.time);
+    if (sink->sighting) {
+        measurement->is_snapshots = logged.is_sighting = true;
+        logged.sighting = *sink->sighting;
+    }
+    sm_sample_log_add(&sink->profile->samples, &logged);
+}
+
+/* For these two, the sample's value is in the metric's decimals. */
+static inline sm_status add_weight(sm_sink *sink, const sm_sample *sample, sm_error *err)
+{
     const sm_weight weight = {sample->stack,  sample->labels, sample->metric,    sample->value,
                               sample->events, sample->nanos,  sm_sink_run(sink), false};
     if (!sm_profile_add(sink->profile, weight, &sink->weight))
         return fail_overflow(sink, sample->metric, err);
-    logged.weight = sink->weight;
-    if (sm_sink_needs_times(sink))
-        log_sample(sink, sample, &logged);
     return SM_OK;
+}
+
+static sm_status add_scaled(sm_sink *sink, const sm_sample *sample, sm_error *err)
+{
+    find_measurement(sink, sample->metric);
+    if (sink->clock != SM_NONE && sample->time != SM_UNKNOWN)
+        sm_sink_cover(sink, sample->time);
+    SM_TRY(add_weight(sink, sample, err));
+    if (sm_sink_needs_times(sink))
+        log_sample(sink, sample, sink->weight,
+                   sink->profile->metrics.items[sample->metric].decimals);
+    return SM_OK;
+}
+
+void sm_sink_log_repeat(sm_sink *sink, const sm_sample *repeat, uint32_t weight)
+{
+    log_sample(sink, repeat, weight, 0);
+}
+
+sm_status sm_sink_add_repeats(sm_sink *sink, const sm_sample *sum, uint32_t weight, sm_error *err)
+{
+    sm_sample scaled = *sum;
+    const int64_t scale = sm_power_of_ten(sink->profile->metrics.items[sum->metric].decimals);
+    if (__builtin_mul_overflow(sum->value, scale, &scaled.value))
+        return fail_overflow(sink, sum->metric, err);
+    sink->weight = weight;
+    return add_weight(sink, &scaled, err);
 }
 
 sm_status sm_sink_add_fraction(sm_sink *sink, const sm_sample *sample, int decimals, sm_error *err)

@@ -78,6 +78,18 @@ sm_status sm_sink_add(sm_sink *sink, const sm_sample *sample, sm_error *err);
 /* The same for a value that counts tenths, hundredths and so on of the unit. */
 sm_status sm_sink_add_fraction(sm_sink *sink, const sm_sample *sample, int decimals, sm_error *err);
 
+/* For a reader that adds up the repeats of a sample itself. `weight` is what the sink's was after
+ * that sample. Each repeat is noted when it is read, and their sum is added at any later time. */
+void sm_sink_log_repeat(sm_sink *sink, const sm_sample *repeat, uint32_t weight);
+static inline void sm_sink_note_repeat(sm_sink *sink, const sm_sample *repeat, uint32_t weight)
+{
+    if (repeat->time != SM_UNKNOWN)
+        sm_sink_cover(sink, repeat->time);
+    if (sm_sink_needs_times(sink))
+        sm_sink_log_repeat(sink, repeat, weight);
+}
+sm_status sm_sink_add_repeats(sm_sink *sink, const sm_sample *sum, uint32_t weight, sm_error *err);
+
 /* Counts whole units of a metric as read, but not part of its total. See sm_exclusion. */
 void sm_sink_exclude(sm_sink *sink, uint32_t metric, int64_t value, const char *reason);
 

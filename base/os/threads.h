@@ -1,4 +1,4 @@
-/* Using more cores. Work is divided the same way without them, so no result depends on them. */
+/* Using more cores. No result may depend on how many there are, or on which does what. */
 #ifndef SM_BASE_OS_THREADS_H
 #define SM_BASE_OS_THREADS_H
 

@@ -4,17 +4,29 @@
 #include "base/memory.h"
 #include "readers/io/ahead.h"
 
-enum { BUFFER_SIZE = SM_BLOCK_LEAD + SM_BLOCK_SIZE, LINE_END_SAMPLE = 64 * 1024 };
+enum { LINE_END_SAMPLE = 64 * 1024 };
 
 void sm_input_open(sm_input *in, const char *path, sm_feed feed)
 {
-    *in = (sm_input){
-        .path = path, .feed = feed, .capacity = BUFFER_SIZE, .hole = -1, .ahead_from = INT64_MAX};
+    *in = (sm_input){.path = path,
+                     .feed = feed,
+                     .capacity = SM_BLOCK_BUFFER,
+                     .hole = -1,
+                     .ahead_from = INT64_MAX};
     in->buffer = sm_realloc(NULL, in->capacity, 1);
+}
+
+void sm_input_preview(sm_input *in, sm_preview preview)
+{
+    in->preview = preview;
+    in->notes = (sm_bytes){0};
+    if (in->ahead)
+        sm_ahead_preview(in->ahead, preview);
 }
 
 void sm_input_stop(sm_input *in)
 {
+    in->notes = (sm_bytes){0};
     if (in->ahead)
         sm_ahead_stop(in->ahead);
     in->ahead = NULL;
@@ -48,10 +60,11 @@ sm_feed sm_feed_from_memory(sm_memory_feed *memory)
 static void make_room(sm_input *in)
 {
     const size_t held = in->end - in->start;
-    if (in->start > 0 && held <= in->start) {
-        memmove(in->buffer, in->buffer + in->start, held);
-        in->start = 0;
-        in->end = held;
+    if (held <= in->start) {
+        const size_t end = sm_page_start(in->buffer, held);
+        memmove(in->buffer + end - held, in->buffer + in->start, held);
+        in->start = end - held;
+        in->end = end;
     }
     if (in->capacity - in->end < SM_BLOCK_SIZE) {
         in->capacity *= 2;
@@ -71,19 +84,22 @@ static size_t take_block(sm_input *in, sm_block_read *block, size_t wanted)
 {
     if (block->failure.status != SM_OK)
         in->failure = block->failure;
+    in->notes = (sm_bytes){0};
     const size_t held = in->end - in->start;
-    if (held > SM_BLOCK_LEAD || wanted > BUFFER_SIZE) {
+    if (held > SM_BLOCK_LEAD || wanted > SM_BLOCK_BUFFER) {
         make_room(in);
-        memcpy(in->buffer + in->end, block->buffer + SM_BLOCK_LEAD, block->size);
+        memcpy(in->buffer + in->end, block->buffer + block->start, block->size);
         return block->size;
     }
     char *used = in->buffer;
-    memcpy(block->buffer + SM_BLOCK_LEAD - held, used + in->start, held);
+    memcpy(block->buffer + block->start - held, used + in->start, held);
     in->buffer = block->buffer;
-    block->buffer = in->capacity > BUFFER_SIZE ? sm_realloc(used, BUFFER_SIZE, 1) : used;
-    in->capacity = BUFFER_SIZE;
-    in->start = SM_BLOCK_LEAD - held;
-    in->end = SM_BLOCK_LEAD;
+    block->buffer = in->capacity > SM_BLOCK_BUFFER ? sm_realloc(used, SM_BLOCK_BUFFER, 1) : used;
+    in->capacity = SM_BLOCK_BUFFER;
+    in->start = block->start - held;
+    in->end = block->start;
+    in->notes = sm_buffer_bytes(&block->notes);
+    in->previewed = in->buffer + block->start;
     return block->size;
 }
 
@@ -105,7 +121,7 @@ void sm_input_fill(sm_input *in, size_t wanted)
 {
     while (in->end - in->start < wanted && !in->is_exhausted) {
         if (in->offset >= in->ahead_from) {
-            in->ahead = sm_ahead_start(in->feed);
+            in->ahead = sm_ahead_start(in->feed, in->preview);
             in->ahead_from = INT64_MAX;
         }
         sm_block_read *block = in->ahead ? sm_ahead_take(in->ahead) : NULL;
@@ -136,7 +152,7 @@ void sm_input_exchange_memory(sm_input *in, sm_buffer *other)
 {
     const size_t held = in->end - in->start;
     sm_buffer next = {other->data, 0, other->capacity};
-    memcpy(sm_buffer_room(&next, held + BUFFER_SIZE), in->buffer + in->start, held);
+    memcpy(sm_buffer_room(&next, held + SM_BLOCK_BUFFER), in->buffer + in->start, held);
     *other = (sm_buffer){in->buffer, 0, in->capacity};
     in->buffer = next.data;
     in->capacity = next.capacity;

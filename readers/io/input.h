@@ -26,6 +26,13 @@ typedef struct sm_line_filter {
     void *context;
 } sm_line_filter;
 
+/* The part of a reader's work that needs nothing of earlier blocks. The second core does it for
+ * some of the blocks that it reads ahead, so no result may depend on which. */
+typedef struct sm_preview {
+    void (*look)(void *context, sm_bytes block, sm_buffer *notes);
+    void *context; /* for `look` alone, until the preview is replaced */
+} sm_preview;
+
 typedef struct sm_input {
     const char *path; /* borrowed; for messages */
     sm_feed feed;
@@ -44,10 +51,15 @@ typedef struct sm_input {
     /* The offset from which a second thread reads ahead; INT64_MAX for never. */
     int64_t ahead_from;
     struct sm_ahead *ahead;
+    sm_preview preview;
+    sm_bytes notes;        /* of the newest block, or empty. The reader takes off those it used */
+    const char *previewed; /* the start of that block, in the buffer */
     sm_line_filter filter; /* set it, if at all, before the first line is taken */
 } sm_input;
 
 void sm_input_open(sm_input *in, const char *path, sm_feed feed);
+/* Replaces the preview, which may be zeroed. */
+void sm_input_preview(sm_input *in, sm_preview preview);
 /* Ends any reading ahead, after which the input has no more. */
 void sm_input_stop(sm_input *in);
 void sm_input_close(sm_input *in);

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import os
 import random
 import shutil
@@ -9,9 +10,10 @@ import subprocess
 import tarfile
 import threading
 import zipfile
+from collections import Counter
 
 import pytest
-from hpl_log import START, Log, random_log
+from hpl_log import START, Log, frame, head, method, random_log, thread
 from jfr_file import Chunk
 from report_inputs import gc_log, jstat, write_run
 
@@ -74,6 +76,55 @@ def test_no_output_depends_on_the_number_of_jobs(stackmill, data, tmp_path, seed
         results.append((said, contents(out)))
     assert results[0] == results[1] == results[2]
     assert len(results[0][1]["profile.collapsed"]) > 0
+
+
+def said_with_jobs(stackmill, path, jobs):
+    out = path.with_name(f"out{jobs}")
+    return stackmill("report", path, "--jobs", jobs, "-o", out).stderr, contents(out)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_previewed_log_counts_each_sample_as_it_was_meant(stackmill, tmp_path, seed):
+    """Ids change their meanings on the way, and a name holds what looks like samples."""
+    rng = random.Random(seed)
+    names, expected, records, size = {}, Counter(), [thread(1, "one"), thread(2, "two")], 0
+    stacks = [rng.choices(range(1, 9), k=rng.randint(1, 30)) for _ in range(40)]
+    decoy = (head(1, 1, 0x0101010101) + frame(1)) * 20
+    while size < 6 * 10**6:
+        for number in rng.sample(range(1, 9), 1 if names else 8):
+            names[number] = f"m{rng.randrange(20)}"
+            records.append(method(number, "La/B;", names[number]))
+        records.append(thread(3, "x" * len(decoy))[: -len(decoy)] + decoy)
+        for stack in rng.choices(stacks, k=rng.choice([1, 30, 3000])):
+            size += 29 + 13 * len(stack)
+            records.append(head(len(stack), rng.randint(1, 2), START + size * 1000))
+            records += [frame(number) for number in stack]
+            expected[";".join(f"a.B.{names[number]}" for number in reversed(stack))] += 1
+        records.append(thread(1, "one"))
+    path = tmp_path / "large.hpl"
+    path.write_bytes(b"".join(records))
+    assert stackmill.collapsed(path, "--jobs", 2) == expected
+    assert stackmill.collapsed(path, "--jobs", 2, "--from", "0s") == expected
+    assert said_with_jobs(stackmill, path, 1) == said_with_jobs(stackmill, path, 2)
+
+
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
+def test_a_previewed_gc_log_reads_as_on_one_core(stackmill, data, tmp_path, line_end):
+    """Several JVMs' logs, with lines lost and others' lines among them."""
+    rng = random.Random(len(line_end))
+    logs = sorted((data / "recorded").glob("jdk25-[A-Z]*.log.gz"))
+    foreign = [b"[0.5s][info][class,load] java.lang.Object source: shared objects file", b"hello"]
+    foreign += [b"[2026-01-31T12:00:00.123+0000] [INFO] an application's line, long enough"]
+    lines, size = [], 0
+    while size < 5 * 10**6:
+        log = gzip.decompress(rng.choice(logs).read_bytes())
+        size += len(log)
+        lines += [line if rng.random() < 0.99 else rng.choice(foreign) for line in log.splitlines()]
+    path = tmp_path / "large.log"
+    path.write_bytes(line_end.join(lines))
+    one, two = (stackmill("summary", path, "--json", "--jobs", jobs) for jobs in (1, 2))
+    assert (one.stdout, one.stderr) == (two.stdout, two.stderr)
+    assert json.loads(one.stdout)["gc"]["pause_count"] > 100
 
 
 @pytest.mark.parametrize("jobs", [1, 2, 7])

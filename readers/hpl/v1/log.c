@@ -45,13 +45,30 @@ sm_bid sm_hpl_bid_version_1(sm_bytes head)
     return has_substance ? SM_BID_WEAK : SM_BID_NO;
 }
 
-/* The fast way, for nearly all of a log: samples that lie whole in the buffer. */
+/* The fast way, for nearly all of a log: samples that lie whole in the buffer. The second core may
+ * have found those from some place on. */
 static sm_status read_plain_samples(hpl *log, sm_error *err)
 {
-    const sm_bytes held = sm_input_peek(log->in, 1);
+    sm_input *in = log->in;
+    sm_bytes held = sm_input_peek(in, 1);
+    const sm_hpl_seen *seen = (const void *)in->notes.data;
+    size_t left = in->notes.size / sizeof *seen;
+    for (; left > 0 && in->previewed + seen->start < held.data; left--)
+        seen++;
+    size_t count = 0, size = 0;
+    while (count < left && in->previewed + seen[count].start == held.data + size)
+        size += seen[count++].size;
+    if (seen)
+        in->notes = (sm_bytes){(const char *)(seen + count), (left - count) * sizeof *seen};
+    if (count > 0) {
+        sm_input_consume(in, size);
+        return sm_hpl_tally_previewed(&log->tally, in->previewed, seen, count, err);
+    }
+    if (left > 0)
+        held.size = (size_t)(in->previewed + seen->start - held.data) + 1;
     sm_bytes rest = held;
     SM_TRY(sm_hpl_tally_samples(&log->tally, &rest, err));
-    sm_input_consume(log->in, held.size - rest.size);
+    sm_input_consume(in, held.size - rest.size);
     return SM_OK;
 }
 
@@ -102,9 +119,10 @@ static sm_status apply_record(hpl *log, const sm_hpl_record *record, sm_bytes by
     }
     if (!sm_hpl_is_method(record->tag) || sm_hpl_is_fact(record))
         SM_TRY(release_sample(log, err));
-    if (!sm_hpl_is_sample(record->tag))
-        return sm_hpl_tally_define(&log->tally, record, where, err);
-    hold_sample(log, record, bytes);
+    if (sm_hpl_is_sample(record->tag))
+        hold_sample(log, record, bytes);
+    else
+        sm_hpl_tally_define(&log->tally, record, where);
     return SM_OK;
 }
 
@@ -176,7 +194,12 @@ sm_status sm_hpl_read_version_1(sm_input *in, sm_sink *out, sm_error *err)
 {
     hpl log = {.in = in, .out = out};
     sm_hpl_tally_init(&log.tally, out);
+    sm_hpl_repeats *previewed = SM_NEW(sm_hpl_repeats, 1);
+    sm_input_preview(in, (sm_preview){sm_hpl_preview_repeats, previewed});
     sm_status status = finish(&log, read_records(&log, err), err);
+    sm_input_preview(in, (sm_preview){0});
+    sm_hpl_repeats_free(previewed);
+    free(previewed);
     if (status == SM_DAMAGED && in->offset == 0) /* --input-format was wrong */
         status = err->status = SM_MALFORMED;
     sm_hpl_tally_free(&log.tally);

@@ -49,10 +49,9 @@ bool sm_hpl_define_method(sm_hpl_symbols *symbols, const sm_hpl_record *method)
     uint32_t *meaning = sm_map_at(&symbols->functions, method->id);
     const uint32_t earlier = *meaning;
     *meaning = function;
-    if (earlier == SM_NONE || sm_map_get(&symbols->undefined, earlier) == SM_NONE)
-        return earlier != SM_NONE && earlier != function;
-    sm_stacks_define(stacks, earlier, function);
-    return false;
+    if (earlier != SM_NONE && sm_map_get(&symbols->undefined, earlier) != SM_NONE)
+        sm_stacks_define(stacks, earlier, function);
+    return earlier != SM_NONE && earlier != function;
 }
 
 static struct sm_hpl_thread *thread_of(sm_hpl_symbols *symbols, uint64_t id)
