@@ -71,3 +71,39 @@ void sm_sort(void *items, size_t count, size_t size,
     if (count > 1)
         qsort_r(items, count, size, compare, context);
 }
+
+static uint32_t number_at(const char *at)
+{
+    uint32_t number;
+    memcpy(&number, at, sizeof number);
+    return number;
+}
+
+/* A radix sort, from the lowest digit up, that skips the digits in which no two items differ. */
+void sm_sort_by_number(void *items, size_t count, size_t size, size_t offset)
+{
+    enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
+    char *from = items;
+    uint32_t differences = 0;
+    for (size_t i = 1; i < count; i++)
+        differences |= number_at(from + i * size + offset) ^ number_at(from + offset);
+    if (differences == 0)
+        return;
+    char *const copy = sm_realloc(NULL, count, size);
+    for (int shift = 0; shift < 32; shift += DIGIT_BITS) {
+        if ((differences >> shift) % DIGITS == 0)
+            continue;
+        char *to = from == copy ? items : copy;
+        size_t places[DIGITS + 1] = {0};
+        for (size_t i = 0; i < count; i++)
+            places[(number_at(from + i * size + offset) >> shift) % DIGITS + 1]++;
+        for (size_t digit = 1; digit < DIGITS; digit++)
+            places[digit] += places[digit - 1];
+        for (const char *item = from; item < from + count * size; item += size)
+            memcpy(to + places[(number_at(item + offset) >> shift) % DIGITS]++ * size, item, size);
+        from = to;
+    }
+    if (from == copy)
+        memcpy(items, copy, count * size);
+    free(copy);
+}

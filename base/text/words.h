@@ -19,6 +19,14 @@ static inline uint64_t sm_load_word(const char *at)
     return word;
 }
 
+static inline void sm_store_word(char *at, uint64_t word)
+{
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    word = __builtin_bswap64(word);
+#endif
+    memcpy(at, &word, sizeof word);
+}
+
 /* Marks the first byte that is below `bound`, and none before it. */
 static inline uint64_t sm_mark_below(uint64_t word, uint8_t bound)
 {

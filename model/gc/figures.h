@@ -51,6 +51,7 @@ typedef struct sm_gc_figures {
     sm_gc_groups pauses_by_kind, pauses_by_cause, phases;
     sm_gc_groups concurrent_by_kind, cycles_by_cause, safepoints_by_kind;
     bool lacks_some_pauses; /* a life hides its pauses, so `pauses` covers only the others */
+    uint16_t flags;         /* all that any event has */
 
     int64_t elapsed; /* summed over the lives */
     /* How long stacks were sampled, if that was notably less than `elapsed`; else SM_UNKNOWN. */

@@ -38,22 +38,44 @@ void sm_cells_start(sm_cells *cells, const sm_timeline *timelines, size_t count,
     }
 }
 
-static void add(sm_cells *cells, sm_cell cell)
+/* A weight's cell with the greatest timeline and bucket. */
+typedef struct sm_last_cell {
+    uint64_t place_after; /* the two as one number, plus one; 0 if it has no cell */
+    uint32_t id;
+} sm_last_cell;
+
+static uint32_t find(sm_cells *cells, sm_cell cell)
+{
+    sm_cell *all = cells->cells.items;
+    for (size_t i = cells->index.count; i < cells->cells.count; i++)
+        sm_index_intern(&cells->index, all, i, sizeof cell, &all[i], KEY_SIZE);
+    uint32_t id;
+    SM_INTERN(id, &cells->cells, &cells->index, cell, KEY_SIZE);
+    return id;
+}
+
+/* A sample is mostly of its weight's last cell or after it, so only the others need the index. */
+static inline void add(sm_cells *cells, sm_cell cell)
 {
     const int64_t value = cell.value;
     cell.value = 0;
-    SM_EXTEND(&cells->latest, (size_t)cell.weight + 1);
-    uint32_t *id = &cells->latest.items[cell.weight];
-    if (*id >= cells->cells.count || memcmp(&cells->cells.items[*id], &cell, KEY_SIZE) != 0)
-        SM_INTERN(*id, &cells->cells, &cells->index, cell, KEY_SIZE);
-    cells->cells.items[*id].value += value;
+    if (cell.weight >= cells->last.count)
+        SM_EXTEND(&cells->last, (size_t)cell.weight + 1);
+    sm_last_cell *last = &cells->last.items[cell.weight];
+    const uint64_t place_after = ((uint64_t)cell.timeline << 32 | cell.bucket) + 1;
+    if (place_after > last->place_after) {
+        *last = (sm_last_cell){place_after, (uint32_t)cells->cells.count};
+        SM_PUSH(&cells->cells, cell);
+    }
+    const uint32_t id = place_after == last->place_after ? last->id : find(cells, cell);
+    cells->cells.items[id].value += value;
 }
 
 /* Merges in place: the merged cells never overtake those still to be read. */
 static void double_widths(sm_cells *cells)
 {
     const size_t count = cells->cells.count;
-    cells->cells.count = 0;
+    cells->cells.count = cells->last.count = 0;
     sm_index_free(&cells->index);
     for (size_t i = 0; i < count; i++) {
         sm_cell cell = cells->cells.items[i];
@@ -84,6 +106,6 @@ void sm_cells_free(sm_cells *cells)
 {
     SM_RELEASE(&cells->cells);
     SM_RELEASE(&cells->widths);
-    SM_RELEASE(&cells->latest);
+    SM_RELEASE(&cells->last);
     sm_index_free(&cells->index);
 }

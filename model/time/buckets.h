@@ -20,8 +20,8 @@ typedef struct sm_cells {
     SM_ARRAY(int64_t) widths; /* by timeline, in nanoseconds */
     size_t budget;            /* when there are this many cells, every width doubles */
     int doublings;
-    sm_index index;
-    sm_ids latest; /* by weight: a guess at the cell that its next sample is of */
+    sm_index index;                     /* of the first cells, as many as its count */
+    SM_ARRAY(struct sm_last_cell) last; /* by weight */
 } sm_cells;
 
 /* Chooses round widths for what the window keeps of each timeline. Timelines of about the same

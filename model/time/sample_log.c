@@ -1,16 +1,21 @@
-/* A block is its size in four bytes, and then samples. A sample is varints: first its weight with
- * the flags below in the low bits, then only what the flags say has changed since the sample
- * before. Most samples differ from that one in weight and time alone. */
+/* A block is its size in four bytes, and then samples. A sample starts with a byte of flags and
+ * lengths. Its weight and the step in time follow, in as many bytes as they need, so that neither
+ * takes a branch to write or read. Varints then give only what the flags say has changed since the
+ * sample before, which is mostly nothing. */
 #include "model/time/sample_log.h"
 
 #include "base/os/system.h"
 #include "base/text/number.h"
+#include "base/text/words.h"
 
 #include <errno.h>
 #include <unistd.h>
 
 enum { BLOCK_SIZE = 256 << 10, MEMORY_BUDGET = 8 << 20, LONGEST_SAMPLE = 100 };
-enum { HAS_TIME = 1, NEW_MEASUREMENT = 2, NEW_AMOUNTS = 4, IS_SIGHTING = 8, FLAG_BITS = 4 };
+enum { NEW_MEASUREMENT = 1, NEW_AMOUNTS = 2, IS_SIGHTING = 4 };
+/* Two bits have the weight's length less one. Three have the step's: 0 if there is no time, and
+ * 7 for a whole word. */
+enum { WEIGHT_LENGTH_AT = 3, STEP_LENGTH_AT = 5, LONG_STEP = 7 };
 
 typedef uint32_t block_size;
 
@@ -23,9 +28,24 @@ static inline char *put(char *at, uint64_t number)
 }
 
 /* Numbers near zero are short, whatever their sign. */
+static inline uint64_t fold_sign(uint64_t number)
+{
+    return number << 1 ^ (0 - (number >> 63));
+}
+
+static inline uint64_t unfold_sign(uint64_t number)
+{
+    return number >> 1 ^ (0 - (number & 1));
+}
+
 static inline char *put_signed(char *at, uint64_t number)
 {
-    return put(at, number << 1 ^ (0 - (number >> 63)));
+    return put(at, fold_sign(number));
+}
+
+static inline unsigned length_of(uint64_t number)
+{
+    return (unsigned)(71 - __builtin_clzll(number | 1)) / 8;
 }
 
 /* SM_UNKNOWN is frequent, so it changes places with -1, which is not. */
@@ -64,7 +84,7 @@ static void spill(sm_sample_log *log)
         close(file);
 }
 
-static void start_block(sm_sample_log *log)
+__attribute__((noinline)) static void start_block(sm_sample_log *log)
 {
     if (log->newest.size > 0) {
         const block_size size = (block_size)(log->newest.size - log->open_block - sizeof size);
@@ -83,8 +103,6 @@ void sm_sample_log_add(sm_sample_log *log, const sm_logged_sample *sample)
         start_block(log);
     sm_logged_sample *last = &log->last;
     unsigned flags = sample->is_sighting ? IS_SIGHTING : 0;
-    if (sample->time != SM_UNKNOWN)
-        flags |= HAS_TIME;
     if (sample->measurement != last->measurement || sample->decimals != last->decimals)
         flags |= NEW_MEASUREMENT;
     if (sample->value != last->value || sample->events != last->events ||
@@ -92,11 +110,18 @@ void sm_sample_log_add(sm_sample_log *log, const sm_logged_sample *sample)
         flags |= NEW_AMOUNTS;
 
     char *const start = sm_buffer_room(&log->newest, LONGEST_SAMPLE);
-    char *at = put(start, (uint64_t)sample->weight << FLAG_BITS | flags);
-    if (flags & HAS_TIME) {
-        at = put_signed(at, (uint64_t)sample->time - (uint64_t)last->time);
+    sm_store_word(start + 1, sample->weight);
+    char *at = start + 1 + length_of(sample->weight);
+    flags |= (length_of(sample->weight) - 1) << WEIGHT_LENGTH_AT;
+    if (sample->time != SM_UNKNOWN) {
+        const uint64_t step = fold_sign((uint64_t)sample->time - (uint64_t)last->time);
+        const unsigned length = length_of(step) < LONG_STEP ? length_of(step) : LONG_STEP;
+        sm_store_word(at, step);
+        at += length + (length == LONG_STEP);
+        flags |= length << STEP_LENGTH_AT;
         last->time = sample->time;
     }
+    *start = (char)flags;
     if (flags & NEW_MEASUREMENT) {
         at = put(at, last->measurement = sample->measurement);
         at = put(at, (uint64_t)(last->decimals = sample->decimals));
@@ -134,8 +159,15 @@ static inline uint64_t take(const char **at)
 
 static inline uint64_t take_signed(const char **at)
 {
-    const uint64_t number = take(at);
-    return number >> 1 ^ (0 - (number & 1));
+    return unfold_sign(take(at));
+}
+
+/* Loads a whole word. There is room for that after a block's last sample. */
+static inline uint64_t take_bytes(const char **at, unsigned length)
+{
+    const uint64_t word = sm_load_word(*at);
+    *at += length;
+    return word & UINT64_MAX >> (64 - 8 * length);
 }
 
 static bool read_back(sm_sample_cursor *cursor, void *into, size_t size)
@@ -149,13 +181,13 @@ static bool read_back(sm_sample_cursor *cursor, void *into, size_t size)
     return true;
 }
 
-static bool enter_block(sm_sample_cursor *cursor)
+__attribute__((noinline)) static bool enter_block(sm_sample_cursor *cursor)
 {
     const sm_sample_log *log = cursor->log;
     block_size size;
     if (cursor->next_block < log->spilled) {
         if (!read_back(cursor, &size, sizeof size) ||
-            !read_back(cursor, sm_buffer_room(&cursor->block, size), size))
+            !read_back(cursor, sm_buffer_room(&cursor->block, size + SM_WORD_SIZE), size))
             return false;
         cursor->at = cursor->block.data;
     } else {
@@ -179,12 +211,15 @@ bool sm_sample_cursor_next(sm_sample_cursor *cursor)
         return false;
     sm_logged_sample *sample = &cursor->sample;
     const char *at = cursor->at;
-    const uint64_t head = take(&at);
-    sample->weight = (uint32_t)(head >> FLAG_BITS);
+    const unsigned head = (unsigned char)*at++;
+    const unsigned step_length = head >> STEP_LENGTH_AT;
+    sample->weight = (uint32_t)take_bytes(&at, (head >> WEIGHT_LENGTH_AT & 3) + 1);
     sample->time = SM_UNKNOWN;
-    if (head & HAS_TIME)
+    if (step_length > 0) {
+        const uint64_t step = take_bytes(&at, step_length + (step_length == LONG_STEP));
         sample->time = cursor->last_time =
-            (int64_t)((uint64_t)cursor->last_time + take_signed(&at));
+            (int64_t)((uint64_t)cursor->last_time + unfold_sign(step));
+    }
     if (head & NEW_MEASUREMENT) {
         sample->measurement = (uint32_t)take(&at);
         sample->decimals = (int)take(&at);

@@ -184,14 +184,9 @@ static void add_sites(reducer *r)
     free(threads);
 }
 
-static int compare_cells(const void *left, const void *right, void *unused)
+static bool are_same_cell(const sm_site_cell *a, const sm_site_cell *b)
 {
-    (void)unused;
-    const sm_site_cell *a = left;
-    const sm_site_cell *b = right;
-    int order = SM_ORDER(a->timeline, b->timeline);
-    order = order ? order : SM_ORDER(a->bucket, b->bucket);
-    return order ? order : SM_ORDER(a->site, b->site);
+    return a->timeline == b->timeline && a->bucket == b->bucket && a->site == b->site;
 }
 
 static void add_cells(reducer *r)
@@ -199,6 +194,7 @@ static void add_cells(reducer *r)
     const sm_profile *profile = r->view->profile;
     sm_reduced *reduced = r->reduced;
     int64_t *timed = SM_NEW(int64_t, profile->weights.count);
+    SM_RESERVE(&reduced->cells, profile->cells.cells.count);
     for (size_t i = 0; i < profile->cells.cells.count; i++) {
         const sm_cell *cell = &profile->cells.cells.items[i];
         if (r->site_of[cell->weight] == SM_NONE)
@@ -214,10 +210,12 @@ static void add_cells(reducer *r)
     }
     free(timed);
     sm_site_cell *cells = reduced->cells.items;
-    sm_sort(cells, reduced->cells.count, sizeof *cells, compare_cells, NULL);
+    sm_sort_by_number(cells, reduced->cells.count, sizeof *cells, offsetof(sm_site_cell, site));
+    sm_sort_by_number(cells, reduced->cells.count, sizeof *cells, offsetof(sm_site_cell, bucket));
+    sm_sort_by_number(cells, reduced->cells.count, sizeof *cells, offsetof(sm_site_cell, timeline));
     size_t kept = 0;
     for (size_t i = 0; i < reduced->cells.count; i++) {
-        if (kept > 0 && compare_cells(&cells[kept - 1], &cells[i], NULL) == 0)
+        if (kept > 0 && are_same_cell(&cells[kept - 1], &cells[i]))
             cells[kept - 1].value += cells[i].value;
         else
             cells[kept++] = cells[i];

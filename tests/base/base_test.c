@@ -120,6 +120,25 @@ static void a_map_keeps_what_an_array_does(void **state)
     sm_map_free(&map);
 }
 
+static void sorting_by_number_keeps_ties_in_order(void **state)
+{
+    (void)state;
+    enum { COUNT = 3000 };
+    static struct item {
+        uint32_t place, number;
+    } items[COUNT];
+    static const uint32_t masks[] = {0, 0x7, 0xF0000, 0x80000801, UINT32_MAX};
+    uint64_t seed = 5;
+    for (size_t m = 0; m < SM_COUNT_OF(masks); m++) {
+        for (uint32_t i = 0; i < COUNT; i++)
+            items[i] = (struct item){i, sm_test_random(&seed, UINT32_MAX) & masks[m]};
+        sm_sort_by_number(items, COUNT, sizeof *items, offsetof(struct item, number));
+        for (size_t i = 1; i < COUNT; i++)
+            assert_true(sm_pair(items[i - 1].number, items[i - 1].place) <
+                        sm_pair(items[i].number, items[i].place));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -129,6 +148,7 @@ int main(void)
         cmocka_unit_test(numbers_read_well),
         cmocka_unit_test(any_bytes_become_valid_text),
         cmocka_unit_test(a_map_keeps_what_an_array_does),
+        cmocka_unit_test(sorting_by_number_keeps_ties_in_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

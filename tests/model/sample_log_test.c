@@ -13,9 +13,12 @@ static sm_logged_sample random_sample(uint64_t *seed)
 {
     sm_logged_sample sample = {0};
     sample.weight = sm_test_random(seed, UINT32_MAX);
+    sample.weight >>= sm_test_random(seed, 32);
     sample.measurement = sm_test_random(seed, 3);
     sample.decimals = (int)sm_test_random(seed, 2);
     sample.time = random_amount(seed);
+    if (sm_test_random(seed, 2) == 0) /* so that steps have every length */
+        sample.time /= INT64_C(1) << sm_test_random(seed, 63);
     sample.value = sm_test_random(seed, 3) == 0 ? -(int64_t)(*seed >> 1) : 1;
     sample.events = random_amount(seed);
     sample.nanos = random_amount(seed);
