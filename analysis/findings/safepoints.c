@@ -33,7 +33,8 @@ static sm_windows find_halts(const sm_profile *profile)
 {
     const sm_gc *gc = &profile->gc;
     sm_windows halts = {0};
-    for (size_t i = 0; i < gc->events.count; i++) {
+    const bool logs_any = gc->figures && gc->figures->to_safepoint.max >= SLOW_TO_HALT;
+    for (size_t i = 0; i < gc->events.count && logs_any; i++) {
         const sm_gc_event *event = &gc->events.items[i];
         if (event->type != SM_GC_SAFEPOINT || event->phase_count == 0 || event->start == SM_UNKNOWN)
             continue;
@@ -127,13 +128,20 @@ static bool is_asked_for(sm_bytes name)
 static sm_portions find_operations(const sm_profile *profile, int64_t *longest)
 {
     sm_portions stops = {0};
-    for (size_t i = 0; i < profile->gc.events.count; i++) {
+    sm_map asked_for = {0};
+    const sm_gc_figures *figures = profile->gc.figures;
+    for (size_t i = 0; figures && i < figures->safepoints_by_kind.count; i++) {
+        const uint32_t kind = figures->safepoints_by_kind.items[i].name;
+        if (is_asked_for(sm_stacks_text(&profile->stacks, kind)))
+            *sm_map_at(&asked_for, kind) = 0;
+    }
+    for (size_t i = 0; i < profile->gc.events.count && asked_for.entries.count > 0; i++) {
         const sm_gc_event *event = &profile->gc.events.items[i];
-        if (event->type == SM_GC_SAFEPOINT &&
-            is_asked_for(sm_stacks_text(&profile->stacks, event->kind)))
+        if (event->type == SM_GC_SAFEPOINT && sm_map_get(&asked_for, event->kind) != SM_NONE)
             sm_portions_add(&stops,
                             (sm_portion){.class_name = event->kind, .value = event->duration});
     }
+    sm_map_free(&asked_for);
     for (size_t i = 0, logged = stops.list.count; i < profile->spans.list.count && logged == 0;
          i++) {
         const sm_span *span = &profile->spans.list.items[i];

@@ -179,10 +179,11 @@ static int64_t find_sampled_time(const sm_profile *profile, int64_t elapsed)
     return is_less ? sampled : SM_UNKNOWN;
 }
 
-static void *measure_times(void *context)
+static void *measure_times_and_memory(void *context)
 {
-    sm_gc *gc = context;
-    sm_gc_measure_times(gc, gc->figures);
+    const sm_profile *profile = context;
+    sm_gc_measure_times(&profile->gc, profile->gc.figures);
+    sm_gc_measure_memory(profile, profile->gc.figures);
     return NULL;
 }
 
@@ -208,10 +209,10 @@ sm_status sm_gc_finish(sm_profile *profile, sm_error *err)
     }
     gc->figures = SM_NEW(sm_gc_figures, 1);
     gc->figures->collector = name_collectors(profile);
-    sm_task times = sm_task_start(measure_times, gc, gc->events.count > MANY_EVENTS);
+    sm_task task = sm_task_start(measure_times_and_memory, profile, gc->events.count > MANY_EVENTS);
     const sm_status status = has_window ? SM_OK : sm_gc_build_tree(profile, err);
-    sm_gc_measure_memory(profile, gc->figures);
-    sm_task_wait(&times);
+    sm_gc_measure_phases(gc, gc->figures);
+    sm_task_wait(&task);
     SM_TRY(status);
     gc->figures->sampled = find_sampled_time(profile, gc->figures->elapsed);
     sm_gc_order_groups(profile, gc->figures);

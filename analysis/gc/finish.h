@@ -31,10 +31,12 @@ void sm_gc_drop_duplicates(sm_profile *profile);
 void sm_gc_note_losses(sm_profile *profile);
 /* Adds the `gc_pause` metric. */
 sm_status sm_gc_build_tree(sm_profile *profile, sm_error *err);
-/* It reads no names, so it can run beside sm_gc_build_tree, which adds some. */
+/* These read no names, so they can run beside sm_gc_build_tree, which adds some. */
 void sm_gc_measure_times(const sm_gc *gc, sm_gc_figures *figures);
-void sm_gc_order_groups(const sm_profile *profile, sm_gc_figures *figures);
 void sm_gc_measure_memory(const sm_profile *profile, sm_gc_figures *figures);
+void sm_gc_measure_phases(const sm_gc *gc, sm_gc_figures *figures);
+
+void sm_gc_order_groups(const sm_profile *profile, sm_gc_figures *figures);
 
 /* Drops the events that `keeps` refuses. */
 void sm_gc_keep_events(sm_profile *profile, bool (*keeps)(const sm_gc_event *, const void *),

@@ -38,7 +38,7 @@ static inline void count(tally *into, int64_t duration, const sm_gc_event *event
     SM_PUSH(&into->durations, duration);
 }
 
-static tally *tally_named(tallies *all, uint32_t name)
+static inline tally *tally_named(tallies *all, uint32_t name)
 {
     if (name >= all->places.count || all->places.items[name] == 0) {
         SM_EXTEND(&all->places, (size_t)name + 1);
@@ -156,8 +156,9 @@ static sm_gc_groups conclude_groups(tallies *all)
 typedef struct census {
     tally by_type[SM_GC_TYPE_COUNT];
     tallies by_kind[SM_GC_TYPE_COUNT];
-    tallies pauses_by_cause, cycles_by_cause, phases;
-    tally to_safepoint, intervals;
+    tallies pauses_by_cause, cycles_by_cause;
+    tally intervals;
+    uint16_t flags;
     int64_t timed_pauses; /* the total of the pauses in lives whose elapsed time is known */
     int64_t timed_elapsed;
 } census;
@@ -186,13 +187,7 @@ static void count_event(census *all, const sm_gc *gc, const sm_gc_event *event)
         count(tally_named(&all->pauses_by_cause, event->cause), event->duration, event);
     if (event->flags & SM_GC_AVERAGED)
         bound_averaged(all, event, sm_gc_details_of(gc, event)->at_most);
-    for (size_t i = 0; i < event->phase_count; i++) {
-        const sm_gc_phase *phase = &gc->phases.items[event->first_phase + i];
-        if (event->type == SM_GC_PAUSE)
-            count(tally_named(&all->phases, phase->name), phase->duration, event);
-        else if (event->type == SM_GC_SAFEPOINT)
-            count(&all->to_safepoint, phase->duration, event);
-    }
+    all->flags |= event->flags;
 }
 
 static void count_life(census *all, const sm_gc *gc, const sm_gc_life *life)
@@ -244,7 +239,6 @@ void sm_gc_measure_times(const sm_gc *gc, sm_gc_figures *figures)
     tally *pauses = &all.by_type[SM_GC_PAUSE];
     figures->pauses = figures->lacks_some_pauses ? conclude_if_any(pauses) : conclude(pauses);
     figures->stopped = conclude_if_any(&all.by_type[SM_GC_SAFEPOINT]);
-    figures->to_safepoint = conclude_if_any(&all.to_safepoint);
     figures->concurrent = conclude_if_any(&all.by_type[SM_GC_CONCURRENT]);
     figures->cycles = conclude_if_any(&all.by_type[SM_GC_CYCLE]);
     tally *stalls = &all.by_type[SM_GC_STALL];
@@ -257,10 +251,28 @@ void sm_gc_measure_times(const sm_gc *gc, sm_gc_figures *figures)
     figures->safepoints_by_kind = conclude_groups(&all.by_kind[SM_GC_SAFEPOINT]);
     figures->pauses_by_cause = conclude_groups(&all.pauses_by_cause);
     figures->cycles_by_cause = conclude_groups(&all.cycles_by_cause);
-    figures->phases = conclude_groups(&all.phases);
+    figures->flags = all.flags;
     figures->throughput = all.timed_elapsed > 0 && figures->pauses.count != SM_UNKNOWN
                               ? 100 - sm_percent(all.timed_pauses, all.timed_elapsed)
                               : NAN;
+}
+
+void sm_gc_measure_phases(const sm_gc *gc, sm_gc_figures *figures)
+{
+    tallies phases = {0};
+    tally to_safepoint = {0};
+    for (const sm_gc_event *event = gc->events.items; event < gc->events.items + gc->events.count;
+         event++) {
+        for (size_t i = 0; i < event->phase_count; i++) {
+            const sm_gc_phase *phase = &gc->phases.items[event->first_phase + i];
+            if (event->type == SM_GC_PAUSE)
+                count(tally_named(&phases, phase->name), phase->duration, event);
+            else if (event->type == SM_GC_SAFEPOINT)
+                count(&to_safepoint, phase->duration, event);
+        }
+    }
+    figures->phases = conclude_groups(&phases);
+    figures->to_safepoint = conclude_if_any(&to_safepoint);
 }
 
 static int compare_groups(const void *a, const void *b, void *context)

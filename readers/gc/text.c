@@ -32,6 +32,7 @@ sm_status sm_gc_text_close(sm_gc_text_log *text, sm_error *err)
 {
     sm_gc_legacy_end_run(&text->legacy);
     const sm_status status = sm_gc_log_close(&text->log, err);
+    sm_gc_preview_close(&text->preview);
     sm_gc_unified_close(&text->unified);
     sm_gc_titles_free(&text->titles);
     free(text);
@@ -56,12 +57,24 @@ static sm_status text_read(void *state, sm_line *line, sm_error *err)
 
 static bool text_take_raw(void *state, sm_bytes line)
 {
-    enum { ZONE_AT = sizeof "[2026-01-31T12:00:00.123" - 1 };
     sm_gc_text_log *text = state;
-    /* Jenkins's prefix could pass for a decorator, but the JVM writes its zone as a number. */
-    return text->best_sign == SM_BID_CERTAIN && line.size > ZONE_AT && line.data[ZONE_AT] != 'Z' &&
-           read_known(text, line);
+    return text->best_sign == SM_BID_CERTAIN && sm_gc_may_be_bare(line) && read_known(text, line);
 }
+
+static sm_preview text_preview(void *state)
+{
+    sm_gc_text_log *text = state;
+    return sm_gc_preview_open(&text->preview, &text->unified.grammar);
+}
+
+static void text_take_previewed(void *state, sm_input *in, sm_position *at)
+{
+    sm_gc_text_log *text = state;
+    if (text->best_sign == SM_BID_CERTAIN && text->legacy.record.state != SM_GC_RECORD_CLOSED)
+        sm_gc_take_previewed(&text->unified, in, at);
+}
+
+static const sm_line_short_cuts short_cuts = {text_take_raw, text_preview, text_take_previewed};
 
 static sm_status text_close(void *state, sm_error *err)
 {
@@ -76,5 +89,5 @@ const sm_line_reader sm_gc_text_lines = {.recognise = sm_gc_recognise_text,
                                          .open = text_open,
                                          .read = text_read,
                                          .close = text_close,
-                                         .take_raw = text_take_raw,
+                                         .short_cuts = &short_cuts,
                                          .is_newest_first = sm_gc_text_is_newest_first};

@@ -5,13 +5,14 @@
 
 #include "readers/gc/legacy/legacy.h"
 #include "readers/gc/native_image.h"
-#include "readers/gc/unified/unified.h"
+#include "readers/gc/unified/preview.h"
 #include "readers/reader.h"
 
 typedef struct sm_gc_text_log {
     sm_gc_log log;
     sm_gc_titles titles;
     sm_gc_unified unified;
+    sm_gc_preview preview;
     sm_gc_legacy legacy;
     sm_gc_native_image native_image;
     sm_bid best_sign; /* of the dialect */

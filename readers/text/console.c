@@ -17,7 +17,7 @@ struct sm_console {
     const sm_origin *origin;
     size_t first_source;
     SM_ARRAY(listener) listeners;
-    const listener *raw_taker; /* one that is awake and has `take_raw`, or NULL */
+    const listener *raw_taker; /* one that is awake and has short cuts, or NULL */
     sm_position at;
     sm_buffer cleaned;
     sm_unwrapper unwrapper;
@@ -93,7 +93,7 @@ static void wake(sm_console *console, listener *sleeper, const sm_reader *format
     sleeper->sink =
         sm_open_source(console->profile, console->in->path, format->name, console->origin);
     sleeper->state = sleeper->reader->open(&console->at, &sleeper->sink);
-    if (sleeper->reader->take_raw)
+    if (sleeper->reader->short_cuts)
         console->raw_taker = sleeper;
     const int64_t now = console->at.line;
     for (size_t back = SM_RECENT_LINES; back > 0; back--) {
@@ -138,7 +138,7 @@ static inline bool take_line(void *context, sm_bytes raw)
     sm_console *console = context;
     console->at.line = console->in->line;
     const listener *taker = console->raw_taker;
-    if (taker && taker->reader->take_raw(taker->state, raw))
+    if (taker && taker->reader->short_cuts->take_raw(taker->state, raw))
         return true;
     sm_unwrap(&console->unwrapper, sm_utf8_as_seen(&console->cleaned, raw));
     return offer_unwrapped(console);
@@ -163,9 +163,17 @@ sm_console *sm_console_open(sm_profile *profile, sm_input *in, const sm_origin *
 
 void sm_console_read(sm_console *console)
 {
-    sm_input_skip_zeros(console->in);
-    for (sm_bytes raw; console->failure.status == SM_OK && sm_input_take_line(console->in, &raw);)
+    sm_input *in = console->in;
+    sm_input_skip_zeros(in);
+    for (sm_bytes raw; console->failure.status == SM_OK && sm_input_take_line(in, &raw);) {
         take_line(console, raw);
+        const listener *taker = console->raw_taker;
+        if (taker && !in->preview.look)
+            sm_input_preview(in, taker->reader->short_cuts->preview(taker->state));
+        if (taker && in->notes.size > 0)
+            taker->reader->short_cuts->take_previewed(taker->state, in, &console->at);
+    }
+    sm_input_preview(in, (sm_preview){0});
 }
 
 void sm_console_share(sm_console *console)

@@ -17,6 +17,16 @@ typedef struct sm_line {
     bool is_taken; /* set it for a line that is surely yours, so that no later reader sees it */
 } sm_line;
 
+/* For a format that can fill gigabytes. They take lines as they are in the file, before any other
+ * reader. A line that they leave comes in the usual way. */
+typedef struct sm_line_short_cuts {
+    bool (*take_raw)(void *state, sm_bytes line);
+    /* Called at most once. The preview ends before the state does. */
+    sm_preview (*preview)(void *state);
+    /* Takes the input's next lines that have notes, and that take_raw would have taken. */
+    void (*take_previewed)(void *state, sm_input *in, sm_position *at);
+} sm_line_short_cuts;
+
 typedef struct sm_line_reader {
     /* The format that `line` shows to be here, if any. `before` has the lines before it. No side
      * effects, and quick to say no: it sees all of an application's output. */
@@ -30,9 +40,7 @@ typedef struct sm_line_reader {
     sm_status (*close)(void *state, sm_error *err);
 
     /* The rest may be NULL. */
-    /* A short cut for a format that can fill gigabytes: takes a line as it is in the file, before
-     * any other reader, or else says no, and then gets it in the usual way. */
-    bool (*take_raw)(void *state, sm_bytes line);
+    const sm_line_short_cuts *short_cuts;
     /* Whether the format's lines at the start of a file stand in reverse order. */
     bool (*is_newest_first)(sm_bytes head);
 } sm_line_reader;

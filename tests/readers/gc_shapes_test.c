@@ -13,7 +13,7 @@ static int set_up(void **state)
     bench *at = *state = SM_NEW(bench, 1);
     sm_gc_index_rules(&at->grammar.with_id, sm_gc_rules_with_id);
     sm_gc_index_rules(&at->grammar.without_id, sm_gc_rules_without_id);
-    sm_gc_shapes_init(&at->shapes, &at->grammar);
+    sm_gc_shapes_init(&at->shapes, &at->grammar, true);
     at->seed = 1;
     return 0;
 }
@@ -36,10 +36,11 @@ static bool check_line(bench *at, sm_bytes line)
 {
     sm_gc_message quick, slow;
     sm_gc_decorators labels = {0};
-    sm_bytes rest = line;
     at->shapes.credit = INT32_MAX;
-    if (!sm_gc_read_by_shape(&at->shapes, &rest, &quick))
+    const sm_gc_shape *shape = sm_gc_find_shape(&at->shapes, line);
+    if (!shape)
         return false;
+    const sm_bytes rest = sm_gc_read_by_shape(shape, line.data, &quick);
     assert_true(sm_gc_take_labels(&labels, true, &line));
     sm_gc_parse_message(&at->grammar, &labels, line, &slow);
     assert_same_text(rest, line);

@@ -194,6 +194,8 @@ void sm_find_gc_sign(sm_survey *survey)
     const sign *of = signs;
     while (strcmp(of->id, survey->id) != 0)
         of++;
+    if (!gc->figures || !(gc->figures->flags & of->flags))
+        return;
     sighting seen = {0}, all = {0};
     for (size_t i = 0; i < gc->events.count; i++) {
         const sm_gc_event *event = &gc->events.items[i];

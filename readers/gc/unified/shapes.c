@@ -7,7 +7,6 @@ enum {
     LONGEST = UINT8_MAX,
     KNOWN_MAX = 2048, /* past this all are forgotten, and the frequent ones soon return */
     PIECES_MAX = 12,
-    GUESSES = 8,
     /* Learning a shape costs as much as reading so many lines the long way. */
     LEARNING_COST = 32,
     FIRST_CREDIT = 32 * LEARNING_COST
@@ -27,15 +26,14 @@ typedef struct span {
 } span;
 
 /* Its offsets count from the end of the stamp. */
-typedef struct sm_gc_shape {
+struct sm_gc_shape {
     bool is_usable;
     uint8_t size, labels_size, piece_count;
     span text, texts[SM_GC_TEXTS_MAX];
-    uint16_t followers[GUESSES]; /* the shapes that last came after it, by their size */
-    sm_gc_message zeros;         /* what the shape itself says */
+    sm_gc_message zeros; /* what the shape itself says */
     piece pieces[PIECES_MAX];
     char bytes[LONGEST];
-} sm_gc_shape;
+};
 
 #define NUMBER(i) (offsetof(sm_gc_message, fields.numbers) + (i) * sizeof(int64_t))
 #define CHANGE(part) offsetof(sm_gc_message, fields.change.part)
@@ -55,17 +53,21 @@ static inline uint64_t *figure_of(sm_gc_message *message, size_t offset)
     return (uint64_t *)(void *)((char *)message + offset);
 }
 
-void sm_gc_shapes_init(sm_gc_shapes *shapes, const sm_gc_grammar *grammar)
+void sm_gc_shapes_init(sm_gc_shapes *shapes, const sm_gc_grammar *grammar, bool may_forget)
 {
-    *shapes =
-        (sm_gc_shapes){.grammar = grammar, .loops = sm_fastest_loops(), .credit = FIRST_CREDIT};
+    *shapes = (sm_gc_shapes){.grammar = grammar,
+                             .loops = sm_fastest_loops(),
+                             .known = sm_must(malloc(KNOWN_MAX * sizeof *shapes->known)),
+                             .followers = sm_alloc(KNOWN_MAX, sizeof *shapes->followers),
+                             .may_forget = may_forget,
+                             .credit = FIRST_CREDIT};
 }
 
 void sm_gc_shapes_free(sm_gc_shapes *shapes)
 {
-    SM_RELEASE(&shapes->known);
+    free(shapes->known);
+    free(shapes->followers);
     sm_index_free(&shapes->index);
-    shapes->last = 0;
 }
 
 /* Joins neighbours into pairs, pairs into fours, and the two fours. */
@@ -179,7 +181,7 @@ static span span_of(sm_bytes text, const char *line)
 static void learn(sm_gc_shape *shape, const sm_gc_grammar *grammar, sm_bytes bytes)
 {
     lesson trial = {.shape = shape, .grammar = grammar};
-    shape->size = (uint8_t)bytes.size;
+    *shape = (sm_gc_shape){.size = (uint8_t)bytes.size};
     memcpy(shape->bytes, bytes.data, bytes.size);
     memcpy(trial.line, bytes.data, bytes.size);
     if (!sm_is_printable_ascii(bytes) || !sm_gc_take_labels(&trial.labels, true, &bytes))
@@ -194,7 +196,7 @@ static void learn(sm_gc_shape *shape, const sm_gc_grammar *grammar, sm_bytes byt
 
 static inline bool fits(const sm_gc_shapes *shapes, size_t id, sm_bytes line)
 {
-    const sm_gc_shape *shape = &shapes->known.items[id];
+    const sm_gc_shape *shape = &shapes->known[id];
     return shape->size == line.size && shapes->loops->has_shape(line, shape->bytes);
 }
 
@@ -211,35 +213,35 @@ __attribute__((noinline)) static uint32_t look_up(sm_gc_shapes *shapes, sm_bytes
     const uint32_t id = sm_index_next(&shapes->index, &probe);
     if (id != SM_NONE)
         return fits(shapes, id, line) ? id : SM_NONE;
-    if (++shapes->credit < LEARNING_COST)
+    if (++shapes->credit < LEARNING_COST || (shapes->count == KNOWN_MAX && !shapes->may_forget))
         return SM_NONE;
     shapes->credit -= LEARNING_COST;
-    if (shapes->known.count == KNOWN_MAX)
-        sm_gc_shapes_free(shapes);
-    sm_index_insert(&shapes->index, sm_index_probe(&shapes->index, hash), shapes->known.count);
-    SM_EXTEND(&shapes->known, shapes->known.count + 1);
-    learn(&SM_LAST(&shapes->known), shapes->grammar, shape);
-    return (uint32_t)shapes->known.count - 1;
+    if (shapes->count == KNOWN_MAX) {
+        sm_index_free(&shapes->index);
+        shapes->count = 0;
+    }
+    sm_index_insert(&shapes->index, sm_index_probe(&shapes->index, hash), shapes->count);
+    learn(&shapes->known[shapes->count], shapes->grammar, shape);
+    return (uint32_t)shapes->count++;
 }
 
-bool sm_gc_read_by_shape(sm_gc_shapes *shapes, sm_bytes *line, sm_gc_message *message)
+const sm_gc_shape *sm_gc_find_shape(sm_gc_shapes *shapes, sm_bytes line)
 {
-    const sm_bytes text = *line;
-    if (text.size < SM_VECTOR_SIZE || text.size > LONGEST)
-        return false;
-    const size_t guess = text.size % GUESSES;
-    uint32_t id =
-        shapes->known.count > 0 ? shapes->known.items[shapes->last].followers[guess] : SM_NONE;
-    if (id == SM_NONE || !fits(shapes, id, text)) {
-        if ((id = look_up(shapes, text)) == SM_NONE)
-            return false;
-        shapes->known.items[shapes->last].followers[guess] = (uint16_t)id;
+    if (line.size < SM_VECTOR_SIZE || line.size > LONGEST)
+        return NULL;
+    uint16_t *guess = &shapes->followers[shapes->last][line.size % SM_COUNT_OF(*shapes->followers)];
+    if (*guess >= shapes->count || !fits(shapes, *guess, line)) {
+        const uint32_t id = look_up(shapes, line);
+        if (id == SM_NONE)
+            return NULL;
+        *guess = (uint16_t)id;
     }
-    shapes->last = (uint16_t)id;
-    const sm_gc_shape *shape = &shapes->known.items[id];
-    if (!shape->is_usable)
-        return false;
-    fill_in(shape, text.data, message);
-    *line = (sm_bytes){text.data + shape->labels_size, text.size - shape->labels_size};
-    return true;
+    shapes->last = *guess;
+    return shapes->known[*guess].is_usable ? &shapes->known[*guess] : NULL;
+}
+
+sm_bytes sm_gc_read_by_shape(const sm_gc_shape *shape, const char *line, sm_gc_message *message)
+{
+    fill_in(shape, line, message);
+    return (sm_bytes){line + shape->labels_size, (size_t)(shape->size - shape->labels_size)};
 }

@@ -17,7 +17,7 @@ void sm_gc_unified_open(sm_gc_unified *reader, sm_gc_log *log, sm_gc_titles *tit
     *reader = (sm_gc_unified){.log = log, .titles = titles, .time = SM_UNKNOWN};
     sm_gc_index_rules(&reader->grammar.with_id, sm_gc_rules_with_id);
     sm_gc_index_rules(&reader->grammar.without_id, sm_gc_rules_without_id);
-    sm_gc_shapes_init(&reader->shapes, &reader->grammar);
+    sm_gc_shapes_init(&reader->shapes, &reader->grammar, true);
     forget_run(reader);
 }
 
@@ -63,15 +63,6 @@ static inline void apply(sm_gc_unified *reader, sm_gc_message *message, sm_bytes
         sm_gc_log_unparsed(reader->log, reader->log->at->line, whole);
 }
 
-void sm_gc_unified_apply(sm_gc_unified *reader, sm_gc_message *message, sm_bytes whole)
-{
-    if (reader->decorators.is_stamp_new || reader->part != reader->log->part)
-        reader->time = sm_gc_log_advance(reader->log, &reader->decorators.stamp);
-    message->time = reader->time;
-    apply(reader, message, whole);
-    reader->is_decorated = true;
-}
-
 /* Applications put dates and levels in brackets too, so a line must prove to be the JVM's before
  * its stamp counts. */
 static inline bool apply_decorated(sm_gc_unified *reader, sm_gc_message *message, sm_bytes whole)
@@ -79,11 +70,16 @@ static inline bool apply_decorated(sm_gc_unified *reader, sm_gc_message *message
     const bool is_the_jvms = sm_gc_is_surely_the_jvms(message) ||
                              (message->tags == SM_GC_TAGS_FOREIGN && reader->is_decorated &&
                               reader->decorators.stamp.uptime != SM_UNKNOWN);
-    if (is_the_jvms)
-        sm_gc_unified_apply(reader, message, whole);
-    else
+    if (!is_the_jvms) {
         reader->decorators.stamp_size = 0;
-    return is_the_jvms;
+        return false;
+    }
+    if (reader->decorators.is_stamp_new || reader->part != reader->log->part)
+        reader->time = sm_gc_log_advance(reader->log, &reader->decorators.stamp);
+    message->time = reader->time;
+    apply(reader, message, whole);
+    reader->is_decorated = true;
+    return true;
 }
 
 /* `text` is what follows the decorators. */
@@ -94,13 +90,20 @@ static bool read_decorated(sm_gc_unified *reader, sm_bytes text)
     return apply_decorated(reader, &message, text);
 }
 
+bool sm_gc_unified_apply_shape(sm_gc_unified *reader, const sm_gc_shape *shape, const char *line)
+{
+    sm_gc_message message;
+    const sm_bytes text = sm_gc_read_by_shape(shape, line, &message);
+    return apply_decorated(reader, &message, text);
+}
+
 bool sm_gc_unified_read_known(sm_gc_unified *reader, sm_bytes line)
 {
     if (!sm_bytes_starts(line, "[") || !sm_gc_take_stamp(&reader->decorators, &line))
         return false;
-    sm_gc_message message;
-    if (sm_gc_read_by_shape(&reader->shapes, &line, &message))
-        return apply_decorated(reader, &message, line);
+    const sm_gc_shape *shape = sm_gc_find_shape(&reader->shapes, line);
+    if (shape)
+        return sm_gc_unified_apply_shape(reader, shape, line.data);
     /* The log has not moved on to this stamp, so it must still be new when it is read again. */
     if (reader->decorators.is_stamp_new)
         reader->decorators.stamp_size = 0;

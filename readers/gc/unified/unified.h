@@ -57,8 +57,8 @@ bool sm_gc_unified_read(sm_gc_unified *reader, sm_bytes line);
 /* Reads a line that has no decorators, or something before them. False if it is not unified. */
 bool sm_gc_unified_search(sm_gc_unified *reader, sm_bytes line);
 
-/* Applies a message of the JVM's, whose stamp is in `decorators`. `whole` is for a warning. */
-void sm_gc_unified_apply(sm_gc_unified *reader, sm_gc_message *message, sm_bytes whole);
+/* Reads what follows a stamp that is in `decorators`. False if the line is not the JVM's. */
+bool sm_gc_unified_apply_shape(sm_gc_unified *reader, const sm_gc_shape *shape, const char *line);
 
 /* For the rules: */
 /* Follows the log into a new run, if a rule began one, and dates the message in it. */
