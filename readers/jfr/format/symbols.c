@@ -114,13 +114,15 @@ static uint32_t read_frame(sm_jfr_symbols *symbols, sm_jfr_cursor *cursor)
     sm_jfr_decode(&symbols->now.chunk->types, symbols->now.frame, cursor, &read);
     const int32_t line = (int32_t)sm_jfr_get(&read, SM_JFR_LINE);
     sm_stacks *stacks = &symbols->profile->stacks;
-    sm_jfr_entry *method =
-        sm_jfr_find(symbols->now.chunk, symbols->now.methods, sm_jfr_get(&read, SM_JFR_METHOD));
+    const uint64_t key = sm_jfr_get(&read, SM_JFR_METHOD);
+    sm_jfr_entry *method = sm_jfr_find(symbols->now.chunk, symbols->now.methods, key);
     symbols->lacks_method |= !method;
     if (!method)
         return sm_stacks_plain_frame(stacks, SM_BYTES("[unknown]"), SM_CODE_MARKER);
     const struct frame_kind *kind = kind_of(symbols, sm_jfr_get(&read, SM_JFR_TYPE));
     const uint32_t id = function_of(symbols, method);
+    if (symbols->known_frames)
+        *sm_map_at(&symbols->method_meanings, key) = id;
     sm_function function = stacks->functions.items[id];
     if (function.code == SM_CODE_JAVA && kind->code == SM_CODE_JAVA)
         return sm_stacks_frame(stacks, id, line, kind->kind);
@@ -283,18 +285,29 @@ static void forget_meanings(sm_jfr_symbols *symbols)
     sm_map_free(&symbols->kind_meanings);
 }
 
-/* Notes what each key of a pool means. False if one meant something else before. */
-static bool note_meanings(sm_jfr_symbols *symbols, const sm_jfr_type *pool, sm_map *meanings)
+/* Whether the methods in the known frames and traces are still the same, if the chunk has them. */
+static bool methods_agree(sm_jfr_symbols *symbols)
+{
+    const sm_map *meanings = &symbols->method_meanings;
+    for (size_t i = 0; i < meanings->entries.count; i++) {
+        const sm_map_entry *known = &meanings->entries.items[i];
+        sm_jfr_entry *method = sm_jfr_find(symbols->now.chunk, symbols->now.methods, known->key);
+        if (method && function_of(symbols, method) != known->value)
+            return false;
+    }
+    return true;
+}
+
+/* Notes what each kind of frame means. False if one meant something else before. */
+static bool note_kinds(sm_jfr_symbols *symbols)
 {
     bool agrees = true;
+    const sm_jfr_type *pool = symbols->now.kinds;
     const sm_map *keys = pool ? &sm_jfr_content_of(symbols->now.chunk, pool)->pool : NULL;
     for (size_t i = 0; keys && i < keys->entries.count; i++) {
-        const sm_map_entry *entry = &keys->entries.items[i];
-        const uint32_t meaning =
-            pool == symbols->now.methods
-                ? function_of(symbols, &symbols->now.chunk->entries.items[entry->value])
-                : (uint32_t)(kind_of(symbols, entry->key) - frame_kinds);
-        uint32_t *known = sm_map_at(meanings, entry->key);
+        const uint64_t key = keys->entries.items[i].key;
+        const uint32_t meaning = (uint32_t)(kind_of(symbols, key) - frame_kinds);
+        uint32_t *known = sm_map_at(&symbols->kind_meanings, key);
         agrees &= *known == SM_NONE || *known == meaning;
         *known = meaning;
     }
@@ -304,13 +317,11 @@ static bool note_meanings(sm_jfr_symbols *symbols, const sm_jfr_type *pool, sm_m
 static void check_meanings(sm_jfr_symbols *symbols)
 {
     if (symbols->types_serial != symbols->now.chunk->types_serial || symbols->lacks_method ||
-        symbols->method_meanings.entries.count > GENERATION_SIZE)
+        symbols->method_meanings.entries.count > GENERATION_SIZE || !methods_agree(symbols))
         forget_meanings(symbols);
     symbols->types_serial = symbols->now.chunk->types_serial;
     symbols->lacks_method = false;
-    /* The second round notes them afresh. */
-    while (!note_meanings(symbols, symbols->now.methods, &symbols->method_meanings) ||
-           !note_meanings(symbols, symbols->now.kinds, &symbols->kind_meanings))
+    while (!note_kinds(symbols)) /* the second round notes them afresh */
         forget_meanings(symbols);
 }
 

@@ -125,12 +125,23 @@ void sm_jfr_choose_streams(sm_jfr_streams *streams, sm_jfr_context *context)
     }
 }
 
-bool sm_jfr_drop_unshown_streams(sm_jfr_streams *streams, const sm_jfr_context *context)
+/* NULL if all are needed. A recording whose JVM is unknown is told from others by its weights. */
+static const char *only_metric(const sm_jfr_context *context)
 {
     const sm_profile *profile = context->out->profile;
-    const char *shown = profile->options.only_metric;
-    /* A recording whose JVM is unknown is told from others by all of its weights. */
-    if (!shown || profile->clocks.items[context->out->clock].jvm_start == SM_UNKNOWN)
+    const bool is_known = profile->clocks.items[context->out->clock].jvm_start != SM_UNKNOWN;
+    return is_known ? profile->options.only_metric : NULL;
+}
+
+bool sm_jfr_may_show(const sm_jfr_context *context, const char *metric)
+{
+    return !only_metric(context) || strcmp(only_metric(context), metric) == 0;
+}
+
+bool sm_jfr_drop_unshown_streams(sm_jfr_streams *streams, const sm_jfr_context *context)
+{
+    const char *shown = only_metric(context);
+    if (!shown)
         return false;
     bool is_shown[SM_JFR_ROLE_COUNT];
     bool has_events = false;

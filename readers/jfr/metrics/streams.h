@@ -40,6 +40,8 @@ typedef struct sm_jfr_streams {
 void sm_jfr_reset_streams(sm_jfr_streams *streams, sm_jfr_context *context);
 /* Chooses what to count, after the first pass, and says what the recording could have seen. */
 void sm_jfr_choose_streams(sm_jfr_streams *streams, sm_jfr_context *context);
+/* False if the outputs show only another metric. */
+bool sm_jfr_may_show(const sm_jfr_context *context, const char *metric);
 /* Stops counting all but the `only_metric` of the options, and says whether it did. It does so only
  * if the chunk has events of that metric, and they take no time. */
 bool sm_jfr_drop_unshown_streams(sm_jfr_streams *streams, const sm_jfr_context *context);
