@@ -8,6 +8,7 @@
 enum { STACK_SIZE = 2 << 20 };
 
 static int jobs;
+static _Atomic int spare_cores_used;
 
 void sm_set_jobs(int count)
 {
@@ -17,6 +18,24 @@ void sm_set_jobs(int count)
 int sm_jobs(void)
 {
     return jobs > 0 ? jobs : sm_core_count();
+}
+
+bool sm_claim_spare_core(void)
+{
+    if (++spare_cores_used < sm_jobs())
+        return true;
+    spare_cores_used--;
+    return false;
+}
+
+void sm_return_spare_core(void)
+{
+    spare_cores_used--;
+}
+
+bool sm_has_spare_core(void)
+{
+    return spare_cores_used + 1 < sm_jobs();
 }
 
 bool sm_start_worker(pthread_t *thread, void *(*run)(void *), void *context)

@@ -9,6 +9,12 @@
 void sm_set_jobs(int count);
 int sm_jobs(void);
 
+/* The cores beside the first, for work that keeps one busy for long. False if none is left. */
+bool sm_claim_spare_core(void);
+void sm_return_spare_core(void);
+/* Without one, a thread that only helps another along does not pay. */
+bool sm_has_spare_core(void);
+
 /* False if there is to be only one job, or there is no thread to be had. */
 bool sm_start_worker(pthread_t *thread, void *(*run)(void *), void *context);
 

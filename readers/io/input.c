@@ -2,6 +2,7 @@
 
 #include "base/limit.h"
 #include "base/memory.h"
+#include "base/os/threads.h"
 #include "readers/io/ahead.h"
 
 enum { LINE_END_SAMPLE = 64 * 1024 };
@@ -120,7 +121,7 @@ static void look_for_hole(sm_input *in, size_t size)
 void sm_input_fill(sm_input *in, size_t wanted)
 {
     while (in->end - in->start < wanted && !in->is_exhausted) {
-        if (in->offset >= in->ahead_from) {
+        if (in->offset >= in->ahead_from && sm_has_spare_core()) {
             in->ahead = sm_ahead_start(in->feed, in->preview);
             in->ahead_from = INT64_MAX;
         }

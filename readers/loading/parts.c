@@ -35,10 +35,9 @@ struct sm_parts {
     sm_error failure;
 };
 
-/* These guard `spare_cores_used`, and every `is_done` and `lends_core`. */
+/* These guard the claims to spare cores, and every `is_done` and `lends_core`. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t job_ended = PTHREAD_COND_INITIALIZER;
-static int spare_cores_used;
 
 sm_parts *sm_parts_open(const sm_profile_options *options, sm_part_taker take, void *context)
 {
@@ -56,7 +55,8 @@ static void *run_task(void *context)
     own->is_done = true;
     if (own->core == CORE_OWN)
         own->owner->lends_core = false;
-    spare_cores_used -= own->core == CORE_SPARE;
+    else
+        sm_return_spare_core();
     pthread_cond_broadcast(&job_ended);
     pthread_mutex_unlock(&lock);
     return NULL;
@@ -88,11 +88,7 @@ static core claim_core(sm_parts *parts)
         parts->lends_core = true;
         return CORE_OWN;
     }
-    if (spare_cores_used + 1 < parts->cores) {
-        spare_cores_used++;
-        return CORE_SPARE;
-    }
-    return CORE_NONE;
+    return sm_claim_spare_core() ? CORE_SPARE : CORE_NONE;
 }
 
 /* Takes the parts that end meanwhile. With `wants_core` false, it waits for them all. */

@@ -24,7 +24,7 @@ sm_status sm_jfr_queue_take(sm_jfr_queue *queue, sm_jfr_chunk *chunk, sm_error *
         *err = queue->failure;
         return err->status;
     }
-    queue->is_fetched = !chunk->is_last && sm_jobs() > 1 &&
+    queue->is_fetched = !chunk->is_last && sm_has_spare_core() &&
                         chunk->bytes.size >= SMALLEST_TO_OVERLAP &&
                         chunk->bytes.size <= LARGEST_TO_OVERLAP;
     if (queue->is_fetched)
