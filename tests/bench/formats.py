@@ -1,6 +1,7 @@
 """JFR to pprof, beside cat and `jfr view`."""
 
 import random
+import struct
 import subprocess
 import tempfile
 from pathlib import Path
@@ -38,7 +39,7 @@ def write_dense_jfr(path):
 
 
 def write_recorded_jfr(path, jdk, jdks):
-    """javac at work, with a sample each millisecond and every TLAB, repeated to the size."""
+    """javac at work, with a sample each millisecond and every TLAB, as many runs in one file."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         settings = "settings=profile,jdk.ExecutionSample#period=1ms"
@@ -48,19 +49,26 @@ def write_recorded_jfr(path, jdk, jdks):
         arguments = jvms.javac_arguments(jdk, jdks, folder)
         subprocess.run([jdk.tool("javac"), *options, *arguments], check=True, capture_output=True)
         recording = (folder / "javac.jfr").read_bytes()
-    path.write_bytes(recording * -(-JFR_SIZE // len(recording)))
+    copies = range(-(-JFR_SIZE // len(recording)))
+    path.write_bytes(b"".join(made_later(recording, hours) for hours in copies))
+
+
+def made_later(recording, hours):
+    """It is then another run's, and so no copy."""
+    later, at = bytearray(recording), 0
+    while at < len(later):
+        size, start = struct.unpack_from(">8xq16xq", later, at)
+        struct.pack_into(">q", later, at + 32, start + hours * 3600 * 10**9)
+        at += size
+    return later
 
 
 def two_cores_against_one(path):
-    """Each file ends after another chunk, so that none is a copy."""
     folder = path.with_name("jfr-folder")
     if not folder.exists():
         folder.mkdir()
-        chunks, ends = path.read_bytes(), [0]
-        while ends[-1] < len(chunks):
-            ends.append(ends[-1] + int.from_bytes(chunks[ends[-1] + 8 : ends[-1] + 16], "big"))
-        for number, end in enumerate(ends[-4:]):
-            (folder / f"{number}.jfr").write_bytes(chunks[:end])
+        for day in range(4):
+            (folder / f"{day}.jfr").write_bytes(made_later(path.read_bytes(), 24 * day))
     one, two = race(*([STACKMILL, *to_pprof(folder), f"--jobs={jobs}"] for jobs in (1, 2)))
     ratio = one.seconds / two.seconds
     measured = f"{ratio:.2f} x as fast ({two.seconds:.2f} s / {one.seconds:.2f} s)"

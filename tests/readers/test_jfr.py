@@ -133,8 +133,36 @@ def test_no_output_depends_on_cores_or_on_reading_one_metric(stackmill, saved, t
 
 
 def test_the_same_bytes_can_be_another_stack_in_the_next_chunk(stackmill, saved):
-    chunks = [Chunk().sample(stack) for stack in ("a/B.c", "a/B.d", "a/B.d", "a/B.c")]
+    stacks = ("a/B.c", "a/B.d", "a/B.d", "a/B.c")
+    chunks = [Chunk(START + n * SECOND).sample(stack) for n, stack in enumerate(stacks)]
     assert stackmill.collapsed(saved(*chunks)) == {"a.B.c": 2, "a.B.d": 2}
+
+
+@pytest.mark.parametrize("options", [[], ["--metric", "cpu"], ["--from", "0s"]])
+def test_joined_dumps_of_one_recording_count_each_chunk_once(stackmill, saved, options):
+    a, b, c = (Chunk(START + n * SECOND).sample(f"a/B.m{n}").sample("a/B.all") for n in range(3))
+    a.add("jdk.GCPhasePause", duration=10**7, gcId=1, name="GC Pause")
+    a.add("jdk.JavaMonitorEnter", duration=500, stackTrace="a/B.lock")
+    b.constant("jdk.types.StackTrace", b.pooled("jdk.types.StackTrace", "a/B.late"), key=900)
+    path = saved(a, b, a, b, c.sample(900))
+    expected = {"a.B.m0": 1, "a.B.m1": 1, "a.B.m2": 1, "a.B.all": 3, "a.B.late": 1}
+    assert stackmill.collapsed(path, "--strict", *options) == expected
+    summary = stackmill.summary(path)
+    weights = {name: (of["total"], of["excluded"]) for name, of in summary["metrics"].items()}
+    assert (weights["cpu"], weights["lock"]) == ((7, 4), (500, 500))
+    assert summary["gc"]["pause_count"] == 1
+    assert "chunks that the file holds twice" in stackmill("summary", path).stdout
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_chunk_that_was_copied_while_it_grew_counts_once(stackmill, saved, order):
+    chunk = Chunk().sample("a/B.early").sample("a/B.early", at=5)
+    early = bytearray(bytes(chunk))
+    whole = early + chunk.sample("a/B.early", at=9).events[-1]
+    struct.pack_into(">q", whole, 8, len(whole))
+    early[64] = 1  # the state: unfinished
+    cpu = stackmill.summary(saved(*[early, whole][::order]))["metrics"]["cpu"]
+    assert (cpu["total"], cpu["excluded"]) == (3, 2)
 
 
 def test_varints_of_every_length_within_a_stack(stackmill, saved):
@@ -172,7 +200,7 @@ def good(**options):
     ids=["cut", "header", "unfinished", "huge", "garbage"],
 )
 def test_an_unfinished_last_chunk_keeps_the_earlier_ones(stackmill, saved, tail):
-    path = saved(good(), good(), tail)
+    path = saved(good(), patched(good(), 32, START + SECOND), tail)
     assert stackmill.collapsed(path) == {"a.B.c": 2}
     assert "the 2 chunks before it are kept" in stackmill("summary", path).stderr
     stackmill("summary", path, "--strict", status=2)

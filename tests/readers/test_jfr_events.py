@@ -168,7 +168,9 @@ def test_lock_is_contention_only(stackmill, saved, metrics):
 
 def test_unread_events_are_listed_and_unread_samples_warned_of(stackmill, saved):
     chunk = Chunk(types={"jdk.Novel": "startTime long", "other.CpuSample": SAMPLE})
-    path = saved(chunk.add("jdk.Novel").add("jdk.Novel").add("other.CpuSample"), chunk)
+    first = bytes(chunk.add("jdk.Novel").add("jdk.Novel").add("other.CpuSample"))
+    chunk.start += 10**9
+    path = saved(first, chunk)
     [source] = stackmill.summary(path)["inputs"]
     assert source["unread_events"] == {"jdk.Novel": 4, "other.CpuSample": 2}
     assert source["warnings"] == [
