@@ -50,6 +50,13 @@ void sm_document_paragraph(sm_document *document, const char *format, ...)
     va_end(arguments);
 }
 
+void sm_document_note_cut(sm_document *document, size_t shown, size_t count)
+{
+    if (count > shown)
+        sm_document_paragraph(document, "The first %zu of %zu; --top all shows the rest.", shown,
+                              count);
+}
+
 void sm_document_figure(sm_document *document, const char *label, const char *value,
                         const char *note)
 {

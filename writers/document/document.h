@@ -56,6 +56,8 @@ void sm_document_heading(sm_document *document, const char *id, const char *form
 void sm_document_subheading(sm_document *document, const char *id, const char *format, ...)
     SM_PRINTF(3, 4);
 void sm_document_paragraph(sm_document *document, const char *format, ...) SM_PRINTF(2, 3);
+/* Says that only the first `shown` of `count` are there, unless that is all of them. */
+void sm_document_note_cut(sm_document *document, size_t shown, size_t count);
 /* `note` may be NULL. */
 void sm_document_figure(sm_document *document, const char *label, const char *value,
                         const char *note);

@@ -116,9 +116,7 @@ static sm_status describe(const sm_job *job, sm_document *document, sm_error *er
     const size_t most = sm_job_rows(job, ROWS);
     for (size_t i = 0; i < all.count && i < most; i++)
         describe_benchmark(all.items[i], shows_bytes, document);
-    if (all.count > most)
-        sm_document_paragraph(document, "The first %zu of %zu; --top all shows the rest.", most,
-                              all.count);
+    sm_document_note_cut(document, most, all.count);
     SM_RELEASE(&all);
     return SM_OK;
 }

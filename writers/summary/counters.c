@@ -142,9 +142,7 @@ static void describe_table(const sm_job *job, bool gauges, sm_document *document
             shown++;
         }
     }
-    if (table.rows > most)
-        sm_document_paragraph(document, "The first %zu of %zu; --top all shows the rest.", most,
-                              table.rows);
+    sm_document_note_cut(document, most, table.rows);
 }
 
 static void describe_ratios(const sm_counters *counters, sm_document *document)

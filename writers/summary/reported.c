@@ -200,9 +200,7 @@ static void describe_counters(const sm_job *job, json_t *counters, sm_document *
         add_amount(document, counter, "mean", text_at(counter, "unit"));
         sm_document_cell(document, json_object_iter_key(at));
     }
-    if (at)
-        sm_document_paragraph(document, "The first %zu of %zu; --top all shows the rest.", most,
-                              json_object_size(counters));
+    sm_document_note_cut(document, most, json_object_size(counters));
 }
 
 static void describe_spans(const sm_job *job, json_t *spans, sm_document *document)

@@ -129,9 +129,7 @@ void sm_describe_trend(const sm_job *job, size_t rows, sm_document *document)
                               trend->changes.count - worse, followed.text);
     for (size_t i = 0; i < trend->changes.count && i < rows; i++)
         describe_change(trend, i, document);
-    if (trend->changes.count > rows)
-        sm_document_paragraph(document, "The first %zu of %zu; --top all shows the rest.", rows,
-                              trend->changes.count);
+    sm_document_note_cut(document, rows, trend->changes.count);
 }
 
 static bool is_total(const sm_subject *subject)
@@ -235,9 +233,7 @@ void sm_describe_trend_figures(const sm_trend *trend, size_t rows, sm_document *
     }
     for (size_t i = 0; i < subjects.count && i < rows; i++)
         describe_figure(trend, subjects.items[i], document);
-    if (subjects.count > rows)
-        sm_document_paragraph(document, "The first %zu of %zu; --top all shows the rest.", rows,
-                              subjects.count);
+    sm_document_note_cut(document, rows, subjects.count);
     SM_RELEASE(&subjects);
 }
 
@@ -260,9 +256,7 @@ void sm_describe_trend_settings(const sm_trend *trend, size_t rows, sm_document 
         sm_document_cell(document, builds[i].label);
         sm_document_cell(document, sm_buffer_text(&text));
     }
-    if (count > rows)
-        sm_document_paragraph(document, "The first %zu of %zu; --top all shows the rest.", rows,
-                              count);
+    sm_document_note_cut(document, rows, count);
     sm_buffer_free(&text);
 }
 

@@ -63,9 +63,7 @@ static sm_status describe(const sm_job *job, sm_document *document, sm_error *er
     sm_document_heading(document, "deaths", "Fatal errors");
     for (size_t i = 0; i < deaths.count && i < shown; i++)
         describe_death(job, &deaths.items[i], document);
-    if (deaths.count > shown)
-        sm_document_paragraph(document, "The first %zu of %zu; --top all shows the rest.", shown,
-                              deaths.count);
+    sm_document_note_cut(document, shown, deaths.count);
     SM_RELEASE(&deaths);
     return SM_OK;
 }
