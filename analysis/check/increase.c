@@ -160,11 +160,11 @@ static void name_origins(sm_trial *trial, const sm_diff *diff)
  * some do. */
 static bool have_like_stacks(const sm_history *history, sm_level_builds builds, const char *metric)
 {
-    const sm_reading *new = sm_build_stacks(history, &SM_LAST(&history->builds), metric);
+    const sm_reading *last = sm_build_stacks(history, &SM_LAST(&history->builds), metric);
     bool has_some = false;
-    for (size_t i = builds.first; new &&i <= builds.last; i++) {
+    for (size_t i = builds.first; last && i <= builds.last; i++) {
         const sm_reading *old = sm_build_stacks(history, &history->builds.items[i], metric);
-        if (old && old->subject != new->subject)
+        if (old && old->subject != last->subject)
             return false;
         has_some |= old != NULL;
     }

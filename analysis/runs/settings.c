@@ -67,7 +67,7 @@ static bool is_same_version(const char *a, const char *b)
 bool sm_setting_differs(const sm_build *before, const sm_build *after, sm_setting setting)
 {
     const char *old = before->settings[setting], *new = after->settings[setting];
-    return old && new &&strcmp(old, new) != 0 &&
+    return old && new != NULL &&strcmp(old, new) != 0 &&
            !(setting == SM_SETTING_JDK && is_same_version(old, new));
 }
 

@@ -32,7 +32,7 @@ sm_short sm_format_count(int64_t value)
             reversed[size++] = ',';
         reversed[size++] = (char)('0' + rest % 10);
     }
-    for (size_t at = value<0; size> 0; at++)
+    for (size_t at = (value < 0); size > 0; at++)
         grouped.text[at] = reversed[--size];
     return grouped;
 }
