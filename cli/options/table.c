@@ -7,10 +7,10 @@
 
 /* clang-format off */
 const sm_group_title sm_group_titles[] = {
+    {SM_OPTIONS_REPORT, "Output"},
     {SM_OPTIONS_RULES, "Rules, each of which fails when"},
     {SM_OPTIONS_OUTPUT, "Output"},
     {SM_OPTIONS_SUMMARY, "Output"},
-    {SM_OPTIONS_REPORT, "Output"},
     {SM_OPTIONS_COMPARING, "Comparing"},
     {SM_OPTIONS_TABLES, "Tables"},
     {SM_OPTIONS_INPUT, "Input"},
