@@ -66,9 +66,9 @@ static bool is_same_version(const char *a, const char *b)
 
 bool sm_setting_differs(const sm_build *before, const sm_build *after, sm_setting setting)
 {
-    const char *old = before->settings[setting], *new = after->settings[setting];
-    return old && new != NULL &&strcmp(old, new) != 0 &&
-           !(setting == SM_SETTING_JDK && is_same_version(old, new));
+    const char *was = before->settings[setting], *now = after->settings[setting];
+    return was && now && strcmp(was, now) != 0 &&
+           !(setting == SM_SETTING_JDK && is_same_version(was, now));
 }
 
 static bool has_word(const char *text, sm_bytes wanted)
