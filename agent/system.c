@@ -108,11 +108,21 @@ bool sm_write_all(int fd, const void *data, size_t size)
     return true;
 }
 
+static void *map_memory(size_t size, int flags)
+{
+    void *memory =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
 void *sm_map_memory(size_t size)
 {
-    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return memory == MAP_FAILED ? NULL : memory;
+    return map_memory(size, MAP_NORESERVE);
+}
+
+void *sm_map_memory_to_fill(size_t size)
+{
+    return map_memory(size, MAP_POPULATE);
 }
 
 bool sm_start_thread(void *(*run)(void *), void *argument)

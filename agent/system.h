@@ -60,6 +60,9 @@ bool sm_write_all(int fd, const void *data, size_t size);
 /* Zeroed memory that costs nothing until it is touched, or NULL. Release it with munmap. */
 void *sm_map_memory(size_t size);
 
+/* The same for memory that is about to be filled, which then takes no fault for each page. */
+void *sm_map_memory_to_fill(size_t size);
+
 /* Starts a detached thread. */
 bool sm_start_thread(void *(*run)(void *), void *argument);
 

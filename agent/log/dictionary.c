@@ -6,15 +6,16 @@
 
 #include "agent/id_map.h"
 
-enum { SLOT_COUNT = 2 * SM_DICTIONARY_STACKS, NAMES_BUDGET = 2 << 20 };
+enum { FEWEST_SLOTS = 1 << 12, MOST_SLOTS = 2 * SM_DICTIONARY_STACKS, NAMES_BUDGET = 2 << 20 };
 
-/* The stacks are a prefix tree, whose nodes are found through a hash table of their numbers. */
+/* The stacks are a prefix tree, whose nodes are found through a hash table of their numbers. That
+ * grows with them, as a short recording would otherwise take a page fault for nearly each node. */
 typedef struct stack_table {
     struct node {
         uint32_t parent;
         sm_log_frame leaf;
     } nodes[SM_DICTIONARY_STACKS + 1];
-    uint32_t slots[SLOT_COUNT]; /* 0 is empty */
+    uint32_t slots[MOST_SLOTS]; /* 0 is empty */
 } stack_table;
 
 /* A text, a named frame or a failed walk. */
@@ -32,7 +33,8 @@ typedef struct name_entry {
 static sm_log *out;
 static stack_table *stacks;
 static uint32_t frame_count, text_count, stack_count;
-static sm_idmap names; /* from the hash of a key to its name_entry */
+static size_t slot_count; /* in use; a power of two */
+static sm_idmap names;    /* from the hash of a key to its name_entry */
 static size_t names_size;
 
 static void forget_names(void)
@@ -43,11 +45,19 @@ static void forget_names(void)
     names_size = 0;
 }
 
+static void clear_slots(size_t count)
+{
+    slot_count = count;
+    memset(stacks->slots, 0, count * sizeof *stacks->slots);
+}
+
 bool sm_dictionary_start(sm_log *log)
 {
     out = log;
     frame_count = text_count = stack_count = 0;
     stacks = sm_map_memory(sizeof *stacks);
+    if (stacks)
+        clear_slots(FEWEST_SLOTS);
     return stacks != NULL;
 }
 
@@ -149,7 +159,7 @@ static uint32_t *find_slot(uint32_t parent, sm_log_frame leaf)
     const uint64_t odd = UINT64_C(0x9E3779B97F4A7C15);
     const uint64_t key = ((uint64_t)leaf.frame << 32 | (uint32_t)leaf.line) * odd + parent;
     for (size_t at = key * odd >> 40;; at++) {
-        uint32_t *slot = &stacks->slots[at % SLOT_COUNT];
+        uint32_t *slot = &stacks->slots[at & (slot_count - 1)];
         const struct node *node = &stacks->nodes[*slot];
         if (*slot == 0 || (node->parent == parent && node->leaf.frame == leaf.frame &&
                            node->leaf.line == leaf.line))
@@ -157,9 +167,16 @@ static uint32_t *find_slot(uint32_t parent, sm_log_frame leaf)
     }
 }
 
+static void grow_slots(void)
+{
+    clear_slots(2 * slot_count);
+    for (uint32_t stack = 1; stack <= stack_count; stack++)
+        *find_slot(stacks->nodes[stack].parent, stacks->nodes[stack].leaf) = stack;
+}
+
 static void forget_stacks(void)
 {
-    memset(stacks->slots, 0, sizeof stacks->slots);
+    clear_slots(slot_count);
     stack_count = 0;
     sm_record_begin(out, SM_HPL_TAG_FORGET_STACKS);
     sm_record_end(out);
@@ -169,6 +186,8 @@ uint32_t sm_dictionary_stack(const sm_log_frame *frames, size_t count)
 {
     if (stack_count + count > SM_DICTIONARY_STACKS)
         forget_stacks();
+    while (2 * (stack_count + count) > slot_count)
+        grow_slots();
     uint32_t stack = 0;
     for (uint32_t child; count > 0 && (child = *find_slot(stack, frames[count - 1])); count--)
         stack = child;

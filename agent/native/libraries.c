@@ -17,6 +17,7 @@ static _Atomic int borrowers;
 static sm_library *loaded; /* those of `shown`, through `next` */
 static unsigned long long seen_loads, seen_unloads;
 static int64_t refreshed_at_ns, unload_seen_at_ns;
+static uintptr_t permanent_code;
 
 /* What a handler may still be reading. */
 static sm_library_list *retired_lists;
@@ -85,7 +86,7 @@ static int list_library(struct dl_phdr_info *info, size_t size, void *argument)
     }
     sm_library *library = take_known(info, so_far->any_unloaded);
     if (!library) {
-        library = sm_library_copy(info);
+        library = sm_library_copy(info, permanent_code);
         if (!library)
             return 0;
         /* An earlier sample at these addresses may have been in the one that is gone. */
@@ -141,6 +142,11 @@ static void free_retired(void)
         retired_libraries = library->next;
         sm_library_free(library);
     }
+}
+
+void sm_libraries_set_permanent(uintptr_t code)
+{
+    permanent_code = code;
 }
 
 void sm_libraries_refresh(void)

@@ -17,6 +17,9 @@ sm_library *sm_libraries_find(const sm_library_list *list, uintptr_t address);
 
 /* The rest is for the agent's own thread. */
 
+/* Says that the library at this address is never unloaded, so that its tables need no copy. */
+void sm_libraries_set_permanent(uintptr_t code);
+
 /* Catches up with what was loaded and unloaded. It is cheap if nothing was. */
 void sm_libraries_refresh(void);
 

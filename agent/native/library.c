@@ -112,7 +112,7 @@ static void name_library(sm_library *library, const struct dl_phdr_info *info)
         strncpy(library->name, slash ? slash + 1 : path, NAME_MAX);
 }
 
-sm_library *sm_library_copy(const struct dl_phdr_info *info)
+sm_library *sm_library_copy(const struct dl_phdr_info *info, uintptr_t permanent_code)
 {
     uintptr_t begin = 0, end = 0;
     for (int i = 0; i < info->dlpi_phnum; i++) {
@@ -123,15 +123,20 @@ sm_library *sm_library_copy(const struct dl_phdr_info *info)
         }
     }
     const sm_eh_frame table = find_eh_frame(info);
-    const size_t size = sizeof(sm_library) + table.index.size + table.entries.size;
-    sm_library *library = end > begin ? sm_map_memory(size) : NULL;
+    const bool needs_copy = permanent_code < begin || permanent_code >= end;
+    const size_t size =
+        sizeof(sm_library) + (needs_copy ? table.index.size + table.entries.size : 0);
+    sm_library *library = end > begin ? sm_map_memory_to_fill(size) : NULL;
     if (!library)
         return NULL;
     unsigned char *room = (unsigned char *)(library + 1);
     library->code_begin = begin;
     library->code_end = end;
-    library->eh_frame.index = copy_bytes(table.index, &room);
-    library->eh_frame.entries = copy_bytes(table.entries, &room);
+    library->eh_frame = table;
+    if (needs_copy) {
+        library->eh_frame.index = copy_bytes(table.index, &room);
+        library->eh_frame.entries = copy_bytes(table.entries, &room);
+    }
     library->base = info->dlpi_addr;
     library->headers = info->dlpi_phdr;
     library->first_segment = find_segment(info, PT_LOAD);
@@ -230,7 +235,7 @@ static void read_symbols(sm_library *library)
         read_file_symbols(library, mapping);
     if (library->symbols.count == 0)
         dl_iterate_phdr(copy_dynamic_symbols, library);
-    sm_symbols_sort(&library->symbols);
+    sm_symbols_index(&library->symbols);
 }
 
 const char *sm_library_function(sm_library *library, uintptr_t address)

@@ -11,7 +11,7 @@
 typedef struct sm_library {
     /* Constant, so a signal handler may read these two lines. */
     uintptr_t code_begin, code_end;
-    sm_eh_frame eh_frame; /* a copy; empty if the library has none */
+    sm_eh_frame eh_frame; /* empty if the library has none */
 
     char name[NAME_MAX + 1]; /* its soname, or else its file's name */
     char path[PATH_MAX];
@@ -29,8 +29,9 @@ typedef struct sm_library {
 
 /* These two are for a callback of dl_iterate_phdr, and do not call malloc. */
 
-/* NULL if it has no code, or there is no memory. */
-sm_library *sm_library_copy(const struct dl_phdr_info *info);
+/* NULL if it has no code, or there is no memory. Its unwinding tables are copied too, unless it
+ * holds `permanent_code`, an address that is never unloaded. */
+sm_library *sm_library_copy(const struct dl_phdr_info *info, uintptr_t permanent_code);
 
 /* Whether `info` is that library, and not another that has taken its place. */
 bool sm_library_is(const sm_library *library, const struct dl_phdr_info *info);

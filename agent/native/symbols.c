@@ -1,6 +1,5 @@
 #include "agent/native/symbols.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -14,15 +13,22 @@ bool sm_symbols_make_room(sm_symbols *symbols, size_t table_size, size_t strings
 {
     if (table_size < sizeof(Elf64_Sym) || table_size > MOST_BYTES || strings_size > MOST_BYTES)
         return false;
-    const size_t size = table_size + strings_size + 1; /* The last string ends in any case. */
-    void *memory = sm_map_memory(size);
-    if (memory)
-        *symbols = (sm_symbols){.items = memory,
-                                .count = table_size / sizeof(Elf64_Sym),
-                                .strings = (char *)memory + table_size,
-                                .strings_size = strings_size,
-                                .mapped_size = size};
-    return memory != NULL;
+    const size_t count = table_size / sizeof(Elf64_Sym);
+    /* The last string ends in any case. */
+    const size_t size =
+        (count + 1) * sizeof(Elf64_Sym) + 2 * count * sizeof(uint32_t) + strings_size + 1;
+    Elf64_Sym *items = sm_map_memory_to_fill(size);
+    if (!items)
+        return false;
+    uint32_t *links = (uint32_t *)(items + count + 1); /* A damaged table may end in part of one. */
+    *symbols = (sm_symbols){.items = items,
+                            .count = count,
+                            .strings = (char *)(links + 2 * count),
+                            .strings_size = strings_size,
+                            .mapped_size = size,
+                            .first_in_bucket = links,
+                            .next_in_bucket = links + count};
+    return true;
 }
 
 static bool read_at(int fd, uint64_t offset, void *data, size_t size)
@@ -53,10 +59,39 @@ void sm_symbols_read_file(sm_symbols *symbols, int fd)
         sm_symbols_free(symbols);
 }
 
-static int compare_addresses(const void *a, const void *b)
+static size_t bucket_of(const sm_symbols *symbols, Elf64_Addr address)
 {
-    const Elf64_Sym *left = a, *right = b;
-    return (left->st_value > right->st_value) - (left->st_value < right->st_value);
+    const size_t bucket = (address - symbols->lowest) / symbols->bucket_size;
+    return bucket < symbols->count ? bucket : symbols->count - 1;
+}
+
+/* To sort libjvm's functions would take several times as long as all the rest of reading them. */
+void sm_symbols_index(sm_symbols *symbols)
+{
+    Elf64_Sym *items = symbols->items;
+    size_t functions = 0;
+    Elf64_Addr lowest = UINT64_MAX, highest = 0;
+    for (size_t i = 0; i < symbols->count; i++) {
+        const Elf64_Sym symbol = items[i];
+        if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_shndx == SHN_UNDEF ||
+            symbol.st_size == 0 || symbol.st_name >= symbols->strings_size)
+            continue;
+        items[functions++] = symbol;
+        if (symbol.st_value < lowest)
+            lowest = symbol.st_value;
+        if (symbol.st_value > highest)
+            highest = symbol.st_value;
+    }
+    symbols->count = functions;
+    if (functions == 0)
+        return;
+    symbols->lowest = lowest;
+    symbols->bucket_size = (highest - lowest) / functions + 1;
+    for (uint32_t i = 0; i < functions; i++) {
+        uint32_t *first = &symbols->first_in_bucket[bucket_of(symbols, items[i].st_value)];
+        symbols->next_in_bucket[i] = *first;
+        *first = i + 1;
+    }
 }
 
 /* Of several names for one function, `malloc` is better known than `__libc_malloc`. */
@@ -66,41 +101,31 @@ static bool is_better_name(const char *name, const char *other)
     return length < other_length || (length == other_length && strcmp(name, other) < 0);
 }
 
-void sm_symbols_sort(sm_symbols *symbols)
+/* The last function of a bucket that starts at or before `address`, or NULL. */
+static const Elf64_Sym *last_in_bucket(const sm_symbols *symbols, size_t bucket, Elf64_Addr address)
 {
-    Elf64_Sym *items = symbols->items;
-    size_t functions = 0;
-    for (size_t i = 0; i < symbols->count; i++) {
-        if (ELF64_ST_TYPE(items[i].st_info) == STT_FUNC && items[i].st_shndx != SHN_UNDEF &&
-            items[i].st_size > 0 && items[i].st_name < symbols->strings_size)
-            items[functions++] = items[i];
+    const Elf64_Sym *last = NULL;
+    for (uint32_t link = symbols->first_in_bucket[bucket]; link;
+         link = symbols->next_in_bucket[link - 1]) {
+        const Elf64_Sym *symbol = &symbols->items[link - 1];
+        if (symbol->st_value > address || (last && symbol->st_value < last->st_value))
+            continue;
+        if (!last || symbol->st_value > last->st_value ||
+            is_better_name(symbols->strings + symbol->st_name, symbols->strings + last->st_name))
+            last = symbol;
     }
-    if (functions > 0)
-        qsort(items, functions, sizeof *items, compare_addresses);
-    symbols->count = 0;
-    for (size_t i = 0; i < functions; i++) {
-        Elf64_Sym *last = symbols->count > 0 ? &items[symbols->count - 1] : NULL;
-        if (!last || last->st_value != items[i].st_value)
-            items[symbols->count++] = items[i];
-        else if (is_better_name(symbols->strings + items[i].st_name,
-                                symbols->strings + last->st_name))
-            *last = items[i];
-    }
+    return last;
 }
 
 const char *sm_symbols_find(const sm_symbols *symbols, Elf64_Addr address)
 {
-    for (size_t low = 0, high = symbols->count; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        const Elf64_Sym *symbol = &symbols->items[middle];
-        if (address < symbol->st_value)
-            high = middle;
-        else if (address - symbol->st_value >= symbol->st_size)
-            low = middle + 1;
-        else
-            return symbols->strings + symbol->st_name;
-    }
-    return "";
+    if (symbols->count == 0 || address < symbols->lowest)
+        return "";
+    /* The first bucket, if no other, has one. */
+    const Elf64_Sym *symbol = NULL;
+    for (size_t bucket = bucket_of(symbols, address); !symbol; bucket--)
+        symbol = last_in_bucket(symbols, bucket, address);
+    return address - symbol->st_value < symbol->st_size ? symbols->strings + symbol->st_name : "";
 }
 
 void sm_symbols_free(sm_symbols *symbols)

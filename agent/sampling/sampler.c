@@ -21,7 +21,7 @@ enum { WALK_STACK_BYTES = 24 * 1024 };
 /* Set before `sampling`, and constant while it is true. */
 static struct {
     sm_agent_events events;
-    bool native_frames;
+    int native_frames; /* SM_NATIVE_FRAMES_... */
     int max_frames;
 } settings;
 
@@ -97,12 +97,20 @@ static void confirm_state(sm_thread *thread, sm_sample *sample)
         sample->state = JVMTI_JAVA_LANG_THREAD_STATE_RUNNABLE;
 }
 
+/* The JVM's own threads are one box each, unless all native frames are wanted. */
+static bool is_one_box(const sm_thread *thread)
+{
+    const sm_thread_role role = thread->role;
+    return !thread->vm_thread && role != SM_ROLE_JAVA && role != SM_ROLE_NATIVE &&
+           settings.native_frames != SM_NATIVE_FRAMES_ALL;
+}
+
 static void take_sample(sm_thread *thread, sm_sample *sample, void *context)
 {
     const bool in_jvm =
         thread->vm_thread && thread->live && thread->vm_thread == sm_vm_current_thread();
     sample->depth = thread->vm_thread ? SM_WALK_THREAD_EXIT : SM_WALK_NO_JAVA_FRAME;
-    if (!has_room_to_walk(context)) {
+    if (is_one_box(thread) || !has_room_to_walk(context)) {
         sample->depth = in_jvm ? SM_WALK_UNKNOWN_STATE : sample->depth;
         enqueue(thread, sample, NULL, NULL);
         return;
@@ -227,7 +235,7 @@ bool sm_sampler_start(JNIEnv *jni, const sm_agent_options *options, sm_agent_err
     sm_walk_prepare();
     sm_stubs_start();
     sm_cpu_timers_configure(options);
-    settings.native_frames = options->native_frames != SM_NATIVE_FRAMES_NONE;
+    settings.native_frames = options->native_frames;
     settings.events = options->events;
     settings.max_frames = options->max_frames;
     buffers = sm_map_memory(BUFFER_COUNT * buffer_frames() * sizeof *buffers);
@@ -235,6 +243,7 @@ bool sm_sampler_start(JNIEnv *jni, const sm_agent_options *options, sm_agent_err
         free_memory();
         return sm_agent_fail(err, SM_AGENT_NO_RESOURCES, "no memory for the queue of samples");
     }
+    sm_libraries_set_permanent((uintptr_t)sm_vm.get_call_trace);
     sm_sampler_note_libraries();
     dropped = 0;
     timer_error = 0;
@@ -288,7 +297,7 @@ void sm_sampler_signal_self(sm_thread *thread)
 /* With no libraries on the list, a walk finds only stubs. */
 void sm_sampler_note_libraries(void)
 {
-    if (settings.native_frames)
+    if (settings.native_frames != SM_NATIVE_FRAMES_NONE)
         sm_libraries_refresh();
 }
 

@@ -33,8 +33,8 @@ typedef struct sm_thread {
     _Atomic bool signals_itself;
 
     /* The agent's own thread's. */
-    char *name; /* through sm_thread_name */
-    sm_thread_role role;
+    char *name;                  /* through sm_thread_name */
+    _Atomic sm_thread_role role; /* which the sampler reads too */
     int64_t named_at_ns;
     bool name_logged;
     bool has_lifelong_root;      /* a sample has shown it under main or run */
