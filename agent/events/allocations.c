@@ -10,9 +10,13 @@
 
 enum { SHORTEST_GAP = 64 * 1024, USUAL_GAP = 512 * 1024 };
 
+/* A gap is longer than the usual one only while a stack stands for this many of them. Thinning then
+ * errs more than the gaps do. */
+enum { GAPS_IN_A_STEP = 16, LONGEST_GAP = 64 * 1024 * 1024 };
+
 /* Before JDK 25 the JVM misplaces about one gap for each object that does not fit a thread's
- * buffer. While large objects are common, short gaps are therefore worth eight times as much. */
-enum { LARGE_OBJECT = 16 * 1024, COST_OF_A_CALLBACK = 4, LARGE_DISCOUNT = 8, COMMON_PERCENT = 5 };
+ * buffer. While large objects are common, short gaps are therefore worth 16 times as much. */
+enum { LARGE_OBJECT = 16 * 1024, COST_OF_A_CALLBACK = 8, LARGE_DISCOUNT = 16, COMMON_PERCENT = 5 };
 
 /* A thread's weights are corrected once they stray from its own count by this many gaps, and then
  * by this part of the rest at each sample. */
@@ -168,10 +172,12 @@ void sm_allocations_tick(int64_t now_ns)
     const int64_t count = atomic_exchange(&callbacks, 0), large = atomic_exchange(&large_bytes, 0);
     const bool misplaces = sm_vm_release() < 25 && large * 100 > count * earlier * COMMON_PERCENT;
     gaps.spent += count * COST_OF_A_CALLBACK / (misplaces ? LARGE_DISCOUNT : 1);
+    sm_budget_adjust(&thinning.budget, work_clock.now_ns);
+    const int64_t harmless_gap = misplaces ? 0 : thinning.budget.step / GAPS_IN_A_STEP;
+    gaps.largest_step = sm_greater(USUAL_GAP, sm_lesser(harmless_gap, LONGEST_GAP));
     sm_budget_adjust(&gaps, work_clock.now_ns);
     if (gaps.step != earlier)
         (*sm_vm.jvmti)->SetHeapSamplingInterval(sm_vm.jvmti, (jint)gaps.step);
-    sm_budget_adjust(&thinning.budget, work_clock.now_ns);
 }
 
 /* Only one agent can have the capability. */

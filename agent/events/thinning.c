@@ -3,9 +3,9 @@
 /* What is not spent is saved, so that a short run or a burst loses little. */
 enum {
     COST_OF_A_SAMPLE = 8,
-    BUDGET_PER_SECOND = 7000,
-    MOST_SAVINGS = 60000,
-    SECONDS_TO_SPEND_SAVINGS = 4,
+    BUDGET_PER_SECOND = 3000,
+    MOST_SAVINGS = 16000,
+    MS_TO_SPEND_SAVINGS = 500,
     FLOOD = 4096
 };
 
@@ -14,7 +14,7 @@ enum {
 
 void sm_budget_start(sm_budget *budget, int64_t least_step, int64_t largest_step, int64_t now_ns)
 {
-    budget->step = budget->least_step = least_step;
+    budget->step = budget->adjusted_step = budget->least_step = least_step;
     budget->largest_step = largest_step;
     budget->spent = 0;
     budget->savings = MOST_SAVINGS;
@@ -27,16 +27,17 @@ void sm_budget_adjust(sm_budget *budget, int64_t now_ns)
         return;
     const int64_t elapsed_ms = (now_ns - budget->adjusted_at_ns) / SM_MILLISECOND;
     budget->adjusted_at_ns = now_ns;
-    const int64_t rate = BUDGET_PER_SECOND + budget->savings / SECONDS_TO_SPEND_SAVINGS;
+    const int64_t rate = BUDGET_PER_SECOND + budget->savings * 1000 / MS_TO_SPEND_SAVINGS;
     const int64_t allowed = rate * elapsed_ms / 1000;
     const int64_t spent = atomic_exchange(&budget->spent, 0);
 
-    int64_t step = budget->step;
+    int64_t step = budget->adjusted_step;
     for (int64_t expected = spent; expected > allowed && step < budget->largest_step; expected /= 2)
         step *= 2;
+    step = sm_greater(step, budget->step); /* which a flood may have raised meanwhile */
     if (spent < allowed / 2 && step > budget->least_step)
         step /= 2;
-    budget->step = step;
+    budget->step = budget->adjusted_step = sm_lesser(step, budget->largest_step);
 
     budget->savings += BUDGET_PER_SECOND * elapsed_ms / 1000 - spent;
     if (budget->savings < 0)

@@ -15,10 +15,10 @@
 typedef struct sm_budget {
     _Atomic int64_t step;
     _Atomic int64_t spent; /* any thread adds to it */
-    int64_t least_step, largest_step, savings, adjusted_at_ns;
+    int64_t least_step, largest_step, savings, adjusted_step, adjusted_at_ns;
 } sm_budget;
 
-/* For the agent's own thread. The steps are powers of two. */
+/* For the agent's own thread. The steps are powers of two. `largest_step` may be changed later. */
 void sm_budget_start(sm_budget *budget, int64_t least_step, int64_t largest_step, int64_t now_ns);
 void sm_budget_adjust(sm_budget *budget, int64_t now_ns);
 
