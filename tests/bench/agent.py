@@ -1,17 +1,23 @@
 """What the agent's default events cost, beside no agent and JFR's profile setting.
 
-Profiled and plain work take turns until the median's interval is narrower than the target.
-STACKMILL_ALL_JDKS=1 measures every JDK, and STACKMILL_BENCH_TURNS limits the turns.
+A machine's speed drifts by far more than the target. So two JVMs do the same work at the same time,
+on a core each, and swap cores many times a second. One is profiled, and then the other, which
+cancels what their compilers chose differently. Those two turns are a round. CPU time is the whole
+process's, so a profiler's own threads count too.
+
+STACKMILL_ALL_JDKS=1 measures every JDK, and STACKMILL_BENCH_ROUNDS limits the rounds.
 """
 
+import contextlib
+import math
 import os
-import resource
+import select
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from measure import BUILD, ROOT, report
@@ -22,112 +28,170 @@ import jvms  # noqa: E402
 LIBRARY = BUILD / jvms.AGENT
 OPTIONS = "logPath=p.hpl,counters=default"
 TARGET = 2  # percent
-FEWEST_TURNS = 12
-TURN_LIMIT = int(os.environ.get("STACKMILL_BENCH_TURNS", 10**6))
+ROUND_LIMIT = max(int(os.environ.get("STACKMILL_BENCH_ROUNDS", 10**6)), 2)
+CORES = sorted(os.sched_getaffinity(0))
+SWAP_GAP = 0.02  # seconds
+# A recording takes more stacks at first, so these seconds are counted apart from the later ones.
+FIRST_SECONDS, LATER_SECONDS = 2, 4
+# A JVM that found itself on one core would choose another collector.
+FLAGS = ["-XX:ActiveProcessorCount=2"]
+PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+
+Pair = list[subprocess.Popen]
+Switch = Callable[[int, bool], None]  # turns a profiler on or off in the JVM with a process id
 
 
-def margin(percentages: list[float]) -> float:
-    """Half the width of the median's 95% interval."""
-    low, _, high = statistics.quantiles(percentages)
-    return 1.57 * (high - low) / len(percentages) ** 0.5
+def margin(values: list[float]) -> float:
+    """Half the width of the mean's 95% interval, by a series for Student's t."""
+    degrees = len(values) - 1
+    t = 1.96 + 2.4 / degrees + 3 / degrees**2 + 5.4 / degrees**4
+    return t * statistics.stdev(values) / len(values) ** 0.5
 
 
-def is_settled(percentages: list[float]) -> bool:
-    return len(percentages) >= FEWEST_TURNS and 2 * margin(percentages) < TARGET
-
-
-def overheads(plain: Callable[[], float], profiled: Callable[[], float], turns: int) -> list[float]:
-    """Each profiled piece of work is compared with the plain ones before and after it."""
-    percentages: list[float] = []
-    before = plain()
-    while len(percentages) < max(min(turns, TURN_LIMIT), 2) and not is_settled(percentages):
-        cost, after = profiled(), plain()
-        percentages.append(100 * (2 * cost / (before + after) - 1))
-        before = after
-    return percentages
-
-
-def describe(percentages: list[float]) -> str:
-    median = statistics.median(percentages)
-    return f"{median:+.1f}% ±{margin(percentages):.1f} in {len(percentages)} turns"
+def describe(values: list[float], unit: str = "%") -> str:
+    return f"{statistics.mean(values):+.1f}{unit} ±{margin(values):.1f} in {len(values)} rounds"
 
 
 def judge(work: str, ours: list[float], theirs: list[float]) -> bool:
     measured = f"CPU time {describe(ours)}" + (f"; JFR {describe(theirs)}" if theirs else "")
-    met = statistics.median(ours) <= TARGET and is_settled(ours)
+    met = statistics.mean(ours) <= TARGET and 2 * margin(ours) < TARGET
     return report(f"agent, {work}", measured, f"at most {TARGET}%, ±{TARGET / 2:g}", met)
 
 
-def cpu_for_one_piece(process: subprocess.Popen) -> float:
-    """The whole process's CPU time, so a profiler's own threads count too."""
-    clock = ~process.pid << 3 | 2
-    before = time.clock_gettime(clock)
-    process.stdin.write(b"\n")
-    process.stdout.readline()
-    return time.clock_gettime(clock) - before
+def percentage(ratios: list[float]) -> float:
+    """Of a round, from each turn's ratio of profiled to plain CPU time."""
+    return 100 * (statistics.geometric_mean(ratios) - 1)
+
+
+def cpu_time(process: subprocess.Popen) -> float:
+    return time.clock_gettime(~process.pid << 3 | 2)
+
+
+def pin(pid: int, core: int) -> None:
+    for thread in os.listdir(f"/proc/{pid}/task"):
+        with contextlib.suppress(ProcessLookupError):
+            os.sched_setaffinity(int(thread), {core})
+
+
+def await_output(pair: Pair) -> None:
+    """Swaps the JVMs' cores until each has written something, or ended."""
+    busy = {process.stdout for process in pair}
+    while busy:
+        swaps = math.floor(time.monotonic() / SWAP_GAP)
+        for place, process in enumerate(pair):
+            pin(process.pid, CORES[-((place + swaps) % 2)])
+        rest = max((swaps + 1) * SWAP_GAP - time.monotonic(), 0)
+        busy -= set(select.select(busy, [], [], rest)[0])
+
+
+def work(pair: Pair, seconds: float) -> None:
+    """Has both do the same number of Steady's pieces."""
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        for process in pair:
+            process.stdin.write(b"\n")
+        await_output(pair)
+        assert all(process.stdout.readline() for process in pair)
+
+
+@contextlib.contextmanager
+def warm_pair(command: list, folder: Path, seconds: float) -> Iterator[Pair]:
+    with contextlib.ExitStack() as stack:
+        homes = [tempfile.mkdtemp(dir=folder) for _ in range(2)]
+        pair = [stack.enter_context(subprocess.Popen(command, cwd=h, **PIPES)) for h in homes]
+        work(pair, seconds)
+        yield pair
+
+
+def switch_agent(pid: int, on: bool) -> None:
+    assert jvms.attach(pid, LIBRARY, OPTIONS if on else "stop") == 0
+
+
+def switch_jfr(pid: int, on: bool) -> None:
+    words = "start settings=profile" if on else "stop"
+    assert jvms.tell(pid, "jcmd", f"JFR.{words} name=bench").startswith("0")
+
+
+def take_turn(pair: Pair, switch: Switch) -> tuple[list[float], list[float]]:
+    """Profiles the first JVM. Returns the CPU times of both in the later seconds, and in the rest:
+    starting, the first seconds and stopping."""
+    marks = [[cpu_time(process) for process in pair]]
+    switch(pair[0].pid, True)
+    for seconds in (FIRST_SECONDS, LATER_SECONDS):
+        work(pair, seconds)
+        marks.append([cpu_time(process) for process in pair])
+    switch(pair[0].pid, False)
+    marks.append([cpu_time(process) for process in pair])
+    by_jvm = list(zip(*marks))
+    return [c - b for _, b, c, _ in by_jvm], [b - a + d - c for a, b, c, d in by_jvm]
+
+
+def take_rounds(pair: Pair, switch: Switch, rounds: int) -> tuple[list[float], list[float]]:
+    """For each round, the percentage added in the later seconds, and the ms added in the rest."""
+    percentages, milliseconds = [], []
+    for _ in range(min(rounds, ROUND_LIMIT)):
+        later, rest = zip(take_turn(pair, switch), take_turn(pair[::-1], switch))
+        percentages.append(percentage([profiled / plain for profiled, plain in later]))
+        milliseconds.append(1000 * statistics.mean(profiled - plain for profiled, plain in rest))
+    return percentages, milliseconds
 
 
 def has_jfr(jdk: jvms.Jdk) -> bool:
     return Path(jdk.tool("jfr")).exists()
 
 
-def steady_state(jdk: jvms.Jdk, jar: Path, folder: Path) -> bool:
-    """Two JVMs differ by more than 2% through their compilers' choices, so one takes turns.
-
-    Each turn is the start of a recording, when the agent spends the most on stacks.
-    """
-    command = [jdk.tool("java"), "-XX:+StartAttachListener", "-Xmx512m", "-Xms512m", "-cp", jar]
-    command += [f"-agentpath:{LIBRARY}=start=0", "Steady"]
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
-    with subprocess.Popen(command, cwd=folder, **pipes) as process:
-
-        def work(pieces: int = 4) -> float:
-            return sum(cpu_for_one_piece(process) for _ in range(pieces))
-
-        def with_agent() -> float:
-            assert jvms.attach(process.pid, LIBRARY, OPTIONS) == 0
-            cost = work()
-            assert jvms.attach(process.pid, LIBRARY, "stop") == 0
-            return cost
-
-        def jfr(words: str) -> None:
-            assert jvms.tell(process.pid, "jcmd", f"JFR.{words} name=bench").startswith("0")
-            work()  # Starting and stopping JFR sets the compilers to work.
-
-        def with_jfr() -> float:
-            jfr("start settings=profile")
-            cost = work()
-            jfr("stop")
-            return cost
-
-        work(20)
-        ours = overheads(work, with_agent, 400)
-        theirs = overheads(work, with_jfr, FEWEST_TURNS) if has_jfr(jdk) else []
-    return judge(f"steady work, {jdk}", ours, theirs)
+def warm_work(name: str, jdk: jvms.Jdk, jar: Path, arguments: list[str], warm_up: float) -> bool:
+    """Both JVMs have the agent loaded, so what that alone costs shows only in `whole_run`."""
+    command = [jdk.tool("java"), *FLAGS, "-XX:+StartAttachListener", "-Xmx512m", "-Xms512m"]
+    command += [f"-agentpath:{LIBRARY}=start=0", "-cp", jar, "Steady", *arguments]
+    with warm_pair(command, jar.parent, warm_up) as pair:
+        ours, start = take_rounds(pair, switch_agent, 16)
+        theirs = take_rounds(pair, switch_jfr, 4)[0] if has_jfr(jdk) else []
+    met = judge(f"{name}, {jdk}", ours, theirs)
+    report(f"  its start, first {FIRST_SECONDS} s and stop", f"CPU time {describe(start, ' ms')}")
+    return met
 
 
-def cpu_of_children() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+def whole_run(jdk: jvms.Jdk, arguments: list[str], folder: Path) -> bool:
+    """With the JVM's start, class loading and compilation, and against a JVM with no agent."""
+    javac = [jdk.tool("javac"), *(f"-J{flag}" for flag in FLAGS), *arguments]
+
+    def ratio(flag: str, place: int) -> float:
+        commands = [[*javac, flag] if i == place else javac for i in range(2)]
+        silent = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        with contextlib.ExitStack() as stack:
+            homes = [tempfile.mkdtemp(dir=folder) for _ in range(2)]
+            pair = [
+                stack.enter_context(subprocess.Popen(command, cwd=home, **silent))
+                for command, home in zip(commands, homes)
+            ]
+            await_output(pair)
+            _, statuses, usages = zip(*(os.wait4(process.pid, 0) for process in pair))
+        assert statuses == (0, 0)
+        times = [usage.ru_utime + usage.ru_stime for usage in usages]
+        return times[place] / times[1 - place]
+
+    def rounds(flag: str, count: int) -> list[float]:
+        return [
+            percentage([ratio(flag, 0), ratio(flag, 1)]) for _ in range(min(count, ROUND_LIMIT))
+        ]
+
+    ours = rounds(f"-J-agentpath:{LIBRARY}={OPTIONS}", 12)
+    loaded = rounds(f"-J-agentpath:{LIBRARY}=start=0", 12)
+    met = judge(f"a whole javac run, {jdk}", ours, [])
+    report("  loaded, but not recording", f"CPU time {describe(loaded)}")
+    return met
 
 
-def whole_run(jdk: jvms.Jdk, jdks: list[jvms.Jdk], folder: Path) -> bool:
-    """With the JVM's start, class loading and compilation."""
+def javac_arguments(jdk: jvms.Jdk, jdks: list[jvms.Jdk], folder: Path) -> list[str] | None:
+    """For every eighth file of the tests' large source tree, into each JVM's own folder."""
     arguments = jvms.javac_arguments(jdk, jdks, folder)
     if not arguments:
-        return report(f"agent, javac, {jdk}", "skipped: it needs a JDK's src.zip")
-
-    def javac(*flags: str) -> float:
-        before = cpu_of_children()
-        command = [jdk.tool("javac"), *flags, *arguments]
-        subprocess.run(command, cwd=folder, check=True, capture_output=True)
-        return cpu_of_children() - before
-
-    javac()
-    ours = overheads(javac, lambda: javac(f"-J-agentpath:{LIBRARY}={OPTIONS}"), 150)
-    jfr = "-J-XX:StartFlightRecording=settings=profile,filename=p.jfr"
-    theirs = overheads(javac, lambda: javac(jfr), 4) if has_jfr(jdk) else []
-    return judge(f"a whole javac run, {jdk}", ours, theirs)
+        return None
+    files = folder / "files"
+    files.write_text("".join(files.read_text().splitlines(keepends=True)[::8]))
+    arguments[arguments.index("-d") + 1] = "."
+    return ["-implicit:none", *arguments]
 
 
 def spans(jdk: jvms.Jdk, jar: Path, folder: Path) -> bool:
@@ -146,6 +210,10 @@ def run() -> bool:
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             jar = jvms.build_programs(jdk, folder)
-            met += [spans(jdk, jar, folder), steady_state(jdk, jar, folder)]
-            met += [whole_run(jdk, jdks, folder)]
+            met += [spans(jdk, jar, folder), warm_work("steady work", jdk, jar, [], 5)]
+            if arguments := javac_arguments(jdk, jdks, folder):
+                met += [warm_work("warm javac", jdk, jar, arguments, 60)]
+                met += [whole_run(jdk, arguments, folder)]
+            else:
+                report(f"agent, javac, {jdk}", "skipped: it needs a JDK's src.zip")
     return all(met)
