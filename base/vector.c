@@ -1,7 +1,4 @@
-/* Hashes and shapes take SM_VECTOR_SIZE bytes a step, and the last step overlaps the one before.
- *
- * The hash keeps two running sums in each of four lanes. The second adds up the first and is
- * rotated at each step, so that order counts. */
+/* Shapes are compared SM_VECTOR_SIZE bytes a step, and the last step overlaps the one before. */
 #include "base/vector.h"
 
 #include "base/text/words.h"
@@ -10,32 +7,15 @@
 #include <immintrin.h>
 #endif
 
-enum { LANES = SM_VECTOR_SIZE / sizeof(uint64_t), ROTATION = 24, WINDOW = 64 };
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
-static inline uint32_t conclude(const uint64_t lanes[LANES], size_t size)
-{
-    const uint64_t hash =
-        size + lanes[0] * UINT64_C(0x9E3779B97F4A7C15) + lanes[1] * UINT64_C(0xBF58476D1CE4E5B9) +
-        lanes[2] * UINT64_C(0x94D049BB133111EB) + lanes[3] * UINT64_C(0xD6E8FEB86659FD93);
-    return (uint32_t)((hash ^ hash >> 32) * UINT64_C(0x9E3779B97F4A7C15) >> 32);
-}
+enum { WINDOW = 64 };
 
-static inline void add_words(uint64_t first[LANES], uint64_t second[LANES], const char *at)
+static sm_fingerprint fingerprint_portably(sm_bytes text)
 {
-    for (size_t i = 0; i < LANES; i++) {
-        first[i] += sm_load_word(at + i * SM_WORD_SIZE);
-        second[i] = (second[i] << ROTATION | second[i] >> (64 - ROTATION)) + first[i];
-    }
-}
-
-static uint32_t hash_portably(sm_bytes text)
-{
-    uint64_t first[LANES] = {0}, second[LANES] = {0};
-    const size_t last = text.size - SM_VECTOR_SIZE;
-    for (size_t at = 0; at < last; at += SM_VECTOR_SIZE)
-        add_words(first, second, text.data + at);
-    add_words(first, second, text.data + last);
-    return conclude(second, text.size);
+    const XXH128_hash_t hash = XXH3_128bits(text.data, text.size);
+    return (sm_fingerprint){hash.low64, hash.high64};
 }
 
 /* Without a branch, so that the compiler can use whatever vectors every processor has. */
@@ -91,7 +71,7 @@ static size_t skip_varints_portably(sm_bytes bytes, uint64_t *count)
     return skip_varints(bytes, count, top_bits_portably);
 }
 
-const sm_vector_loops sm_portable_loops = {hash_portably, has_shape_portably,
+const sm_vector_loops sm_portable_loops = {fingerprint_portably, has_shape_portably,
                                            skip_varints_portably};
 
 #ifdef __x86_64__
@@ -100,26 +80,6 @@ const sm_vector_loops sm_portable_loops = {hash_portably, has_shape_portably,
 AVX2 static inline __m256i load(const char *at)
 {
     return _mm256_loadu_si256((const void *)at);
-}
-
-AVX2 static inline void add_vector(__m256i *first, __m256i *second, const char *at)
-{
-    const __m256i rotation = _mm256_broadcastsi128_si256(
-        _mm_setr_epi8(5, 6, 7, 0, 1, 2, 3, 4, 13, 14, 15, 8, 9, 10, 11, 12));
-    *first = _mm256_add_epi64(*first, load(at));
-    *second = _mm256_add_epi64(_mm256_shuffle_epi8(*second, rotation), *first);
-}
-
-AVX2 static uint32_t hash_with_avx2(sm_bytes text)
-{
-    __m256i first = _mm256_setzero_si256(), second = first;
-    const size_t last = text.size - SM_VECTOR_SIZE;
-    for (size_t at = 0; at < last; at += SM_VECTOR_SIZE)
-        add_vector(&first, &second, text.data + at);
-    add_vector(&first, &second, text.data + last);
-    uint64_t lanes[LANES];
-    _mm256_storeu_si256((void *)lanes, second);
-    return conclude(lanes, text.size);
 }
 
 /* A byte may be up to 9 above a 0 of the shape, and must equal any other. */
@@ -155,7 +115,7 @@ AVX2 static size_t skip_varints_with_avx2(sm_bytes bytes, uint64_t *count)
 const sm_vector_loops *sm_fastest_loops(void)
 {
 #ifdef __x86_64__
-    static const sm_vector_loops with_avx2 = {hash_with_avx2, has_shape_with_avx2,
+    static const sm_vector_loops with_avx2 = {sm_fingerprint_with_avx2, has_shape_with_avx2,
                                               skip_varints_with_avx2};
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("popcnt"))
         return &with_avx2;

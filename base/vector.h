@@ -3,9 +3,9 @@
 #ifndef SM_BASE_VECTOR_H
 #define SM_BASE_VECTOR_H
 
-#include "base/text/bytes.h"
+#include "base/fingerprint.h"
 
-/* `hash` and `has_shape` take no text that is shorter. */
+/* `has_shape` takes no text that is shorter. */
 enum { SM_VECTOR_SIZE = 32 };
 
 /* A text's shape has a 0 for every digit. */
@@ -15,8 +15,7 @@ static inline char sm_shape_of(char c)
 }
 
 typedef struct sm_vector_loops {
-    /* Quick rather than strong: texts can be made to collide, so bound what that costs. */
-    uint32_t (*hash)(sm_bytes text);
+    sm_fingerprint (*fingerprint)(sm_bytes text);
     /* Whether `shape`, which is as long as `text`, is its shape. */
     bool (*has_shape)(sm_bytes text, const char *shape);
     /* Passes over up to `*count` varints, taking them off it, and gives their size. It stops short

@@ -13,17 +13,18 @@ static char *random_text(uint64_t *seed, size_t size)
     return text;
 }
 
-static void both_hashes_agree_and_see_every_byte(void **state)
+static void both_fingerprints_agree_and_see_every_byte(void **state)
 {
     (void)state;
     uint64_t seed = 1;
     for (int round = 0; round < ROUNDS; round++) {
         const size_t size = SM_VECTOR_SIZE + sm_test_random(&seed, LONGEST);
         char *text = random_text(&seed, size);
-        const uint32_t hash = sm_portable_loops.hash((sm_bytes){text, size});
-        assert_int_equal(sm_fastest_loops()->hash((sm_bytes){text, size}), hash);
+        const sm_bytes bytes = {text, size};
+        const sm_fingerprint print = sm_portable_loops.fingerprint(bytes);
+        assert_int_equal(sm_fastest_loops()->fingerprint(bytes).low, print.low);
         text[sm_test_random(&seed, (uint32_t)size)] ^= (char)(1 << sm_test_random(&seed, 8));
-        assert_int_not_equal(sm_fastest_loops()->hash((sm_bytes){text, size}), hash);
+        assert_int_not_equal(sm_fastest_loops()->fingerprint(bytes).high, print.high);
         free(text);
     }
 }
@@ -78,7 +79,7 @@ static void both_skip_whole_varints_and_no_long_one(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(both_hashes_agree_and_see_every_byte),
+        cmocka_unit_test(both_fingerprints_agree_and_see_every_byte),
         cmocka_unit_test(only_digits_may_differ_within_a_shape),
         cmocka_unit_test(both_skip_whole_varints_and_no_long_one),
     };

@@ -208,7 +208,7 @@ __attribute__((noinline)) static uint32_t look_up(sm_gc_shapes *shapes, sm_bytes
     for (size_t i = 0; i < line.size; i++)
         bytes[i] = sm_shape_of(line.data[i]);
     const sm_bytes shape = {bytes, line.size};
-    const uint32_t hash = shapes->loops->hash(shape);
+    const uint64_t hash = sm_hash_bytes(shape.data, shape.size);
     sm_probe probe = sm_index_probe(&shapes->index, hash);
     const uint32_t id = sm_index_next(&shapes->index, &probe);
     if (id != SM_NONE)

@@ -1,18 +1,18 @@
 /* Recognising the samples that repeat an earlier one's frame records byte for byte, as most do.
  *
- * Those bytes are kept and numbered, so a repeat costs one hash and one comparison. This needs
+ * Their fingerprints are kept and numbered, so a repeat costs one hash and one look-up. This needs
  * nothing of what the log has defined, so any core can do it for any piece of the log. */
 #ifndef SM_READERS_HPL_V1_REPEATS_H
 #define SM_READERS_HPL_V1_REPEATS_H
 
+#include "base/fingerprint.h"
 #include "base/index.h"
 #include "base/text/buffer.h"
 
 /* Empty when zeroed. */
 typedef struct sm_hpl_repeats {
-    sm_buffer known;
+    SM_ARRAY(sm_fingerprint) known; /* by number */
     sm_index index;
-    uint32_t count;
     uint32_t era; /* how often all was forgotten, to bound the memory */
 } sm_hpl_repeats;
 
