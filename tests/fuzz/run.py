@@ -31,6 +31,8 @@ def fixtures_by_target(build):
         target = json.loads(output)["inputs"][0]["format"] if output else path.parent.name
         found.setdefault(target, []).append(path)
         found["anything"].append(path)
+        if target in ("hpl", "gc-unified"):
+            found.setdefault("previews", []).append(path)
         if path.parent.name == "exports" and target != "exports":
             found.setdefault("exports", []).append(path)
     return found

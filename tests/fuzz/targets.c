@@ -4,6 +4,8 @@
 #include "analysis/finish.h"
 #include "base/text/utf8.h"
 #include "model/names/names.h"
+#include "readers/gc/unified/preview.h"
+#include "readers/hpl/v1/repeats.h"
 #include "readers/loading/stream.h"
 #include "tests/fuzz/exports.h"
 #include "tests/fuzz/require.h"
@@ -98,6 +100,32 @@ static bool parse_values(sm_bytes input)
     return taken > 0;
 }
 
+/* The second core does this only for files that are too large to fuzz with. */
+static bool preview(sm_bytes input)
+{
+    sm_buffer notes = {0};
+    sm_hpl_repeats repeats = {0};
+    sm_hpl_preview_repeats(&repeats, input, &notes);
+    const sm_hpl_seen *seen = (const void *)notes.data;
+    for (size_t i = 0, end = 0; i < notes.size / sizeof *seen; i++) {
+        sm_require(seen[i].start >= end, "samples do not overlap");
+        end = (size_t)seen[i].start + seen[i].size;
+        sm_require(end < input.size && seen[i].number < repeats.known.count,
+                   "a sample is in the block");
+    }
+    sm_hpl_repeats_free(&repeats);
+
+    sm_gc_grammar grammar;
+    sm_gc_index_rules(&grammar.with_id, sm_gc_rules_with_id);
+    sm_gc_index_rules(&grammar.without_id, sm_gc_rules_without_id);
+    sm_gc_preview lines;
+    sm_gc_preview_open(&lines, &grammar).look(&lines, input, &notes);
+    sm_gc_preview_close(&lines);
+    const bool has_notes = notes.size > 0;
+    sm_buffer_free(&notes);
+    return has_notes;
+}
+
 static bool parse_jvm_texts(sm_bytes input)
 {
     const bool is_taken = sm_fuzz_agent_texts(input);
@@ -108,11 +136,9 @@ static const struct {
     const char *name;
     bool (*run)(sm_bytes input);
 } others[] = {
-    {"anything", read_anything},
-    {"exports", sm_fuzz_exports},
-    {"values", parse_values},
-    {"rules", sm_fuzz_rules},
-    {"agent-options", sm_fuzz_agent_options},
+    {"anything", read_anything},    {"exports", sm_fuzz_exports},
+    {"previews", preview},          {"values", parse_values},
+    {"rules", sm_fuzz_rules},       {"agent-options", sm_fuzz_agent_options},
     {"jvm-texts", parse_jvm_texts},
 };
 
