@@ -8,6 +8,9 @@
 
 enum { BLOCKS = 8, YIELDS_BEFORE_SLEEP = 200 };
 
+/* Writing to memory that another core has cached is slow, so each thread reuses its own buffers. */
+typedef enum filler { PARSER, SECOND_CORE } filler;
+
 struct sm_ahead {
     sm_feed feed;
     pthread_t thread;
@@ -20,6 +23,9 @@ struct sm_ahead {
     bool is_reading, is_looking, has_ended, is_stopping;
     bool is_ready[BLOCKS];
     sm_block_read blocks[BLOCKS];
+    filler filled_by[BLOCKS];
+    filler held_by_parser;     /* who filled the buffer that it will give in exchange */
+    SM_ARRAY(char *) spare[2]; /* by filler */
 };
 
 /* The functions down to fill_blocks are called with the lock held. */
@@ -52,10 +58,14 @@ static bool can_read(const sm_ahead *ahead)
     return !ahead->is_reading && !ahead->has_ended && !is_full(ahead);
 }
 
-static void fill_block(sm_ahead *ahead, bool previews)
+static void fill_block(sm_ahead *ahead, filler who)
 {
     const size_t place = ahead->begun++ % BLOCKS;
     sm_block_read *block = &ahead->blocks[place];
+    if (ahead->spare[who].count == 0)
+        SM_PUSH(&ahead->spare[who], sm_realloc(NULL, SM_BLOCK_BUFFER, 1));
+    block->buffer = ahead->spare[who].items[--ahead->spare[who].count];
+    ahead->filled_by[place] = who;
     ahead->is_reading = true;
     pthread_mutex_unlock(&ahead->lock);
     block->start = sm_page_start(block->buffer, SM_BLOCK_LEAD);
@@ -68,7 +78,7 @@ static void fill_block(sm_ahead *ahead, bool previews)
     ahead->has_ended = block->size == 0 || block->failure.status != SM_OK;
 
     const sm_preview preview = ahead->preview;
-    if (previews && preview.look) {
+    if (who == SECOND_CORE && preview.look) {
         ahead->is_looking = true;
         announce(ahead);
         pthread_mutex_unlock(&ahead->lock);
@@ -80,13 +90,20 @@ static void fill_block(sm_ahead *ahead, bool previews)
     announce(ahead);
 }
 
+static void recycle(sm_ahead *ahead, size_t place)
+{
+    SM_PUSH(&ahead->spare[ahead->held_by_parser], ahead->blocks[place].buffer);
+    ahead->blocks[place].buffer = NULL;
+    ahead->held_by_parser = ahead->filled_by[place];
+}
+
 static void *fill_blocks(void *context)
 {
     sm_ahead *ahead = context;
     pthread_mutex_lock(&ahead->lock);
     while (!ahead->has_ended && !ahead->is_stopping) {
         if (can_read(ahead))
-            fill_block(ahead, true);
+            fill_block(ahead, SECOND_CORE);
         else if (ahead->preview.look)
             wait_briefly(ahead);
         else
@@ -102,6 +119,11 @@ static void release(sm_ahead *ahead)
         free(ahead->blocks[i].buffer);
         sm_buffer_free(&ahead->blocks[i].notes);
     }
+    for (size_t who = 0; who < SM_COUNT_OF(ahead->spare); who++) {
+        for (size_t i = 0; i < ahead->spare[who].count; i++)
+            free(ahead->spare[who].items[i]);
+        SM_RELEASE(&ahead->spare[who]);
+    }
     pthread_cond_destroy(&ahead->changed);
     pthread_mutex_destroy(&ahead->lock);
     free(ahead);
@@ -114,8 +136,6 @@ sm_ahead *sm_ahead_start(sm_feed feed, sm_preview preview)
     ahead->preview = preview;
     pthread_mutex_init(&ahead->lock, NULL);
     pthread_cond_init(&ahead->changed, NULL);
-    for (size_t i = 0; i < BLOCKS; i++)
-        ahead->blocks[i].buffer = sm_realloc(NULL, SM_BLOCK_BUFFER, 1);
     if (sm_start_worker(&ahead->thread, fill_blocks, ahead))
         return ahead;
     release(ahead);
@@ -139,10 +159,12 @@ void sm_ahead_preview(sm_ahead *ahead, sm_preview preview)
 sm_block_read *sm_ahead_take(sm_ahead *ahead)
 {
     pthread_mutex_lock(&ahead->lock);
+    if (ahead->taken > 0)
+        recycle(ahead, (ahead->taken - 1) % BLOCKS);
     const size_t place = ahead->taken % BLOCKS;
     while (!ahead->is_ready[place]) {
         if (ahead->is_looking && can_read(ahead))
-            fill_block(ahead, false);
+            fill_block(ahead, PARSER);
         else
             wait_briefly(ahead);
     }
