@@ -123,6 +123,7 @@ sm_status sm_profile_finish(sm_profile *profile, sm_error *err)
     sm_weigh_by_time(profile);
     sm_gc_drop_repeats(profile);
     sm_gc_join_parts(profile);
+    sm_counters_find_overlaps(profile);
     SM_TRY(sm_clocks_tie(profile, err));
     SM_TRY(sm_check_window(profile, err));
 

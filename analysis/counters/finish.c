@@ -29,8 +29,11 @@ sm_status sm_counters_finish(sm_profile *profile, sm_error *err)
     sm_counters *counters = &profile->counters;
     give_keys(profile);
     SM_TRY(sm_counters_empty_log(profile, err));
-    for (size_t i = 0; i < counters->series.count; i++)
-        sm_series_settle(profile, &counters->series.items[i]);
+    for (size_t i = 0; i < counters->series.count; i++) {
+        sm_series *series = &counters->series.items[i];
+        sm_series_settle(profile, series);
+        sm_series_drop_overlap(&counters->list.items[series->counter], series);
+    }
     for (size_t i = 0; i < counters->series.count; i++) {
         sm_series *series = &counters->series.items[i];
         if (series->stopwatch != SM_NONE)

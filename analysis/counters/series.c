@@ -151,6 +151,7 @@ static sm_series sum_parts(const sm_counters *counters, const uint32_t *parts, s
 {
     sm_series whole = counters->series.items[parts[0]];
     whole.thread = 0;
+    whole.repeated = 0;
     memset(&whole.points, 0, sizeof whole.points);
     sm_map places = {0};
     for (size_t i = 0; i < count; i++) {

@@ -6,6 +6,9 @@
 
 /* Sorts the points, sets their amounts, and warns of resets and negative counts. */
 void sm_series_settle(sm_profile *profile, sm_series *series);
+/* Drops the rows that sm_counters_find_overlaps found, but not a gauge's levels above their peak.
+ */
+void sm_series_drop_overlap(const sm_counter *counter, sm_series *series);
 /* Gives each run that has only threads' series one for the whole: their sum. */
 void sm_counter_add_wholes(sm_profile *profile, uint32_t id);
 /* Drops what an earlier series of the same JVM holds too. */

@@ -78,6 +78,9 @@ typedef struct sm_series {
     /* What was left out of its amounts, because the source `repeats` holds that time too. */
     int64_t repeated;
     uint32_t repeats;
+    /* If only its rows show that: how many of the first, and the greatest value in that source. */
+    size_t repeated_rows;
+    int64_t repeated_peak;
 } sm_series;
 
 /* Of the whole process. They count in the counter's `decimals`; SM_UNKNOWN or NaN if unknown. */

@@ -135,6 +135,67 @@ def test_two_files_of_counters(stackmill, tmp_path, other, total, rate):
     assert stackmill.collapsed(tmp_path)["[main];cpu-time"] == pytest.approx(total / 100, abs=5)
 
 
+def life(seed):
+    """What `jstat -gcutil -t` would print of one JVM at each tenth of a second."""
+    rng, count, millis, rows = random.Random(seed), 0, 0, []
+    for tenth in range(10, 610):
+        if rng.random() < 0.4:
+            count, millis = count + 1, millis + rng.randint(3, 40)
+        time = f"{millis / 1000:.3f}"
+        rows.append([f"{tenth / 10:.1f}", f"{rng.randint(0, 99)}.00", str(count), time, "0", time])
+    return rows
+
+
+def write_jstat(path, rows, is_timed=True):
+    path.parent.mkdir(exist_ok=True)
+    rows = ["Timestamp E YGC YGCT FGC GCT".split(), *rows]
+    path.write_text("".join(" ".join(row[0 if is_timed else 1 :]) + "\n" for row in rows))
+    return path
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_overlapping_jstats_of_one_jvm_count_once(stackmill, tmp_path, seed):
+    rng, rows = random.Random(seed), life(seed)
+    pieces = [rows[:400:10], rows[103:300:7], rows[205::5], rows[:200:10]]
+    paths = [
+        write_jstat(tmp_path / f"{i * (seed % 2)}/{i}.txt", piece, seed % 3 > 0 or i == 1)
+        for i, piece in enumerate(pieces)
+    ]
+    rng.shuffle(paths)
+    summary = stackmill.summary(*paths)
+    first, last = rows[0], pieces[2][-1]
+    counters = summary["counters"]
+    assert counters["YGC"]["total"] == int(last[2]) - int(first[2])
+    assert counters["YGCT"]["total"] == pytest.approx(float(last[3]) - float(first[3]))
+    assert counters["E"]["max"] == max(float(row[1]) for piece in pieces for row in piece)
+    metric = summary["metrics"]["YGC"]
+    assert metric["total"] + metric["excluded"] == sum(int(p[-1][2]) - int(p[0][2]) for p in pieces)
+    if seed % 3 > 0:
+        rate = counters["YGC"]["total"] / (float(last[0]) - float(first[0]))
+        assert counters["YGC"]["rate_per_s"] == pytest.approx(rate)
+
+
+@pytest.mark.parametrize("is_timed", [True, False])
+def test_jstats_of_like_jvms_add_up(stackmill, tmp_path, is_timed):
+    lives = [life(seed)[seed % 10 : 300 : 10] for seed in range(30)]
+    for number, rows in enumerate(lives):
+        write_jstat(tmp_path / f"{number}.txt", rows, is_timed)
+    total = sum(int(rows[-1][2]) - int(rows[0][2]) for rows in lives)
+    assert stackmill.summary(tmp_path)["counters"]["YGC"]["total"] == total
+
+
+def test_pieces_of_one_perf_stat_count_once(stackmill, tmp_path):
+    def rows(seconds, nanos=123):
+        return "".join(f"{s}.000000{nanos},{s},,page-faults,1000,100.00,,\n" for s in seconds)
+
+    (tmp_path / "a.csv").write_text(rows(range(1, 7)))
+    (tmp_path / "b.csv").write_text(rows(range(4, 11)))
+    faults = stackmill.summary(tmp_path)["counters"]["page-faults"]
+    assert (faults["total"], faults["rate_per_s"]) == (55, pytest.approx(5.5))
+    (tmp_path / "other.csv").write_text(rows(range(1, 7), nanos=456))
+    assert stackmill.summary(tmp_path)["counters"]["page-faults"]["total"] == 55 + 21
+
+
 def test_threads_keep_their_totals_when_their_values_are_too_many_to_hold(stackmill, tmp_path):
     threads = [(i, f"w-{i}") for i in range(1, 91)]
     (tmp_path / "counters.tsv").write_text(counters(range(1, 6001), lambda _: threads))
