@@ -159,10 +159,27 @@ static void use_own_count(ledger *books, const sm_gc_life *life, flow before)
         (flow){before.bytes + (double)counted, before.nanos + (double)life->elapsed};
 }
 
+/* Much of what ZGC allocates and frees is during a cycle, whose two sizes do not show it. */
+static bool hides_allocation(const sm_gc *gc, const sm_gc_life *life)
+{
+    if (life->collector != SM_GC_ZGC && life->collector != SM_GC_ZGC_GENERATIONAL)
+        return false;
+    bool has_sizes = false;
+    for (size_t i = 0; i < life->event_count; i++) {
+        const sm_gc_event *event = &sm_gc_events_of(gc, life)[i];
+        if (sm_gc_details_of(gc, event)->reclaimed != SM_UNKNOWN)
+            return false;
+        has_sizes |= event->heap.after != SM_UNKNOWN;
+    }
+    return has_sizes && !life->is_echo;
+}
+
 static void measure_life(ledger *books, const sm_gc_life *life)
 {
     const flow allocation_before = books->allocation;
     const sm_gc_event *events = sm_gc_events_of(books->gc, life), *previous = NULL;
+    const bool is_hidden = hides_allocation(books->gc, life);
+    books->lacks_allocation |= is_hidden;
     flow promotion = {-1, 0}; /* negative until the life shows any */
     for (const sm_gc_event *event = events; event < events + life->event_count; event++) {
         note_peaks(books->figures, event, sm_gc_details_of(books->gc, event));
@@ -171,8 +188,8 @@ static void measure_life(ledger *books, const sm_gc_life *life)
         if (event->heap.before == SM_UNKNOWN || event->heap.after == SM_UNKNOWN)
             continue;
         /* What lies between the events of an echo is counted in the other input. */
-        add_point(books, life, life->is_echo || life->is_mixed ? NULL : previous, event,
-                  &promotion);
+        add_point(books, life, life->is_echo || life->is_mixed || is_hidden ? NULL : previous,
+                  event, &promotion);
         previous = event;
     }
     if (previous && !life->is_echo)

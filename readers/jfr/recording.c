@@ -80,6 +80,7 @@ static void use_context_event(sm_jfr_recording *file, const sm_jfr_record *event
         break;
     case SM_JFR_RECORDING:
     case SM_JFR_THREAD_START:
+    case SM_JFR_THREAD_END:
     case SM_JFR_THREAD_ALLOCATION:
     case SM_JFR_ALLOCATION_SAMPLE:
         sm_jfr_survey_allocation(&file->allocation, context, event);

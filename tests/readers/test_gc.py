@@ -370,6 +370,16 @@ def test_one_pause_amid_lookalikes(read, text):
     assert pauses(read(text, "--strict")["gc"]) == (1, 10, 10)
 
 
+def test_zgc_without_its_tables_does_not_tell_what_was_allocated(read):
+    line = "[{0}.000s][info][gc] GC({0}) Garbage Collection (Warmup) 52M(10%)->16M(3%)\n"
+    gc = read("".join(map(line.format, range(1, 4))))["gc"]
+    assert (gc["allocated_bytes"], gc["freed_bytes"], gc["heap_peak_bytes"]) == (
+        None,
+        None,
+        52 * MIB,
+    )
+
+
 def test_zgc_reports_what_it_reclaimed(stackmill, data):
     assert stackmill.summary(data / "gc/zgc.log")["gc"]["freed_bytes"] == 42 * MIB
 

@@ -102,6 +102,28 @@ def test_what_is_allocated_during_a_cycle_counts(stackmill, saved, evidence):
     assert later["allocated_bytes"] == pytest.approx(400 * MIB)
 
 
+@pytest.mark.parametrize("end, allocated", [(1000, 1000), (60_000, 900)])
+def test_a_thread_that_ends_went_on_after_its_last_sample(stackmill, saved, end, allocated):
+    """The throttle lets one sample through each 200 ms, and the last count misses the thread."""
+    chunk = counted(Chunk(), 0, main=0)
+    for number in range(10):
+        cycle(chunk, number, "Z", before=110, after=60)
+    for at in range(200, 1000, 200):
+        values = dict(eventThread="main", stackTrace="a/B.main", weight=200 * MIB)
+        chunk.add("jdk.ObjectAllocationSample", startTime=at * MS, **values)
+    chunk.add("jdk.ThreadEnd", startTime=end * MS, thread="main")
+    assert stackmill.summary(saved(chunk))["gc"]["allocated_bytes"] == pytest.approx(
+        allocated * MIB, rel=0.01
+    )
+
+
+def test_the_heap_shows_what_threads_without_samples_allocated(stackmill, saved):
+    chunk = counted(counted(Chunk(), 0, main=0), SECOND, main=MIB)
+    for number in range(10):
+        cycle(chunk, number, "Z", before=110, after=60)
+    assert stackmill.summary(saved(chunk))["gc"]["allocation_bytes_per_s"] >= 900 * MIB
+
+
 def test_shenandoahs_young_cycles_are_not_the_live_set(stackmill, saved):
     chunk = Chunk()
     for number, (generation, after) in enumerate([("Young", 50), ("Global", 10), ("Young", 70)]):

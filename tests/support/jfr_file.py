@@ -34,6 +34,7 @@ TYPES = {
     "jdk.JavaMonitorEnter": EVENT + ",duration long,monitorClass *java.lang.Class",
     "jdk.ThreadPark": EVENT + ",duration long,parkedClass *java.lang.Class,timeout long",
     "jdk.ThreadAllocationStatistics": "startTime long,allocated long,thread *java.lang.Thread",
+    "jdk.ThreadEnd": "startTime long,thread *java.lang.Thread",
     "jdk.ActiveSetting": "startTime long,id long,name java.lang.String,value java.lang.String",
     "jdk.CPULoad": "startTime long,jvmUser float,jvmSystem float,machineTotal float",
     "jdk.GarbageCollection": "startTime long,duration long,gcId int,name java.lang.String,"

@@ -22,6 +22,7 @@
     X(CONTAINER, "jdk.ContainerConfiguration") \
     X(HEAP_CONFIGURATION, "jdk.GCHeapConfiguration") \
     X(THREAD_START, "jdk.ThreadStart") \
+    X(THREAD_END, "jdk.ThreadEnd") \
     X(THREAD_ALLOCATION, "jdk.ThreadAllocationStatistics") \
     X(DATA_LOSS, "jdk.DataLoss")
 

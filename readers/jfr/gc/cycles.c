@@ -65,7 +65,7 @@ void sm_jfr_gc_note_allocation(sm_jfr_gc *gc, int64_t time, int64_t bytes)
 }
 
 /* What the samples missed is spread evenly over time. Where they put too little before a cycle for
- * what it visibly freed, the difference is taken from the next. */
+ * what it visibly freed, the difference is taken from the next, or in the end from those before. */
 static void balance(sm_jfr_gc *gc, sm_range recorded, double unsampled)
 {
     const double rate = fmax(unsampled, 0) / fmax((double)sm_range_length(recorded), 1);
@@ -85,10 +85,38 @@ static void balance(sm_jfr_gc *gc, sm_range recorded, double unsampled)
         of->details.reclaimed = (int64_t)fmin(fmax(reclaimed, least), 0x1p62);
         previous = of;
     }
+    for (size_t i = gc->cycles.count; i-- > 0 && owed > 0;) {
+        sm_jfr_collection *of = &gc->collections.items[gc->cycles.items[i]];
+        const double least = fmax((double)(of->heap.before - of->heap.after), 0);
+        const double taken = fmin(owed, fmax((double)of->details.reclaimed - least, 0));
+        of->details.reclaimed -= (int64_t)taken;
+        owed -= taken;
+    }
 }
 
-bool sm_jfr_balance_cycles(sm_jfr_gc *gc, const sm_sink *out, int64_t allocated)
+/* Threads that come and go between two counts may have no sample either. If the heap grew by more
+ * between the cycles than all threads account for, its pace then stands for that during them. */
+static int64_t check_against_heap(const sm_jfr_gc *gc, int64_t allocated)
 {
+    double grown = 0, nanos = 0;
+    for (size_t i = 1; i < gc->cycles.count; i++) {
+        const sm_jfr_collection *previous = &gc->collections.items[gc->cycles.items[i - 1]];
+        const sm_jfr_collection *of = &gc->collections.items[gc->cycles.items[i]];
+        if (of->start <= end_of(previous))
+            continue;
+        grown += fmax((double)of->heap.before - (double)previous->heap.after, 0);
+        nanos += (double)sm_range_length((sm_range){end_of(previous), of->start});
+    }
+    if (grown <= (double)allocated)
+        return allocated;
+    const sm_range cycling = {end_of(&gc->collections.items[gc->cycles.items[0]]),
+                              end_of(&gc->collections.items[SM_LAST(&gc->cycles)])};
+    return (int64_t)fmin(grown / nanos * (double)sm_range_length(cycling), 0x1p62);
+}
+
+bool sm_jfr_balance_cycles(sm_jfr_gc *gc, const sm_sink *out, int64_t *allocated)
+{
+    const sm_range recorded = out->profile->clocks.items[out->clock].recorded;
     double sampled = (double)gc->allocated;
     gc->cycles.count = 0;
     for (uint32_t i = 0; i < gc->collections.count; i++) {
@@ -97,7 +125,9 @@ bool sm_jfr_balance_cycles(sm_jfr_gc *gc, const sm_sink *out, int64_t allocated)
             SM_PUSH(&gc->cycles, i);
     }
     sort_cycles(gc);
-    if (allocated != SM_UNKNOWN)
-        balance(gc, out->profile->clocks.items[out->clock].recorded, (double)allocated - sampled);
+    if (*allocated != SM_UNKNOWN) {
+        *allocated = check_against_heap(gc, *allocated);
+        balance(gc, recorded, (double)*allocated - sampled);
+    }
     return gc->cycles.count > 0;
 }

@@ -181,7 +181,7 @@ void sm_jfr_finish_gc(sm_jfr_gc *gc, sm_sink *out, int64_t allocated)
     sm_profile *profile = out->profile;
     const sm_jvm *jvm = sm_sink_jvm(out);
     gc->is_generational |= sm_jvm_flag(jvm, "-XX:ShenandoahGCMode=generational") != NULL;
-    const bool has_cycles = sm_jfr_balance_cycles(gc, out, allocated);
+    const bool has_cycles = sm_jfr_balance_cycles(gc, out, &allocated);
     entry_list entries = {0};
     for (uint32_t i = 0; i < gc->collections.count; i++)
         list_collection(profile, gc, i, &entries);

@@ -36,7 +36,8 @@ typedef struct sm_jfr_collector {
 /* A row of one table, in which a later row's family overrides an earlier one's. */
 const sm_jfr_collector *sm_jfr_collector_of(const sm_stacks *stacks, const sm_jfr_collection *of);
 
-/* Works out what each cycle of ZGC or Shenandoah reclaimed. False if there are none. */
-bool sm_jfr_balance_cycles(sm_jfr_gc *gc, const sm_sink *out, int64_t allocated);
+/* Works out what each cycle of ZGC or Shenandoah reclaimed. False if there are none. It raises
+ * `*allocated` where the heap shows that to be too little. */
+bool sm_jfr_balance_cycles(sm_jfr_gc *gc, const sm_sink *out, int64_t *allocated);
 
 #endif

@@ -1,18 +1,30 @@
 #include "readers/jfr/metrics/allocation.h"
 
+#include <math.h>
+
 /* More than any machine has processors, so that matching samples to carriers stays quick. */
 enum { CARRIERS_MAX = 1024 };
 /* About what any sample weighs, so a first one of no more cannot mislead. */
 enum { USUAL_WEIGHT = 1 << 20 };
 
+/* A thread's pace is that of its last few windows of the JVM's throttle. */
+#define PACE_TIME (SM_SECOND / 2)
+
+typedef struct progress {
+    int64_t time, sampled;
+} progress;
+
 typedef struct sm_jfr_allocator {
     uint64_t key;
-    bool is_new;          /* it started during the recording */
-    bool is_settled;      /* what it allocated before the recording has been left out */
-    int64_t first_sample; /* its time */
+    bool is_new;     /* it started during the recording */
+    bool is_settled; /* what it allocated before the recording has been left out */
+    int64_t first_sample, last_sample; /* their times */
+    int64_t end;                       /* when it ended, or 0 */
     int64_t first_count_time;
     sm_range counts;
     int64_t sampled;
+    progress marks[2]; /* about PACE_TIME apart, the older first; zero until it has a sample */
+    double squares;    /* of the weights of its throttled samples */
 } allocator;
 
 /* Its index. SM_NONE for a virtual thread, whose allocation is counted as its carrier's. */
@@ -59,7 +71,10 @@ void sm_jfr_survey_allocation(sm_jfr_allocation *allocation, sm_jfr_context *con
     allocator *thread = &allocation->threads.items[index];
     if (role == SM_JFR_THREAD_START) {
         thread->is_new = true;
+    } else if (role == SM_JFR_THREAD_END) {
+        thread->end = time;
     } else if (role == SM_JFR_ALLOCATION_SAMPLE) {
+        thread->last_sample = time > thread->last_sample ? time : thread->last_sample;
         thread->first_sample = time < thread->first_sample ? time : thread->first_sample;
     } else {
         const int64_t count = sm_jfr_named_integer(chunk, event, "allocated");
@@ -139,6 +154,16 @@ static int64_t earlier_part(const sm_jfr_allocation *allocation, const allocator
     return allocation->is_continuation ? 0 : weight;
 }
 
+static void note_pace(allocator *thread, int64_t time, int64_t bytes)
+{
+    const progress now = {time, thread->sampled};
+    thread->squares += (double)bytes * (double)bytes;
+    if (sm_add_clamped(time, -thread->marks[1].time) < PACE_TIME)
+        return;
+    thread->marks[0] = thread->marks[1].time != 0 ? thread->marks[1] : now;
+    thread->marks[1] = now;
+}
+
 int64_t sm_jfr_count_allocation(sm_jfr_allocation *allocation, sm_jfr_context *context,
                                 const sm_jfr_record *event, int64_t bytes)
 {
@@ -153,11 +178,28 @@ int64_t sm_jfr_count_allocation(sm_jfr_allocation *allocation, sm_jfr_context *c
             bytes -= earlier_part(allocation, thread, bytes);
         }
         thread->sampled = sm_add_clamped(thread->sampled, bytes);
+        if (reaches_back)
+            note_pace(thread, sm_jfr_time(chunk, event), bytes);
     } else if (reaches_back) {
         bytes -= carried_over(allocation, bytes);
     }
     allocation->sampled = sm_add_clamped(allocation->sampled, bytes);
     return bytes;
+}
+
+/* What a thread that ended had allocated since its last sample, which nothing records. The throttle
+ * leaves stretches unsampled, whose usual weight is that of the sample in which a random byte lies.
+ * The thread went on at its pace, unless its end is too far off for that: then it fell idle at some
+ * point of such a stretch. */
+static int64_t unsampled_tail(const allocator *thread)
+{
+    const int64_t busy = sm_range_length((sm_range){thread->marks[0].time, thread->last_sample});
+    if (busy == 0 || thread->sampled <= 0 || thread->end <= thread->last_sample)
+        return 0;
+    const double stretch = thread->squares / (double)thread->sampled;
+    const double at_pace = (double)(thread->sampled - thread->marks[0].sampled) / (double)busy *
+                           (double)sm_range_length((sm_range){thread->last_sample, thread->end});
+    return (int64_t)fmin(at_pace <= 2 * stretch ? at_pace : stretch / 2, 0x1p62);
 }
 
 /* A thread's last count misses what it allocated before it ended, and its last sample what it
@@ -170,7 +212,8 @@ int64_t sm_jfr_finish_allocation(sm_jfr_allocation *allocation)
         const int64_t counted = allocated_before(allocation, thread) == 0
                                     ? thread->counts.last
                                     : sm_range_length(thread->counts);
-        total = sm_add_clamped(total, counted > thread->sampled ? counted : thread->sampled);
+        const int64_t sampled = sm_add_clamped(thread->sampled, unsampled_tail(thread));
+        total = sm_add_clamped(total, counted > sampled ? counted : sampled);
     }
     total = total > allocation->sampled ? total : allocation->sampled;
     SM_RELEASE(&allocation->threads);

@@ -21,7 +21,8 @@ typedef struct sm_jfr_allocation {
     int64_t sampled;      /* in all */
 } sm_jfr_allocation;
 
-/* For the first pass: RECORDING, THREAD_START, THREAD_ALLOCATION and ALLOCATION_SAMPLE. */
+/* For the first pass: RECORDING, THREAD_START, THREAD_END, THREAD_ALLOCATION and ALLOCATION_SAMPLE.
+ */
 void sm_jfr_survey_allocation(sm_jfr_allocation *allocation, sm_jfr_context *context,
                               const sm_jfr_record *event);
 void sm_jfr_end_allocation_survey(sm_jfr_allocation *allocation, sm_jfr_context *context);
