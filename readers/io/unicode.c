@@ -13,6 +13,8 @@ typedef struct decoder {
     sm_input *outer;
     const char *encoding;
     iconv_t converter;
+    bool
+        has_stray_line_end; /* the last byte so far is a line feed, and the last character is not */
 } decoder;
 
 /* NULL if there is no mark. That of UTF-32LE starts like that of UTF-16LE. */
@@ -45,11 +47,19 @@ static size_t unicode_read(void *context, char *into, size_t room, sm_error *err
     char *from = (char *)held.data, *to = into;
     size_t left = held.size;
     const int failure = iconv(d->converter, &from, &left, &to, &room) == (size_t)-1 ? errno : 0;
+    if (to > into)
+        d->has_stray_line_end = from[-1] == '\n' && to[-1] != '\n';
     sm_input_consume(d->outer, held.size - left);
     if (failure == EILSEQ || (failure == EINVAL && to == into))
         sm_error_set(err, SM_DAMAGED, sm_input_position(d->outer),
                      "the text is marked as %s, but is not valid as that from here on, and the "
-                     "rest was not read; save it in one encoding",
+                     "rest was not read; if UTF-8 was appended, give that as a file of its own",
+                     d->encoding);
+    /* Any two bytes of ASCII are a valid character of UTF-16. */
+    else if (held.size == 0 && d->has_stray_line_end)
+        sm_error_set(err, SM_DAMAGED, sm_input_position(d->outer),
+                     "the text is marked as %s, but does not end as that, and its end was not "
+                     "read; if UTF-8 was appended, give that as a file of its own",
                      d->encoding);
     return (size_t)(to - into);
 }

@@ -82,6 +82,16 @@ def test_utf_16_appended_to_utf_8_is_damage(stackmill, data, name):
     assert "appended as UTF-16" in str(summary["inputs"][0]["warnings"])
 
 
+@pytest.mark.parametrize("encoding", WIDE)
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize("name", ["gc/g1.log", "dumps/console.log", "counters/jstat.txt"])
+def test_utf_8_appended_to_wide_text_is_damage(stackmill, data, name, ending, encoding):
+    text = (data / name).read_text()
+    content = (MARK + text).encode(encoding) + (text.rstrip() + ending).encode()
+    summary = stackmill.summary("-", input=content, text=False)
+    assert "UTF-8 was appended" in str(summary["inputs"]) and summary["losses"]
+
+
 def test_utf_16_appended_to_a_json_dump_is_damage(stackmill, data):
     text = (data / "dumps/dump-to-file.json").read_text()
     summary = stackmill.summary("-", input=text.encode() + text.encode("utf-16"), text=False)
