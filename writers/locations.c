@@ -70,7 +70,7 @@ sm_function_names sm_name_function(const sm_view *view, uint32_t symbol, sm_stri
     if (function->signature != 0) {
         sm_buffer text = {0};
         sm_buffer_add(&text, name);
-        sm_buffer_add(&text, sm_stacks_text(stacks, function->signature));
+        sm_add_descriptor(&text, sm_stacks_text(stacks, function->signature), view->naming);
         key.system_name = sm_intern(strings, sm_buffer_bytes(&text));
         sm_buffer_free(&text);
     }

@@ -12,6 +12,21 @@ static sm_bytes without_package(sm_bytes name)
     return name;
 }
 
+static sm_bytes text_from(const sm_buffer *out, size_t start)
+{
+    return sm_bytes_from(sm_buffer_bytes(out), start);
+}
+
+/* `part` lies within `out`. */
+static void drop(sm_buffer *out, sm_bytes part)
+{
+    if (part.size == 0)
+        return;
+    const size_t at = (size_t)(part.data - out->data);
+    out->size -= part.size;
+    memmove(out->data + at, part.data + part.size, out->size - at);
+}
+
 static void add_class(sm_buffer *out, sm_bytes name, sm_naming naming)
 {
     const size_t start = out->size;
@@ -19,6 +34,8 @@ static void add_class(sm_buffer *out, sm_bytes name, sm_naming naming)
         sm_add_normalised_class(out, name);
     else
         sm_buffer_add(out, name);
+    if (naming.no_folders)
+        drop(out, sm_mangled_folders(text_from(out, start)));
     if (naming.simple && out->size > start) {
         const sm_bytes simple = without_package(sm_bytes_from(sm_buffer_bytes(out), start));
         memmove(out->data + start, simple.data, simple.size);
@@ -60,8 +77,11 @@ static bool add_type(sm_buffer *out, sm_bytes *descriptor, sm_naming naming)
 void sm_add_class_name(sm_buffer *out, sm_bytes name)
 {
     sm_bytes descriptor = name;
-    if (!sm_bytes_starts(name, "[") || !add_type(out, &descriptor, (sm_naming){0}))
-        sm_buffer_add_replacing(out, name, '/', '.');
+    if (sm_bytes_starts(name, "[") && add_type(out, &descriptor, (sm_naming){.no_folders = true}))
+        return;
+    const size_t start = out->size;
+    sm_buffer_add_replacing(out, name, '/', '.');
+    drop(out, sm_mangled_folders(text_from(out, start)));
 }
 
 /* What is no descriptor is shown as it stands. */
@@ -83,15 +103,21 @@ static void add_parameters(sm_buffer *out, sm_bytes signature, sm_naming naming)
     }
 }
 
-/* Of the name that `out` holds from `start` on. */
-static void drop_folders(sm_buffer *out, size_t start)
+void sm_add_descriptor(sm_buffer *out, sm_bytes descriptor, sm_naming naming)
 {
-    const sm_bytes folders = sm_absolute_folders(sm_bytes_from(sm_buffer_bytes(out), start));
-    if (folders.size == 0)
-        return;
-    const size_t at = (size_t)(folders.data - out->data);
-    out->size -= folders.size;
-    memmove(out->data + at, folders.data + folders.size, out->size - at);
+    while (naming.no_folders) {
+        const size_t end = sm_bytes_find_char(descriptor, ';');
+        const size_t start = sm_bytes_find_char(descriptor, 'L');
+        if (end == SM_NOT_FOUND || start > end)
+            break;
+        sm_buffer_add(out, sm_bytes_head(descriptor, start + 1));
+        const size_t name = out->size;
+        sm_buffer_add(out, sm_bytes_from(sm_bytes_head(descriptor, end), start + 1));
+        drop(out, sm_mangled_folders(text_from(out, name)));
+        sm_buffer_add_char(out, ';');
+        descriptor = sm_bytes_from(descriptor, end + 1);
+    }
+    sm_buffer_add(out, descriptor);
 }
 
 void sm_add_frame_name(sm_buffer *out, const sm_stacks *stacks, const sm_frame *frame,
@@ -105,8 +131,10 @@ void sm_add_frame_name(sm_buffer *out, const sm_stacks *stacks, const sm_frame *
         sm_buffer_add_char(out, '.');
     }
     sm_buffer_add(out, sm_stacks_text(stacks, function->name));
-    if (naming.no_folders && function->code != SM_CODE_THREAD)
-        drop_folders(out, start);
+    if (naming.no_folders && function->code != SM_CODE_THREAD) {
+        drop(out, sm_absolute_folders(text_from(out, start)));
+        drop(out, sm_ruby_folders(text_from(out, start)));
+    }
     if (naming.signatures && function->signature != 0)
         add_parameters(out, sm_stacks_text(stacks, function->signature), naming);
     if (naming.lines && frame->line > 0) {

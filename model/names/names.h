@@ -20,7 +20,9 @@ void sm_add_frame_name(sm_buffer *out, const sm_stacks *stacks, const sm_frame *
 /* The same for the leaf of a stack other than SM_ROOT. */
 void sm_add_leaf_name(sm_buffer *out, const sm_stacks *stacks, uint32_t stack, sm_naming naming);
 
-/* Adds the JVM's name of a class as Java spells it: "byte[]" for "[B". */
+/* Adds a method's descriptor as the JVM spells it. Only `no_folders` applies. */
+void sm_add_descriptor(sm_buffer *out, sm_bytes descriptor, sm_naming naming);
+/* Adds the JVM's name of a class as Java spells it, "byte[]" for "[B", less a script's folders. */
 void sm_add_class_name(sm_buffer *out, sm_bytes name);
 /* Adds a dotted class name without the parts that differ from run to run. */
 void sm_add_normalised_class(sm_buffer *out, sm_bytes name);

@@ -116,6 +116,9 @@ def test_the_same_inputs_give_the_same_bytes_anywhere(stackmill, run, tmp_path):
         assert not [secret for secret in secrets if secret.encode() in content], name
 
 
+RHINO = "org.mozilla.javascript.gen."
+
+
 @pytest.mark.parametrize(
     "frame, shown",
     [
@@ -133,6 +136,13 @@ def test_the_same_inputs_give_the_same_bytes_anywhere(stackmill, run, tmp_path):
         ("fetch https://shop.example/a/b", "fetch https://shop.example/a/b"),
         ("GET /shop/index.html", "GET /shop/index.html"),
         ("net/http.Serve", "net/http.Serve"),
+        (RHINO + "file__home_secret_cart_js_1._c_add_1", RHINO + "cart_js_1._c_add_1"),
+        (RHINO + "_data_secret_run_7.call", RHINO + "run_7.call"),
+        (RHINO + "C__Users_secret_a_js_2_eval__3.call", RHINO + "a_js_2_eval__3.call"),
+        (RHINO + "my_cart_js_1.call", RHINO + "my_cart_js_1.call"),
+        ("_home_secret_views_show_gsp$_run_closure1.doCall", "show_gsp$_run_closure1.doCall"),
+        ("home.secret.lib.cart.RUBY$method$add$0", "cart.RUBY$method$add$0"),
+        ("org.apache.jsp.home._home_jsp._jspService", "org.apache.jsp.home._home_jsp._jspService"),
     ],
 )
 def test_no_file_of_a_report_has_the_folders_in_a_frames_name(stackmill, tmp_path, frame, shown):
