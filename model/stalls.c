@@ -41,4 +41,5 @@ void sm_stalls_free(sm_stalls *stalls)
         SM_RELEASE(&stalls->deadlocks.items[i].waits);
     SM_RELEASE(&stalls->deadlocks);
     SM_RELEASE(&stalls->list);
+    SM_RELEASE(&stalls->watches);
 }

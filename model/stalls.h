@@ -31,16 +31,20 @@ typedef struct sm_deadlock {
     int64_t dumps;           /* how often it was seen */
 } sm_deadlock;
 
+/* The longest stall that an input could have shown: of any thread, and of one that does not run. */
+typedef struct sm_watch {
+    int64_t longest, longest_waiting;
+} sm_watch;
+
 /* Empty when zeroed. */
 typedef struct sm_stalls {
     sm_ids list; /* of spans, longest first; filled only with the option `finds_stalls` */
     SM_ARRAY(sm_deadlock) deadlocks;
     int64_t stuck_reports; /* threads and compilations that a watchdog's report calls stuck */
     /* Whether an empty result means anything: */
-    bool can_show_stalls;          /* some thread has timed samples, or is in two timed dumps */
-    bool has_watchdog;             /* an input holds a watchdog's reports */
-    int64_t longest_watch;         /* the longest stall that the inputs could have shown */
-    int64_t longest_waiting_watch; /* the same for a thread that does not run */
+    bool can_show_stalls;       /* some thread has timed samples, or is in two timed dumps */
+    bool has_watchdog;          /* an input holds a watchdog's reports */
+    SM_ARRAY(sm_watch) watches; /* by clock */
 } sm_stalls;
 
 struct sm_profile;

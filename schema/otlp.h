@@ -6,6 +6,12 @@
 #define SM_OTLP_SERVICE "service.name"
 #define SM_OTLP_PID "process.pid"
 #define SM_OTLP_VERSION "process.runtime.version"
+/* Of a scope, about its one profile. See model/view/omissions.h. */
+#define SM_OTLP_FILTERS "stackmill.filters"
+#define SM_OTLP_LOST "stackmill.lost"
+#define SM_OTLP_DROPPED "stackmill.dropped" /* on only the first profile of a metric */
+/* On only the first profile: "RECORDING:FROM:TO:FILTERED " for each sm_origin_mark. */
+#define SM_OTLP_MADE_FROM "stackmill.made_from"
 /* Of a sample: */
 #define SM_OTLP_THREAD_NAME "thread.name"
 #define SM_OTLP_THREAD_ID "thread.id"

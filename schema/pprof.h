@@ -15,6 +15,7 @@
 #define SM_PPROF_KEY_DECIMALS "decimals"
 #define SM_PPROF_KEY_PERIOD "period"
 #define SM_PPROF_KEY_DROPPED "dropped"
+#define SM_PPROF_KEY_LOST "lost"       /* see model/view/omissions.h */
 #define SM_PPROF_KEY_COUNTED "counted" /* 1: the values are the numbers of events too */
 #define SM_PPROF_KEY_DEFAULT "default" /* 1: another producer's file named it as its default */
 #define SM_PPROF_KEY_PLACE "place"     /* these four: as in that file */
@@ -29,6 +30,9 @@
 #define SM_PPROF_KEY_FROM "from"           /* these two: absent for a recording without times */
 #define SM_PPROF_KEY_TO "to"
 #define SM_PPROF_KEY_FILTERED "filtered"
+
+/* A comment of this, a tab and the filters that the stacks have been through. */
+#define SM_PPROF_FILTERS "#stackmill-filters"
 
 /* How a metric stood in another producer's file, so that it can be written the same. The reader
  * leaves it in a note on the metric, whose fields are joined by tabs in this order. */

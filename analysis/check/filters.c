@@ -1,7 +1,8 @@
-/* A report holds only what its filters kept. That is enough for a check whose own filters would
- * drop the rest anyway, and a doubt for any other. */
+/* A file that we wrote holds only what its filters kept. That is enough for a check whose own
+ * filters would drop the rest anyway, and a doubt for any other. */
 #include "analysis/check/measures.h"
 #include "model/view/filter_text.h"
+#include "model/view/omissions.h"
 
 typedef enum filter_effect {
     KEEPS_MATCHES, /* of any of its values */
@@ -79,11 +80,14 @@ static bool keeps_enough(size_t kind, sm_bytes reported, sm_bytes own, bool is_b
     return has_values(own, reported, option);
 }
 
-static unsigned find_hidden(sm_bytes fact, sm_bytes own, bool is_baseline)
+static unsigned find_hidden(sm_bytes fact, sm_bytes own, sm_naming naming, bool is_baseline)
 {
     unsigned hidden = 0;
     while (fact.size > 0) {
         const sm_bytes reported = take_before(&fact, SM_FILTERS_SEPARATOR "--");
+        if ((sm_bytes_is(reported, SM_FOLDED_FILTER) && !naming.folds_libraries) ||
+            (sm_bytes_is(reported, SM_SIMPLE_FILTER) && !naming.simple))
+            hidden |= OF_THREADS;
         for (size_t kind = 0; kind < SM_COUNT_OF(kinds); kind++) {
             if (!keeps_enough(kind, reported, own, is_baseline))
                 hidden |= kinds[kind].hides;
@@ -103,7 +107,8 @@ void sm_trial_weigh_filters(sm_trial *trial, const sm_profile *side, unsigned su
         const char *fact = sm_source_fact_named(source, SM_FACT_FILTERS);
         if (!fact || source->left_out)
             continue;
-        const unsigned hidden = find_hidden(sm_bytes_of(fact), sm_buffer_bytes(&own), is_baseline);
+        const unsigned hidden = find_hidden(sm_bytes_of(fact), sm_buffer_bytes(&own),
+                                            evidence->query->naming, is_baseline);
         if (!(hidden & subjects))
             continue;
         /* A report has no times, so --from and --to need other inputs to apply to. */

@@ -29,8 +29,8 @@ void sm_trial_settle(sm_trial *trial, double measured, bool is_floor);
 void sm_trial_doubt(sm_trial *trial, const char *format, ...) SM_PRINTF(2, 3);
 /* Doubts the rule for each loss of one of these sm_loss_subject flags. */
 void sm_trial_weigh_losses(sm_trial *trial, unsigned subjects, bool reads_baseline);
-/* Doubts the rule if a report among the inputs, or in the baseline, was made with filters that hide
- * more of these subjects than the check's own. sm_trial_weigh_losses calls it. */
+/* Doubts the rule if a file of ours among the inputs, or in the baseline, was made with filters
+ * that hide more of these subjects than the check's own. sm_trial_weigh_losses calls it. */
 void sm_trial_weigh_filters(sm_trial *trial, const sm_profile *side, unsigned subjects);
 /* Doubts a pass if the stacks that `holds` marks, with all weight whose methods are not known, are
  * more of the query's metric than the limit. */
@@ -38,6 +38,9 @@ sm_status sm_trial_weigh_hidden(sm_trial *trial, const bool *holds, sm_error *er
 /* Doubts a pass if that weight alone is most of the metric. Cut stacks count if it `needs_callers`.
  */
 sm_status sm_trial_weigh_unseen(sm_trial *trial, bool needs_callers, sm_error *err);
+/* Doubts --no-stalls unless the threads of each JVM were watched for long enough, blocked or not.
+ */
+void sm_trial_weigh_watches(sm_trial *trial);
 /* Notes where the JDK, flags or limits differ. `totals` are those of analysis/runs/totals.h. */
 void sm_trial_note_sides(sm_trial *trial, const sm_history *totals);
 

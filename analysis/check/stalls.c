@@ -31,42 +31,21 @@ static void note_stuck_reports(sm_trial *trial, int64_t count)
     sm_trial_note(trial, "The findings of 'stackmill summary' say what was stuck.");
 }
 
-/* Samples of running threads miss one that is blocked. That takes samples of waiting threads, or
- * a record of all waits for locks, with those that never ended. */
 static void weigh_blind_spots(sm_trial *trial)
 {
     const sm_profile *profile = trial->evidence->profile;
-    const sm_stalls *stalls = &profile->stalls;
-    const int64_t threshold = sm_stall_threshold(profile);
-    const unsigned all_waits = SM_SEES_CONTENTION | SM_SEES_DEADLOCKS;
-    const bool sees_waits = (sm_profile_sights(profile, false) & all_waits) == all_waits;
-    if (!stalls->can_show_stalls) {
+    if (!profile->stalls.can_show_stalls) {
         sm_trial_doubt(trial, "The inputs cannot show a stall: that takes several timed thread "
                               "dumps, or timed samples.");
         return;
     }
-    if (stalls->longest_waiting_watch == 0 && !sees_waits) {
-        sm_trial_doubt(trial, "Only running threads were followed, so one that is blocked or "
-                              "deadlocked would not show.");
-        sm_trial_note(trial,
-                      "Record with --event cpu,lock or --event wall, or add thread dumps "
-                      "that are %s apart.",
-                      sm_format_duration(threshold).text);
-    }
+    sm_trial_weigh_watches(trial);
     for (size_t i = 0; i < profile->sources.count; i++) {
         const sm_source *source = &profile->sources.items[i];
         if (source->misses_virtual_threads && !source->left_out)
             sm_trial_doubt(trial, "%s does not show virtual threads while they wait.",
                            source->name);
     }
-    const bool counts_all = sees_waits || stalls->longest_waiting_watch == 0;
-    const int64_t watch = counts_all ? stalls->longest_watch : stalls->longest_waiting_watch;
-    if (watch < threshold)
-        sm_trial_doubt(trial,
-                       "%s were watched for %s at most, and a stall takes %s: record for "
-                       "longer, or lower --stall-after.",
-                       watch < stalls->longest_watch ? "Waiting threads" : "Threads",
-                       sm_format_duration(watch).text, sm_format_duration(threshold).text);
 }
 
 /* A report keeps what was found in its inputs, but the filters cannot be applied to that. */

@@ -1,5 +1,8 @@
 #include "analysis/inputs/damage.h"
 
+#include "model/view/filter_text.h"
+#include "model/view/omissions.h"
+
 /* For each source, the subjects of which it holds something. The caller frees it. */
 static unsigned *find_subjects(const sm_profile *profile)
 {
@@ -35,8 +38,56 @@ static const char *cause_of(sm_profile *profile, const sm_source *source)
                            source->unparsed_lines == 1 ? "was" : "were");
 }
 
+/* It is never empty, as that text is in every table of strings. */
+static sm_bytes folder_key(sm_profile *profile, size_t source)
+{
+    const sm_bytes folder = sm_path_folder(sm_bytes_of(profile->sources.items[source].path));
+    return sm_bytes_of(sm_arena_printf(&profile->arena, "%.*s/", (int)folder.size, folder.data));
+}
+
+static void forget_filters(sm_source *source)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < source->facts.count; i++) {
+        if (strcmp(source->facts.items[i].name, SM_FACT_FILTERS) != 0)
+            source->facts.items[kept++] = source->facts.items[i];
+    }
+    source->facts.count = kept;
+}
+
+/* What a file of stacks says that it lacks is no matter where other inputs count in its place. In a
+ * report, the summary tells the same losses, and names their inputs. */
+static void weigh_omissions(sm_profile *profile)
+{
+    bool *counts = SM_NEW(bool, profile->sources.count);
+    for (size_t i = 0; i < profile->measurements.count; i++)
+        counts[profile->measurements.items[i].source] |=
+            !profile->measurements.items[i].is_left_out;
+    sm_strings reports = {0};
+    for (size_t i = 0; i < profile->sources.count; i++) {
+        if (profile->sources.items[i].report && profile->sources.items[i].losses.count > 0)
+            sm_intern(&reports, folder_key(profile, i));
+    }
+    for (uint32_t i = 0; i < profile->sources.count; i++) {
+        sm_source *source = &profile->sources.items[i];
+        const bool is_replaced = !counts[i] && source->exclusions.count > 0;
+        if (is_replaced)
+            forget_filters(source);
+        if (source->losses.count == 0 || !sm_is_inherited_loss(&source->losses.items[0]))
+            continue;
+        if (is_replaced || source->left_out ||
+            sm_strings_find(&reports, folder_key(profile, i)) != SM_NONE)
+            source->losses.count = 0;
+        else
+            sm_source_warn(profile, i, SM_NOWHERE, "%s", source->losses.items[0].cause);
+    }
+    sm_strings_free(&reports);
+    free(counts);
+}
+
 void sm_weigh_damage(sm_profile *profile)
 {
+    weigh_omissions(profile);
     unsigned *held = find_subjects(profile);
     for (uint32_t i = 0; i < profile->sources.count; i++) {
         sm_source *source = &profile->sources.items[i];

@@ -48,13 +48,16 @@ static use decide_use(const sm_metric *metric)
                                                                                      : USE_NONE;
 }
 
-static void note_watch(sm_stalls *stalls, sm_range seen, bool sees_waiting)
+static void note_watch(sm_stalls *stalls, uint32_t clock, sm_range seen, bool sees_waiting)
 {
     const int64_t length = sm_range_length(seen);
-    stalls->can_show_stalls |= length > 0;
-    stalls->longest_watch = length > stalls->longest_watch ? length : stalls->longest_watch;
-    if (sees_waiting && length > stalls->longest_waiting_watch)
-        stalls->longest_waiting_watch = length;
+    if (length == 0)
+        return;
+    sm_watch *watch = &stalls->watches.items[clock];
+    stalls->can_show_stalls = true;
+    watch->longest = length > watch->longest ? length : watch->longest;
+    if (sees_waiting && length > watch->longest_waiting)
+        watch->longest_waiting = length;
 }
 
 static uint32_t follower_of(tracker *tracking, uint32_t thread, uint32_t metric)
@@ -123,7 +126,7 @@ static void track_sample(tracker *tracking, const sm_logged_sample *sample)
     if (thread->clock != next.clock) {
         const uint32_t metric = profile->weights.items[sample->weight].metric;
         sm_candidates_close(&thread->candidates, &tracking->store);
-        note_watch(&profile->stalls, thread->seen, thread->sees_waiting);
+        note_watch(&profile->stalls, thread->clock, thread->seen, thread->sees_waiting);
         *thread = (follower){.clock = next.clock, .seen = SM_EMPTY_RANGE, .latest = -INT64_MAX};
         sm_map_at(&tracking->sampled_clocks, next.clock);
         thread->sees_waiting =
@@ -223,14 +226,15 @@ static void follow_sightings(sm_profile *profile, tracker *tracking)
     const sm_stretches *sightings = &tracking->sightings;
     sm_candidates candidates = {0};
     sm_range seen = SM_EMPTY_RANGE;
-    for (size_t i = 0; i < sightings->count; i++) {
+    for (size_t i = 0, first = 0; i < sightings->count; i++) {
         const sm_stretch *next = &sightings->items[i];
         sm_candidates_add(&candidates, next, &tracking->store);
         sm_range_cover(&seen, next->range.first);
         sm_range_cover(&seen, next->range.last);
         if (i + 1 == sightings->count || !are_same_thread(next, next + 1)) {
             sm_candidates_close(&candidates, &tracking->store);
-            note_watch(&profile->stalls, seen, true);
+            for (; first <= i; first++)
+                note_watch(&profile->stalls, sightings->items[first].clock, seen, true);
             seen = SM_EMPTY_RANGE;
         }
     }
@@ -244,20 +248,21 @@ static void note_recordings(sm_profile *profile, const tracker *tracking, bool s
     sm_stretches parts = {0};
     for (size_t i = 0; i < clocks->entries.count; i++) {
         const uint32_t clock = (uint32_t)clocks->entries.items[i].key;
-        SM_PUSH(&parts, (sm_stretch){.clock = clock, .range = profile->clocks.items[clock].range});
+        SM_PUSH(&parts, (sm_stretch){.who = profile->clocks.items[clock].jvm,
+                                     .clock = clock,
+                                     .range = profile->clocks.items[clock].range});
     }
     place_stretches(profile, &parts);
     const int64_t gap = longest_gap(tracking->store.threshold, SM_UNKNOWN);
-    sm_range whole = SM_EMPTY_RANGE;
-    for (size_t i = 0; i < parts.count; i++) {
-        const sm_stretch *part = &parts.items[i];
-        if (i == 0 || part->timeline != part[-1].timeline ||
-            part->range.first > sm_add_clamped(whole.last, gap))
-            whole = part->range;
-        sm_range_cover(&whole, part->range.last);
-        note_watch(&profile->stalls,
-                   sm_timeline_clip(&profile->timelines.items[part->timeline], whole),
-                   sees_waiting);
+    for (size_t first = 0, end = 0; first < parts.count; first = end) {
+        const sm_stretch *start = &parts.items[first];
+        sm_range whole = start->range;
+        while (++end < parts.count && are_same_thread(start, &parts.items[end]) &&
+               parts.items[end].range.first <= sm_add_clamped(whole.last, gap))
+            sm_range_cover(&whole, parts.items[end].range.last);
+        whole = sm_timeline_clip(&profile->timelines.items[start->timeline], whole);
+        for (size_t i = first; i < end; i++)
+            note_watch(&profile->stalls, parts.items[i].clock, whole, sees_waiting);
     }
     SM_RELEASE(&parts);
 }
@@ -267,8 +272,8 @@ static void end_tracking(tracker *tracking)
     sm_profile *profile = tracking->profile;
     for (size_t i = 0; i < tracking->followers.count; i++) {
         sm_candidates_close(&tracking->followers.items[i].candidates, &tracking->store);
-        note_watch(&profile->stalls, tracking->followers.items[i].seen,
-                   tracking->followers.items[i].sees_waiting);
+        note_watch(&profile->stalls, tracking->followers.items[i].clock,
+                   tracking->followers.items[i].seen, tracking->followers.items[i].sees_waiting);
     }
     if (profile->stalls.can_show_stalls) {
         note_recordings(profile, tracking, false);
@@ -286,6 +291,7 @@ sm_status sm_track_threads(sm_profile *profile, sm_stretches *stretches, sm_erro
         .profile = profile,
         .by_weight = SM_NEW(shared, profile->weights.count),
         .store = {.stacks = &profile->stacks, .threshold = sm_stall_threshold(profile)}};
+    SM_EXTEND(&profile->stalls.watches, profile->clocks.count);
     sm_sample_cursor cursor = {.log = &profile->samples};
     while (sm_sample_cursor_next(&cursor)) {
         if (cursor.sample.time == SM_UNKNOWN)

@@ -4,8 +4,8 @@
 
 #include "model/view/filter.h"
 
-/* The fact of a report's summary that holds this text. For a report that was made from filtered
- * reports it holds theirs too, each after the separator. */
+/* The fact of a file of ours that holds this text. For one that was made from filtered
+ * files it holds theirs too, each after the separator. */
 #define SM_FACT_FILTERS "filtered_by"
 #define SM_FILTERS_SEPARATOR "; "
 

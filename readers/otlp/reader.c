@@ -1,6 +1,8 @@
 /* OpenTelemetry's profiles: one ProfilesData, laid out as schema/otlp.proto says. */
 #include "readers/reader.h"
 
+#include "model/view/filter_text.h"
+#include "model/view/omissions.h"
 #include "readers/otlp/dictionary.h"
 #include "schema/otlp.h"
 
@@ -9,6 +11,7 @@ enum {
     RESOURCE_PROFILES = 1,
     RESOURCE = 1,
     SCOPE_PROFILES = 2,
+    SCOPE = 1,
     PROFILES = 2,
     SAMPLE_TYPE = 1,
     SAMPLES = 2
@@ -131,6 +134,11 @@ static void choose_clock(sm_otlp *file, int64_t time)
     file->out->clock = file->clocks[is_date];
 }
 
+static sm_bytes bytes_of(ProtobufCBinaryData data)
+{
+    return data.len > 0 ? (sm_bytes){(const char *)data.data, data.len} : SM_BYTES("");
+}
+
 static sm_status add_sample(sm_otlp *file, const Otlp__Sample *read, const counting *how,
                             sm_error *err)
 {
@@ -160,13 +168,55 @@ static sm_status add_sample(sm_otlp *file, const Otlp__Sample *read, const count
     return SM_OK;
 }
 
-static sm_status read_profile(sm_otlp *file, sm_bytes profile, sm_error *err)
+static void read_marks(sm_sink *out, sm_bytes text)
+{
+    for (sm_bytes word; (word = sm_bytes_take_word(&text)).size > 0;) {
+        sm_origin_mark mark;
+        sm_bytes recording = sm_bytes_take_until(&word, ':');
+        if (!sm_take_hex(&recording, &mark.recording) ||
+            !sm_parse_int(sm_bytes_take_until(&word, ':'), &mark.range.first) ||
+            !sm_parse_int(sm_bytes_take_until(&word, ':'), &mark.range.last))
+            continue;
+        mark.is_filtered = sm_bytes_is(word, "1");
+        SM_PUSH(&out->profile->sources.items[out->source].made_from, mark);
+    }
+}
+
+static sm_status read_omissions(sm_otlp *file, sm_bytes scope, uint32_t metric, sm_error *err)
+{
+    sm_sink *out = file->out;
+    ProtobufCMessage *message;
+    SM_TRY(sm_decode(&file->decoder, &otlp__scope__descriptor, scope, &message, err));
+    const Otlp__Scope *read = (const Otlp__Scope *)message;
+    for (size_t i = 0; i < read->n_attributes; i++) {
+        const Otlp__AnyValue *value = read->attributes[i]->value;
+        const sm_bytes key = bytes_of(read->attributes[i]->key);
+        if (!value)
+            continue;
+        int64_t *dropped = &out->profile->metrics.items[metric].dropped;
+        if (value->value_case == OTLP__ANY_VALUE__VALUE_INT_VALUE && value->int_value > 0 &&
+            sm_bytes_is(key, SM_OTLP_DROPPED))
+            *dropped = sm_add_clamped(*dropped, value->int_value);
+        if (value->value_case != OTLP__ANY_VALUE__VALUE_STRING_VALUE)
+            continue;
+        if (sm_bytes_is(key, SM_OTLP_FILTERS))
+            sm_sink_fact(out, SM_FACT_FILTERS, bytes_of(value->string_value));
+        if (sm_bytes_is(key, SM_OTLP_MADE_FROM))
+            read_marks(out, bytes_of(value->string_value));
+        if (sm_bytes_is(key, SM_OTLP_LOST))
+            sm_inherit_loss(out->profile, out->source, metric, bytes_of(value->string_value));
+    }
+    return SM_OK;
+}
+
+static sm_status read_profile(sm_otlp *file, sm_bytes scope, sm_bytes profile, sm_error *err)
 {
     ProtobufCMessage *message;
     counting how;
     file->where = sm_decoder_position(&file->decoder, profile);
     SM_TRY(sm_decode(&file->decoder, &otlp__profile__descriptor, profile, &message, err));
     SM_TRY(choose_metric(file, (const Otlp__Profile *)message, &how, err));
+    SM_TRY(read_omissions(file, scope, how.metric, err));
     for (sm_bytes sample; sm_take_block(&profile, SAMPLES, &sample);) {
         file->where = sm_decoder_position(&file->decoder, sample);
         sm_decoder_release(&file->decoder);
@@ -181,7 +231,7 @@ static void note_jvm(sm_sink *out, const Otlp__Resource *resource)
 {
     for (size_t i = 0; i < resource->n_attributes; i++) {
         const Otlp__KeyValue *pair = resource->attributes[i];
-        const sm_bytes key = {(const char *)pair->key.data, pair->key.len};
+        const sm_bytes key = bytes_of(pair->key);
         if (!pair->value || key.size == 0)
             continue;
         if (pair->value->value_case == OTLP__ANY_VALUE__VALUE_INT_VALUE &&
@@ -190,8 +240,7 @@ static void note_jvm(sm_sink *out, const Otlp__Resource *resource)
         if (pair->value->value_case != OTLP__ANY_VALUE__VALUE_STRING_VALUE ||
             pair->value->string_value.len == 0)
             continue;
-        const sm_bytes text = {(const char *)pair->value->string_value.data,
-                               pair->value->string_value.len};
+        const sm_bytes text = bytes_of(pair->value->string_value);
         if (sm_bytes_is(key, SM_OTLP_SERVICE) && !sm_bytes_starts(text, SM_OTLP_UNKNOWN_SERVICE))
             sm_jvm_set_main(out->profile, sm_sink_jvm(out), text);
         if (sm_bytes_is(key, SM_OTLP_VERSION))
@@ -216,8 +265,10 @@ static sm_status read_resource(sm_otlp *file, sm_bytes owned, sm_bytes *last, sm
     }
     for (sm_bytes scoped; sm_take_block(&owned, SCOPE_PROFILES, &scoped);) {
         SM_TRY(sm_check_fields(&file->decoder, scoped, err));
+        sm_bytes fields = scoped, scope = sm_bytes_head(scoped, 0);
+        sm_take_block(&fields, SCOPE, &scope);
         for (sm_bytes profile; sm_take_block(&scoped, PROFILES, &profile);)
-            SM_TRY(read_profile(file, profile, err));
+            SM_TRY(read_profile(file, scope, profile, err));
     }
     return SM_OK;
 }

@@ -1,4 +1,6 @@
 /* Sample types as metrics: by our own notes where the file has them, and else one for each. */
+#include "model/view/filter_text.h"
+#include "model/view/omissions.h"
 #include "readers/pprof/file.h"
 
 enum { DECIMALS_MAX = 18, NOTE_SIZE_MAX = 4096 };
@@ -51,6 +53,8 @@ static sm_status find_notes(sm_pprof *file, sm_map *notes, sm_error *err)
         const sm_bytes note = sm_stacks_text(stacks, id);
         if (sm_bytes_starts(note, SM_PPROF_MARK "\t"))
             read_mark(file, note);
+        if (sm_bytes_starts(note, SM_PPROF_FILTERS "\t"))
+            sm_sink_fact(file->out, SM_FACT_FILTERS, sm_bytes_from(note, sizeof SM_PPROF_FILTERS));
         if (note.size <= NOTE_SIZE_MAX && sm_bytes_starts(note, SM_PPROF_NOTE "\t"))
             *sm_map_at(notes, sm_stacks_string(stacks, note_text(note, SM_PPROF_KEY_TYPE))) = id;
     }
@@ -108,6 +112,8 @@ static bool add_noted_column(sm_pprof *file, uint32_t column, sm_bytes note)
     entry->columns[part] = column;
     if (part != SM_PART_VALUE)
         return true;
+    if (note_text(note, SM_PPROF_KEY_LOST).size > 0)
+        sm_inherit_loss(profile, file->out->source, entry->id, note_text(note, SM_PPROF_KEY_LOST));
     entry->decimals = (int)note_number(note, SM_PPROF_KEY_DECIMALS, DECIMALS_MAX, 0);
     entry->is_counted = note_number(note, SM_PPROF_KEY_COUNTED, 1, 0) && entry->decimals == 0;
     note_period(file, entry, note_number(note, SM_PPROF_KEY_PERIOD, INT64_MAX, SM_UNKNOWN));

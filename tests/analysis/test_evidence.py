@@ -8,7 +8,7 @@ import xml.etree.ElementTree as ElementTree
 
 import pytest
 from hpl2_log import Recording
-from hpl_log import Log, fact
+from hpl_log import START, Log, fact
 from report_inputs import gc_log, jstat
 
 # What the inputs show is within each of these limits, unless their name says otherwise.
@@ -210,6 +210,83 @@ def test_every_rule_on_a_run_and_on_its_report(stackmill, tmp_path, case):
     stackmill("report", run, "-o", tmp_path / "report")
     kept = expected[:-1] + ("F" if expected[-1] == "F" else "-")
     assert judge(stackmill, tmp_path / "report", reason) == kept
+
+
+@pytest.mark.parametrize("ending", ["pb.gz", "otlp"])
+@pytest.mark.parametrize("case", [c for c in CASES if "a.hpl" in CASES[c][0] and "dump" not in c])
+def test_the_stacks_alone_are_no_better_evidence(stackmill, tmp_path, case, ending):
+    files, expected, _ = CASES[case]
+    first, second = tmp_path / f"first.{ending}", tmp_path / f"second.{ending}"
+    stackmill("convert", write(tmp_path / "run", files), "-o", first)
+    stackmill("convert", first, "-o", second)
+    assert judge(stackmill, second, "", RULES[3:4]) == expected[4]
+
+
+@pytest.mark.parametrize("ending", ["pb.gz", "otlp"])
+@pytest.mark.parametrize(
+    "made", [["-X", "slow"], ["--thread=main"], ["--to=5s"], ["--simple"], ["--fold-libraries"]]
+)
+def test_the_stacks_alone_tell_their_filters(stackmill, tmp_path, made, ending):
+    run = write(tmp_path / "run", {"a.hpl": whole(samples("cpu", SPIN, 1))})
+    alone = run / f"stacks.{ending}"
+    stackmill("convert", run, *made, "-o", alone)
+    text = stackmill("check", alone, RULES[3]).stdout
+    assert text.startswith("INCONCLUSIVE") and "holds only what its filters kept: --" in text
+    if made != ["--to=5s"]:
+        assert stackmill("check", alone, RULES[3], *made).stdout.startswith("PASS")
+    assert judge(stackmill, run, "", [RULES[3]]) == "P"
+    assert stackmill.summary(run)["metrics"]["cpu"]["total"] == 1500
+
+
+def test_a_report_tells_a_loss_of_its_stacks_once(stackmill, tmp_path):
+    run = write(tmp_path / "run", {"a.hpl": samples().data})
+    stackmill("report", run, "-o", tmp_path / "report")
+    assert stackmill.summary(tmp_path / "report")["losses"] == stackmill.summary(run)["losses"]
+    alone = stackmill("check", tmp_path / "report/profile.pb.gz", RULES[3])
+    assert alone.stdout.startswith("INCONCLUSIVE") and "in what it was made from" in alone.stderr
+
+
+def of_jvm(pid, event, seconds=15, age=100):
+    """A recording of the JVM that had started `age` seconds before it."""
+    log = samples(event, seconds=seconds)
+    start = START - (age * 1000 + pid) * 10**6
+    return whole(log.add("F", "pid", str(pid)).add("F", "jvm_start_ns", str(start)))
+
+
+@pytest.mark.parametrize(
+    "files, expected",
+    [
+        ({"b.hpl": of_jvm(20, "wall")}, "P"),
+        ({"b.hpl": of_jvm(20, "cpu,lock")}, "P"),
+        ({"b.hpl": of_jvm(20, "cpu")}, "?"),
+        ({"b.hpl": of_jvm(20, "wall", seconds=3)}, "?"),
+        ({"b.hpl": of_jvm(20, "cpu,lock", seconds=3, age=0)}, "P"),
+        ({"b.hpl": of_jvm(20, "cpu", seconds=3, age=0)}, "?"),
+        ({"b.hpl": of_jvm(20, "cpu"), "d.txt": dump(0) + dump(30)}, "?"),
+        ({"d.txt": dump(0)}, "P"),
+    ],
+)
+def test_each_jvm_must_be_watched_for_stalls(stackmill, tmp_path, files, expected):
+    run = write(tmp_path / "run", {"a.hpl": of_jvm(10, "wall"), **files})
+    assert judge(stackmill, run, "", ["--no-stalls"]) == expected
+    assert stackmill("check", run, "--no-stalls", "--jvm=10").stdout.startswith("PASS")
+
+
+def test_a_series_of_dumps_vouches_only_for_its_own_threads(stackmill, tmp_path):
+    run = write(tmp_path / "run", {f"{second}.txt": dump(second) for second in (0, 15, 30)})
+    assert judge(stackmill, run, "", ["--no-stalls"]) == "P"
+    (run / "other.txt").write_bytes(dump(20).replace(b"tid=0x1 nid=0x2", b"tid=0x7 nid=0x8"))
+    assert judge(stackmill, run, "other.txt", ["--no-stalls"]) == "?"
+
+
+def test_short_jvms_do_not_add_up_to_a_long_watch(stackmill, tmp_path):
+    run = write(tmp_path / "run", {})
+    for pid in range(1, 4):
+        log = Recording("wall", pid=pid, jvm_start_ns=START - pid * 10**11)
+        for tick in range(pid * 400, pid * 400 + 400):
+            log.sample("w", f"a.B.step{tick // 100}", at=tick / 100, state="RUNNABLE")
+        (run / f"{pid}.hpl").write_bytes(whole(log))
+    assert judge(stackmill, run, "", ["--no-stalls"]) == "?"
 
 
 def test_a_cut_archive_may_have_lost_anything(stackmill, tmp_path):

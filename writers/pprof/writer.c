@@ -1,4 +1,5 @@
 /* pprof, gzipped or plain. docs/outputs.md says what goes where. */
+#include "model/view/omissions.h"
 #include "writers/pprof/diff.h"
 #include "writers/pprof/layout.h"
 #include "writers/pprof/samples.h"
@@ -27,6 +28,9 @@ static void pack_sample_types(sm_packer *packer, const sm_profile *profile,
         SM_PACK_ENTRY(packer, sample_type, &type);
         note.size = 0;
         sm_add_column_note(&note, column, &profile->metrics.items[column->metric]);
+        const char *lost = sm_loss_of_metric(profile, column->metric);
+        if (lost && column->part == SM_PART_VALUE)
+            sm_buffer_printf(&note, "\t" SM_PPROF_KEY_LOST "=%s", lost);
         SM_PACK_ENTRY(packer, comment, sm_packer_string(packer, sm_buffer_bytes(&note)));
     }
     sm_buffer_free(&note);
@@ -58,10 +62,8 @@ static void pack_marks(sm_packer *packer, const sm_job *job, const sm_columns *c
     bool *is_written = SM_NEW(bool, profile->metrics.count);
     for (size_t i = 0; i < columns->list.count; i++)
         is_written[columns->list.items[i].metric] = true;
-    const bool is_filtered = sm_filter_is_set(job->query.filter) ||
-                             (job->query.filter && job->query.filter->idle == SM_IDLE_HIDE) ||
-                             profile->options.spans.count > 0;
-    sm_origin_marks marks = sm_origin_marks_of(profile, is_written, is_filtered);
+    sm_origin_marks marks =
+        sm_origin_marks_of(profile, is_written, sm_picks_samples(profile, &job->query));
     sm_buffer note = {0};
     for (size_t i = 0; i < marks.count; i++) {
         const sm_origin_mark *mark = &marks.items[i];
@@ -79,6 +81,17 @@ static void pack_marks(sm_packer *packer, const sm_job *job, const sm_columns *c
     sm_buffer_free(&note);
     SM_RELEASE(&marks);
     free(is_written);
+}
+
+static void pack_filters(sm_packer *packer, const sm_job *job)
+{
+    sm_buffer note = {0};
+    sm_buffer_add_text(&note, SM_PPROF_FILTERS "\t");
+    const size_t start = note.size;
+    sm_add_all_filters(&note, job->profile, &job->query);
+    if (note.size > start)
+        SM_PACK_ENTRY(packer, comment, sm_packer_string(packer, sm_buffer_bytes(&note)));
+    sm_buffer_free(&note);
 }
 
 /* The range in wall time, which is the first timeline if there is one; or else the longest. */
@@ -111,6 +124,7 @@ static sm_status pack_profile(sm_packer *packer, const sm_job *job, sm_error *er
         pack_period(packer, view.metric, &columns.list.items[columns.default_column]);
         pack_time(packer, job->profile);
         pack_marks(packer, job, &columns);
+        pack_filters(packer, job);
         sm_pack_samples(packer, &locations, &columns);
         sm_pack_locations(packer, &locations);
         sm_packer_finish(packer);

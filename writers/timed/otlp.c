@@ -3,8 +3,11 @@
  * A message needs its length before its content. So a long recording is written as several
  * Profiles, each from a batch of samples that fits in memory. */
 #include "schema/otlp.h"
+#include "model/view/omissions.h"
 #include "writers/timed/common.h"
 #include "writers/timed/otlp_dictionary.h"
+
+#include <inttypes.h>
 
 enum { BATCH_SIZE = 1 << 20 };
 
@@ -16,6 +19,8 @@ typedef struct writer {
     const sm_timed_thread *like; /* has the JVM, metric and timeline of the batch */
     int64_t exact_sum;           /* of that metric's amounts so far */
     sm_buffer profile;           /* packed */
+    sm_buffer filters, marks;
+    bool *has_begun; /* by metric */
 } writer;
 
 /* Writes a message without first packing it in memory. */
@@ -126,13 +131,51 @@ static int64_t pack_header(writer *w)
     return zero;
 }
 
+enum { ATTRIBUTES_MAX = 4 };
+
+/* Those of a resource or a scope. Empty when zeroed. */
+typedef struct attributes {
+    Otlp__AnyValue values[ATTRIBUTES_MAX];
+    Otlp__KeyValue pairs[ATTRIBUTES_MAX], *list[ATTRIBUTES_MAX];
+    size_t count;
+} attributes;
+
+/* Borrows the texts. It adds nothing if `text` is NULL and `number` unknown. */
+static void add_attribute(attributes *all, const char *key, const char *text, int64_t number)
+{
+    if (!text && number == SM_UNKNOWN)
+        return;
+    const size_t at = all->count++;
+    all->values[at] = sm_otlp_value(sm_bytes_of(text ? text : ""), number);
+    otlp__key_value__init(&all->pairs[at]);
+    all->pairs[at].key = sm_otlp_bytes(sm_bytes_of(key));
+    all->pairs[at].value = &all->values[at];
+    all->list[at] = &all->pairs[at];
+}
+
+static void add_omissions(writer *w, attributes *all)
+{
+    const sm_profile *profile = w->order.view.profile;
+    const uint32_t metric = w->like->metric;
+    if (w->filters.size > 0)
+        add_attribute(all, SM_OTLP_FILTERS, sm_buffer_text(&w->filters), SM_UNKNOWN);
+    add_attribute(all, SM_OTLP_LOST, sm_loss_of_metric(profile, metric), SM_UNKNOWN);
+    if (!w->has_begun[metric] && profile->metrics.items[metric].dropped > 0)
+        add_attribute(all, SM_OTLP_DROPPED, NULL, profile->metrics.items[metric].dropped);
+    w->has_begun[metric] = true;
+    if (w->marks.size > 0)
+        add_attribute(all, SM_OTLP_MADE_FROM, sm_buffer_text(&w->marks), SM_UNKNOWN);
+}
+
 /* Writes the packed Profile. Each level wraps the bytes of the one within. */
-static void write_wrapped(writer *w, Otlp__Resource *resource)
+static void write_wrapped(writer *w, Otlp__Resource *resource, attributes *omissions)
 {
     sm_buffer scopes = {0};
     ProtobufCBinaryData within = sm_otlp_bytes(sm_buffer_bytes(&w->profile));
     Otlp__Scope scope = OTLP__SCOPE__INIT;
     scope.name = sm_otlp_bytes(SM_BYTES("stackmill"));
+    scope.attributes = omissions->list;
+    scope.n_attributes = omissions->count;
     Otlp__ScopeProfiles scoped = OTLP__SCOPE_PROFILES__INIT;
     scoped.scope = &scope;
     scoped.n_profiles = 1;
@@ -159,26 +202,16 @@ static void write_resource(writer *w)
 {
     const sm_jvm *jvm =
         w->like->jvm != SM_NONE ? &w->order.view.profile->jvms.items[w->like->jvm] : NULL;
-    const struct {
-        const char *key, *text;
-        int64_t number;
-    } facts[] = {{SM_OTLP_SERVICE,
-                  jvm && jvm->main_class ? jvm->main_class : SM_OTLP_UNKNOWN_SERVICE, SM_UNKNOWN},
-                 {SM_OTLP_PID, NULL, jvm ? jvm->pid : SM_UNKNOWN},
-                 {SM_OTLP_VERSION, jvm ? jvm->version : NULL, SM_UNKNOWN}};
-    Otlp__AnyValue values[SM_COUNT_OF(facts)];
-    Otlp__KeyValue pairs[SM_COUNT_OF(facts)], *known[SM_COUNT_OF(facts)];
+    attributes facts = {0}, omissions = {0};
+    add_attribute(&facts, SM_OTLP_SERVICE,
+                  jvm && jvm->main_class ? jvm->main_class : SM_OTLP_UNKNOWN_SERVICE, SM_UNKNOWN);
+    add_attribute(&facts, SM_OTLP_PID, NULL, jvm ? jvm->pid : SM_UNKNOWN);
+    add_attribute(&facts, SM_OTLP_VERSION, jvm ? jvm->version : NULL, SM_UNKNOWN);
+    add_omissions(w, &omissions);
     Otlp__Resource resource = OTLP__RESOURCE__INIT;
-    resource.attributes = known;
-    for (size_t i = 0; i < SM_COUNT_OF(facts); i++) {
-        values[i] = sm_otlp_value(sm_bytes_of(facts[i].text ? facts[i].text : ""), facts[i].number);
-        otlp__key_value__init(&pairs[i]);
-        pairs[i].key = sm_otlp_bytes(sm_bytes_of(facts[i].key));
-        pairs[i].value = &values[i];
-        if (facts[i].text || facts[i].number != SM_UNKNOWN)
-            known[resource.n_attributes++] = &pairs[i];
-    }
-    write_wrapped(w, &resource);
+    resource.attributes = facts.list;
+    resource.n_attributes = facts.count;
+    write_wrapped(w, &resource, &omissions);
 }
 
 static void write_batch(writer *w)
@@ -196,6 +229,7 @@ static void write_batch(writer *w)
         pack_sample(w, first, end, zero);
     }
     write_resource(w);
+    w->marks.size = 0;
     w->batch.count = 0;
 }
 
@@ -225,17 +259,39 @@ static void write_file(writer *w)
     sm_otlp_dictionary_free(&w->dictionary);
 }
 
+static void list_marks(writer *w, const sm_job *job)
+{
+    bool *is_written = SM_NEW(bool, job->profile->metrics.count);
+    for (size_t i = 0; i < w->order.threads.count; i++)
+        is_written[w->order.threads.items[i].metric] = true;
+    sm_origin_marks marks =
+        sm_origin_marks_of(job->profile, is_written, sm_picks_samples(job->profile, &job->query));
+    for (size_t i = 0; i < marks.count; i++) {
+        const sm_origin_mark *mark = &marks.items[i];
+        sm_buffer_printf(&w->marks, "%" PRIx64 ":%" PRId64 ":%" PRId64 ":%d ", mark->recording,
+                         mark->range.first, mark->range.last, mark->is_filtered);
+    }
+    SM_RELEASE(&marks);
+    free(is_written);
+}
+
 static sm_status write_otlp(const sm_job *job, sm_output *out, sm_error *err)
 {
     sm_job detailed = *job;
     detailed.query.detailed = true;
     detailed.query.naming.lines = false; /* they have a field of their own */
     detailed.query.all_metrics = !job->metric_is_named;
-    writer w = {.out = out};
+    writer w = {.out = out, .has_begun = SM_NEW(bool, job->profile->metrics.count)};
+    sm_add_all_filters(&w.filters, job->profile, &job->query);
     const sm_status status = sm_order_for(&detailed, "OTLP", false, &w.order, err);
-    if (status == SM_OK)
+    if (status == SM_OK) {
+        list_marks(&w, job);
         write_file(&w);
+    }
+    sm_buffer_free(&w.marks);
     SM_RELEASE(&w.batch);
+    free(w.has_begun);
+    sm_buffer_free(&w.filters);
     sm_buffer_free(&w.profile);
     return sm_time_order_close(&w.order, status, err);
 }
