@@ -85,6 +85,20 @@ static void weigh_omissions(sm_profile *profile)
     free(counts);
 }
 
+/* A folder may hold any file, but one that is named as a recording was meant to count. A GC log is
+ * empty for a while after each rotation. */
+static unsigned subjects_of_skipped(const sm_source *source)
+{
+    const sm_bytes name = sm_path_name(sm_bytes_of(source->path));
+    if (sm_bytes_ends_nocase(name, ".jfr"))
+        return SM_LOST_ANYTHING;
+    if (sm_bytes_ends_nocase(name, ".hpl"))
+        return SM_LOST_STACKS | SM_LOST_STALLS;
+    const bool is_gc_log = (sm_bytes_starts(name, "gc") && sm_bytes_contains(name, ".log")) ||
+                           sm_bytes_contains(name, "gc.log");
+    return is_gc_log && !strstr(source->warnings.items[0], "is empty") ? SM_LOST_PAUSES : 0;
+}
+
 void sm_weigh_damage(sm_profile *profile)
 {
     weigh_omissions(profile);
@@ -99,6 +113,10 @@ void sm_weigh_damage(sm_profile *profile)
             const unsigned subjects = held[i] == 0 || is_jfr ? SM_LOST_ANYTHING : held[i];
             sm_source_lose(profile, i,
                            (sm_loss){.subjects = subjects, .cause = cause_of(profile, source)});
+        } else if (!source->format && source->warnings.count > 0 && subjects_of_skipped(source)) {
+            sm_source_lose(profile, i,
+                           (sm_loss){.subjects = subjects_of_skipped(source),
+                                     .cause = source->warnings.items[0]});
         }
     }
     free(held);

@@ -42,6 +42,7 @@ static int run(sm_options *options)
 {
     if (options->format && options->outputs.count == 0)
         SM_PUSH(&options->outputs, "-");
+    options->job.query.naming.no_folders = true; /* a build archives what this writes */
     sm_pipeline pipeline = {.options = options};
     sm_error err;
     const sm_status status = judge(&pipeline, &err);

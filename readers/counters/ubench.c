@@ -215,6 +215,15 @@ static sm_status open_columns(ubench *u, const sm_row *names, sm_error *err)
     return SM_OK;
 }
 
+static void note_lone_stop(ubench *u)
+{
+    sm_sink *out = u->table.out;
+    sm_sink_warn(out, sm_input_line_position(u->table.in),
+                 "this stop has no start, so it enters no total");
+    sm_source_lose(out->profile, out->source,
+                   (sm_loss){.subjects = SM_LOST_COUNTERS, .cause = "a stop has no start"});
+}
+
 /* Only the rise from a start to the next stop was measured. */
 static void take_type(ubench *u, column *type, sm_bytes cell)
 {
@@ -223,8 +232,7 @@ static void take_type(ubench *u, column *type, sm_bytes cell)
         sm_sink_damage(u->table.out, sm_input_line_position(u->table.in),
                        "TYPE is no number, so the row enters no total");
     else if (value.digits == TYPE_STOP && !type->is_started)
-        sm_sink_warn(u->table.out, sm_input_line_position(u->table.in),
-                     "this stop has no start, so it enters no total");
+        note_lone_stop(u);
     type->role = value.digits == TYPE_START                      ? SM_POINT_BASE
                  : value.digits == TYPE_STOP && type->is_started ? SM_POINT_STEP
                                                                  : SM_POINT_ASIDE;

@@ -148,10 +148,14 @@ sm_status sm_pprof_read_samples(sm_pprof *file, sm_error *err)
 {
     sampler s = {.file = file, .profile = file->out->profile};
     const sm_status status = sm_pprof_each(file, SM_PPROF_SAMPLE, add_sample, &s, err);
-    if (s.has_negative)
+    if (s.has_negative) {
+        sm_source_lose(s.profile, file->out->source,
+                       (sm_loss){.subjects = SM_LOST_STACKS,
+                                 .cause = "it has negative values, so it has no shares"});
         sm_sink_warn(file->out, SM_NOWHERE,
                      "it has negative values, as a difference of two profiles does, so its totals "
                      "and shares mislead; give the two profiles, one with --baseline");
+    }
     sm_map_free(&s.chains);
     SM_RELEASE(&s.labels);
     return status;

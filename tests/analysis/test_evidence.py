@@ -171,6 +171,13 @@ CASES = {
         "--- -- P -",
         "",
     ),
+    "everything, and a GC log that cannot be read": (
+        {**GOOD, "gc.2.log": gc().decode().encode("utf-16-le")},
+        "??? PP P P",
+        "gc.2.log",
+    ),
+    "everything, and an empty recording": ({**GOOD, "b.hpl": b""}, "PPP ?? P ?", "b.hpl"),
+    "everything, and files that are none": ({**GOOD, "gc.log.1": b"", "a": b"?"}, "PPP PP P P", ""),
     "everything, the GC log cut": ({**GOOD, "gc.log": cut_gzip(gc())}, "??? PP P P", "gc.log"),
     "everything, the samples cut": ({**GOOD, "a.hpl": GOOD["a.hpl"][:-9]}, "PPP ?? P ?", "a.hpl"),
 }
@@ -236,6 +243,13 @@ def test_the_stacks_alone_tell_their_filters(stackmill, tmp_path, made, ending):
         assert stackmill("check", alone, RULES[3], *made).stdout.startswith("PASS")
     assert judge(stackmill, run, "", [RULES[3]]) == "P"
     assert stackmill.summary(run)["metrics"]["cpu"]["total"] == 1500
+
+
+def test_a_difference_has_no_shares(stackmill, tmp_path):
+    write(tmp_path / "in", {"old": b"a;slow 900\na;b 100\n", "new": b"a;slow 500\na;b 900\n"})
+    difference = tmp_path / "difference.pb"
+    stackmill("convert", tmp_path / "in/new", "--baseline", tmp_path / "in/old", "-o", difference)
+    assert judge(stackmill, difference, "", RULES[3:4]) in "?-"
 
 
 def test_a_report_tells_a_loss_of_its_stacks_once(stackmill, tmp_path):

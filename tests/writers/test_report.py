@@ -153,6 +153,10 @@ def test_no_file_of_a_report_has_the_folders_in_a_frames_name(stackmill, tmp_pat
     assert "secret" not in (tmp_path / "page.html").read_text()
     stackmill("report", stacks, "-o", tmp_path / "report")
     files = contents(tmp_path / "report")
+    files["md"] = stackmill("convert", stacks, "--format=md", "-o-", text=False).stdout
+    files["check"] = stackmill(
+        "check", stacks, "--max-share=x=99%", "--format=json", text=False
+    ).stdout
     files["profile.pb.gz"] = gzip.decompress(files["profile.pb.gz"])
     assert [name for name in files if b"secret" in files[name]] == []
     assert stackmill.collapsed(tmp_path / "report") == {f"a.B.main;{shown}": 3, "a.B.main": 1}

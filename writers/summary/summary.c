@@ -53,7 +53,9 @@ static sm_status write_text(const sm_job *job, sm_output *out, sm_error *err)
 
 static sm_status write_markdown(const sm_job *job, sm_output *out, sm_error *err)
 {
-    return write_document(job, sm_document_write_markdown, out, err);
+    sm_job discreet = *job; /* it is published as a build's summary */
+    discreet.query.naming.no_folders = true;
+    return write_document(&discreet, sm_document_write_markdown, out, err);
 }
 
 static bool is_table_wanted(const sm_job *job, const sm_section *section)
