@@ -3,7 +3,7 @@
 A machine's speed drifts by far more than the target. So two JVMs do the same work at the same time,
 on a core each, and swap cores many times a second. One is profiled, and then the other, which
 cancels what their compilers chose differently. Those two turns are a round. CPU time is the whole
-process's, so a profiler's own threads count too.
+process's, so a profiler's own threads and the collector's count too.
 
 STACKMILL_ALL_JDKS=1 measures every JDK, and STACKMILL_BENCH_ROUNDS limits the rounds.
 """
@@ -35,6 +35,8 @@ SWAP_GAP = 0.02  # seconds
 FIRST_SECONDS, LATER_SECONDS = 2, 4
 # A JVM that found itself on one core would choose another collector.
 FLAGS = ["-XX:ActiveProcessorCount=2"]
+# Where a compilation's objects reach the old generation, javac's speed wanders by several percent.
+JAVAC_HEAP = ["-Xms2g", "-Xmx2g", "-Xmn1500m", "-XX:+AlwaysPreTouch"]
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
 
 Pair = list[subprocess.Popen]
@@ -64,7 +66,13 @@ def percentage(ratios: list[float]) -> float:
 
 
 def cpu_time(process: subprocess.Popen) -> float:
-    return time.clock_gettime(~process.pid << 3 | 2)
+    """Without the JIT compilers', whose bursts go on for minutes in javac and drown the rest."""
+    seconds = time.clock_gettime(~process.pid << 3 | 2)
+    for thread in Path(f"/proc/{process.pid}/task").iterdir():
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+            if (thread / "comm").read_text().startswith(("C1 Compiler", "C2 Compiler")):
+                seconds -= int((thread / "schedstat").read_text().split()[0]) / 1e9
+    return seconds
 
 
 def pin(pid: int, core: int) -> None:
@@ -141,12 +149,15 @@ def has_jfr(jdk: jvms.Jdk) -> bool:
 
 
 def warm_work(name: str, jdk: jvms.Jdk, jar: Path, arguments: list[str], warm_up: float) -> bool:
-    """Both JVMs have the agent loaded, so what that alone costs shows only in `whole_run`."""
-    command = [jdk.tool("java"), *FLAGS, "-XX:+StartAttachListener", "-Xmx512m", "-Xms512m"]
+    """Both JVMs have the agent loaded. What that alone costs shows only in `whole_run`, and so does
+    all that the agent costs the JIT compilers."""
+    heap = JAVAC_HEAP if arguments else ["-Xms512m", "-Xmx512m"]
+    command = [jdk.tool("java"), *FLAGS, "-XX:+StartAttachListener", *heap]
     command += [f"-agentpath:{LIBRARY}=start=0", "-cp", jar, "Steady", *arguments]
     with warm_pair(command, jar.parent, warm_up) as pair:
-        ours, start = take_rounds(pair, switch_agent, 16)
-        theirs = take_rounds(pair, switch_jfr, 4)[0] if has_jfr(jdk) else []
+        ours, start = take_rounds(pair, switch_agent, 12)
+        # Starting JFR would undo javac's warm-up.
+        theirs = take_rounds(pair, switch_jfr, 4)[0] if has_jfr(jdk) and not arguments else []
     met = judge(f"{name}, {jdk}", ours, theirs)
     report(f"  its start, first {FIRST_SECONDS} s and stop", f"CPU time {describe(start, ' ms')}")
     return met
@@ -176,21 +187,23 @@ def whole_run(jdk: jvms.Jdk, arguments: list[str], folder: Path) -> bool:
             percentage([ratio(flag, 0), ratio(flag, 1)]) for _ in range(min(count, ROUND_LIMIT))
         ]
 
-    ours = rounds(f"-J-agentpath:{LIBRARY}={OPTIONS}", 12)
-    loaded = rounds(f"-J-agentpath:{LIBRARY}=start=0", 12)
+    ours = rounds(f"-J-agentpath:{LIBRARY}={OPTIONS}", 10)
+    loaded = rounds(f"-J-agentpath:{LIBRARY}=start=0", 7)
     met = judge(f"a whole javac run, {jdk}", ours, [])
     report("  loaded, but not recording", f"CPU time {describe(loaded)}")
     return met
 
 
-def javac_arguments(jdk: jvms.Jdk, jdks: list[jvms.Jdk], folder: Path) -> list[str] | None:
-    """For every eighth file of the tests' large source tree, into each JVM's own folder."""
+def javac_arguments(
+    jdk: jvms.Jdk, jdks: list[jvms.Jdk], folder: Path, output: str
+) -> list[str] | None:
+    """For every eighth file of the tests' large source tree."""
     arguments = jvms.javac_arguments(jdk, jdks, folder)
     if not arguments:
         return None
     files = folder / "files"
     files.write_text("".join(files.read_text().splitlines(keepends=True)[::8]))
-    arguments[arguments.index("-d") + 1] = "."
+    arguments[arguments.index("-d") + 1] = output
     return ["-implicit:none", *arguments]
 
 
@@ -207,12 +220,14 @@ def run() -> bool:
         return report("agent", "skipped: it needs a JDK")
     met = []
     for jdk in jdks if os.environ.get("STACKMILL_ALL_JDKS") else jdks[:1]:
-        with tempfile.TemporaryDirectory() as name:
+        # A javac that waited for a disk would fall out of step with the other.
+        in_memory = tempfile.TemporaryDirectory(dir="/dev/shm")
+        with tempfile.TemporaryDirectory() as name, in_memory as output:
             folder = Path(name)
             jar = jvms.build_programs(jdk, folder)
             met += [spans(jdk, jar, folder), warm_work("steady work", jdk, jar, [], 5)]
-            if arguments := javac_arguments(jdk, jdks, folder):
-                met += [warm_work("warm javac", jdk, jar, arguments, 60)]
+            if arguments := javac_arguments(jdk, jdks, folder, output):
+                met += [warm_work("warm javac", jdk, jar, arguments, 100)]
                 met += [whole_run(jdk, arguments, folder)]
             else:
                 report(f"agent, javac, {jdk}", "skipped: it needs a JDK's src.zip")
