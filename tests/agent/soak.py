@@ -3,6 +3,7 @@ looks for crashes, hangs and leaks."""
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -14,7 +15,12 @@ import trend
 
 # A fixed, touched heap and a small code cache keep the JVM's own growth out of the figures.
 FLAGS = ["-Xms64m", "-Xmx64m", "-XX:+AlwaysPreTouch", "-XX:ReservedCodeCacheSize=16m"]
-MOST_GROWTH = {"resident_kib": 32 * 1024, "descriptors": 8, "timers": 64}
+# Without this, malloc keeps the hundreds of MiB that one compilation may have taken for a moment.
+ENVIRONMENT = {"MALLOC_MMAP_THRESHOLD_": "30000"}
+MOST_GROWTH = {"resident_kib": 12 * 1024, "threads": 16, "descriptors": 8, "mappings": 64}
+MOST_GROWTH |= {"timers": 64}
+# Until then the agent's queues and tables, and JFR's, are still touching pages for the first time.
+WARM_UP_SECONDS = 200
 READINGS = 240
 
 
@@ -29,13 +35,23 @@ def jfr_flags(jdk: jvms.Jdk) -> list[str]:
 
 
 def start(jdk: jvms.Jdk, jar: Path, args: argparse.Namespace) -> subprocess.Popen:
-    load = f"-agentpath:{args.build.resolve() / jvms.AGENT}=logPath={jdk}.hpl,{args.options}"
+    timer = "tick" if jdk.version in (8, 21) else "auto"
+    options = f"logPath={jdk}.hpl,event=all,cpuTimer={timer},{args.options}"
+    load = f"-agentpath:{args.build.resolve() / jvms.AGENT}={options}"
     library = f"-Dlibrary={jar.parent}/libnatives.so"
-    program = [library, "Stress", str(args.seconds), str(args.rest), *jdk.stress_steps()]
+    program = [
+        library,
+        "-DoneMore=true",
+        "Stress",
+        str(args.seconds),
+        str(args.rest),
+        *jdk.stress_steps(),
+    ]
     flags = FLAGS + (jfr_flags(jdk) if args.jfr else [])
     command = [jdk.tool("java"), *flags, load, f"-javaagent:{jar}", "-cp", jar, *program]
     with open(jar.parent / f"{jdk}.out", "w") as output:
-        return subprocess.Popen(command, cwd=jar.parent, stdout=output, stderr=output)
+        settings = {"cwd": jar.parent, "env": os.environ | ENVIRONMENT}
+        return subprocess.Popen(command, stdout=output, stderr=output, **settings)
 
 
 def has_begun(jdk: jvms.Jdk, process: subprocess.Popen, folder: Path) -> bool:
@@ -44,10 +60,11 @@ def has_begun(jdk: jvms.Jdk, process: subprocess.Popen, folder: Path) -> bool:
 
 def watch(processes: list[subprocess.Popen], seconds: float) -> list[list[dict[str, int]]]:
     """Each JVM's readings, from when it is warm until just before its end, or until it fails."""
-    begin = time.monotonic()
+    begin = time.monotonic() + min(WARM_UP_SECONDS, seconds / 2)
+    length = time.monotonic() + 0.98 * seconds - begin
     readings: list[list[dict[str, int]]] = [[] for _ in processes]
     for i in range(READINGS):
-        time.sleep(max(begin + seconds * (0.3 + 0.68 * i / READINGS) - time.monotonic(), 0))
+        time.sleep(max(begin + length * i / READINGS - time.monotonic(), 0))
         for process, own in zip(processes, readings):
             if process.poll() is None:
                 own.append(jvms.resources(process.pid))
@@ -66,7 +83,11 @@ def totals(log: Path, build: Path) -> dict[str, int]:
 
 
 def judge(
-    jdk: jvms.Jdk, process: subprocess.Popen, readings: list[dict], folder: Path, build: Path
+    jdk: jvms.Jdk,
+    process: subprocess.Popen,
+    readings: list[dict],
+    folder: Path,
+    args: argparse.Namespace,
 ) -> bool:
     try:
         status = process.wait(timeout=120)
@@ -78,14 +99,17 @@ def judge(
         print(f"{jdk}: FAILED with status {status}\n{output}")
         return False
     series = {name: [reading[name] for reading in readings] for name in readings[0]}
-    steady = all(trend.growth(series[name]) < most for name, most in MOST_GROWTH.items())
-    found = totals(folder / f"{jdk}.hpl", build)
-    whole = bool(found) and all(found.values())
-    verdict = "LEAK" if not steady else "ok" if whole else "LOST EVENTS"
-    print(f"{jdk}: {verdict}, {found}, {output.splitlines()[-1]}")
+    is_long = args.seconds >= 2 * WARM_UP_SECONDS
+    grown = [name for name, most in MOST_GROWTH.items() if trend.growth(series[name]) >= most]
+    found = totals(folder / f"{jdk}.hpl", args.build)
+    expected = ["cpu", "wall", "lock", "spans"] + ["alloc", "live"] * (jdk.version > 8)
+    lost = [name for name in expected if not found.get(name)]
+    faults = [f"LEAK of {name}" for name in grown if is_long] + [f"LOST {name}" for name in lost]
+    verdict = ", ".join(faults) or ("ok" if is_long else "ok, but too short to show a leak")
+    print(f"{jdk}: {verdict}; {found}; {output.splitlines()[-1]}")
     for name, values in series.items():
-        print(f"  {name}: {min(values)} to {max(values)}, trend {trend.growth(values):+.0f}")
-    return steady and whole
+        print(f"  {name}: floors {trend.floors(values)}, trend {trend.growth(values):+.0f}")
+    return not faults
 
 
 def main() -> int:
@@ -93,7 +117,7 @@ def main() -> int:
     parser.add_argument("build", type=Path, help="the build folder")
     parser.add_argument("--seconds", type=float, default=600)
     parser.add_argument("--rest", type=int, default=500, help="milliseconds after each step")
-    parser.add_argument("--options", default="event=all,interval=4,maxFrames=256,watchdog=60")
+    parser.add_argument("--options", default="interval=4,maxFrames=256,watchdog=60")
     parser.add_argument("--jfr", action=argparse.BooleanOptionalAction, default=True)
     parser.add_argument("--jdk", type=int, action="append", help="only this version")
     args = parser.parse_args()
@@ -106,7 +130,7 @@ def main() -> int:
         try:
             jvms.wait_for(lambda: any(has_begun(*row, folder) for row in zip(jdks, processes)))
             readings = watch(processes, args.seconds)
-            results = [judge(*row, folder, args.build) for row in zip(jdks, processes, readings)]
+            results = [judge(*row, folder, args) for row in zip(jdks, processes, readings)]
         finally:
             for process in processes:
                 process.kill()

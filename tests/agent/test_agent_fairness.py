@@ -76,11 +76,12 @@ def test_every_intrinsic_is_walked(java):
         samples = log.of(kind)
         whole = [sample for sample in samples if "Intrinsics.measure" in sample.frames]
         assert len(whole) > 0.8 * len(samples) > 0, kind
-    for kind, stub, caller in [
-        ("copy", "jbyte_disjoint_arraycopy", "Intrinsics.repeat"),
-        ("multiply", "multiplyToLen", "java.math.BigInteger.multiply"),
+    for kind, stubs, caller in [
+        ("copy", {"jbyte_disjoint_arraycopy", "forward_copy_longs"}, "Intrinsics.repeat"),
+        ("multiply", {"multiplyToLen"}, "java.math.BigInteger.multiply"),
     ]:
-        assert any(s.native == [stub] and caller in s.frames for s in log.of(kind)), kind
+        in_stub = [s for s in log.of(kind) if len(s.native) == 1 and s.native[0] in stubs]
+        assert any(caller in sample.frames for sample in in_stub), kind
 
 
 @pytest.mark.jdks(since=25)

@@ -7,9 +7,9 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import stackmill.Profiler;
@@ -219,11 +219,11 @@ public class Stress {
         }
     }
 
-    static void repeat(Step step, long restMillis, CountDownLatch rounds) {
+    static void repeat(Step step, long restMillis, Semaphore rounds) {
         try {
             while (true) {
                 step.run();
-                rounds.countDown();
+                rounds.release();
                 Thread.sleep(restMillis);
             }
         } catch (Throwable failure) {
@@ -232,19 +232,26 @@ public class Stress {
         }
     }
 
-    /** Ends with System.exit while every step is under way, but not before -Drounds of each. */
+    /**
+     * Ends with System.exit while every step is under way, but not before -Drounds of each. With
+     * -DoneMore each must also finish a round after the time is up, so none can hang unseen.
+     */
     public static void main(String[] args) throws Exception {
-        List<CountDownLatch> owed = new ArrayList<>();
+        List<Semaphore> finished = new ArrayList<>();
         for (String name : Arrays.copyOfRange(args, 2, args.length)) {
             Step step = named(name);
-            CountDownLatch rounds = new CountDownLatch(Integer.getInteger("rounds", 0));
-            owed.add(rounds);
+            Semaphore rounds = new Semaphore(0);
+            finished.add(rounds);
             new Thread(() -> repeat(step, Long.parseLong(args[1]), rounds), name).start();
         }
         System.out.println("ready");
         Thread.sleep((long)(Double.parseDouble(args[0]) * 1000));
-        for (CountDownLatch rounds : owed) {
-            rounds.await();
+        for (Semaphore rounds : finished) {
+            rounds.acquire(Integer.getInteger("rounds", 0));
+            if (Boolean.getBoolean("oneMore")) {
+                rounds.drainPermits();
+                rounds.acquire();
+            }
         }
         long unloaded = ManagementFactory.getClassLoadingMXBean().getUnloadedClassCount();
         System.out.println("unloaded " + unloaded + " redefined " + version);
