@@ -6,6 +6,8 @@
 #include "model/gc/figures.h"
 #include "model/profile.h"
 
+/* Puts each life's events together and in order, and tells the life where they are. */
+void sm_gc_order_events(sm_gc *gc);
 /* Drops the events that two logs, or two recordings, both hold. */
 void sm_gc_drop_repeats(sm_profile *profile);
 /* Joins the parts of rotated logs into lives, and tells their clocks. Before the clocks are tied.

@@ -114,6 +114,22 @@ static sm_status check_runs(const sm_sink *sink, sm_error *err)
     return is_past ? sm_limit_check(SM_LIMIT_RUNS, most + 1, file_of(sink), err) : SM_OK;
 }
 
+/* See thread_values.c. */
+static void log_point(sm_counters *counters, sm_series *series, sm_point point)
+{
+    if (series->log_id == SM_NONE)
+        series->log_id = counters->log_ids++;
+    /* Only a negative value is warned of, so only that needs its line. */
+    const bool is_negative = point.value < 0 && point.value != SM_UNKNOWN;
+    const sm_logged_sample logged = {.weight = series->log_id,
+                                     .time = point.time,
+                                     .value = point.value,
+                                     .events = is_negative ? point.line : 0,
+                                     .decimals = counters->list.items[series->counter].decimals};
+    sm_sample_log_add(&counters->log, &logged);
+    counters->logged++;
+}
+
 sm_status sm_series_add_point(sm_sink *sink, uint32_t series, sm_point point, sm_decimal value,
                               sm_error *err)
 {
@@ -131,7 +147,7 @@ sm_status sm_series_add_point(sm_sink *sink, uint32_t series, sm_point point, sm
     if (point.time != SM_UNKNOWN)
         sm_range_cover(&sink->profile->clocks.items[to->clock].range, point.time);
     if (to->is_logged) {
-        sm_series_log(counters, to, point);
+        log_point(counters, to, point);
         return SM_OK;
     }
     SM_PUSH(&to->points, point);

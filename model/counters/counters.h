@@ -147,8 +147,6 @@ sm_status sm_series_take_over(struct sm_sink *sink, const sm_counter *counter, s
 sm_status sm_counters_take_over_log(sm_counters *to, sm_counters *from, sm_error *err);
 /* Makes points of the log's values, once the clocks are tied. */
 sm_status sm_counters_empty_log(struct sm_profile *profile, sm_error *err);
-/* For this folder: adds a point to the log. */
-void sm_series_log(sm_counters *counters, sm_series *series, sm_point point);
 
 void sm_counters_free(sm_counters *counters);
 

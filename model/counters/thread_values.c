@@ -8,21 +8,6 @@
 
 enum { POINT_BUDGET = 500000 };
 
-void sm_series_log(sm_counters *counters, sm_series *series, sm_point point)
-{
-    if (series->log_id == SM_NONE)
-        series->log_id = counters->log_ids++;
-    /* Only a negative value is warned of, so only that needs its line. */
-    const bool is_negative = point.value < 0 && point.value != SM_UNKNOWN;
-    const sm_logged_sample logged = {.weight = series->log_id,
-                                     .time = point.time,
-                                     .value = point.value,
-                                     .events = is_negative ? point.line : 0,
-                                     .decimals = counters->list.items[series->counter].decimals};
-    sm_sample_log_add(&counters->log, &logged);
-    counters->logged++;
-}
-
 sm_status sm_counters_take_over_log(sm_counters *to, sm_counters *from, sm_error *err)
 {
     const uint32_t first_id = to->log_ids;

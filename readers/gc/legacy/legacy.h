@@ -79,6 +79,9 @@ sm_gc_stamp sm_gc_stamp_before(sm_bytes text, uint32_t *id);
 
 /* Shared by the files of this dialect. `rest` is what is left of the line. */
 
+/* Another pause begins, which ends or interrupts the record. */
+void sm_gc_legacy_interrupt(sm_gc_legacy *reader);
+void sm_gc_legacy_resume_if_continued(sm_gc_legacy *reader);
 /* Gives an event the id and the start that stand before `at` in the line. */
 void sm_gc_legacy_date(sm_gc_legacy *reader, const char *at, sm_gc_event *event);
 /* Reads a header, a safepoint or other news. False if the line may hold a record too. */

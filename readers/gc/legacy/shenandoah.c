@@ -8,17 +8,6 @@ bool sm_gc_opens_step(sm_bytes text)
     return sm_bytes_starts(text, "Pause ") || sm_bytes_starts(text, "Concurrent ");
 }
 
-void sm_gc_legacy_abandon_step(sm_gc_legacy *reader)
-{
-    sm_gc_step *step = &reader->step;
-    if (step->is_open && step->draft.event.type == SM_GC_PAUSE)
-        sm_gc_log_unparsed(reader->log, step->draft.event.line,
-                           sm_bytes_of(sm_format("[Pause %s", sm_gc_text(reader->log->profile,
-                                                                         step->draft.event.kind))
-                                           .text));
-    step->is_open = false;
-}
-
 /* Ends the step if `text` has its duration before any other bracket. */
 static bool close_step(sm_gc_legacy *reader, sm_bytes text)
 {

@@ -161,9 +161,10 @@ static bool learn_pieces(lesson *trial)
 }
 
 /* A rule that spells out a digit, as "Using G1" does, fits only some lines of a shape. */
-static bool may_need_digits(const sm_gc_message *message)
+static bool may_need_digits(const sm_gc_grammar *grammar, const sm_gc_message *message)
 {
-    const sm_gc_rule *rule = message->id == SM_NONE ? sm_gc_rules_without_id : sm_gc_rules_with_id;
+    const sm_gc_rule *rule =
+        (message->id == SM_NONE ? &grammar->without_id : &grammar->with_id)->rows;
     for (; rule->pattern && message->text.size > 0; rule++) {
         if ((rule->pattern[0] == message->text.data[0] || rule->pattern[0] == '{') &&
             strpbrk(rule->pattern, "0123456789"))
@@ -191,7 +192,7 @@ static void learn(sm_gc_shape *shape, const sm_gc_grammar *grammar, sm_bytes byt
     shape->text = span_of(shape->zeros.text, trial.line);
     for (size_t i = 0; i < SM_GC_TEXTS_MAX; i++)
         shape->texts[i] = span_of(shape->zeros.fields.texts[i], trial.line);
-    shape->is_usable = !may_need_digits(&shape->zeros) && learn_pieces(&trial);
+    shape->is_usable = !may_need_digits(grammar, &shape->zeros) && learn_pieces(&trial);
 }
 
 static inline bool fits(const sm_gc_shapes *shapes, size_t id, sm_bytes line)

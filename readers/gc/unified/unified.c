@@ -1,53 +1,17 @@
 #include "readers/gc/unified/unified.h"
 
-static void forget_run(sm_gc_unified *reader)
-{
-    reader->part = reader->log->part;
-    reader->is_decorated = reader->has_collections = reader->awaits_cpu = false;
-    for (size_t i = 0; i < SM_GC_OPEN_COLLECTIONS; i++)
-        reader->collections[i].id = SM_NONE;
-    reader->cycle.id = SM_NONE;
-    reader->last_pause = SIZE_MAX;
-    reader->region_size = SM_UNKNOWN;
-    reader->trigger = reader->safepoint = 0;
-}
-
 void sm_gc_unified_open(sm_gc_unified *reader, sm_gc_log *log, sm_gc_titles *titles)
 {
     *reader = (sm_gc_unified){.log = log, .titles = titles, .time = SM_UNKNOWN};
     sm_gc_index_rules(&reader->grammar.with_id, sm_gc_rules_with_id);
     sm_gc_index_rules(&reader->grammar.without_id, sm_gc_rules_without_id);
     sm_gc_shapes_init(&reader->shapes, &reader->grammar, true);
-    forget_run(reader);
+    sm_gc_unified_forget_run(reader);
 }
 
 void sm_gc_unified_close(sm_gc_unified *reader)
 {
     sm_gc_shapes_free(&reader->shapes);
-}
-
-void sm_gc_open_collection(sm_gc_unified *reader, sm_gc_collection *collection, uint32_t id)
-{
-    /* A major cycle outlasts many minor ones, so it is moved out of their way. */
-    if (collection->id != SM_NONE && collection->cycle_start != SM_UNKNOWN)
-        reader->cycle = *collection;
-    collection->id = id;
-    collection->cause = 0;
-    collection->cycle_start = SM_UNKNOWN;
-    collection->reclaimed = collection->capacity = collection->metaspace = SM_UNKNOWN;
-    collection->has_regions = collection->has_marking_parts = collection->has_updated_references =
-        false;
-    sm_gc_draft_start(&collection->draft, reader->log, SM_GC_PAUSE);
-}
-
-void sm_gc_unified_follow(sm_gc_unified *reader, sm_gc_message *message)
-{
-    sm_gc_log_part(reader->log)->is_unified = true;
-    if (reader->part == reader->log->part)
-        return;
-    forget_run(reader);
-    if (message->time != SM_UNKNOWN)
-        message->time = reader->time = sm_gc_log_advance(reader->log, &reader->decorators.stamp);
 }
 
 static inline void apply(sm_gc_unified *reader, sm_gc_message *message, sm_bytes whole)

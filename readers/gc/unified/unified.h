@@ -60,6 +60,8 @@ bool sm_gc_unified_search(sm_gc_unified *reader, sm_bytes line);
 /* Reads what follows a stamp that is in `decorators`. False if the line is not the JVM's. */
 bool sm_gc_unified_apply_shape(sm_gc_unified *reader, const sm_gc_shape *shape, const char *line);
 
+void sm_gc_unified_forget_run(sm_gc_unified *reader);
+
 /* For the rules: */
 /* Follows the log into a new run, if a rule began one, and dates the message in it. */
 void sm_gc_unified_follow(sm_gc_unified *reader, sm_gc_message *message);
