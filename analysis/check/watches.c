@@ -52,6 +52,7 @@ static bool shows_threads(const sm_profile *profile, const sm_measurement *of)
 static watched_jvms find_jvms(const sm_profile *profile)
 {
     watched_jvms all = {0};
+    SM_RESERVE(&all, 1);
     sm_map places = {0};
     for (size_t i = 0; i < profile->measurements.count; i++) {
         const sm_measurement *of = &profile->measurements.items[i];

@@ -77,9 +77,12 @@ static order compare_values(const pair *both, size_t a, size_t b)
 
 static order compare_times(const pair *both, size_t a, size_t b, int64_t slack)
 {
-    const int64_t apart =
-        sm_add_clamped(both->leads[0]->points.items[a].time, -both->leads[1]->points.items[b].time);
-    if (!both->is_timed || llabs(apart) <= slack)
+    const int64_t x = both->leads[0]->points.items[a].time,
+                  y = both->leads[1]->points.items[b].time;
+    if (!both->is_timed || x == SM_UNKNOWN || y == SM_UNKNOWN)
+        return SAME;
+    const int64_t apart = sm_add_clamped(x, -y);
+    if (llabs(apart) <= slack)
         return SAME;
     return apart < 0 ? EARLIER : LATER;
 }
@@ -152,7 +155,7 @@ static size_t count_repeated_amounts(const pair *both)
         if (compare_times(both, a, b, 0) != SAME || compare_values(both, a, b) != SAME)
             return 0;
     }
-    return both->is_timed ? b : 0;
+    return both->is_timed && both->leads[1]->points.items[0].time != SM_UNKNOWN ? b : 0;
 }
 
 static int64_t peak_of(const sm_series *series)

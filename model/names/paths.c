@@ -76,6 +76,8 @@ static size_t start_of_file(sm_bytes name)
 {
     static const char *const endings[] = {"_js_", "_gsp", "_lua", "_groovy"};
     name = sm_bytes_take_until(&name, '$');
+    if (name.size == 0)
+        return 0;
     for (size_t at = name.size; at-- > 0;) {
         for (size_t i = 0; i < SM_COUNT_OF(endings); i++) {
             if (sm_bytes_starts(sm_bytes_from(name, at), endings[i]))
