@@ -5,9 +5,9 @@
 #include "agent/hotspot/vmstructs.h"
 
 static struct {
-    int os_thread, tid, stack_base, stack_size, allocated, buffer, buffer_start, buffer_top;
+    int os_thread, tid, state, stack_base, stack_size, allocated, buffer, buffer_start, buffer_top;
 } offsets;
-static jfieldID java_id;
+static jfieldID java_id, java_status;
 static jclass virtual_type;
 static int release;
 
@@ -16,6 +16,7 @@ void sm_vm_inspect_threads(JNIEnv *jni)
     static const char thread[] = "JavaThread Thread";
     offsets.os_thread = sm_vmstructs_offset(thread, "_osthread");
     offsets.tid = sm_vmstructs_offset("OSThread", "_thread_id");
+    offsets.state = sm_vmstructs_offset(thread, "_thread_state");
     offsets.stack_base = sm_vmstructs_offset(thread, "_stack_base");
     offsets.stack_size = sm_vmstructs_offset(thread, "_stack_size");
     offsets.allocated = sm_vmstructs_offset(thread, "_allocated_bytes");
@@ -31,6 +32,9 @@ void sm_vm_inspect_threads(JNIEnv *jni)
         release = 8;
 
     java_id = (*jni)->GetFieldID(jni, sm_vm.thread_type, "tid", "J");
+    (*jni)->ExceptionClear(jni);
+    if (release < 10)
+        java_status = (*jni)->GetFieldID(jni, sm_vm.thread_type, "threadStatus", "I");
     (*jni)->ExceptionClear(jni);
     if (release >= 19)
         virtual_type = sm_vm_boot_class(jni, "java/lang/VirtualThread");
@@ -61,6 +65,27 @@ jclass sm_vm_boot_class(JNIEnv *jni, const char *name)
 int64_t sm_vm_java_id(JNIEnv *jni, jthread thread)
 {
     return java_id ? (*jni)->GetLongField(jni, thread, java_id) : 0;
+}
+
+/* Before JDK 10, GetThreadState takes a lock of the thread's, which one that is ending may have
+ * freed. The field has the same bits, but for those of native code, suspension and interruption. */
+jint sm_vm_thread_state(jthread thread)
+{
+    enum { IN_NATIVE = 4 }; /* HotSpot's JavaThreadState */
+    jint state = 0;
+    if (!java_status) {
+        (*sm_vm.jvmti)->GetThreadState(sm_vm.jvmti, thread, &state);
+        return state;
+    }
+    JNIEnv *jni = sm_vm_thread_jni(sm_vm_current_thread());
+    state = (*jni)->GetIntField(jni, thread, java_status);
+    sm_vm_thread *vm_thread;
+    int tid;
+    if (state & JVMTI_THREAD_STATE_RUNNABLE && offsets.state >= 0 &&
+        sm_vm_identify(jni, thread, &vm_thread, &tid) &&
+        sm_int_at(vm_thread, offsets.state) == IN_NATIVE)
+        state |= JVMTI_THREAD_STATE_IN_NATIVE;
+    return state;
 }
 
 bool sm_vm_is_virtual(JNIEnv *jni, jthread thread)

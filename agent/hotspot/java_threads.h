@@ -24,6 +24,9 @@ jclass sm_vm_boot_class(JNIEnv *jni, const char *name);
 /* As Thread.getId; 0 if it is unknown. */
 int64_t sm_vm_java_id(JNIEnv *jni, jthread thread);
 
+/* A thread's JVMTI state, or 0. The thread may be ending. */
+jint sm_vm_thread_state(jthread thread);
+
 bool sm_vm_is_virtual(JNIEnv *jni, jthread thread);
 
 /* Whether the program has ever made a virtual thread. */

@@ -161,13 +161,6 @@ char *sm_vm_thread_name(JNIEnv *jni, jthread thread)
     return info.name;
 }
 
-jint sm_vm_thread_state(jthread thread)
-{
-    jint state = 0;
-    (*sm_vm.jvmti)->GetThreadState(sm_vm.jvmti, thread, &state);
-    return state;
-}
-
 const char *sm_vm_state_name(jint state)
 {
     switch (state & JVMTI_JAVA_LANG_THREAD_STATE_MASK) {

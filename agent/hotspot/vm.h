@@ -52,9 +52,6 @@ void sm_vm_free(void *memory);
 /* A thread's name in modified UTF-8, for sm_vm_free, or NULL. */
 char *sm_vm_thread_name(JNIEnv *jni, jthread thread);
 
-/* A thread's JVMTI state, or 0. */
-jint sm_vm_thread_state(jthread thread);
-
 /* The name of the java.lang.Thread.State within a JVMTI thread state; "" if it is not alive. */
 const char *sm_vm_state_name(jint state);
 

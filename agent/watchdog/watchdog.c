@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "agent/hotspot/counted_loops.h"
+#include "agent/hotspot/java_threads.h"
 #include "agent/hotspot/thread_roles.h"
 #include "agent/id_map.h"
 #include "agent/session.h"

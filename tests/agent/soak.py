@@ -135,7 +135,7 @@ def main() -> int:
             for process in processes:
                 process.kill()
             for crash in folder.glob("hs_err_pid*"):
-                print(crash.read_text()[:8000])
+                print(crash.read_text(errors="replace")[:8000])
     return 0 if all(results) else 1
 
 
