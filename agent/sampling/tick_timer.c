@@ -26,6 +26,8 @@
 /* To set and cancel an alarm takes microseconds, so it stays on through parks as short as this. */
 #define BRIEF_PARK (500 * SM_MICROSECOND)
 
+enum { ALARM_NOT_MADE = -1, NO_ALARM = -2 };
+
 static _Atomic bool new_threads_stay_awake;
 
 /* The kernel's CPUCLOCK_PROF of a thread: its user and system time, as the ticks have found it. */
@@ -85,7 +87,9 @@ bool sm_tick_timer_open(sm_tick_timer *timer, int tid, int signal, int owner, sm
         return false;
     *timer = (sm_tick_timer){.tid = tid,
                              .ticks = ticks,
-                             .alarm = create_timer(CLOCK_MONOTONIC, tid, signal, owner),
+                             .signal = signal,
+                             .owner = owner,
+                             .alarm = ALARM_NOT_MADE,
                              .by_ticks = by_cpu,
                              .by_cpu = by_cpu,
                              .sleeps = -1};
@@ -94,11 +98,26 @@ bool sm_tick_timer_open(sm_tick_timer *timer, int tid, int signal, int owner, sm
     return true;
 }
 
-void sm_tick_timer_close(const sm_tick_timer *timer)
+void sm_tick_timer_close(sm_tick_timer *timer)
 {
     syscall(SYS_timer_delete, timer->ticks);
-    if (timer->alarm >= 0)
-        syscall(SYS_timer_delete, timer->alarm);
+    const int alarm = atomic_exchange(&timer->alarm, NO_ALARM);
+    if (alarm >= 0)
+        syscall(SYS_timer_delete, alarm);
+}
+
+/* A process may have only so many timers, and most threads never need this one. */
+static bool provide_alarm(sm_tick_timer *timer)
+{
+    int expected = ALARM_NOT_MADE;
+    if (timer->alarm == ALARM_NOT_MADE) {
+        const int id = create_timer(CLOCK_MONOTONIC, timer->tid, timer->signal, timer->owner);
+        const bool is_open =
+            atomic_compare_exchange_strong(&timer->alarm, &expected, id < 0 ? NO_ALARM : id);
+        if (!is_open && id >= 0)
+            syscall(SYS_timer_delete, id);
+    }
+    return timer->alarm >= 0;
 }
 
 static int weigh_ticks(sm_tick_timer *timer, int by_ticks)
@@ -138,7 +157,7 @@ bool sm_tick_timer_begin_burst(sm_tick_timer *timer, bool is_first)
     timer->sleeps = count_sleeps();
     timer->is_first = is_first;
     const bool stays_awake = is_first ? new_threads_stay_awake : timer->stays_awake;
-    if (!stays_awake || timer->alarm < 0)
+    if (!stays_awake || !provide_alarm(timer))
         return false;
     const bool goes_on = timer->phase == SM_BURST_PARKED;
     if (goes_on) {

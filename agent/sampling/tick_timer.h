@@ -14,8 +14,9 @@ typedef enum sm_burst_phase {
 } sm_burst_phase;
 
 typedef struct sm_tick_timer {
-    int tid;
-    int ticks, alarm; /* the ids of POSIX timers; `alarm` may be -1 */
+    int tid, signal, owner;
+    int ticks;         /* the id of a POSIX timer */
+    _Atomic int alarm; /* the same, or negative */
     sm_intervals by_ticks, by_cpu;
     int owed; /* intervals of CPU time outside bursts, less the samples given for them */
     _Atomic sm_burst_phase phase;
@@ -28,7 +29,7 @@ typedef struct sm_tick_timer {
 
 /* `by_cpu` goes by the thread's CPU clock. Returns false with errno set. */
 bool sm_tick_timer_open(sm_tick_timer *timer, int tid, int signal, int owner, sm_intervals by_cpu);
-void sm_tick_timer_close(const sm_tick_timer *timer);
+void sm_tick_timer_close(sm_tick_timer *timer);
 int sm_tick_timer_take(sm_tick_timer *timer);
 
 /* The thread calls these itself: when it has started or left a park, and before it parks or ends.
