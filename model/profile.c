@@ -152,21 +152,21 @@ sm_status sm_profile_keep_samples(sm_profile *profile,
     sm_sample_log kept = {0};
     sm_sample_cursor cursor = {.log = &profile->samples};
     while (sm_sample_cursor_next(&cursor)) {
-        sm_logged_sample sample = cursor.sample;
-        if (!keeps(&sample, context))
+        sm_logged_sample *sample = &cursor.sample; /* the next has a weight of its own */
+        if (!keeps(sample, context))
             continue;
-        if (sum_after[sample.weight] == 0) {
-            const sm_weight *of = &profile->weights.items[sample.weight];
+        if (sum_after[sample->weight] == 0) {
+            const sm_weight *of = &profile->weights.items[sample->weight];
             SM_PUSH(&sums, (sm_weight){of->stack, of->labels, of->metric, .run = of->run});
-            sum_after[sample.weight] = (uint32_t)sums.count;
+            sum_after[sample->weight] = (uint32_t)sums.count;
         }
-        sample.weight = sum_after[sample.weight] - 1;
+        sample->weight = sum_after[sample->weight] - 1;
         /* No sum can overflow, as those of all the samples did not. */
-        sm_weight *sum = &sums.items[sample.weight];
-        sum->value += sm_logged_value(profile, &sample);
-        sum->events += sample.events != SM_UNKNOWN ? sample.events : 0;
-        sum->nanos += sample.nanos != SM_UNKNOWN ? sample.nanos : 0;
-        sm_sample_log_add(&kept, &sample);
+        sm_weight *sum = &sums.items[sample->weight];
+        sum->value += sm_logged_value(profile, sample);
+        sum->events += sample->events != SM_UNKNOWN ? sample->events : 0;
+        sum->nanos += sample->nanos != SM_UNKNOWN ? sample->nanos : 0;
+        sm_sample_log_add(&kept, sample);
     }
     const sm_status status = sm_sample_cursor_close(&cursor, err);
     sm_sample_log_free(&profile->samples);
