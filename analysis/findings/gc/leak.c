@@ -35,7 +35,7 @@ static void note(const sm_profile *profile, growth *found, const sm_gc_event *ev
     const sm_gc_event **lowest = &found->floors[quarter];
     if (!*lowest || event->heap.after < (*lowest)->heap.after)
         *lowest = event;
-    if (quarter < QUARTERS - 1)
+    if (quarter != QUARTERS - 1)
         return;
     found->is_proven |= has_judged_old(profile, event);
     if (!found->peak || event->heap.after > found->peak->heap.after)
