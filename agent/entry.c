@@ -11,6 +11,7 @@
 #include "agent/hotspot/walk/stubs.h"
 #include "agent/java/natives.h"
 #include "agent/sampling/bursts.h"
+#include "agent/sampling/call_hooks.h"
 #include "agent/sampling/threads.h"
 
 #define START_PATIENCE (60 * SM_SECOND)
@@ -102,6 +103,7 @@ static bool connect_to(JavaVM *java, bool attached, sm_agent_error *err)
         .SampledObjectAlloc = sm_allocations_on_sample,
         .GarbageCollectionStart = sm_witnesses_on_pause,
         .DynamicCodeGenerated = sm_stubs_on_generated,
+        .NativeMethodBind = sm_call_hooks_on_bind,
         .ClassLoad = (jvmtiEventClassLoad)ignore_event,
         .CompiledMethodLoad = (jvmtiEventCompiledMethodLoad)ignore_event,
     };

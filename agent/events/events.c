@@ -70,8 +70,6 @@ void sm_events_start(JNIEnv *jni, const sm_agent_options *options)
         say_missing("lock, alloc, live and spans", "no memory");
     if (recording && wanted->lock)
         start_locks(jni, options->max_frames);
-    if (wanted->cpu && sm_cpu_timers_have_ticks())
-        sm_parks_intercept(jni); /* for sampling/bursts.h */
     char list[SM_EVENT_LIST_SIZE];
     sm_agent_events_list(&recorded, list);
     sm_record_fact(sm_recorder_log(), SM_HPL_KEY_EVENT, list);

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "agent/events/waits.h"
-#include "agent/sampling/bursts.h"
 
 typedef void(JNICALL *park_function)(JNIEnv *jni, jobject unsafe, jboolean is_absolute, jlong time);
 
@@ -15,9 +14,7 @@ static bool is_bound;
 static void JNICALL timed_park(JNIEnv *jni, jobject unsafe, jboolean is_absolute, jlong time)
 {
     const int64_t waiter = sm_waits_begin_park(jni, is_absolute || time != 0);
-    sm_bursts_before_park();
     jvm_park(jni, unsafe, is_absolute, time);
-    sm_bursts_after_park();
     if (waiter)
         sm_waits_end(jni, waiter);
 }

@@ -5,6 +5,7 @@
 #include "agent/hotspot/walk/stubs.h"
 #include "agent/hotspot/walk/walk.h"
 #include "agent/native/libraries.h"
+#include "agent/sampling/call_hooks.h"
 
 #define TRUNCATED "[truncated]"
 #define PARTIAL "[partial: virtual thread]"
@@ -145,8 +146,13 @@ static void add_native_frames(const sm_sample *sample)
     const bool in_stub = sample->native_base == SM_BASE_STUB;
     const int count = sample->native_depth - in_stub;
     if (native_frames != SM_NATIVE_FRAMES_NONE) {
-        for (int i = 0; i < count; i++)
-            add_native_function(addresses[i], sample->time_ns);
+        bool is_program = !sample->is_belated;
+        for (int i = 0; i < count; i++) {
+            if (sm_is_call_hook(addresses[i]))
+                is_program = true;
+            else if (is_program)
+                add_native_function(addresses[i], sample->time_ns);
+        }
         if (sample->native_base == SM_BASE_MISSING)
             add_marker(PARTIAL_NATIVE);
     }

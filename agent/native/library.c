@@ -8,73 +8,17 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "agent/native/image.h"
 #include "agent/system.h"
-
-/* The library's memory from `address` to the end of its segment; empty if that is not readable. */
-static sm_dwarf_bytes memory_from(const struct dl_phdr_info *info, uintptr_t address)
-{
-    for (int i = 0; i < info->dlpi_phnum; i++) {
-        const Elf64_Phdr *segment = &info->dlpi_phdr[i];
-        const uintptr_t offset = address - info->dlpi_addr - segment->p_vaddr;
-        if (segment->p_type == PT_LOAD && segment->p_flags & PF_R && offset < segment->p_filesz) {
-            const unsigned char *data = (void *)address; /* NOLINT(performance-no-int-to-ptr) */
-            return (sm_dwarf_bytes){data, segment->p_filesz - offset, address};
-        }
-    }
-    return (sm_dwarf_bytes){.size = 0};
-}
-
-/* Empty unless `bytes` has that many. */
-static sm_dwarf_bytes first_bytes(sm_dwarf_bytes bytes, uint64_t size)
-{
-    return sm_dwarf_block(&(sm_dwarf_cursor){.rest = bytes}, size).rest;
-}
-
-/* All zero if there is none of that type. */
-static Elf64_Phdr find_segment(const struct dl_phdr_info *info, uint32_t type)
-{
-    for (int i = 0; i < info->dlpi_phnum; i++) {
-        if (info->dlpi_phdr[i].p_type == type)
-            return info->dlpi_phdr[i];
-    }
-    return (Elf64_Phdr){.p_type = PT_NULL};
-}
-
-static sm_dwarf_bytes segment_memory(const struct dl_phdr_info *info, uint32_t type)
-{
-    const Elf64_Phdr segment = find_segment(info, type);
-    return first_bytes(memory_from(info, info->dlpi_addr + segment.p_vaddr), segment.p_filesz);
-}
-
-/* A value in the dynamic section, or 0. */
-static uint64_t dynamic_value(const struct dl_phdr_info *info, int64_t wanted)
-{
-    sm_dwarf_cursor in = {.rest = segment_memory(info, PT_DYNAMIC)};
-    for (int64_t tag; (tag = sm_dwarf_signed(&in, 8)) != DT_NULL;) {
-        const uint64_t value = sm_dwarf_unsigned(&in, 8);
-        if (tag == wanted)
-            return value;
-    }
-    return 0;
-}
-
-/* glibc adds the base to the addresses in the dynamic section, except the vDSO's. musl does not. */
-static sm_dwarf_bytes dynamic_memory(const struct dl_phdr_info *info, int64_t tag)
-{
-    const uintptr_t address = dynamic_value(info, tag);
-    if (address == 0)
-        return (sm_dwarf_bytes){.size = 0};
-    return memory_from(info, address < info->dlpi_addr ? info->dlpi_addr + address : address);
-}
 
 static sm_eh_frame find_eh_frame(const struct dl_phdr_info *info)
 {
-    sm_eh_frame table = {.index = segment_memory(info, PT_GNU_EH_FRAME)};
+    sm_eh_frame table = {.index = sm_image_segment(info, PT_GNU_EH_FRAME)};
     uintptr_t first, last;
     if (sm_eh_frame_locate(table.index, &first, &last)) {
-        const sm_dwarf_bytes memory = memory_from(info, first);
+        const sm_dwarf_bytes memory = sm_image_from(info, first);
         sm_dwarf_cursor in = sm_dwarf_at(memory, last);
-        table.entries = first_bytes(memory, last - first + 4 + sm_dwarf_unsigned(&in, 4));
+        table.entries = sm_first_bytes(memory, last - first + 4 + sm_dwarf_unsigned(&in, 4));
     }
     return table;
 }
@@ -102,8 +46,8 @@ static const char *path_of(const struct dl_phdr_info *info)
 static void name_library(sm_library *library, const struct dl_phdr_info *info)
 {
     const char *path = path_of(info), *slash = strrchr(path, '/');
-    const sm_dwarf_bytes strings = dynamic_memory(info, DT_STRTAB);
-    const uint64_t soname = dynamic_value(info, DT_SONAME);
+    const sm_dwarf_bytes strings = sm_image_table(info, DT_STRTAB);
+    const uint64_t soname = sm_image_value(info, DT_SONAME);
     strncpy(library->path, path, sizeof library->path - 1);
     if (soname > 0 && soname < strings.size)
         strncpy(library->name, (const char *)strings.data + soname,
@@ -139,8 +83,8 @@ sm_library *sm_library_copy(const struct dl_phdr_info *info, uintptr_t permanent
     }
     library->base = info->dlpi_addr;
     library->headers = info->dlpi_phdr;
-    library->first_segment = find_segment(info, PT_LOAD);
-    library->index_segment = find_segment(info, PT_GNU_EH_FRAME);
+    library->first_segment = sm_image_header(info, PT_LOAD);
+    library->index_segment = sm_image_header(info, PT_GNU_EH_FRAME);
     library->mapped_size = size;
     name_library(library, info);
     return library;
@@ -151,7 +95,7 @@ bool sm_library_is(const sm_library *library, const struct dl_phdr_info *info)
     if (library->headers != info->dlpi_phdr || strcmp(library->path, path_of(info)) != 0)
         return false;
     const sm_dwarf_bytes ours = library->eh_frame.index;
-    const sm_dwarf_bytes theirs = segment_memory(info, PT_GNU_EH_FRAME);
+    const sm_dwarf_bytes theirs = sm_image_segment(info, PT_GNU_EH_FRAME);
     return ours.size == theirs.size &&
            (ours.size == 0 || memcmp(ours.data, theirs.data, ours.size) == 0);
 }
@@ -160,10 +104,10 @@ bool sm_library_is(const sm_library *library, const struct dl_phdr_info *info)
  * bucket ends at the last one. */
 static size_t count_dynamic_symbols(const struct dl_phdr_info *info)
 {
-    sm_dwarf_cursor in = {.rest = dynamic_memory(info, DT_HASH)};
+    sm_dwarf_cursor in = {.rest = sm_image_table(info, DT_HASH)};
     if (in.rest.size > 0)
         return sm_dwarf_unsigned(&in, 8) >> 32;
-    in.rest = dynamic_memory(info, DT_GNU_HASH);
+    in.rest = sm_image_table(info, DT_GNU_HASH);
     const uint64_t buckets = sm_dwarf_unsigned(&in, 4), first_hashed = sm_dwarf_unsigned(&in, 4);
     const uint64_t filter_words = sm_dwarf_unsigned(&in, 4);
     sm_dwarf_block(&in, 4 + 8 * filter_words);
@@ -182,10 +126,10 @@ static int copy_dynamic_symbols(struct dl_phdr_info *info, size_t size, void *ar
     sm_library *library = argument;
     if (!sm_library_is(library, info))
         return 0;
-    const sm_dwarf_bytes table = first_bytes(dynamic_memory(info, DT_SYMTAB),
-                                             count_dynamic_symbols(info) * sizeof(Elf64_Sym));
+    const sm_dwarf_bytes table = sm_first_bytes(sm_image_table(info, DT_SYMTAB),
+                                                count_dynamic_symbols(info) * sizeof(Elf64_Sym));
     const sm_dwarf_bytes strings =
-        first_bytes(dynamic_memory(info, DT_STRTAB), dynamic_value(info, DT_STRSZ));
+        sm_first_bytes(sm_image_table(info, DT_STRTAB), sm_image_value(info, DT_STRSZ));
     if (table.size > 0 && strings.size > 0 &&
         sm_symbols_make_room(&library->symbols, table.size, strings.size)) {
         memcpy(library->symbols.items, table.data, table.size);

@@ -1,51 +1,71 @@
 #include "agent/sampling/bursts.h"
 
+#include <errno.h>
+
 #include "agent/sampling/sampler.h"
 
-static sm_thread *hold_caller(void)
+/* The entry, still held, if its timer goes by ticks. */
+static sm_thread *if_ticking(sm_thread *held)
 {
-    sm_thread *thread = sm_cpu_timers_have_ticks() ? sm_threads_hold_caller() : NULL;
-    if (!thread || thread->timer.kind == SM_CPU_TIMER_TICK)
-        return thread;
-    sm_threads_let_go(thread);
+    if (!held || held->timer.kind == SM_CPU_TIMER_TICK)
+        return held;
+    sm_threads_let_go(held);
     return NULL;
 }
 
-static void begin(bool is_first)
+static sm_thread *hold_java_thread(void)
 {
-    sm_thread *thread = hold_caller();
-    if (!thread)
-        return;
-    if (sm_tick_timer_begin_burst(&thread->timer.ticks, is_first))
-        sm_sampler_signal_self(thread);
-    sm_threads_let_go(thread);
-}
-
-static void end(bool is_last)
-{
-    sm_thread *thread = hold_caller();
-    if (!thread)
-        return;
-    sm_tick_timer_end_burst(&thread->timer.ticks, is_last);
-    sm_threads_let_go(thread);
+    return sm_cpu_timers_have_ticks() ? if_ticking(sm_threads_hold_caller()) : NULL;
 }
 
 void sm_bursts_on_thread_start(void)
 {
-    begin(true);
+    sm_thread *thread = hold_java_thread();
+    if (!thread)
+        return;
+    if (sm_tick_timer_on_start(&thread->timer.ticks))
+        sm_sampler_signal_self(thread);
+    sm_threads_let_go(thread);
 }
 
 void sm_bursts_on_thread_end(void)
 {
-    end(true);
+    sm_thread *thread = hold_java_thread();
+    if (!thread)
+        return;
+    sm_tick_timer_on_end(&thread->timer.ticks);
+    sm_threads_let_go(thread);
 }
 
-void sm_bursts_before_park(void)
+void sm_bursts_before_call(sm_call *call)
 {
-    end(false);
+    const int saved_errno = errno;
+    sm_thread *thread = if_ticking(sm_threads_try_to_hold_caller());
+    if (thread) {
+        sm_tick_timer_before_call(&thread->timer.ticks, call);
+        sm_threads_let_go(thread);
+    }
+    errno = saved_errno;
 }
 
-void sm_bursts_after_park(void)
+void sm_bursts_after_call(const sm_call *call)
 {
-    begin(false);
+    const int saved_errno = errno;
+    sm_thread *thread = call->began_ns ? if_ticking(sm_threads_try_to_hold_caller()) : NULL;
+    if (thread) {
+        if (sm_tick_timer_after_call(&thread->timer.ticks, call))
+            sm_sampler_signal_self(thread);
+        sm_threads_let_go(thread);
+    }
+    errno = saved_errno;
+}
+
+bool sm_bursts_was_sleepless(int number)
+{
+    const sm_thread *thread = if_ticking(sm_threads_try_to_hold_caller());
+    if (!thread)
+        return false;
+    const bool was_sleepless = thread->timer.ticks.sleepless_calls >> number & 1;
+    sm_threads_let_go(thread);
+    return was_sleepless;
 }

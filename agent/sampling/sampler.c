@@ -122,10 +122,11 @@ static void take_sample(sm_thread *thread, sm_sample *sample, void *context)
     }
     /* How the JVM makes a thread wait is the same every time, and tells nothing. */
     const bool is_waiting = sample->state && in_jvm && sm_walk_is_parked(thread->vm_thread);
-    sm_native_stack *native = is_waiting || thread->signals_itself ? NULL : &native_buffers[buffer];
+    sm_native_stack *native = is_waiting ? NULL : &native_buffers[buffer];
     if (native) {
         sample->native_base = sm_walk_native(context, native);
         sample->native_depth = native->depth;
+        sample->is_belated = thread->signals_itself;
     }
     sm_call_frame *frames = buffers + (size_t)buffer * buffer_frames();
     if (in_jvm) {

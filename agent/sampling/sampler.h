@@ -15,6 +15,8 @@ typedef struct sm_sample {
     jint state;      /* of a requested sample: a JVMTI thread state; otherwise 0 */
     jint depth;      /* zero or less: why there are no frames */
     bool truncated;
+    bool
+        is_belated; /* it stands for a call that has returned, and its top frames are the agent's */
     sm_native_base native_base;
     int native_depth;       /* their addresses follow the Java frames, leaf first */
     sm_call_frame frames[]; /* leaf first */
@@ -34,8 +36,7 @@ static inline size_t sm_sample_size(const sm_sample *sample)
 /* For another signal's handler, during a recording: as sm_walk, if `vm_thread` is the caller. */
 jint sm_sampler_walk(sm_vm_thread *vm_thread, void *context, sm_call_frame *frames, jint capacity);
 
-/* Has the calling thread look at its timer at once. A sample then leaves out the native frames,
- * which are the agent's. */
+/* Has the calling thread look at its timer at once. A sample is then belated. */
 void sm_sampler_signal_self(sm_thread *thread);
 
 /* The rest is for the agent's own thread. */

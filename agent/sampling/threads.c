@@ -1,18 +1,21 @@
 #include "agent/sampling/threads.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "agent/id_map.h"
 #include "agent/proc.h"
 
-enum { THREAD_LIMIT = 1 << 17, KERNEL_NAME_SIZE = 17 };
+enum { THREAD_LIMIT = 1 << 17, HINT_COUNT = 8191, KERNEL_NAME_SIZE = 17 };
 
 /* Never unmapped, because a late signal may still name an entry. */
 static sm_thread *entries;
 static _Atomic int entry_count;
-static _Atomic int holds[THREAD_LIMIT]; /* apart from the entries, which are wiped when freed */
+
+/* Apart from the entries, which are wiped when freed. Each has a cache line to itself. */
+static struct {
+    _Alignas(64) _Atomic int count;
+} holds[THREAD_LIMIT];
 
 /* No JNI or JVMTI call is made under the lock: a debugger could suspend its holder there. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -25,6 +28,13 @@ static _Atomic bool knows_old_threads; /* all from before the recording have an 
 static int64_t listed_at_ns;
 
 static pthread_key_t own_entry; /* the entry that a thread last found to be its own */
+
+/* Likely the caller's entry. Unlike a key's value, this can be set without allocating. */
+static sm_thread *_Atomic *own_hint(void)
+{
+    static sm_thread *_Atomic hints[HINT_COUNT];
+    return &hints[(uintptr_t)pthread_self() % HINT_COUNT];
+}
 
 static void end_entry(sm_thread *thread)
 {
@@ -99,6 +109,7 @@ void JNICALL sm_threads_on_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread java)
 {
     (void)jvmti;
     add_java_thread(jni, java, sm_vm_current_thread(), sm_current_tid());
+    *own_hint() = NULL;
 }
 
 void JNICALL sm_threads_on_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread java)
@@ -184,7 +195,7 @@ static size_t free_ended_entries(JNIEnv *jni, int scans)
         pthread_mutex_lock(&lock);
         const bool ended = thread->in_use && !thread->live;
         const bool expired =
-            ended && ++thread->scans_ended >= scans && !thread->present && holds[i] == 0;
+            ended && ++thread->scans_ended >= scans && !thread->present && holds[i].count == 0;
         if (ended && thread->present && sm_clock_ns(sm_thread_clock(thread->tid)) < 0)
             end_entry(thread);
         jthread java = expired ? thread->java : NULL;
@@ -284,23 +295,50 @@ sm_thread *sm_threads_search(bool (*matches)(const sm_thread *thread, const void
     return found;
 }
 
-sm_thread *sm_threads_hold_own(int index)
+static sm_thread *hold_if_present(sm_thread *thread)
 {
-    sm_thread *thread = sm_threads_at(index);
     if (!thread)
         return NULL;
-    holds[index]++;
-    if (thread->present && thread->tid == sm_current_tid())
+    holds[thread - entries].count++;
+    if (thread->present)
         return thread;
-    holds[index]--;
+    sm_threads_let_go(thread);
     return NULL;
+}
+
+sm_thread *sm_threads_hold_own(int index)
+{
+    sm_thread *thread = hold_if_present(sm_threads_at(index));
+    if (!thread || thread->tid == sm_current_tid())
+        return thread;
+    sm_threads_let_go(thread);
+    return NULL;
+}
+
+sm_thread *sm_threads_try_to_hold_caller(void)
+{
+    sm_thread *thread = hold_if_present(*own_hint());
+    if (thread && thread->self == pthread_self())
+        return thread;
+    if (thread)
+        sm_threads_let_go(thread);
+    const int tid = sm_current_tid();
+    if (pthread_mutex_trylock(&lock) != 0)
+        return NULL;
+    thread = hold_if_present(sm_idmap_get(&by_tid, (uintptr_t)tid));
+    pthread_mutex_unlock(&lock);
+    if (thread) {
+        thread->self = pthread_self();
+        *own_hint() = thread;
+    }
+    return thread;
 }
 
 static sm_thread *hold_java_thread(sm_thread *thread, const sm_vm_thread *vm_thread)
 {
     if (!thread)
         return NULL;
-    holds[thread - entries]++;
+    holds[thread - entries].count++;
     if (thread->live && thread->vm_thread == vm_thread)
         return thread;
     sm_threads_let_go(thread);
@@ -322,7 +360,7 @@ sm_thread *sm_threads_hold_caller(void)
 
 void sm_threads_let_go(const sm_thread *thread)
 {
-    holds[thread - entries]--;
+    holds[thread - entries].count--;
 }
 
 sm_thread *sm_threads_next(int *cursor)

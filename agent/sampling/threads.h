@@ -4,6 +4,7 @@
 #ifndef SM_AGENT_SAMPLING_THREADS_H
 #define SM_AGENT_SAMPLING_THREADS_H
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 #include "agent/hotspot/java_threads.h"
@@ -23,8 +24,9 @@ typedef struct sm_thread {
     sm_stack_range stack;    /* empty then */
     int64_t added_at_ns;
 
-    _Atomic bool live;    /* false once the thread has ended, or left the JVM */
-    _Atomic bool present; /* true from the hook `added` to the hook `gone` */
+    _Atomic bool live;      /* false once the thread has ended, or left the JVM */
+    _Atomic bool present;   /* true from the hook `added` to the hook `gone` */
+    _Atomic pthread_t self; /* 0 until the thread has looked for its entry */
 
     /* The sampler's. */
     sm_cpu_timer timer;
@@ -71,6 +73,12 @@ void sm_threads_let_go(const sm_thread *thread);
 
 /* The same for a Java thread that does not know its index, outside a handler. */
 sm_thread *sm_threads_hold_caller(void);
+
+/* The same for any thread, even in a handler, and mostly without a system call. It never waits, so
+ * it may give NULL for a thread that has not asked lately. It goes by pthread_self: a new native
+ * thread may get the entry of one that has just died, and the child of a vfork gets its parent's.
+ */
+sm_thread *sm_threads_try_to_hold_caller(void);
 
 /* The rest is for the agent's own thread. */
 bool sm_threads_start(JNIEnv *jni, const sm_thread_hooks *hooks, sm_agent_error *err);

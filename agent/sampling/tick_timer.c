@@ -8,10 +8,12 @@
  * monotonic clock is set for the CPU time that is left of the interval. If the thread was kept
  * waiting meanwhile, the alarm is early and is set again.
  *
- * A burst ends when its thread parks or, unseen, when it sleeps in another way. The alarm counts
- * only within bursts and the ticks only outside, and neither has a say in where a burst ends, so
- * each is fair in its part. An alarm would wake a thread from an unseen sleep, so a thread gets one
- * only if its last burst had none; a new thread, if the last new thread's had none. */
+ * A burst begins when a thread starts, or returns from a call of call_hooks.c in which it slept.
+ * The alarm goes on from one burst to the next, until the thread sleeps unseen, as in a system call
+ * of its own. The alarm counts only up to there and the ticks only from there, and neither has a
+ * say in where that is, so each is fair in its part. An alarm would wake a thread from an unseen
+ * sleep, so a thread gets one only if its last burst had none; a new thread, if the last new
+ * thread's had none. */
 #include "agent/sampling/tick_timer.h"
 
 #include <signal.h>
@@ -23,8 +25,11 @@
  * far, and the limit keeps the total of a busy thread right whatever the scheduler does. */
 #define MOST_TICK_ERROR (30 * SM_MILLISECOND)
 
-/* To set and cancel an alarm takes microseconds, so it stays on through parks as short as this. */
-#define BRIEF_PARK (500 * SM_MICROSECOND)
+/* To set and cancel an alarm takes microseconds, so it stays on through calls as short as this. */
+#define BRIEF_CALL (500 * SM_MICROSECOND)
+
+/* A call that is shorter is not worth asking the kernel whether it slept. */
+#define SHORTEST_SLEEP (3 * SM_MICROSECOND)
 
 enum { ALARM_NOT_MADE = -1, NO_ALARM = -2 };
 
@@ -57,14 +62,14 @@ static void set_ticks(const sm_tick_timer *timer)
 
 static void set_alarm(sm_tick_timer *timer, int64_t after_ns)
 {
-    timer->alarm_at_ns = sm_now_ns() + after_ns;
-    const struct itimerspec when = {.it_value = sm_timespec(timer->alarm_at_ns)};
-    syscall(SYS_timer_settime, timer->alarm, TIMER_ABSTIME, &when, NULL);
+    timer->has_alarm = true;
+    const struct itimerspec when = {.it_value = sm_timespec(after_ns)};
+    syscall(SYS_timer_settime, timer->alarm, 0, &when, NULL);
 }
 
 static void cancel_alarm(sm_tick_timer *timer)
 {
-    timer->alarm_at_ns = 0;
+    timer->has_alarm = false;
     syscall(SYS_timer_settime, timer->alarm, 0, &(struct itimerspec){.it_value = {0}}, NULL);
 }
 
@@ -75,9 +80,16 @@ static long count_sleeps(void)
     return getrusage(RUSAGE_THREAD, &usage) == 0 ? usage.ru_nvcsw : -1;
 }
 
-static bool has_stayed_awake(const sm_tick_timer *timer)
+/* Finds out whether the thread has slept unseen in this burst, and then leaves it to the ticks. */
+static void judge_burst(sm_tick_timer *timer)
 {
-    return timer->sleeps >= 0 && timer->sleeps == count_sleeps();
+    timer->stays_awake = timer->sleeps >= 0 && timer->sleeps == count_sleeps();
+    if (timer->is_first)
+        new_threads_stay_awake = timer->stays_awake;
+    if (!timer->stays_awake && timer->phase == SM_BURST_RUNNING) {
+        timer->phase = SM_BURST_NONE;
+        cancel_alarm(timer);
+    }
 }
 
 bool sm_tick_timer_open(sm_tick_timer *timer, int tid, int signal, int owner, sm_intervals by_cpu)
@@ -110,7 +122,7 @@ void sm_tick_timer_close(sm_tick_timer *timer)
 static bool provide_alarm(sm_tick_timer *timer)
 {
     int expected = ALARM_NOT_MADE;
-    if (timer->alarm == ALARM_NOT_MADE) {
+    if (timer->alarm == ALARM_NOT_MADE && timer->tid == sm_current_tid()) {
         const int id = create_timer(CLOCK_MONOTONIC, timer->tid, timer->signal, timer->owner);
         const bool is_open =
             atomic_compare_exchange_strong(&timer->alarm, &expected, id < 0 ? NO_ALARM : id);
@@ -136,13 +148,13 @@ int sm_tick_timer_take(sm_tick_timer *timer)
     const int by_ticks = sm_intervals_take(&timer->by_ticks, sm_clock_ns(tick_clock(timer->tid)));
     if (by_ticks > 0)
         set_ticks(timer);
-    if (timer->phase == SM_BURST_RUNNING && !has_stayed_awake(timer)) {
-        timer->phase = SM_BURST_NONE;
-        cancel_alarm(timer);
-    }
+    if (timer->phase == SM_BURST_RUNNING)
+        judge_burst(timer);
     const int64_t cpu_ns = sm_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    if (timer->phase == SM_BURST_PARKED)
+    if (timer->phase == SM_BURST_IN_CALL) {
+        timer->has_alarm = false;
         return sm_intervals_take(&timer->by_cpu, cpu_ns);
+    }
     if (timer->phase == SM_BURST_RUNNING) {
         const int count = sm_intervals_take(&timer->by_cpu, cpu_ns + SM_EARLY_SIGNAL);
         set_alarm(timer, timer->by_cpu.due_ns - cpu_ns);
@@ -152,22 +164,10 @@ int sm_tick_timer_take(sm_tick_timer *timer)
     return by_ticks > 0 ? weigh_ticks(timer, by_ticks) : 0;
 }
 
-bool sm_tick_timer_begin_burst(sm_tick_timer *timer, bool is_first)
+/* Returns true if the alarm is overdue. */
+static bool start_alarm(sm_tick_timer *timer)
 {
-    timer->sleeps = count_sleeps();
-    timer->is_first = is_first;
-    const bool stays_awake = is_first ? new_threads_stay_awake : timer->stays_awake;
-    if (!stays_awake || !provide_alarm(timer))
-        return false;
-    const bool goes_on = timer->phase == SM_BURST_PARKED;
-    if (goes_on) {
-        timer->phase = SM_BURST_RUNNING;
-        const int64_t now_ns = sm_now_ns();
-        timer->last_park_ns = now_ns - timer->parked_at_ns;
-        if (timer->alarm_at_ns > now_ns)
-            return false;
-    }
-    timer->phase = SM_BURST_CHANGING;
+    const bool goes_on = atomic_exchange(&timer->phase, SM_BURST_CHANGING) != SM_BURST_NONE;
     const int64_t cpu_ns = sm_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     if (!goes_on)
         timer->owed += sm_intervals_take(&timer->by_cpu, cpu_ns);
@@ -178,16 +178,53 @@ bool sm_tick_timer_begin_burst(sm_tick_timer *timer, bool is_first)
     return left_ns <= 0;
 }
 
-void sm_tick_timer_end_burst(sm_tick_timer *timer, bool is_last)
+bool sm_tick_timer_on_start(sm_tick_timer *timer)
 {
-    timer->stays_awake = has_stayed_awake(timer);
-    if (timer->is_first)
-        new_threads_stay_awake = timer->stays_awake;
-    if (timer->phase != SM_BURST_RUNNING)
+    timer->sleeps = count_sleeps();
+    timer->is_first = true;
+    return new_threads_stay_awake && provide_alarm(timer) && start_alarm(timer);
+}
+
+void sm_tick_timer_on_end(sm_tick_timer *timer)
+{
+    judge_burst(timer);
+}
+
+/* Most reads and writes do not sleep. So a call is expected to go as the last of its function did,
+ * and one that did not sleep then costs no system call here. */
+void sm_tick_timer_before_call(sm_tick_timer *timer, sm_call *call)
+{
+    const uint64_t bit = UINT64_C(1) << call->number;
+    if (timer->phase == SM_BURST_CHANGING) /* another signal's handler is the caller */
         return;
-    timer->phase = timer->stays_awake && !is_last ? SM_BURST_PARKED : SM_BURST_NONE;
-    timer->parked_at_ns = sm_now_ns();
-    const bool is_brief = timer->last_park_ns > 0 && timer->last_park_ns < BRIEF_PARK;
-    if (timer->phase == SM_BURST_NONE || !is_brief)
-        cancel_alarm(timer);
+    if (!(timer->sleepless_calls & bit))
+        judge_burst(timer);
+    if (timer->phase == SM_BURST_RUNNING) {
+        timer->phase = SM_BURST_IN_CALL;
+        if (!call->survives_signals || !(timer->brief_calls & bit))
+            cancel_alarm(timer);
+    }
+    call->began_ns = sm_now_ns();
+}
+
+static uint64_t with_bit(uint64_t bits, uint64_t bit, bool is_set)
+{
+    return is_set ? bits | bit : bits & ~bit;
+}
+
+bool sm_tick_timer_after_call(sm_tick_timer *timer, const sm_call *call)
+{
+    const uint64_t bit = UINT64_C(1) << call->number;
+    const int64_t length_ns = sm_now_ns() - call->began_ns;
+    const bool may_have_slept = length_ns >= SHORTEST_SLEEP || !(timer->sleepless_calls & bit);
+    const long sleeps = may_have_slept ? count_sleeps() : timer->sleeps;
+    const bool has_slept = sleeps != timer->sleeps;
+    timer->sleeps = sleeps;
+    timer->is_first &= !has_slept;
+    timer->sleepless_calls = with_bit(timer->sleepless_calls, bit, !has_slept);
+    timer->brief_calls = with_bit(timer->brief_calls, bit, length_ns < BRIEF_CALL);
+    if (timer->phase != SM_BURST_IN_CALL)
+        return has_slept && timer->stays_awake && provide_alarm(timer) && start_alarm(timer);
+    timer->phase = SM_BURST_RUNNING;
+    return !timer->has_alarm && start_alarm(timer);
 }

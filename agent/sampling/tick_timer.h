@@ -10,8 +10,17 @@ typedef enum sm_burst_phase {
     SM_BURST_NONE,     /* the ticks sample the thread */
     SM_BURST_CHANGING, /* the thread is at work on its timer, so the handler must not be */
     SM_BURST_RUNNING,  /* the alarm samples it */
-    SM_BURST_PARKED    /* it is sampled as it leaves the park */
+    SM_BURST_IN_CALL   /* the same, or else it is sampled as it leaves the call */
 } sm_burst_phase;
+
+enum { SM_MOST_CALLS = 64 };
+
+/* One call of a C function that may sleep. */
+typedef struct sm_call {
+    int number; /* the function's, below SM_MOST_CALLS */
+    bool survives_signals;
+    int64_t began_ns; /* 0 unless a timer has taken note of it */
+} sm_call;
 
 typedef struct sm_tick_timer {
     int tid, signal, owner;
@@ -20,8 +29,8 @@ typedef struct sm_tick_timer {
     sm_intervals by_ticks, by_cpu;
     int owed; /* intervals of CPU time outside bursts, less the samples given for them */
     _Atomic sm_burst_phase phase;
-    _Atomic int64_t alarm_at_ns; /* on the monotonic clock; 0 once it is cancelled */
-    int64_t parked_at_ns, last_park_ns;
+    _Atomic bool has_alarm;                /* it is surely set */
+    uint64_t sleepless_calls, brief_calls; /* a bit for each function, by how its last call went */
     long sleeps;   /* how often the thread had slept when its burst began; -1 if that is unknown */
     bool is_first; /* the burst began with the thread */
     bool stays_awake; /* it did so through its last burst */
@@ -32,9 +41,11 @@ bool sm_tick_timer_open(sm_tick_timer *timer, int tid, int signal, int owner, sm
 void sm_tick_timer_close(sm_tick_timer *timer);
 int sm_tick_timer_take(sm_tick_timer *timer);
 
-/* The thread calls these itself: when it has started or left a park, and before it parks or ends.
- * Begin returns true if an interval has ended in the park, for which it must signal itself. */
-bool sm_tick_timer_begin_burst(sm_tick_timer *timer, bool is_first);
-void sm_tick_timer_end_burst(sm_tick_timer *timer, bool is_last);
+/* The thread calls these itself. True says that an interval has ended meanwhile, for which it must
+ * signal itself. */
+bool sm_tick_timer_on_start(sm_tick_timer *timer);
+void sm_tick_timer_on_end(sm_tick_timer *timer);
+void sm_tick_timer_before_call(sm_tick_timer *timer, sm_call *call);
+bool sm_tick_timer_after_call(sm_tick_timer *timer, const sm_call *call);
 
 #endif

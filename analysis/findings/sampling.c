@@ -19,9 +19,9 @@ static bool is_out_of_balance(const sm_cpu_balance *cpu)
 static const char *advice_on(const sm_cpu_balance *cpu)
 {
     if (cpu->by_ticks)
-        return "Threads were sampled at the scheduler's ticks, which misjudge short bursts on busy "
-               "cores. Record with a core to spare, or let the agent use perf: as root, with "
-               "CAP_PERFMON, or with kernel.perf_event_paranoid=1.";
+        return "Without perf, short bursts are missed on busy cores if native code waits in system "
+               "calls of its own, and so are the last moments of threads. Let the agent use perf: "
+               "as root, with CAP_PERFMON, or with kernel.perf_event_paranoid=1.";
     return "Look for native threads that block signals or live for under 0.1 s, and for thousands "
            "of threads started each second, whose last moments cannot be sampled.";
 }

@@ -3,6 +3,7 @@
 import os
 import resource
 import subprocess
+from contextlib import contextmanager
 
 import pytest
 
@@ -16,6 +17,19 @@ def finding_ids(stackmill, path):
 
 
 BURSTS = [("pool", 1500), ("short", 700)]
+WAITS = [(shape, 900) for shape in ["sleep", "wait", "socket", "selector"]]
+
+
+@contextmanager
+def crowded_core():
+    """The settings for a process that is to share one core with a busy loop."""
+    core = {min(os.sched_getaffinity(0))}
+    pinned = {"preexec_fn": lambda: os.sched_setaffinity(0, core)}
+    with subprocess.Popen(["sh", "-c", "while :; do :; done"], **pinned) as rival:
+        try:
+            yield pinned
+        finally:
+            rival.kill()
 
 
 def check_bursts(log):
@@ -34,18 +48,26 @@ def test_short_bursts_weigh_what_they_used(java, stackmill, shape, rounds):
     assert "cpu-time-mismatch" not in finding_ids(stackmill, java.folder / "p.hpl")
 
 
-@pytest.mark.parametrize("shape, rounds", BURSTS)
+@pytest.mark.parametrize("shape, rounds", BURSTS + WAITS)
 def test_without_perf_short_bursts_are_fair_on_a_crowded_core(java, shape, rounds):
-    core = {min(os.sched_getaffinity(0))}
-    pinned = {"preexec_fn": lambda: os.sched_setaffinity(0, core)}
-    with subprocess.Popen(["sh", "-c", "while :; do :; done"], **pinned) as rival:
-        try:
-            options = "event=cpu,interval=2,cpuTimer=tick"
-            log = java.record(options, "Bursts", shape, rounds, **pinned)
-        finally:
-            rival.kill()
+    with crowded_core() as pinned:
+        log = java.record("event=cpu,interval=2,cpuTimer=tick", "Bursts", shape, rounds, **pinned)
     assert log.facts["cpu_timer"] == "tick"
     check_bursts(log)
+
+
+@pytest.mark.parametrize("binding", ["-Wl,-z,lazy", "-Wl,-z,now -fno-plt"])
+def test_without_perf_a_jni_library_is_sampled_fairly_and_sleeps_undisturbed(java, binding):
+    library = jvms.build_jni_library(java.jdk, java.folder, *binding.split())
+    with crowded_core() as pinned:
+        options = "event=cpu,interval=1,cpuTimer=tick"
+        log = java.record(options, f"-Dlibrary={library}", "Natives", "bursts", **pinned)
+    *used, interrupted = map(int, log.stdout.split())
+    for function, used_ns in zip(["early_work", "late_work"], used, strict=True):
+        samples = [sample for sample in log.samples if function in sample.native]
+        assert len(samples) * 1e6 == pytest.approx(used_ns, rel=0.2)
+    assert interrupted <= 3  # a signal that is on its way cannot be called back
+    assert not {"hook_poll", "pass_on"} & {name for s in log.samples for name in s.native}
 
 
 def test_ticks_keep_the_total_of_a_busy_thread(java):

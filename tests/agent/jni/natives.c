@@ -1,8 +1,11 @@
 /* The native method of Natives.java. It is built without frame pointers. */
+#include <inttypes.h>
 #include <jni.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -80,6 +83,41 @@ static void start_thread(int (*choose_blocked)(sigset_t *))
         pthread_join(thread, NULL);
 }
 
+static int64_t early_ns, late_ns;
+
+KEPT static int64_t burn(void)
+{
+    const int64_t start = cpu_time();
+    while (cpu_time() < start + 300000) {
+        for (volatile int i = 0; i < 20000; i++)
+            continue;
+    }
+    return cpu_time() - start;
+}
+
+KEPT static void early_work(void)
+{
+    early_ns += burn();
+}
+
+KEPT static void late_work(void)
+{
+    late_ns += burn();
+}
+
+/* Prints the CPU time of each kind of work, and how many waits a signal cut short. */
+static void work_in_bursts(void)
+{
+    int interrupted = 0;
+    while (early_ns < nanos) {
+        interrupted += poll(NULL, 0, 1) != 0;
+        early_work();
+        late_work();
+    }
+    printf("%" PRId64 " %" PRId64 " %d\n", early_ns, late_ns, interrupted);
+    fflush(stdout);
+}
+
 JNIEXPORT void JNICALL Java_Natives_work(JNIEnv *jni, jclass type, jstring way, jlong duration);
 
 JNIEXPORT void JNICALL Java_Natives_work(JNIEnv *jni, jclass type, jstring way, jlong duration)
@@ -94,6 +132,8 @@ JNIEXPORT void JNICALL Java_Natives_work(JNIEnv *jni, jclass type, jstring way, 
     } else if (strcmp(how, "handler") == 0) {
         signal(SIGUSR1, on_signal);
         raise(SIGUSR1);
+    } else if (strcmp(how, "bursts") == 0) {
+        work_in_bursts();
     } else if (strcmp(how, "thread") == 0) {
         start_thread(sigemptyset);
     } else if (strcmp(how, "deaf-thread") == 0) {

@@ -1,0 +1,134 @@
+/* A library calls another's function through a slot in its global offset table, which its
+ * relocations list. We swap the address in that slot.
+ *
+ * The loader shows a library before it has filled the slots, and makes most of them read-only when
+ * it is done. Were we to protect such a page earlier, its next write would crash. So we touch only
+ * a slot that holds what the loader puts there, and a page that it has already protected. */
+#include "agent/native/imports.h"
+
+#include <linux/futex.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "agent/native/image.h"
+
+#ifdef __x86_64__
+enum { CALL_SLOT = R_X86_64_JUMP_SLOT, ADDRESS_SLOT = R_X86_64_GLOB_DAT };
+#else
+enum { CALL_SLOT = R_AARCH64_JUMP_SLOT, ADDRESS_SLOT = R_AARCH64_GLOB_DAT };
+#endif
+
+typedef struct search {
+    const sm_redirect *redirects;
+    size_t count;
+    bool is_complete;
+    const struct dl_phdr_info *library;
+    sm_dwarf_bytes symbols, strings;
+} search;
+
+static bool lies_in(const struct dl_phdr_info *library, uintptr_t address)
+{
+    return sm_image_from(library, address).size > 0;
+}
+
+/* The kernel changes the word by nothing, or says that it cannot. */
+static bool is_writable(_Atomic uintptr_t *slot)
+{
+    const int unchanged = FUTEX_OP(FUTEX_OP_OR, 0, FUTEX_OP_CMP_LT, 0);
+    return syscall(SYS_futex, slot, FUTEX_WAKE_OP_PRIVATE, 0, 0, slot, unchanged) >= 0;
+}
+
+/* Returns false if it is too early. */
+static bool swap(const struct dl_phdr_info *library, _Atomic uintptr_t *slot, uintptr_t old,
+                 uintptr_t new)
+{
+    const uintptr_t page_size = (uintptr_t)sysconf(_SC_PAGESIZE), at = (uintptr_t)slot;
+    const Elf64_Phdr relro = sm_image_header(library, PT_GNU_RELRO);
+    const uintptr_t begin = library->dlpi_addr + relro.p_vaddr, end = begin + relro.p_memsz;
+    const bool gets_protected = at >= begin - begin % page_size && at < end - end % page_size;
+    if (is_writable(slot))
+        return !gets_protected && atomic_compare_exchange_strong(slot, &old, new);
+    char *page = (char *)slot - at % page_size;
+    if (gets_protected && mprotect(page, page_size, PROT_READ | PROT_WRITE) == 0) {
+        *slot = new;
+        mprotect(page, page_size, PROT_READ);
+    }
+    return true;
+}
+
+/* "" for a symbol that the library defines itself. */
+static const char *imported_name(const search *s, size_t index)
+{
+    if (index >= s->symbols.size / sizeof(Elf64_Sym))
+        return "";
+    const Elf64_Sym *symbol = (const Elf64_Sym *)(const void *)s->symbols.data + index;
+    if (symbol->st_shndx != SHN_UNDEF || symbol->st_name >= s->strings.size)
+        return "";
+    return (const char *)s->strings.data + symbol->st_name;
+}
+
+static void visit_slot(search *s, const Elf64_Rela *relocation)
+{
+    const uintptr_t address = s->library->dlpi_addr + relocation->r_offset;
+    _Atomic uintptr_t *slot = (void *)address; /* NOLINT(performance-no-int-to-ptr) */
+    const uintptr_t target = *slot;
+    /* Until its first call, a lazy slot leads back into the library. */
+    const bool is_lazy =
+        ELF64_R_TYPE(relocation->r_info) == CALL_SLOT && lies_in(s->library, target);
+    const char *name = is_lazy ? imported_name(s, ELF64_R_SYM(relocation->r_info)) : "";
+    for (const sm_redirect *r = s->redirects; r < s->redirects + s->count; r++) {
+        const bool matches = target == r->from || (*name && r->name && strcmp(name, r->name) == 0);
+        if (matches && r->from && !lies_in(s->library, r->from) && !lies_in(s->library, r->to)) {
+            s->is_complete &= swap(s->library, slot, target, r->to);
+            return;
+        }
+    }
+}
+
+static void visit_table(search *s, int64_t table_tag, int64_t size_tag, size_t first)
+{
+    const sm_dwarf_bytes table =
+        sm_first_bytes(sm_image_table(s->library, table_tag), sm_image_value(s->library, size_tag));
+    const Elf64_Rela *relocations = (const void *)table.data;
+    for (size_t i = first; i < table.size / sizeof *relocations; i++) {
+        const uint64_t type = ELF64_R_TYPE(relocations[i].r_info);
+        if (type == CALL_SLOT || type == ADDRESS_SLOT)
+            visit_slot(s, &relocations[i]);
+    }
+}
+
+static int visit_library(struct dl_phdr_info *library, size_t size, void *argument)
+{
+    (void)size;
+    search *s = argument;
+    s->library = library;
+    s->symbols = sm_image_table(library, DT_SYMTAB);
+    s->strings = sm_image_table(library, DT_STRTAB);
+    visit_table(s, DT_JMPREL, DT_PLTRELSZ, 0);
+    visit_table(s, DT_RELA, DT_RELASZ, sm_image_value(library, DT_RELACOUNT));
+    return 0;
+}
+
+bool sm_imports_redirect(const sm_redirect *redirects, size_t count)
+{
+    search s = {.redirects = redirects, .count = count, .is_complete = true};
+    dl_iterate_phdr(visit_library, &s);
+    return s.is_complete;
+}
+
+static int read_load_count(struct dl_phdr_info *library, size_t size, void *count)
+{
+    (void)size;
+    *(uint64_t *)count = library->dlpi_adds;
+    return 1;
+}
+
+uint64_t sm_imports_load_count(void)
+{
+    uint64_t count = 0;
+    dl_iterate_phdr(read_load_count, &count);
+    return count;
+}
