@@ -195,12 +195,25 @@ static void guess_by_unwinding(const walk *w, sm_guesses *guesses)
         sm_guess(guesses, frame.pc, frame.sp, frame.fp);
 }
 
+/* A resumed virtual thread has only its top frames on the stack, and they return to a stub. Too few
+ * may be there to line up, and old return addresses among their slots might do so instead. */
+static bool ends_at_barrier(const walk *w, sm_machine_frame frame)
+{
+    for (int seen = 0; seen < 2; seen++) {
+        const sm_code code = sm_codecache_find(frame.pc);
+        if (code.kind != SM_CODE_COMPILED || !sm_machine_follows_call(&code, frame.pc))
+            return code.kind == SM_CODE_STUB;
+        frame = caller_of(w, frame, &code);
+    }
+    return false;
+}
+
 /* String and maths intrinsics push words within a compiled method, whose frame the JVM then looks
  * for in the wrong place. Returns how many there are. */
 static int count_scratch_words(const walk *w, sm_machine_frame top, const sm_code *code)
 {
     const sm_code usual = sm_codecache_find(caller_of(w, top, code).pc);
-    if (usual.kind == SM_CODE_STUB) /* such as a continuation's return barrier */
+    if (ends_at_barrier(w, caller_of(w, top, code)))
         return 0;
     for (int words = 0; words <= MOST_SCRATCH_WORDS; words++, top.sp++) {
         /* A deoptimized caller does not line up, but the frame under it does. */
