@@ -24,6 +24,8 @@ enum { CALL_SLOT = R_AARCH64_JUMP_SLOT, ADDRESS_SLOT = R_AARCH64_GLOB_DAT };
 typedef struct search {
     const sm_redirect *redirects;
     size_t count;
+    uint64_t loads_before, loads;
+    int64_t to_skip; /* libraries */
     bool is_complete;
     const struct dl_phdr_info *library;
     sm_dwarf_bytes symbols, strings;
@@ -104,6 +106,8 @@ static int visit_library(struct dl_phdr_info *library, size_t size, void *argume
 {
     (void)size;
     search *s = argument;
+    if (s->to_skip-- > 0)
+        return 0;
     s->library = library;
     s->symbols = sm_image_table(library, DT_SYMTAB);
     s->strings = sm_image_table(library, DT_STRTAB);
@@ -112,23 +116,26 @@ static int visit_library(struct dl_phdr_info *library, size_t size, void *argume
     return 0;
 }
 
-bool sm_imports_redirect(const sm_redirect *redirects, size_t count)
-{
-    search s = {.redirects = redirects, .count = count, .is_complete = true};
-    dl_iterate_phdr(visit_library, &s);
-    return s.is_complete;
-}
-
-static int read_load_count(struct dl_phdr_info *library, size_t size, void *count)
+static int count_library(struct dl_phdr_info *library, size_t size, void *argument)
 {
     (void)size;
-    *(uint64_t *)count = library->dlpi_adds;
-    return 1;
+    search *s = argument;
+    const bool is_news = library->dlpi_adds != s->loads_before;
+    s->loads = library->dlpi_adds;
+    s->to_skip++;
+    return !is_news;
 }
 
-uint64_t sm_imports_load_count(void)
+void sm_imports_redirect(const sm_redirect *redirects, size_t count, uint64_t *loads)
 {
-    uint64_t count = 0;
-    dl_iterate_phdr(read_load_count, &count);
-    return count;
+    search s = {
+        .redirects = redirects, .count = count, .loads_before = *loads, .is_complete = true};
+    dl_iterate_phdr(count_library, &s);
+    if (s.loads == s.loads_before)
+        return;
+    s.to_skip -= (int64_t)(s.loads - s.loads_before); /* the newest come last */
+    if (s.loads_before == 0)
+        s.to_skip = 0;
+    dl_iterate_phdr(visit_library, &s);
+    *loads = s.is_complete ? s.loads : 0;
 }

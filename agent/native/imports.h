@@ -2,7 +2,6 @@
 #ifndef SM_AGENT_NATIVE_IMPORTS_H
 #define SM_AGENT_NATIVE_IMPORTS_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -11,11 +10,10 @@ typedef struct sm_redirect {
     const char *name;   /* also finds imports that are not bound yet; or NULL */
 } sm_redirect;
 
-/* Leaves alone the libraries that define `from` or `to`. Returns false if one is still being
- * loaded, or may be: try again later. One thread at a time. */
-bool sm_imports_redirect(const sm_redirect *redirects, size_t count);
-
-/* Grows whenever a library is loaded. */
-uint64_t sm_imports_load_count(void);
+/* Searches the libraries that were loaded since `*loads` was set, or all if it is 0, and sets it.
+ * It becomes 0 if one may still be loading. Libraries that define `from` or `to` are left alone.
+ *
+ * One thread at a time. A library may be missed while another is unloaded. */
+void sm_imports_redirect(const sm_redirect *redirects, size_t count, uint64_t *loads);
 
 #endif

@@ -94,14 +94,14 @@ bool sm_is_call_hook(uintptr_t address)
     return address >= (uintptr_t)hooks_begin && address < (uintptr_t)hooks_end;
 }
 
-/* What the loader was still filling in, or binds only at a first call, is found this much later. */
-#define SEARCH_GAP SM_SECOND
+/* How often we look for new libraries, and through all of them for what has been bound since. */
 #define LOOK_GAP (100 * SM_MILLISECOND)
+#define SEARCH_GAP SM_SECOND
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static sm_redirect to_hooks[CALL_COUNT];
 static bool is_on;
-static uint64_t loads_hooked; /* 0 asks for another search */
+static uint64_t loads_searched;
 static int64_t search_due_ns;
 
 static void find_originals(void)
@@ -119,9 +119,10 @@ static void find_originals(void)
 static void search_libraries(bool looks_again)
 {
     pthread_mutex_lock(&lock);
-    const uint64_t loads = sm_imports_load_count();
-    if (is_on && (looks_again || loads != loads_hooked))
-        loads_hooked = sm_imports_redirect(to_hooks, CALL_COUNT) ? loads : 0;
+    if (looks_again)
+        loads_searched = 0;
+    if (is_on)
+        sm_imports_redirect(to_hooks, CALL_COUNT, &loads_searched);
     pthread_mutex_unlock(&lock);
 }
 
@@ -172,7 +173,7 @@ static void stop(const sm_session *session)
         back[i] = (sm_redirect){to_hooks[i].to, to_hooks[i].from, NULL};
     pthread_mutex_lock(&lock);
     is_on = false;
-    sm_imports_redirect(back, CALL_COUNT);
+    sm_imports_redirect(back, CALL_COUNT, &(uint64_t){0});
     pthread_mutex_unlock(&lock);
 }
 

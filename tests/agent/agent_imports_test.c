@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -30,6 +31,13 @@ static int set_up(void **state)
         (sm_redirect){(uintptr_t)dlsym(RTLD_DEFAULT, "write"), (uintptr_t)counted_write, "write"};
     back = (sm_redirect){there.to, there.from, NULL};
     return 0;
+}
+
+static bool search_all(const sm_redirect *redirect)
+{
+    uint64_t loads = 0;
+    sm_imports_redirect(redirect, 1, &loads);
+    return loads > 0;
 }
 
 /* Has zlib write an empty file. Returns how many of its writes came through us. */
@@ -62,15 +70,15 @@ static int count_writable_pages(const char *library)
 static void calls_go_there_and_back_however_they_are_bound(void **state)
 {
     (void)state;
+    uint64_t loads = 0;
+    sm_imports_redirect(&there, 1, &loads);
     for (int lazy = 0; lazy < 2; lazy++) {
-        const uint64_t loads = sm_imports_load_count();
         void *zlib = dlopen("libz.so.1", lazy ? RTLD_LAZY : RTLD_NOW);
-        assert_true(sm_imports_load_count() > loads);
         const int writable = count_writable_pages("libz.so");
-        assert_true(sm_imports_redirect(&there, 1));
+        sm_imports_redirect(&there, 1, &loads);
         assert_true(write_through(zlib) > 0);
         assert_int_equal(count_writable_pages("libz.so"), writable);
-        assert_true(sm_imports_redirect(&back, 1));
+        assert_true(search_all(&back));
         assert_int_equal(write_through(zlib), 0);
         dlclose(zlib);
     }
@@ -100,11 +108,11 @@ static void a_library_that_is_half_loaded_is_not_harmed(void **state)
     pthread_t loader;
     assert_int_equal(pthread_create(&loader, NULL, load_and_unload, NULL), 0);
     while (is_loading) {
-        sm_imports_redirect(&there, 1);
+        search_all(&there);
         usleep(1);
     }
     pthread_join(loader, NULL);
-    assert_true(sm_imports_redirect(&back, 1));
+    assert_true(search_all(&back));
 }
 
 int main(void)
