@@ -12,5 +12,5 @@ sm_embed(sm_writers sm_flame_js web/flame
   labels.js frames.js tree.js layout.js paint.js tooltip.js folding.js search.js graph.js)
 sm_embed(sm_writers sm_flame_standalone_js web/flame standalone.js)
 sm_embed(sm_writers sm_report_js web/report
-  state.js flames.js data.js dom.js timeline.js methods.js gc.js address.js command.js main.js)
+  state.js flames.js data.js bounds.js dom.js timeline.js methods.js gc.js address.js command.js main.js)
 sm_embed(sm_writers sm_report_css web/report report.css)

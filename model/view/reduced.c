@@ -55,7 +55,7 @@ static int64_t find_threshold(const int64_t *masses, size_t count, size_t paths)
 static void choose_nodes(reducer *r, size_t paths)
 {
     const sm_view *view = r->view;
-    for (size_t i = 0; i < r->digest->methods.count && i < paths; i++)
+    for (size_t i = 0; i < r->reduced->method_count; i++)
         r->keeps_leaf[r->digest->methods.items[i].symbol] = true;
     int64_t *masses = weigh_subtrees(view);
     const bool fits = view->nodes.count <= paths + 1;
@@ -66,8 +66,14 @@ static void choose_nodes(reducer *r, size_t paths)
         const bool is_shown = masses[i] > threshold ||
                               (is_leaf && (node->parent == 0 || masses[node->parent] > threshold));
         r->anchor[i] = is_shown ? i : r->anchor[node->parent];
-        if (is_shown || node->self == 0)
+        if (is_shown)
             continue;
+        if (node->end > i + 1)
+            r->reduced->losses[node->symbol] |= SM_LOST_FRAMES;
+        if (node->self == 0)
+            continue;
+        if (!is_leaf)
+            r->reduced->losses[node->symbol] |= SM_LOST_FRAMES | SM_LOST_LEAVES;
         SM_PUSH(&r->shortcuts, (shortcut){r->anchor[i], is_leaf ? node->symbol : SM_MERGED, i});
         r->reduced->merged += node->self;
         r->reduced->lacks_leaves |= !is_leaf;
@@ -226,8 +232,10 @@ static void add_cells(reducer *r)
 void sm_reduce(sm_reduced *reduced, const sm_digest *digest, size_t paths, size_t threads)
 {
     const sm_view *view = &digest->view;
-    *reduced = (sm_reduced){.named_threads =
-                                threads < digest->threads.count ? threads : digest->threads.count};
+    *reduced = (sm_reduced){
+        .losses = SM_NEW(uint8_t, view->symbols.count),
+        .method_count = paths < digest->methods.count ? paths : digest->methods.count,
+        .named_threads = threads < digest->threads.count ? threads : digest->threads.count};
     reducer r = {.reduced = reduced,
                  .digest = digest,
                  .view = view,
@@ -251,4 +259,6 @@ void sm_reduced_free(sm_reduced *reduced)
     SM_RELEASE(&reduced->nodes);
     SM_RELEASE(&reduced->sites);
     SM_RELEASE(&reduced->cells);
+    free(reduced->losses);
+    reduced->losses = NULL;
 }

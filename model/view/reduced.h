@@ -2,7 +2,7 @@
  *
  * Rare call paths go first: their middle frames become one [merged] frame, and their leaves stay.
  * So the weight of every bucket and thread is exact, and so is each method's self weight unless
- * `lacks_leaves`. A method's total can only be too low. */
+ * `lacks_leaves`. `losses` says which methods' other figures are only lower bounds. */
 #ifndef SM_MODEL_VIEW_REDUCED_H
 #define SM_MODEL_VIEW_REDUCED_H
 
@@ -34,10 +34,18 @@ typedef struct sm_site_cell {
     int64_t value;
 } sm_site_cell;
 
+/* How a method suffers from the merging, as bits. */
+enum {
+    SM_LOST_FRAMES = 1, /* some of its frames are within [merged] */
+    SM_LOST_LEAVES = 2  /* even some that have self weight */
+};
+
 typedef struct sm_reduced {
     SM_ARRAY(sm_reduced_node) nodes;
     SM_ARRAY(sm_site) sites;
     SM_ARRAY(sm_site_cell) cells;
+    uint8_t *losses;     /* by symbol of the view */
+    size_t method_count; /* so many of the digest's methods keep their leaves */
     size_t named_threads;
     int64_t merged;    /* the weight of stacks that lost frames */
     bool lacks_leaves; /* the lightest methods are merged too */

@@ -135,6 +135,17 @@ def test_search_says_what_merged_frames_may_hide(show, options):
     assert page.text(".flame-tip")[2] == "Self: 10,000 samples, 50.00%"
 
 
+def test_a_folded_box_beside_merged_frames_is_a_lower_bound(show):
+    tail = ";".join(f"java.util.L.{name}" for name in "abcdefghijklmnopqrs")
+    rare = {f"app.M.main;java.util.L.f{i};{tail};app.M.work": 1 for i in range(10000)}
+    page = show({"app.M.main;app.M.work": 10000, **rare})
+    page.hover("app.M.work")
+    assert page.text(".flame-tip")[1] == "Total: 10,000 samples, 50.00%"
+    page.browser.find_element("css selector", "[type=checkbox]").click()
+    page.hover("app.M.work")
+    assert page.text(".flame-tip")[1].startswith("Total: ≥ 1")
+
+
 def test_self_is_on_the_leaves_of_a_reversed_graph(show):
     page = show({"main;work": 3, "other": 1}, "--reverse")
     page.hover("work")

@@ -5,6 +5,7 @@ import random
 import shlex
 import shutil
 import subprocess
+from collections import Counter
 
 import pytest
 from hpl_log import Log
@@ -143,20 +144,41 @@ def test_a_method_shows_its_callers_callees_and_lines(browser, stackmill, tmp_pa
     assert weights(browser, "Callees") == {"a.M.walk": 7}
 
 
-def test_merging_keeps_self_weights_exact_and_says_so(browser, stackmill, tmp_path):
+def figure_holds(text, truth):
+    return number(text[2:]) <= truth if text.startswith("≥ ") else number(text) == truth
+
+
+def test_where_paths_are_merged_a_figure_is_exact_or_a_marked_bound(browser, stackmill, tmp_path):
+    """`deep` lies only within merged frames, and `hot` never does."""
     rng = random.Random(1)
-    log = Log()
+    log, stacks = Log(), []
     for i in range(9000):
-        log.add(";".join(f"a.C.m{rng.randrange(12)}" for _ in range(24)), at=i / 100)
-    log.save(tmp_path / "in.hpl")
-    show(browser, stackmill, tmp_path, tmp_path / "in.hpl")
+        stack = [f"a.C.m{rng.randrange(12)}" for _ in range(24)]
+        stack[20] = "a.C.deep"
+        stacks.append(["a.C.main", *stack] if i % 10 else ["a.C.main", "a.C.hot"])
+        log.add(";".join(stacks[-1]), at=i / 100)
+    show(browser, stackmill, tmp_path, log.save(tmp_path / "in.hpl"), "--top", "20")
     assert "replaced by [merged]" in texts(browser, "#merged")[0]
-    for fragment, flags in ("#overview", []), ("#from=10s&to=50s", ["--from=10s", "--to=50s"]):
-        browser.get((tmp_path / "page.html").as_uri() + fragment)
-        shown = methods(browser)
-        for row in stackmill.summary(tmp_path / "in.hpl", *flags)["metrics"]["cpu"]["top"]:
-            own, total = shown[row["name"]]
-            assert own == row["self"] and (total < row["total"] if flags else total == row["total"])
+    page = (tmp_path / "page.html").as_uri()
+    for window, in_view in ("", stacks), ("from=10s&to=50s&", stacks[1000:5000]):
+        totals = Counter(name for stack in in_view for name in set(stack))
+        selves = Counter(stack[-1] for stack in in_view)
+        calls = Counter(pair for stack in in_view for pair in set(zip(stack, stack[1:])))
+        for method in "a.C.m3", "a.C.hot", "a.C.deep":
+            browser.get(f"{page}#{window}method={method}")
+            for title, order in ("Callers", -1), ("Callees", 1):
+                cells = texts(browser, f".detail [data-list='{title}'] td")
+                for text, name in zip(cells[::3], cells[2::3]):
+                    assert name == "[merged]" or figure_holds(text, calls[(method, name)[::order]])
+            detail = texts(browser, ".detail")[0]
+            assert ("≥" in detail or "within [merged]" in detail) == (method != "a.C.hot")
+        assert ("total ≥ 0 samples and at most 3,600" in detail) == bool(window)
+        cells = texts(browser, "#methods .list td")
+        rows = {name: row for name, *row in zip(cells[4::5], cells[::5], cells[2::5])}
+        assert set(rows) == {*totals, "[merged]"}
+        for name, total in totals.items():
+            assert rows[name][0] == f"{selves[name]:,}" and figure_holds(rows[name][1], total)
+            assert ("≥" in rows[name][1]) == (bool(window) and name not in ("a.C.main", "a.C.hot"))
 
 
 def test_windows_over_few_stacks_equal_from_and_to(browser, stackmill, tmp_path):

@@ -55,6 +55,21 @@ static uint32_t *place_of(packer *p, uint32_t symbol)
     return &p->place[symbol == SM_MERGED ? p->offered->digest.view.symbols.count : symbol];
 }
 
+/* A method may lie wholly within [merged], and must be listed all the same. If not all fit, those
+ * with a hundredth of the weight are. Returns whether all are. */
+static bool choose_methods(packer *p)
+{
+    const sm_digest *digest = &p->offered->digest;
+    bool has_all = true;
+    for (size_t i = 0; i < digest->methods.count; i++) {
+        const sm_method *method = &digest->methods.items[i];
+        const bool is_heavy = llabs(method->total) > llabs(digest->view.total) / 100;
+        *place_of(p, method->symbol) |= i < p->offered->reduced.method_count || is_heavy;
+        has_all &= *place_of(p, method->symbol) != 0;
+    }
+    return has_all;
+}
+
 /* Symbols keep the view's order, by which the flame graph sorts its boxes. */
 static void choose_symbols(packer *p)
 {
@@ -62,6 +77,8 @@ static void choose_symbols(packer *p)
     const size_t count = p->offered->digest.view.symbols.count;
     for (size_t i = 1; i < reduced->nodes.count; i++)
         *place_of(p, reduced->nodes.items[i].symbol) = 1;
+    sm_json_set(p->table, "isMerged", json_boolean(*place_of(p, SM_MERGED)));
+    sm_json_set(p->table, "hasAllMethods", json_boolean(choose_methods(p)));
     for (uint32_t i = 0; i <= count; i++) {
         if (p->place[i] == 0)
             continue;
@@ -102,6 +119,7 @@ static void pack_symbols(packer *p)
         sm_pack(&p->text, symbol->category);
         sm_pack(&p->text, file_id);
         pack_signed(&p->text, id == SM_MERGED ? p->offered->reduced.merged : totals[id]);
+        sm_pack(&p->text, id == SM_MERGED ? 0 : p->offered->reduced.losses[id]);
     }
     set_packed(p, "symbols");
     sm_strings_free(&file_ids);
@@ -155,7 +173,6 @@ json_t *sm_page_pack_metric(const sm_page_metric *offered, size_t *size)
     sm_json_set(p.table, "title", sm_json_text(sm_page_metric_title(metric)));
     sm_json_set(p.table, "unit", sm_json_text(metric->unit));
     sm_json_set(p.table, "decimals", json_integer(metric->decimals));
-    sm_json_set(p.table, "isMerged", json_boolean(offered->reduced.merged != 0));
     json_t *threads = sm_json_set(p.table, "threads", json_array());
     for (size_t i = 0; i < offered->reduced.named_threads; i++)
         push_name(&p, threads, digest->threads.items[i].name);

@@ -9,14 +9,10 @@ static void describe_merging(sm_page *page, const sm_page_metric *offered)
         sm_document_paragraph(
             &page->document,
             "To fit this page, the rarest call paths of %s, %s of its weight, have their middle "
-            "frames replaced by [merged]. %s In a window or a single thread, a method's total can "
-            "be too low; its callers and callees can be too in any view. The pprof and collapsed "
-            "outputs hold every path.",
+            "frames replaced by [merged].%s A figure to which they may add is marked ≥. The pprof "
+            "and collapsed outputs hold every path.",
             view->metric->key, sm_format_percent(sm_percent(reduced->merged, view->total)).text,
-            reduced->lacks_leaves
-                ? "The lightest methods are merged too; the weight of every window and thread is "
-                  "exact."
-                : "Self weights, and the weight of every window and thread, are exact.");
+            reduced->lacks_leaves ? " The lightest methods are merged too." : "");
     if (reduced->named_threads < offered->digest.threads.count)
         sm_document_paragraph(&page->document,
                               "The %zu heaviest of the %s threads of %s can be chosen one by one, "

@@ -69,6 +69,6 @@ class FlameFolding {
             return moved;
         };
         const [self, before] = [move(data.self), data.before && move(data.before)];
-        return {...data, parents, symbols, kinds, self, before, totals: undefined};
+        return {...data, parents, symbols, kinds, self, before, totals: undefined, isFolded: true};
     }
 }

@@ -29,6 +29,7 @@ const FLAME_CATEGORY = {
  * @property {number} [decimals] weights count tenths, hundredths and so on of the unit
  * @property {boolean} [reverse] merge from the leaves
  * @property {boolean} [isReversed] the tree is merged from the leaves already
+ * @property {boolean} [isFolded] by folding.js
  * @property {boolean} [hasThreadRoots] a thread stays the root of a reversed stack
  * @property {number} [mergedSymbol] it stands for frames that were left out
  */

@@ -39,9 +39,14 @@ class FlameTooltip {
         const {zoomed} = painter.layout;
         const weight = (/** @type {number} */ value) =>
             `${FlameLabels.rounded(value, tree.data)}, ${FlameLabels.fixed(tree.percent(value))}%`;
-        const lines = tree.data.before ?
-            FlameLabels.changes(tree, frame) :
-            [`Total: ${weight(frame.total)}`, `Self: ${weight(frame.self)}`];
+        const lacks = tree.lacks(frame);
+        const mark = tree.hasNegatives ? '≈ ' : '≥ ';
+        const lines = tree.data.before ? FlameLabels.changes(tree, frame) : [
+            `Total: ${lacks.total ? mark : ''}${weight(frame.total)}`,
+            `Self: ${lacks.self ? mark : ''}${weight(frame.self)}`
+        ];
+        if (tree.data.before && (lacks.total || lacks.self))
+            lines.push('More of either side may lie in merged frames.');
         if (zoomed.parent && frame.depth > zoomed.depth && !tree.data.before)
             lines[0] += ` (${FlameLabels.fixed(100 * frame.size / zoomed.size)}% of the zoom)`;
         const kinds = KINDS.filter((kind, bit) => kind && frame.kinds >> bit & 1);

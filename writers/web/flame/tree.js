@@ -270,18 +270,38 @@ class FlameTree {
         return frames.reverse();
     }
 
+    /** @param {number} symbol */
+    isMerged(symbol) {
+        const {mergedSymbol, categories} = this.data;
+        return symbol === mergedSymbol || categories[symbol] === FLAME_CATEGORY.merged;
+    }
+
+    /**
+     * Whether some of a frame's total, and of its self weight, may lie in merged frames. Merging
+     * keeps the weight of each path that it leaves, but reversing and folding join paths anew.
+     * @param {FlameFrame} frame
+     */
+    lacks(frame) {
+        const {reverse, isFolded} = this.data;
+        if (!reverse && !isFolded) return {total: false, self: false};
+        /** @type {(parent: FlameFrame, but?: FlameFrame) => boolean} */
+        const hasMerged = (parent, but) =>
+            this.children(parent).some((child) => child !== but && this.isMerged(child.symbol));
+        const total = this.lineage(frame).some((at) => at.parent && hasMerged(at.parent, at));
+        if (reverse) return {total, self: total && frame.self !== 0};
+        return {total, self: total || hasMerged(frame)};
+    }
+
     /**
      * The weight of the stacks that hold a matching frame, each counted once, and of the others
      * that have lost frames and so might.
      * @param {Uint8Array} matches by symbol
      */
     weigh(matches) {
-        const {parents, symbols, categories, self, before, mergedSymbol} = this.data;
+        const {parents, symbols, self, before} = this.data;
         const [MATCHED, MERGED] = [1, 2];
-        const marks = matches.map(
-            (isMatch, symbol) => isMatch |
-                (symbol === mergedSymbol || categories[symbol] === FLAME_CATEGORY.merged ? MERGED :
-                                                                                           0));
+        const marks =
+            matches.map((isMatch, symbol) => isMatch | (this.isMerged(symbol) ? MERGED : 0));
         const held = new Uint8Array(parents.length);
         const sum = new FlameFrame(null, -1);
         let unknown = 0;

@@ -22,13 +22,14 @@
  * @property {string} title
  * @property {string} unit
  * @property {number} decimals
- * @property {boolean} isMerged some stacks lost their middle frames
+ * @property {boolean} isMerged some stacks lost their middle frames, for which the last name stands
+ * @property {boolean} hasAllMethods
  * @property {?MetricTable} [withIdle] the same with idle threads, if this one hides any
  * @property {TrackRange[]} [steps] buckets whose samples are one sum, which lies in the first
  * @property {string[]} threads those with names, which are numbered from 1
  * @property {string[]} names by symbol
  * @property {string[]} files
- * @property {string} symbols category, file, signed total in the whole run
+ * @property {string} symbols category, file, signed total in the whole run, losses
  * @property {string} nodes after the root, in preorder: distance to the parent, symbol, kinds
  * @property {string} sites node's step, thread, line
  * @property {string} cells timeline plus 1 or 0, bucket, count; then so many times a site's step
@@ -168,17 +169,22 @@ class ReportMetric {
      * @param {number[]} widths of the buckets, by timeline
      */
     constructor(table, widths) {
+        const [symbols, nodes, sites] = [table.symbols, table.nodes, table.sites].map(unpack);
         /** @type {(rows: Float64Array, at: number, skipped?: number) => Int32Array} */
         const column = (rows, at, skipped = 0) => {
-            const values = new Int32Array(rows.length / 3 + skipped);
-            for (let i = skipped; i < values.length; i++) values[i] = rows[3 * (i - skipped) + at];
+            const width = rows === symbols ? 4 : 3;
+            const values = new Int32Array(rows.length / width + skipped);
+            for (let i = skipped; i < values.length; i++)
+                values[i] = rows[width * (i - skipped) + at];
             return values;
         };
-        const [symbols, nodes, sites] = [table.symbols, table.nodes, table.sites].map(unpack);
         this.table = table;
         this.categories = column(symbols, 0);
         this.files = column(symbols, 1);
-        this.wholeTotals = Float64Array.from(table.names, (_, i) => unpackSign(symbols[3 * i + 2]));
+        this.wholeTotals = Float64Array.from(table.names, (_, i) => unpackSign(symbols[4 * i + 2]));
+        /** By symbol, as in model/view/reduced.h. */
+        this.losses = column(symbols, 3);
+        this.mergedSymbol = table.isMerged ? table.names.length - 1 : -1;
         this.parents = column(nodes, 0, 1).map((distance, node) => node - distance);
         this.symbols = column(nodes, 1, 1);
         this.kinds = column(nodes, 2, 1);
@@ -206,6 +212,7 @@ class ReportMetric {
             this.firstSites[this.siteNodes[site]] = site;
         this.hasOtherThreads = this.siteThreads.includes(table.threads.length + 1);
         this.cells = new ReportCells(table.cells, widths, this.siteNodes.length);
+        this.hasNegatives = table.isMerged && this.cells.weights.some((weight) => weight < 0);
     }
 
     /**

@@ -109,12 +109,15 @@ const Dom = {
     /**
      * @param {number} part
      * @param {number} whole
+     * @param {string} [mark] see bounds.js
      */
-    share(part, whole) {
+    share(part, whole, mark = '') {
         const fill = Dom.make('i');
         fill.style.width = `${Math.min(Math.abs(100 * part / whole) || 0, 100)}%`;
         const bar = Dom.make('span', {className: 'bar'}, fill);
-        return Dom.make('td', {className: 'number share'}, Show.share(part, whole), bar);
+        const text = Show.share(part, whole);
+        const marked = mark + text.replace('<0.01', '0').replace('>', '');
+        return Dom.make('td', {className: 'number share'}, mark ? marked : text, bar);
     },
 
     /**

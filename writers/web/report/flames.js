@@ -104,9 +104,9 @@ function startFlameGraph(state, section) {
     state.listeners.push(() => {
         const {metric, sums: {self, totals}, choices} = state;
         const {table: {names, unit, decimals}, categories, parents, symbols, kinds} = metric;
+        const {mergedSymbol} = metric;
         const reverse = choices.reverse ? choices.reverse === '1' : state.data.reverse;
         const isShown = graph.data?.self === self && graph.data.reverse === reverse;
-        const mergedSymbol = metric.table.isMerged ? names.lastIndexOf('[merged]') : -1;
         const tree = {names, categories, parents, symbols, kinds, mergedSymbol};
         const data = {...tree, self, totals, unit, decimals, reverse};
         if (graph.data?.parents !== parents)

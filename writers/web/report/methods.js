@@ -1,5 +1,5 @@
 /* The tables of methods and threads, and one method's callers, callees and hot lines. */
-/* global Dom, Show */
+/* global Dom, ReportBounds, Show */
 /* exported ReportMethods, startThreads */
 'use strict';
 
@@ -25,16 +25,22 @@ class ReportMethods {
         state.listeners.push(() => this.draw());
     }
 
-    /** The symbols that have weight and match the filter. */
+    get bounds() {
+        return new ReportBounds(this.state.metric, this.state.sums);
+    }
+
+    /** The symbols that have weight, or may have, and match the filter. */
     matching() {
         const {metric: {table: {names}}, sums: {methodSelf, methodTotals}, choices} = this.state;
         const words = choices.filter.toLowerCase().split(/\s+/).filter(Boolean);
         /** @type {(name: string) => boolean} */
         const matches = (name) => words.every((word) => name.toLowerCase().includes(word));
+        const {bounds} = this;
         const symbols = [];
-        for (let i = 0; i < names.length; i++)
-            if ((methodTotals[i] !== 0 || methodSelf[i] !== 0) && matches(names[i]))
-                symbols.push(i);
+        for (let i = 0; i < names.length; i++) {
+            const isThere = methodTotals[i] !== 0 || methodSelf[i] !== 0 || bounds.ofTotal(i);
+            if (isThere && matches(names[i])) symbols.push(i);
+        }
         return symbols;
     }
 
@@ -74,20 +80,35 @@ class ReportMethods {
         return Dom.make('td', {className: 'name'}, Dom.button(Dom.name(method), choose, 'link'));
     }
 
+    /**
+     * A weight and its share.
+     * @param {number} weight
+     * @param {number} whole
+     * @param {string} mark see bounds.js
+     * @param {string} [shareMark]
+     */
+    cells(weight, whole, mark, shareMark = mark) {
+        const text = mark + Show.cell(weight, this.state.metric.table);
+        return [Dom.number(text), Dom.share(weight, whole, shareMark)];
+    }
+
     draw() {
         const {metric, sums, choices} = this.state;
         const inputs = [sums, choices.sort, choices.filter, choices.method, this.rows];
         if (inputs.every((input, i) => input === this.drawn[i])) return;
         this.drawn = inputs;
-        const {names, isMerged} = metric.table;
+        const {names} = metric.table;
         const symbols = this.matching();
         const chosen = names.indexOf(choices.method);
         const named = symbols.filter((i) => names[i][0] !== '[');
         const method = chosen >= 0 ? chosen : this.leading(named, 1)[0] ?? -1;
-        const isLow = isMerged && sums.methodTotals !== metric.wholeTotals;
+        const note = this.bounds.merged === 0 ?
+            '' :
+            ` Rare call paths, ${Show.share(this.bounds.merged, sums.total)} of this, ` +
+                'are [merged] to fit the page; a figure to which they may add is marked.';
         this.filter.value = choices.filter;
         this.about.textContent = `${this.state.scopeWords} Self is spent in the method itself; ` +
-            `total includes what it calls${isLow ? ', less the calls on [merged] paths' : ''}.`;
+            `total includes what it calls.${note}`;
         this.drawList(symbols, method);
         this.detail.hidden = method < 0;
         if (method >= 0) this.drawDetail(method);
@@ -98,7 +119,7 @@ class ReportMethods {
      * @param {number} method
      */
     drawList(symbols, method) {
-        const {state} = this;
+        const {state, bounds} = this;
         const {metric: {table}, sums: {total, methodSelf, methodTotals}} = state;
         const sort = state.choices.sort || 'self';
         /** @type {(title: string, key: string) => HTMLElement} */
@@ -113,9 +134,8 @@ class ReportMethods {
             ],
             shown.map(
                 (i) =>
-                    [Dom.number(Show.cell(methodSelf[i], table)), Dom.share(methodSelf[i], total),
-                     Dom.number(Show.cell(methodTotals[i], table)),
-                     Dom.share(methodTotals[i], total), this.link(i)]));
+                    [...this.cells(methodSelf[i], total, bounds.ofSelf(i)),
+                     ...this.cells(methodTotals[i], total, bounds.ofTotal(i)), this.link(i)]));
         const column = sort.endsWith('total') ? 2 : sort.endsWith('name') ? 4 : 0;
         const rises = sort.startsWith('-') !== (column === 4);
         element.querySelectorAll('th')[column].setAttribute(
@@ -130,30 +150,24 @@ class ReportMethods {
         const count = symbols.length === 0 ?
             'No method matches.' :
             `${shown.length} of ${Show.counted(symbols.length, 'method')}`;
-        Dom.refill(this.list, element, Dom.make('p', {className: 'controls'}, more, count));
+        const rest = table.hasAllMethods ? '' : ' (light ones are left out of the page)';
+        Dom.refill(this.list, element, Dom.make('p', {className: 'controls'}, more, count + rest));
     }
 
     /**
      * @param {string} title
-     * @param {[number, () => HTMLElement][]} entries each one's weight and cell, the heaviest first
-     * @param {number} whole
-     * @param {string} [lack] what to say if there are none
+     * @param {(() => HTMLElement[])[]} entries what makes each row, the heaviest first
+     * @param {string} lack what to say if there are none
      */
-    shares(title, entries, whole, lack) {
+    shares(title, entries, lack) {
         const SHOWN = 5;
-        const {table} = this.state.metric;
         /** @type {(some: typeof entries) => HTMLElement} */
         const list = (some) => Dom.table(
             [['Weight', 'number'], ['Share', 'number share'], [title, 'name']],
-            some.map(
-                ([
-                    weight, cell
-                ]) => [Dom.number(Show.cell(weight, table)), Dom.share(weight, whole), cell()]));
+            some.map((row) => row()));
         const part = Dom.make('div', {}, Dom.make('h4', {}, title));
         part.dataset.list = title;
-        part.append(
-            entries.length > 0 ? list(entries.slice(0, SHOWN)) :
-                                 Dom.make('p', {}, lack ?? 'None.'));
+        part.append(entries.length > 0 ? list(entries.slice(0, SHOWN)) : Dom.make('p', {}, lack));
         if (entries.length > SHOWN) {
             const rest =
                 Dom.make('details', {}, Dom.make('summary', {}, `${entries.length - SHOWN} more`));
@@ -164,28 +178,54 @@ class ReportMethods {
         return part;
     }
 
+    /**
+     * @param {string} title
+     * @param {number} method
+     * @param {Float64Array} weights by symbol
+     */
+    neighbours(title, method, weights) {
+        const {bounds, state: {metric}} = this;
+        const whole = bounds.mostTotal(method);
+        const rows = Dom.ranked(weights).map((i) => () => {
+            const isMerged = i === metric.mergedSymbol || method === metric.mergedSymbol;
+            const mark = isMerged ? '' : bounds.ofCalls(method) || bounds.ofCalls(i);
+            const cells = this.cells(weights[i], whole, mark, mark || bounds.ofTotal(method));
+            return [...cells, this.link(i)];
+        });
+        return this.shares(
+            title, rows, bounds.ofCalls(method) ? 'None outside [merged].' : 'None.');
+    }
+
+    /**
+     * @param {number} method
+     * @param {Map<number, number>} lines their self weights
+     */
+    hotLines(method, lines) {
+        const {bounds, state: {metric, sums}} = this;
+        const file = metric.table.files[metric.files[method]];
+        const [self, mark] = [sums.methodSelf[method], bounds.ofSelf(method)];
+        const whole = mark ? bounds.mostTotal(method) : self;
+        const hot = [...lines.keys()].some(Boolean) ?
+            [...lines].sort((a, b) => b[1] - a[1] || a[0] - b[0]) :
+            [];
+        const rows = hot.map(([line, weight]) => () => {
+            const place = file ? `${file}:${line}` : `line ${line}`;
+            const code = Dom.make('code', {}, line ? place : 'line unknown');
+            return [...this.cells(weight, whole, mark), Dom.make('td', {className: 'name'}, code)];
+        });
+        const lack = self ? 'The input gives none for this method.' :
+                            'None: all of its weight is in its callees.';
+        return this.shares('Hot lines', rows, mark ? 'None outside [merged].' : lack);
+    }
+
     /** @param {number} method */
     drawDetail(method) {
-        const {state} = this;
+        const {state, bounds} = this;
         const {metric, sums} = state;
         const {table} = metric;
         const {callers, callees, lines} = metric.neighbours(sums, method);
         const [name, self, total] =
             [table.names[method], sums.methodSelf[method], sums.methodTotals[method]];
-        /** @type {(weights: Float64Array) => [number, () => HTMLElement][]} */
-        const methods = (weights) =>
-            Dom.ranked(weights).map((i) => [weights[i], () => this.link(i)]);
-        const file = table.files[metric.files[method]];
-        const place = (/** @type {number} */ line) => Dom.make(
-            'td', {className: 'name'},
-            Dom.make(
-                'code', {},
-                !line    ? 'line unknown' :
-                    file ? `${file}:${line}` :
-                           `line ${line}`));
-        const hot = [...lines.keys()].some(Boolean) ?
-            [...lines].sort((a, b) => b[1] - a[1] || a[0] - b[0]) :
-            [];
         const highlight = Dom.button('Highlight in the flame graph', () => {
             state.choose({
                 search: `^${name.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&')}$`,
@@ -197,21 +237,21 @@ class ReportMethods {
             });
         }, 'link');
         const title = Dom.make('h3', {}, Dom.name(name));
-        if (self === 0 && total === 0) {
+        if (self === 0 && total === 0 && !bounds.ofTotal(method)) {
             Dom.refill(this.detail, title, Dom.make('p', {}, 'It has no weight in this view.'));
             return;
         }
+        const most = bounds.mostTotal(method);
+        const figures = `Self ${bounds.ofSelf(method)}${Show.weight(self, table)}, ` +
+            `total ${bounds.ofTotal(method)}${Show.weight(total, table)}` +
+            (most > total ? ` and at most ${Show.weight(most, table)}. ` : '. ');
+        const unseen = bounds.ofCalls(method) ?
+            [Dom.make('p', {}, 'It may have more callers and callees within [merged].')] :
+            [];
         Dom.refill(
-            this.detail, title,
-            Dom.make(
-                'p', {}, `Self ${Show.weight(self, table)}, total ${Show.weight(total, table)}. `,
-                highlight),
-            this.shares('Callers', methods(callers), total),
-            this.shares('Callees', methods(callees), total),
-            this.shares(
-                'Hot lines', hot.map(([line, weight]) => [weight, () => place(line)]), self,
-                self ? 'The input gives none for this method.' :
-                       'None: all of its weight is in its callees.'));
+            this.detail, title, Dom.make('p', {}, figures, highlight), ...unseen,
+            this.neighbours('Callers', method, callers),
+            this.neighbours('Callees', method, callees), this.hotLines(method, lines));
     }
 }
 
