@@ -214,7 +214,7 @@ class ReportState {
         if (thread && table && this.thread < 0)
             lines.push(`${table.title} lists no thread “${thread}”, so all threads are shown.`);
         if (method && table && !this.metric.table.names.includes(method))
-            lines.push(`${table.title} has no method “${method}”.`);
+            lines.push(`${table.title} lists no method “${method}”.`);
         return lines;
     }
 }
