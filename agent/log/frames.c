@@ -146,7 +146,9 @@ static void add_native_frames(const sm_sample *sample)
     const bool in_stub = sample->native_base == SM_BASE_STUB;
     const int count = sample->native_depth - in_stub;
     if (native_frames != SM_NATIVE_FRAMES_NONE) {
-        bool is_program = !sample->is_belated;
+        bool is_program = !sample->belated_call; /* else the top frames are the agent's */
+        if (!is_program && count > 0)
+            add_native_function(sample->belated_call, sample->time_ns);
         for (int i = 0; i < count; i++) {
             if (sm_is_call_hook(addresses[i]))
                 is_program = true;

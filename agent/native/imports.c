@@ -26,9 +26,8 @@ typedef struct search {
     size_t count;
     uint64_t loads_before, loads;
     int64_t to_skip; /* libraries */
-    bool is_complete;
     const struct dl_phdr_info *library;
-    sm_dwarf_bytes symbols, strings;
+    sm_dwarf_bytes symbols, strings, versions;
 } search;
 
 static bool lies_in(const struct dl_phdr_info *library, uintptr_t address)
@@ -43,28 +42,30 @@ static bool is_writable(_Atomic uintptr_t *slot)
     return syscall(SYS_futex, slot, FUTEX_WAKE_OP_PRIVATE, 0, 0, slot, unchanged) >= 0;
 }
 
-/* Returns false if it is too early. */
-static bool swap(const struct dl_phdr_info *library, _Atomic uintptr_t *slot, uintptr_t old,
+static void swap(const struct dl_phdr_info *library, _Atomic uintptr_t *slot, uintptr_t old,
                  uintptr_t new)
 {
     const uintptr_t page_size = (uintptr_t)sysconf(_SC_PAGESIZE), at = (uintptr_t)slot;
     const Elf64_Phdr relro = sm_image_header(library, PT_GNU_RELRO);
     const uintptr_t begin = library->dlpi_addr + relro.p_vaddr, end = begin + relro.p_memsz;
     const bool gets_protected = at >= begin - begin % page_size && at < end - end % page_size;
-    if (is_writable(slot))
-        return !gets_protected && atomic_compare_exchange_strong(slot, &old, new);
     char *page = (char *)slot - at % page_size;
-    if (gets_protected && mprotect(page, page_size, PROT_READ | PROT_WRITE) == 0) {
+    if (is_writable(slot)) {
+        if (!gets_protected)
+            atomic_compare_exchange_strong(slot, &old, new);
+    } else if (gets_protected && mprotect(page, page_size, PROT_READ | PROT_WRITE) == 0) {
         *slot = new;
         mprotect(page, page_size, PROT_READ);
     }
-    return true;
 }
 
-/* "" for a symbol that the library defines itself. */
+/* "" for a symbol that the library defines itself; and for one without a version, which is not
+ * glibc's and may yet be bound to a namesake. */
 static const char *imported_name(const search *s, size_t index)
 {
-    if (index >= s->symbols.size / sizeof(Elf64_Sym))
+    const Elf64_Versym *versions = (const void *)s->versions.data;
+    if (index >= s->symbols.size / sizeof(Elf64_Sym) ||
+        index >= s->versions.size / sizeof *versions || versions[index] <= VER_NDX_GLOBAL)
         return "";
     const Elf64_Sym *symbol = (const Elf64_Sym *)(const void *)s->symbols.data + index;
     if (symbol->st_shndx != SHN_UNDEF || symbol->st_name >= s->strings.size)
@@ -84,7 +85,7 @@ static void visit_slot(search *s, const Elf64_Rela *relocation)
     for (const sm_redirect *r = s->redirects; r < s->redirects + s->count; r++) {
         const bool matches = target == r->from || (*name && r->name && strcmp(name, r->name) == 0);
         if (matches && r->from && !lies_in(s->library, r->from) && !lies_in(s->library, r->to)) {
-            s->is_complete &= swap(s->library, slot, target, r->to);
+            swap(s->library, slot, target, r->to);
             return;
         }
     }
@@ -111,6 +112,7 @@ static int visit_library(struct dl_phdr_info *library, size_t size, void *argume
     s->library = library;
     s->symbols = sm_image_table(library, DT_SYMTAB);
     s->strings = sm_image_table(library, DT_STRTAB);
+    s->versions = sm_image_table(library, DT_VERSYM);
     visit_table(s, DT_JMPREL, DT_PLTRELSZ, 0);
     visit_table(s, DT_RELA, DT_RELASZ, sm_image_value(library, DT_RELACOUNT));
     return 0;
@@ -128,8 +130,7 @@ static int count_library(struct dl_phdr_info *library, size_t size, void *argume
 
 void sm_imports_redirect(const sm_redirect *redirects, size_t count, uint64_t *loads)
 {
-    search s = {
-        .redirects = redirects, .count = count, .loads_before = *loads, .is_complete = true};
+    search s = {.redirects = redirects, .count = count, .loads_before = *loads};
     dl_iterate_phdr(count_library, &s);
     if (s.loads == s.loads_before)
         return;
@@ -137,5 +138,5 @@ void sm_imports_redirect(const sm_redirect *redirects, size_t count, uint64_t *l
     if (s.loads_before == 0)
         s.to_skip = 0;
     dl_iterate_phdr(visit_library, &s);
-    *loads = s.is_complete ? s.loads : 0;
+    *loads = s.loads;
 }

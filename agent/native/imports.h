@@ -11,9 +11,9 @@ typedef struct sm_redirect {
 } sm_redirect;
 
 /* Searches the libraries that were loaded since `*loads` was set, or all if it is 0, and sets it.
- * It becomes 0 if one may still be loading. Libraries that define `from` or `to` are left alone.
+ * Libraries that define `from` or `to` are left alone.
  *
- * One thread at a time. A library may be missed while another is unloaded. */
+ * One thread at a time. A library may be missed while it is loading, or another is unloading. */
 void sm_imports_redirect(const sm_redirect *redirects, size_t count, uint64_t *loads);
 
 #endif

@@ -24,7 +24,7 @@ void sm_bursts_on_thread_start(void)
     if (!thread)
         return;
     if (sm_tick_timer_on_start(&thread->timer.ticks))
-        sm_sampler_signal_self(thread);
+        sm_sampler_signal_self(thread, 0);
     sm_threads_let_go(thread);
 }
 
@@ -40,32 +40,28 @@ void sm_bursts_on_thread_end(void)
 void sm_bursts_before_call(sm_call *call)
 {
     const int saved_errno = errno;
-    sm_thread *thread = if_ticking(sm_threads_try_to_hold_caller());
-    if (thread) {
-        sm_tick_timer_before_call(&thread->timer.ticks, call);
+    const bool can_mask = call->how == SM_CALL_BREAKS && sm_sampler_can_mask();
+    sm_thread *thread = sm_threads_try_to_hold_caller();
+    bool must_mask = can_mask && !thread; /* it may have an alarm that we cannot get at */
+    if (if_ticking(thread)) {
+        must_mask = sm_tick_timer_before_call(&thread->timer.ticks, call, can_mask);
         sm_threads_let_go(thread);
     }
+    if (must_mask)
+        call->masked_signal = sm_sampler_mask();
     errno = saved_errno;
 }
 
-void sm_bursts_after_call(const sm_call *call)
+void sm_bursts_after_call(const sm_call *call, uintptr_t function)
 {
     const int saved_errno = errno;
     sm_thread *thread = call->began_ns ? if_ticking(sm_threads_try_to_hold_caller()) : NULL;
+    if (call->masked_signal)
+        sm_sampler_unmask(thread, call->masked_signal, function);
     if (thread) {
         if (sm_tick_timer_after_call(&thread->timer.ticks, call))
-            sm_sampler_signal_self(thread);
+            sm_sampler_signal_self(thread, function);
         sm_threads_let_go(thread);
     }
     errno = saved_errno;
-}
-
-bool sm_bursts_was_sleepless(int number)
-{
-    const sm_thread *thread = if_ticking(sm_threads_try_to_hold_caller());
-    if (!thread)
-        return false;
-    const bool was_sleepless = thread->timer.ticks.sleepless_calls >> number & 1;
-    sm_threads_let_go(thread);
-    return was_sleepless;
 }

@@ -9,12 +9,8 @@
 void sm_bursts_on_thread_start(void);
 void sm_bursts_on_thread_end(void);
 
-/* Around a call that may sleep. They keep errno, and are safe in a signal handler.
- * The second does nothing without the first. */
+/* Around a call that may sleep. They keep errno, and are safe in a signal handler. */
 void sm_bursts_before_call(sm_call *call);
-void sm_bursts_after_call(const sm_call *call);
-
-/* Whether the caller's last call of that function returned without a sleep. */
-bool sm_bursts_was_sleepless(int number);
+void sm_bursts_after_call(const sm_call *call, uintptr_t function);
 
 #endif

@@ -162,11 +162,11 @@ static int take_by_perf(sm_cpu_timer *timer)
     return count;
 }
 
-int sm_cpu_timer_take(sm_cpu_timer *timer)
+int sm_cpu_timer_take(sm_cpu_timer *timer, bool broke_a_call)
 {
     const sm_cpu_timer_kind kind = timer->kind;
     if (kind != SM_CPU_TIMER_TICK)
         return kind == SM_CPU_TIMER_PERF ? take_by_perf(timer) : 0;
     used_ticks = true;
-    return sm_tick_timer_take(&timer->ticks);
+    return sm_tick_timer_take(&timer->ticks, broke_a_call);
 }

@@ -43,6 +43,6 @@ void sm_cpu_timer_close(sm_cpu_timer *timer);
 int sm_cpu_timer_owner(const siginfo_t *info);
 
 /* The number of intervals that have ended since the last call. Sets the timer for the next. */
-int sm_cpu_timer_take(sm_cpu_timer *timer);
+int sm_cpu_timer_take(sm_cpu_timer *timer, bool broke_a_call);
 
 #endif

@@ -126,7 +126,7 @@ static void take_sample(sm_thread *thread, sm_sample *sample, void *context)
     if (native) {
         sample->native_base = sm_walk_native(context, native);
         sample->native_depth = native->depth;
-        sample->is_belated = thread->signals_itself;
+        sample->belated_call = thread->belated_call;
     }
     sm_call_frame *frames = buffers + (size_t)buffer * buffer_frames();
     if (in_jvm) {
@@ -142,7 +142,8 @@ static void take_sample(sm_thread *thread, sm_sample *sample, void *context)
 /* A signal that arrives while another is pending is lost, so each does the work of both kinds. */
 static void answer_signal(sm_thread *thread, void *context)
 {
-    sm_sample by_timer = {.weight = sm_cpu_timer_take(&thread->timer)};
+    sm_sample by_timer = {.weight =
+                              sm_cpu_timer_take(&thread->timer, sm_signal_broke_a_call(context))};
     if (by_timer.weight > 0)
         take_sample(thread, &by_timer, context);
     sm_sample by_request = {.weight = atomic_exchange(&thread->requested, 0)};
@@ -288,11 +289,31 @@ void sm_sampler_request(sm_thread *thread, int weight, jint state)
     send_signal(thread);
 }
 
-void sm_sampler_signal_self(sm_thread *thread)
+void sm_sampler_signal_self(sm_thread *thread, uintptr_t function)
 {
-    thread->signals_itself = true;
+    thread->belated_call = function;
     send_signal(thread);
-    thread->signals_itself = false;
+    thread->belated_call = 0;
+}
+
+bool sm_sampler_can_mask(void)
+{
+    return sampling && !settings.events.wall;
+}
+
+int sm_sampler_mask(void)
+{
+    const int signal = signal_number;
+    return sm_signal_mask(SIG_BLOCK, signal) ? 0 : signal;
+}
+
+void sm_sampler_unmask(sm_thread *thread, int signal, uintptr_t function)
+{
+    if (thread)
+        thread->belated_call = function;
+    sm_signal_mask(SIG_UNBLOCK, signal);
+    if (thread)
+        thread->belated_call = 0;
 }
 
 /* With no libraries on the list, a walk finds only stubs. */

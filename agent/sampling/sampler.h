@@ -15,8 +15,8 @@ typedef struct sm_sample {
     jint state;      /* of a requested sample: a JVMTI thread state; otherwise 0 */
     jint depth;      /* zero or less: why there are no frames */
     bool truncated;
-    bool
-        is_belated; /* it stands for a call that has returned, and its top frames are the agent's */
+    /* Not 0 if it stands for a call of this function, which has just returned to its hook. */
+    uintptr_t belated_call;
     sm_native_base native_base;
     int native_depth;       /* their addresses follow the Java frames, leaf first */
     sm_call_frame frames[]; /* leaf first */
@@ -36,8 +36,14 @@ static inline size_t sm_sample_size(const sm_sample *sample)
 /* For another signal's handler, during a recording: as sm_walk, if `vm_thread` is the caller. */
 jint sm_sampler_walk(sm_vm_thread *vm_thread, void *context, sm_call_frame *frames, jint capacity);
 
-/* Has the calling thread look at its timer at once. A sample is then belated. */
-void sm_sampler_signal_self(sm_thread *thread);
+/* Has the calling thread look at its timer at once. A sample is then for the call of `function`. */
+void sm_sampler_signal_self(sm_thread *thread, uintptr_t function);
+
+/* Keeps our signal from the calling thread during a call, unless it must give wall samples. Returns
+ * what to unmask, or 0. `thread` may be NULL. */
+bool sm_sampler_can_mask(void);
+int sm_sampler_mask(void);
+void sm_sampler_unmask(sm_thread *thread, int signal, uintptr_t function);
 
 /* The rest is for the agent's own thread. */
 

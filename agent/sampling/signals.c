@@ -1,5 +1,9 @@
 #include "agent/sampling/signals.h"
 
+#include <errno.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include "agent/system.h"
 
 static bool install(int number, sm_signal_handler *handler)
@@ -34,4 +38,21 @@ int sm_signal_claim(sm_signal_handler *handler, const int *candidates, size_t co
             return *number;
     }
     return 0;
+}
+
+bool sm_signal_mask(int how, int number)
+{
+    const uint64_t bit = UINT64_C(1) << (number - 1);
+    uint64_t before = 0;
+    syscall(SYS_rt_sigprocmask, how, &bit, &before, sizeof bit);
+    return before & bit;
+}
+
+bool sm_signal_broke_a_call(const ucontext_t *context)
+{
+#ifdef __x86_64__
+    return context->uc_mcontext.gregs[REG_RAX] == -EINTR;
+#else
+    return (int64_t)context->uc_mcontext.regs[0] == -EINTR;
+#endif
 }

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <ucontext.h>
 
 typedef void sm_signal_handler(int number, siginfo_t *info, void *context);
 
@@ -13,5 +14,11 @@ typedef void sm_signal_handler(int number, siginfo_t *info, void *context);
 int sm_signal_claim(sm_signal_handler *handler, const int *candidates, size_t count);
 
 bool sm_signal_goes_to(int number, sm_signal_handler *handler);
+
+/* SIG_BLOCK or SIG_UNBLOCK, for the calling thread. Returns whether it was blocked before. */
+bool sm_signal_mask(int how, int number);
+
+/* For a handler: whether it returns to a system call that then fails with EINTR. */
+bool sm_signal_broke_a_call(const ucontext_t *context);
 
 #endif

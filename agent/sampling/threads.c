@@ -109,7 +109,6 @@ void JNICALL sm_threads_on_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread java)
 {
     (void)jvmti;
     add_java_thread(jni, java, sm_vm_current_thread(), sm_current_tid());
-    *own_hint() = NULL;
 }
 
 void JNICALL sm_threads_on_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread java)
@@ -315,6 +314,15 @@ sm_thread *sm_threads_hold_own(int index)
     return NULL;
 }
 
+static sm_thread *remember_as_own(sm_thread *held)
+{
+    if (held) {
+        held->self = pthread_self();
+        *own_hint() = held;
+    }
+    return held;
+}
+
 sm_thread *sm_threads_try_to_hold_caller(void)
 {
     sm_thread *thread = hold_if_present(*own_hint());
@@ -327,11 +335,7 @@ sm_thread *sm_threads_try_to_hold_caller(void)
         return NULL;
     thread = hold_if_present(sm_idmap_get(&by_tid, (uintptr_t)tid));
     pthread_mutex_unlock(&lock);
-    if (thread) {
-        thread->self = pthread_self();
-        *own_hint() = thread;
-    }
-    return thread;
+    return remember_as_own(thread);
 }
 
 static sm_thread *hold_java_thread(sm_thread *thread, const sm_vm_thread *vm_thread)
@@ -355,7 +359,7 @@ sm_thread *sm_threads_hold_caller(void)
         return thread;
     thread = sm_threads_find(sm_vm_thread_tid(vm_thread));
     pthread_setspecific(own_entry, thread);
-    return hold_java_thread(thread, vm_thread);
+    return remember_as_own(hold_java_thread(thread, vm_thread));
 }
 
 void sm_threads_let_go(const sm_thread *thread)

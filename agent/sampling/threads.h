@@ -32,7 +32,7 @@ typedef struct sm_thread {
     sm_cpu_timer timer;
     _Atomic int requested; /* wall samples asked for and not yet taken */
     _Atomic jint requested_state;
-    _Atomic bool signals_itself;
+    _Atomic uintptr_t belated_call; /* as in sm_sample */
 
     /* The agent's own thread's. */
     char *name;                  /* through sm_thread_name */

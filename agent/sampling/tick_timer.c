@@ -9,11 +9,13 @@
  * waiting meanwhile, the alarm is early and is set again.
  *
  * A burst begins when a thread starts, or returns from a call of call_hooks.c in which it slept.
- * The alarm goes on from one burst to the next, until the thread sleeps unseen, as in a system call
- * of its own. The alarm counts only up to there and the ticks only from there, and neither has a
- * say in where that is, so each is fair in its part. An alarm would wake a thread from an unseen
- * sleep, so a thread gets one only if its last burst had none; a new thread, if the last new
- * thread's had none. */
+ * The alarm goes on from one burst to the next, until a burst grows long or the thread sleeps
+ * unseen, as in a system call of its own. The alarm counts only up to there and the ticks only from
+ * there, and neither has a say in where that is, so each is fair in its part.
+ *
+ * An alarm must not end a sleep. For a call that we see, it is cancelled or masked. For the others,
+ * a thread gets one only if its last burst had no unseen sleep (a new thread, if the last new
+ * thread's had none), and goes without for a while once one has broken a call. */
 #include "agent/sampling/tick_timer.h"
 
 #include <signal.h>
@@ -31,9 +33,20 @@
 /* A call that is shorter is not worth asking the kernel whether it slept. */
 #define SHORTEST_SLEEP (3 * SM_MICROSECOND)
 
+/* By then it no longer matters to the ticks when a burst began. */
+#define LONGEST_BURST (100 * SM_MILLISECOND)
+
+#define FIRST_PAUSE SM_SECOND
+enum { PAUSE_GROWTH = 4 };
+
+/* Each timer counts against the user's pending signals, of which the JVM needs some too. */
+enum { ALARM_SHARE = 8 };
+
 enum { ALARM_NOT_MADE = -1, NO_ALARM = -2 };
 
 static _Atomic bool new_threads_stay_awake;
+static sm_alarm_pause new_threads_pause;
+static _Atomic rlim_t alarm_count;
 
 /* The kernel's CPUCLOCK_PROF of a thread: its user and system time, as the ticks have found it. */
 static clockid_t tick_clock(int tid)
@@ -80,16 +93,42 @@ static long count_sleeps(void)
     return getrusage(RUSAGE_THREAD, &usage) == 0 ? usage.ru_nvcsw : -1;
 }
 
-/* Finds out whether the thread has slept unseen in this burst, and then leaves it to the ticks. */
+/* Finds out whether the thread has slept unseen in this burst. */
 static void judge_burst(sm_tick_timer *timer)
 {
     timer->stays_awake = timer->sleeps >= 0 && timer->sleeps == count_sleeps();
     if (timer->is_first)
         new_threads_stay_awake = timer->stays_awake;
-    if (!timer->stays_awake && timer->phase == SM_BURST_RUNNING) {
+}
+
+static void leave_to_ticks_if_over(sm_tick_timer *timer, int64_t now_ns)
+{
+    if (timer->phase == SM_BURST_RUNNING &&
+        (!timer->stays_awake || now_ns - timer->woke_at_ns > LONGEST_BURST)) {
         timer->phase = SM_BURST_NONE;
         cancel_alarm(timer);
     }
+}
+
+static void begin_pause(sm_alarm_pause *pause, int64_t now_ns)
+{
+    if (now_ns < pause->until_ns)
+        return;
+    pause->length_ns = sm_greater(pause->length_ns * PAUSE_GROWTH, FIRST_PAUSE);
+    pause->until_ns = now_ns + pause->length_ns;
+}
+
+/* For a signal within a burst. */
+static void check_burst(sm_tick_timer *timer, bool broke_a_call)
+{
+    const int64_t now_ns = sm_now_ns();
+    judge_burst(timer);
+    leave_to_ticks_if_over(timer, now_ns);
+    if (!broke_a_call || timer->stays_awake)
+        return;
+    begin_pause(&timer->pause, now_ns);
+    if (now_ns - timer->started_at_ns < FIRST_PAUSE)
+        begin_pause(&new_threads_pause, now_ns);
 }
 
 bool sm_tick_timer_open(sm_tick_timer *timer, int tid, int signal, int owner, sm_intervals by_cpu)
@@ -114,20 +153,36 @@ void sm_tick_timer_close(sm_tick_timer *timer)
 {
     syscall(SYS_timer_delete, timer->ticks);
     const int alarm = atomic_exchange(&timer->alarm, NO_ALARM);
-    if (alarm >= 0)
+    if (alarm >= 0) {
         syscall(SYS_timer_delete, alarm);
+        alarm_count--;
+    }
 }
 
-/* A process may have only so many timers, and most threads never need this one. */
+/* Returns its id, or NO_ALARM. */
+static int create_alarm(const sm_tick_timer *timer)
+{
+    struct rlimit signals;
+    if (getrlimit(RLIMIT_SIGPENDING, &signals) != 0 ||
+        alarm_count >= signals.rlim_cur / ALARM_SHARE)
+        return NO_ALARM;
+    const int id = create_timer(CLOCK_MONOTONIC, timer->tid, timer->signal, timer->owner);
+    alarm_count += id >= 0;
+    return id < 0 ? NO_ALARM : id;
+}
+
+/* Whether a burst that begins now gets an alarm. The caller may be the child of a vfork. */
 static bool provide_alarm(sm_tick_timer *timer)
 {
-    int expected = ALARM_NOT_MADE;
+    if (!timer->stays_awake || timer->woke_at_ns < timer->pause.until_ns)
+        return false;
     if (timer->alarm == ALARM_NOT_MADE && timer->tid == sm_current_tid()) {
-        const int id = create_timer(CLOCK_MONOTONIC, timer->tid, timer->signal, timer->owner);
-        const bool is_open =
-            atomic_compare_exchange_strong(&timer->alarm, &expected, id < 0 ? NO_ALARM : id);
-        if (!is_open && id >= 0)
-            syscall(SYS_timer_delete, id);
+        const int id = create_alarm(timer);
+        int expected = ALARM_NOT_MADE;
+        if (!atomic_compare_exchange_strong(&timer->alarm, &expected, id) && id >= 0) {
+            syscall(SYS_timer_delete, id); /* the timer has been closed meanwhile */
+            alarm_count--;
+        }
     }
     return timer->alarm >= 0;
 }
@@ -141,7 +196,7 @@ static int weigh_ticks(sm_tick_timer *timer, int by_ticks)
     return weight;
 }
 
-int sm_tick_timer_take(sm_tick_timer *timer)
+int sm_tick_timer_take(sm_tick_timer *timer, bool broke_a_call)
 {
     if (timer->phase == SM_BURST_CHANGING)
         return 0;
@@ -149,7 +204,7 @@ int sm_tick_timer_take(sm_tick_timer *timer)
     if (by_ticks > 0)
         set_ticks(timer);
     if (timer->phase == SM_BURST_RUNNING)
-        judge_burst(timer);
+        check_burst(timer, broke_a_call);
     const int64_t cpu_ns = sm_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     if (timer->phase == SM_BURST_IN_CALL) {
         timer->has_alarm = false;
@@ -182,29 +237,36 @@ bool sm_tick_timer_on_start(sm_tick_timer *timer)
 {
     timer->sleeps = count_sleeps();
     timer->is_first = true;
-    return new_threads_stay_awake && provide_alarm(timer) && start_alarm(timer);
+    timer->started_at_ns = timer->woke_at_ns = sm_now_ns();
+    timer->stays_awake = new_threads_stay_awake;
+    timer->pause.until_ns = new_threads_pause.until_ns;
+    return provide_alarm(timer) && start_alarm(timer);
 }
 
 void sm_tick_timer_on_end(sm_tick_timer *timer)
 {
     judge_burst(timer);
+    leave_to_ticks_if_over(timer, sm_now_ns());
 }
 
 /* Most reads and writes do not sleep. So a call is expected to go as the last of its function did,
- * and one that did not sleep then costs no system call here. */
-void sm_tick_timer_before_call(sm_tick_timer *timer, sm_call *call)
+ * which decides only what is cheapest. */
+bool sm_tick_timer_before_call(sm_tick_timer *timer, sm_call *call, bool can_mask)
 {
     const uint64_t bit = UINT64_C(1) << call->number;
     if (timer->phase == SM_BURST_CHANGING) /* another signal's handler is the caller */
-        return;
+        return can_mask;
     if (!(timer->sleepless_calls & bit))
         judge_burst(timer);
-    if (timer->phase == SM_BURST_RUNNING) {
-        timer->phase = SM_BURST_IN_CALL;
-        if (!call->survives_signals || !(timer->brief_calls & bit))
-            cancel_alarm(timer);
-    }
     call->began_ns = sm_now_ns();
+    leave_to_ticks_if_over(timer, call->began_ns);
+    if (timer->phase != SM_BURST_RUNNING)
+        return false;
+    timer->phase = SM_BURST_IN_CALL;
+    if (timer->brief_calls & bit && (call->how == SM_CALL_GOES_ON || can_mask))
+        return can_mask;
+    cancel_alarm(timer);
+    return false;
 }
 
 static uint64_t with_bit(uint64_t bits, uint64_t bit, bool is_set)
@@ -215,16 +277,19 @@ static uint64_t with_bit(uint64_t bits, uint64_t bit, bool is_set)
 bool sm_tick_timer_after_call(sm_tick_timer *timer, const sm_call *call)
 {
     const uint64_t bit = UINT64_C(1) << call->number;
-    const int64_t length_ns = sm_now_ns() - call->began_ns;
+    const int64_t now_ns = sm_now_ns(), length_ns = now_ns - call->began_ns;
     const bool may_have_slept = length_ns >= SHORTEST_SLEEP || !(timer->sleepless_calls & bit);
     const long sleeps = may_have_slept ? count_sleeps() : timer->sleeps;
     const bool has_slept = sleeps != timer->sleeps;
     timer->sleeps = sleeps;
-    timer->is_first &= !has_slept;
+    if (has_slept) {
+        timer->woke_at_ns = now_ns;
+        timer->is_first = false;
+    }
     timer->sleepless_calls = with_bit(timer->sleepless_calls, bit, !has_slept);
     timer->brief_calls = with_bit(timer->brief_calls, bit, length_ns < BRIEF_CALL);
     if (timer->phase != SM_BURST_IN_CALL)
-        return has_slept && timer->stays_awake && provide_alarm(timer) && start_alarm(timer);
+        return has_slept && provide_alarm(timer) && start_alarm(timer);
     timer->phase = SM_BURST_RUNNING;
     return !timer->has_alarm && start_alarm(timer);
 }

@@ -15,12 +15,25 @@ typedef enum sm_burst_phase {
 
 enum { SM_MOST_CALLS = 64 };
 
+/* What a signal does to a call that sleeps. */
+typedef enum sm_call_manner {
+    SM_CALL_GOES_ON,
+    SM_CALL_BREAKS, /* it ends early, which not every caller expects */
+    SM_CALL_UNMASKS /* the same, even if we mask the signal */
+} sm_call_manner;
+
 /* One call of a C function that may sleep. */
 typedef struct sm_call {
     int number; /* the function's, below SM_MOST_CALLS */
-    bool survives_signals;
-    int64_t began_ns; /* 0 unless a timer has taken note of it */
+    sm_call_manner how;
+    int masked_signal; /* or 0 */
+    int64_t began_ns;  /* 0 unless a timer has taken note of it */
 } sm_call;
+
+/* A time without alarms. Each is longer than the last. */
+typedef struct sm_alarm_pause {
+    _Atomic int64_t until_ns, length_ns;
+} sm_alarm_pause;
 
 typedef struct sm_tick_timer {
     int tid, signal, owner;
@@ -28,24 +41,32 @@ typedef struct sm_tick_timer {
     _Atomic int alarm; /* the same, or negative */
     sm_intervals by_ticks, by_cpu;
     int owed; /* intervals of CPU time outside bursts, less the samples given for them */
+
     _Atomic sm_burst_phase phase;
-    _Atomic bool has_alarm;                /* it is surely set */
-    uint64_t sleepless_calls, brief_calls; /* a bit for each function, by how its last call went */
+    _Atomic bool has_alarm; /* it is surely set */
+    int64_t started_at_ns;  /* on the monotonic clock; 0 if the thread's start was not seen */
+    int64_t woke_at_ns;
     long sleeps;   /* how often the thread had slept when its burst began; -1 if that is unknown */
     bool is_first; /* the burst began with the thread */
     bool stays_awake; /* it did so through its last burst */
+    sm_alarm_pause pause;
+    uint64_t sleepless_calls, brief_calls; /* a bit for each function, by how its last call went */
 } sm_tick_timer;
 
 /* `by_cpu` goes by the thread's CPU clock. Returns false with errno set. */
 bool sm_tick_timer_open(sm_tick_timer *timer, int tid, int signal, int owner, sm_intervals by_cpu);
 void sm_tick_timer_close(sm_tick_timer *timer);
-int sm_tick_timer_take(sm_tick_timer *timer);
+int sm_tick_timer_take(sm_tick_timer *timer, bool broke_a_call);
 
-/* The thread calls these itself. True says that an interval has ended meanwhile, for which it must
- * signal itself. */
-bool sm_tick_timer_on_start(sm_tick_timer *timer);
-void sm_tick_timer_on_end(sm_tick_timer *timer);
-void sm_tick_timer_before_call(sm_tick_timer *timer, sm_call *call);
+/* The thread calls the rest itself. */
+
+/* Returns true if the thread must mask the signal until the call returns. */
+bool sm_tick_timer_before_call(sm_tick_timer *timer, sm_call *call, bool can_mask);
+
+/* These two return true if an interval has ended meanwhile, for which it must signal itself. */
 bool sm_tick_timer_after_call(sm_tick_timer *timer, const sm_call *call);
+bool sm_tick_timer_on_start(sm_tick_timer *timer);
+
+void sm_tick_timer_on_end(sm_tick_timer *timer);
 
 #endif

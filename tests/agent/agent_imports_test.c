@@ -33,11 +33,9 @@ static int set_up(void **state)
     return 0;
 }
 
-static bool search_all(const sm_redirect *redirect)
+static void search_all(const sm_redirect *redirect)
 {
-    uint64_t loads = 0;
-    sm_imports_redirect(redirect, 1, &loads);
-    return loads > 0;
+    sm_imports_redirect(redirect, 1, &(uint64_t){0});
 }
 
 /* Has zlib write an empty file. Returns how many of its writes came through us. */
@@ -78,7 +76,7 @@ static void calls_go_there_and_back_however_they_are_bound(void **state)
         sm_imports_redirect(&there, 1, &loads);
         assert_true(write_through(zlib) > 0);
         assert_int_equal(count_writable_pages("libz.so"), writable);
-        assert_true(search_all(&back));
+        search_all(&back);
         assert_int_equal(write_through(zlib), 0);
         dlclose(zlib);
     }
@@ -92,6 +90,8 @@ static void *load_and_unload(void *unused)
     for (int round = 0; round < 1000; round++) {
         void *zlib = dlopen("libz.so.1", round % 2 ? RTLD_LAZY : RTLD_NOW);
         void *other = dlopen("libgcrypt.so.20", RTLD_NOW);
+        while (round == 0 && write_through(zlib) == 0)
+            usleep(100);
         write_through(zlib);
         if (other)
             dlclose(other);
@@ -104,6 +104,7 @@ static void *load_and_unload(void *unused)
 static void a_library_that_is_half_loaded_is_not_harmed(void **state)
 {
     (void)state;
+    const int before = writes;
     is_loading = true;
     pthread_t loader;
     assert_int_equal(pthread_create(&loader, NULL, load_and_unload, NULL), 0);
@@ -112,7 +113,8 @@ static void a_library_that_is_half_loaded_is_not_harmed(void **state)
         usleep(1);
     }
     pthread_join(loader, NULL);
-    assert_true(search_all(&back));
+    assert_true(writes > before);
+    search_all(&back);
 }
 
 int main(void)

@@ -67,7 +67,25 @@ def test_without_perf_a_jni_library_is_sampled_fairly_and_sleeps_undisturbed(jav
         samples = [sample for sample in log.samples if function in sample.native]
         assert len(samples) * 1e6 == pytest.approx(used_ns, rel=0.2)
     assert interrupted <= 3  # a signal that is on its way cannot be called back
-    assert not {"hook_poll", "pass_on"} & {name for s in log.samples for name in s.native}
+    assert not any("hook_poll" in sample.native for sample in log.samples)
+
+
+def test_the_tick_timers_alarm_does_not_cut_waits_short(java, jni_library):
+    options = "event=cpu,interval=2,cpuTimer=tick"
+    log = java.record(options, f"-Dlibrary={jni_library}", "Natives", "waits")
+    reads, writes, unseen_sleeps = map(int, log.stdout.split())
+    assert reads <= 2 and writes <= 8 and unseen_sleeps <= 3  # of 30; a tick may find a call too
+
+
+def test_alarms_leave_the_jvm_most_of_its_pending_signals(java):
+    limit = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_SIGPENDING, (1600, 1600))}
+    process = java.launch(
+        "logPath=p.hpl,event=cpu,cpuTimer=tick", "Bursts", "pool", 10**6, **limit
+    )
+    jvms.wait_for(lambda: jvms.resources(process.pid)["timers"] > 700)
+    java.wait_for_samples(count=100)
+    found = jvms.resources(process.pid)
+    assert found["timers"] <= found["threads"] + 1600 / 8 + 8
 
 
 def test_ticks_keep_the_total_of_a_busy_thread(java):
