@@ -72,6 +72,8 @@ static void choose_nodes(reducer *r, size_t paths)
             r->reduced->losses[node->symbol] |= SM_LOST_FRAMES;
         if (node->self == 0)
             continue;
+        if (r->anchor[i] == node->parent && is_leaf) /* [merged] then stands for no frame */
+            r->reduced->losses[node->symbol] |= SM_LOST_CALLER;
         if (!is_leaf)
             r->reduced->losses[node->symbol] |= SM_LOST_FRAMES | SM_LOST_LEAVES;
         SM_PUSH(&r->shortcuts, (shortcut){r->anchor[i], is_leaf ? node->symbol : SM_MERGED, i});

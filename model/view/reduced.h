@@ -37,7 +37,8 @@ typedef struct sm_site_cell {
 /* How a method suffers from the merging, as bits. */
 enum {
     SM_LOST_FRAMES = 1, /* some of its frames are within [merged] */
-    SM_LOST_LEAVES = 2  /* even some that have self weight */
+    SM_LOST_LEAVES = 2, /* even some that have self weight */
+    SM_LOST_CALLER = 4  /* [merged] has come between it and a caller that is shown */
 };
 
 typedef struct sm_reduced {

@@ -181,6 +181,22 @@ def test_where_paths_are_merged_a_figure_is_exact_or_a_marked_bound(browser, sta
             assert ("≥" in rows[name][1]) == (bool(window) and name not in ("a.C.main", "a.C.hot"))
 
 
+def test_merged_frames_pass_for_no_method_caller_or_owner(browser, stackmill, tmp_path):
+    rng = random.Random(1)
+    lines = ["run;app.X.work 1000", "run;java.util.Map.merge 100", "run;app.A.a;app.B.b 50"]
+    for _ in range(8000):
+        middle = ";".join(f"java.util.L.f{rng.randrange(400)}" for _ in range(19))
+        lines.append(f"run;{middle};app.X.work;java.util.Map.get 2")
+    for i in range(300):
+        lines += [f"run;app.P.p{i}{rest}" for rest in (" 10", ";app.A.a 1", ";app.A.a;app.B.b 1")]
+    (tmp_path / "in.txt").write_text("java.lang.Thread." + "\njava.lang.Thread.".join(lines))
+    show(browser, stackmill, tmp_path, tmp_path / "in.txt", fragment="#method=app.A.a&search=merge")
+    assert "(100 samples), and up to" in texts(browser, ".flame-matched")[0]
+    assert texts(browser, ".detail [data-list=Callees] td")[3::2][:2] == ["≥ 50", "app.B.b"]
+    browser.get((tmp_path / "page.html").as_uri() + "#reverse=1&fold=1")
+    assert not any("Map.get" in title for title in texts(browser, ".flame-boxes title"))
+
+
 def test_windows_over_few_stacks_equal_from_and_to(browser, stackmill, tmp_path):
     rng = random.Random(2)
     log = Log()

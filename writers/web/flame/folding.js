@@ -35,14 +35,16 @@ class FlameFolding {
      * By node: 1 if it is folded.
      * @param {FlameData} data
      */
-    static mark({parents, symbols, categories}) {
+    static mark({parents, symbols, categories, mergedSymbol}) {
         const {application, marker, failed, merged} = FLAME_CATEGORY;
         const staying = 1 << application | 1 << marker | 1 << failed | 1 << merged;
         const hasApplication = new Uint8Array(parents.length);
         const isFolded = new Uint8Array(parents.length);
         for (let node = 1; node < parents.length; node++) {
             const category = categories[symbols[node]];
-            hasApplication[node] = hasApplication[parents[node]] | Number(category === application);
+            // Merged frames may hold the application frame that a leaf belongs to.
+            const mayOwn = category === application || symbols[node] === mergedSymbol;
+            hasApplication[node] = hasApplication[parents[node]] | Number(mayOwn);
             isFolded[node] = hasApplication[parents[node]] & ~(staying >> category);
         }
         return isFolded;

@@ -32,13 +32,17 @@ function flameMatches(names, search) {
  */
 function flameSearch(tree, search) {
     const {matches, isValid} = flameMatches(tree.data.names, search);
-    const {sum, unknown} = tree.weigh(matches);
+    const {sum, unknown, hasUnknown} = tree.weigh(matches);
     const percent = (/** @type {number} */ weight) => `${FlameLabels.fixed(tree.percent(weight))}%`;
     let text = `Matched${isValid ? '' : ' as plain text'}: `;
     if (tree.data.before)
         text += FlameLabels.changes(tree, sum)[0].replace('Total: ', '');
     else
         text += `${percent(sum.total)} (${FlameLabels.rounded(sum.total, tree.data)})`;
-    if (unknown !== 0) text += `, and up to ${percent(unknown)} more in merged frames`;
+    if (hasUnknown && tree.data.before)
+        text += ', and perhaps more in merged frames';
+    else if (hasUnknown)
+        text += `, and up to ${percent(unknown)} more${
+            tree.hasNegatives ? ' or less' : ''} in merged frames`;
     return {matches, share: tree.percent(sum.total) / 100, text};
 }

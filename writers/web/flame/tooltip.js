@@ -47,7 +47,7 @@ class FlameTooltip {
         ];
         if (tree.data.before && (lacks.total || lacks.self))
             lines.push('More of either side may lie in merged frames.');
-        if (zoomed.parent && frame.depth > zoomed.depth && !tree.data.before)
+        if (zoomed.parent && frame.depth > zoomed.depth && !tree.data.before && !lacks.total)
             lines[0] += ` (${FlameLabels.fixed(100 * frame.size / zoomed.size)}% of the zoom)`;
         const kinds = KINDS.filter((kind, bit) => kind && frame.kinds >> bit & 1);
         if (frame.parent) lines.push([painter.category(frame).name, ...kinds].join(' · '));

@@ -300,21 +300,21 @@ class FlameTree {
     weigh(matches) {
         const {parents, symbols, self, before} = this.data;
         const [MATCHED, MERGED] = [1, 2];
-        const marks =
-            matches.map((isMatch, symbol) => isMatch | (this.isMerged(symbol) ? MERGED : 0));
+        const marks = matches.map((isMatch, symbol) => this.isMerged(symbol) ? MERGED : isMatch);
         const held = new Uint8Array(parents.length);
         const sum = new FlameFrame(null, -1);
-        let unknown = 0;
+        let [unknown, hasUnknown] = [0, false];
         for (let node = 1; node < parents.length; node++) {
             held[node] = held[parents[node]] | marks[symbols[node]];
             if (held[node] & MATCHED) {
                 sum.total += self[node];
                 sum.totalBefore += before ? before[node] : 0;
             } else if (held[node]) {
-                unknown += self[node];
+                unknown += Math.abs(self[node]);
+                if (self[node] !== 0 || before?.[node]) hasUnknown = true;
             }
         }
-        return {sum, unknown};
+        return {sum, unknown, hasUnknown};
     }
 
     /**

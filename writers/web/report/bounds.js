@@ -2,7 +2,7 @@
 /* exported ReportBounds */
 'use strict';
 
-const [LOST_FRAMES, LOST_LEAVES] = [1, 2];  // as in model/view/reduced.h
+const [LOST_FRAMES, LOST_LEAVES, LOST_CALLER] = [1, 2, 4];  // as in model/view/reduced.h
 
 /** A mark is what stands before a figure: nothing if that is exact. */
 class ReportBounds {
@@ -63,5 +63,14 @@ class ReportBounds {
      */
     ofCalls(symbol) {
         return this.mark(symbol, LOST_FRAMES, this.merged);
+    }
+
+    /**
+     * @param {number} caller
+     * @param {number} callee
+     */
+    ofCall(caller, callee) {
+        if ([caller, callee].includes(this.metric.mergedSymbol)) return '';
+        return this.ofCalls(caller) || this.mark(callee, LOST_FRAMES | LOST_CALLER, this.merged);
     }
 }

@@ -179,16 +179,15 @@ class ReportMethods {
     }
 
     /**
-     * @param {string} title
+     * @param {'Callers'|'Callees'} title
      * @param {number} method
      * @param {Float64Array} weights by symbol
      */
     neighbours(title, method, weights) {
-        const {bounds, state: {metric}} = this;
+        const {bounds} = this;
         const whole = bounds.mostTotal(method);
         const rows = Dom.ranked(weights).map((i) => () => {
-            const isMerged = i === metric.mergedSymbol || method === metric.mergedSymbol;
-            const mark = isMerged ? '' : bounds.ofCalls(method) || bounds.ofCalls(i);
+            const mark = title === 'Callers' ? bounds.ofCall(i, method) : bounds.ofCall(method, i);
             const cells = this.cells(weights[i], whole, mark, mark || bounds.ofTotal(method));
             return [...cells, this.link(i)];
         });
