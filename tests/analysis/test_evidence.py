@@ -59,10 +59,11 @@ def waits(*waiters, seconds=0.001):
     return whole(log)
 
 
-def version_1(failed=0, dropped=0):
+def version_1(failed=0, dropped=0, depth=2):
     log = Log()
     for tick in range(1500):
-        log.add(-5 if tick % 100 < failed else f"a.B.main;a.B.step{tick // 100 % 3}", at=tick / 100)
+        stack = "a.B.main;" * (depth - 1) + f"a.B.step{tick // 100 % 3}"
+        log.add(-5 if tick % 100 < failed else stack, at=tick / 100)
     return bytes(log) + (fact("dropped", dropped) if dropped else b"")
 
 
@@ -150,6 +151,8 @@ CASES = {
     "few cut stacks": ({"a.hpl": whole(samples("wall", CUT, 5))}, "--- PP - P", ""),
     "some cut stacks": ({"a.hpl": whole(samples("wall", CUT, 6))}, "--- ?P - P", "cut stacks"),
     "mostly cut stacks": ({"a.hpl": whole(samples("wall", CUT, 60))}, "--- ?? - P", "cut stacks"),
+    "stacks at honest-profiler's limit": ({"a.hpl": version_1(depth=128)}, "--- ?? - ?", ""),
+    "stacks past honest-profiler's limit": ({"a.hpl": version_1(depth=129)}, "--- PP - ?", ""),
     "few failed walks": ({"a.hpl": version_1(failed=4)}, "--- PP - ?", ""),
     "some failed walks": ({"a.hpl": whole(samples("wall", [5], 20))}, "--- ?P - P", "no method"),
     "only failed walks": ({"a.hpl": whole(samples("wall", [5], 100))}, "--- -- - ?", "no method"),

@@ -165,6 +165,22 @@ static sm_status read_records(hpl *log, sm_error *err)
     return SM_OK;
 }
 
+/* A few stacks of that depth may be whole, and could move no share by much. */
+static void note_cut_stacks(const sm_hpl_tally *tally)
+{
+    const double percent = sm_percent(tally->samples_at_limit, tally->samples);
+    if (tally->deepest != SM_HPL_USUAL_DEPTH_LIMIT || percent < 1)
+        return;
+    sm_buffer cause = {0};
+    sm_buffer_printf(
+        &cause,
+        "%s of its stacks have %d frames, where honest-profiler cuts them; raise its maxFrames",
+        sm_format_percent(percent).text, SM_HPL_USUAL_DEPTH_LIMIT);
+    sm_source_lose(tally->out->profile, tally->out->source,
+                   (sm_loss){.subjects = SM_LOST_STACKS, .cause = sm_buffer_text(&cause)});
+    sm_buffer_free(&cause);
+}
+
 static sm_status finish(hpl *log, sm_status status, sm_error *err)
 {
     if (status != SM_OK && !sm_is_recoverable(status))
@@ -175,6 +191,7 @@ static sm_status finish(hpl *log, sm_status status, sm_error *err)
         *err = overflow;
         return overflow.status;
     }
+    note_cut_stacks(&log->tally);
     if (log->tally.facts.metric == SM_NONE && log->out->profile->weights.count == 0)
         sm_hpl_settle_facts(&log->tally.facts, log->out);
     if (!is_unfinished(log))

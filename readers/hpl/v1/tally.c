@@ -8,6 +8,7 @@ typedef struct sm_hpl_count {
     int64_t period;
     uint32_t stack, labels, metric;
     uint32_t weight; /* that the first was added to */
+    bool is_at_limit;
 } sm_hpl_count;
 
 void sm_hpl_tally_init(sm_hpl_tally *tally, sm_sink *out)
@@ -43,6 +44,7 @@ void sm_hpl_tally_define(sm_hpl_tally *tally, const sm_hpl_record *record, sm_po
     sm_hpl_apply_fact(&tally->facts, record, where, tally->out);
     if (sm_bytes_is(record->owner, SM_HPL_KEY_VERSION)) { /* another log starts here */
         sm_hpl_symbols_clear(&tally->symbols);
+        tally->is_ours = true;
         tally->meanings = tally->context;
     }
 }
@@ -53,11 +55,18 @@ static inline sm_sample samples_like(const sm_hpl_count *like, int64_t count, in
     return (sm_sample){like->stack, like->labels, like->metric, count, count, nanos, time};
 }
 
+static void count_depth(sm_hpl_tally *tally, const sm_hpl_count *like, int64_t count)
+{
+    tally->samples += count;
+    tally->samples_at_limit += like->is_at_limit ? count : 0;
+}
+
 static sm_status hand_over(sm_hpl_tally *tally, sm_hpl_count *count, sm_error *err)
 {
     if (count->held == 0)
         return SM_OK;
     const sm_sample sum = samples_like(count, count->held, SM_UNKNOWN);
+    count_depth(tally, count, count->held);
     count->held = 0;
     return sm_sink_add_repeats(tally->out, &sum, count->weight, err);
 }
@@ -76,12 +85,15 @@ sm_status sm_hpl_tally_flush(sm_hpl_tally *tally, sm_error *err)
     return hand_over_all(tally, &tally->previewed, err);
 }
 
-static uint32_t stack_of(sm_hpl_tally *tally, sm_bytes records)
+static void find_stack(sm_hpl_tally *tally, sm_hpl_count *count, sm_bytes records)
 {
     sm_hpl_record head = {0};
     sm_hpl_parse_sample(records, &head);
-    return head.depth > 0 ? sm_hpl_stack(&tally->symbols, sm_bytes_from(records, head.size))
-                          : sm_hpl_failed_stack(&tally->symbols, head.depth);
+    count->is_at_limit = head.depth == SM_HPL_USUAL_DEPTH_LIMIT && !tally->is_ours;
+    if (head.depth > tally->deepest && !tally->is_ours)
+        tally->deepest = head.depth;
+    count->stack = head.depth > 0 ? sm_hpl_stack(&tally->symbols, sm_bytes_from(records, head.size))
+                                  : sm_hpl_failed_stack(&tally->symbols, head.depth);
 }
 
 static sm_status add_first(sm_hpl_tally *tally, sm_hpl_counts *counts, const char *piece,
@@ -94,7 +106,8 @@ static sm_status add_first(sm_hpl_tally *tally, sm_hpl_counts *counts, const cha
     sm_hpl_count *count = &counts->by_number.items[seen->number];
     SM_TRY(hand_over(tally, count, err));
     if (count->context < tally->meanings)
-        count->stack = stack_of(tally, (sm_bytes){piece + seen->start, seen->size});
+        find_stack(tally, count, (sm_bytes){piece + seen->start, seen->size});
+    count_depth(tally, count, 1);
     if (tally->facts.metric == SM_NONE)
         sm_hpl_settle_facts(&tally->facts, tally->out);
     count->thread = seen->thread;

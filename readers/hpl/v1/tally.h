@@ -15,6 +15,8 @@ typedef struct sm_hpl_counts {
     SM_ARRAY(struct sm_hpl_count) by_number;
 } sm_hpl_counts;
 
+enum { SM_HPL_USUAL_DEPTH_LIMIT = 128 };
+
 /* Set it up with sm_hpl_tally_init. */
 typedef struct sm_hpl_tally {
     sm_sink *out;
@@ -25,6 +27,10 @@ typedef struct sm_hpl_tally {
     sm_hpl_repeats repeats;
     sm_buffer found;
     sm_hpl_counts own, previewed;
+    /* honest-profiler cuts stacks at its limit without a mark, where our agent leaves one. */
+    bool is_ours;
+    int32_t deepest;
+    int64_t samples, samples_at_limit;
 } sm_hpl_tally;
 
 void sm_hpl_tally_init(sm_hpl_tally *tally, sm_sink *out);
