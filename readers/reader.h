@@ -17,8 +17,9 @@ typedef struct sm_reader {
     sm_bid (*bid)(sm_bytes head);
     /* SM_TRUNCATED and SM_DAMAGED keep what was read, and become a warning unless --strict. */
     sm_status (*read)(sm_input *in, sm_sink *out, sm_error *err);
-    /* `read` finds its table amid other output, so the line readers see each line before it. */
-    bool shares_file;
+    /* Only if `read` finds its table amid other output, so that the line readers see each line
+     * before it: a cheap test of whether the table may begin with this line. */
+    bool (*may_begin)(sm_bytes line);
     /* For a format that may stand anywhere in a console log. Dialects share one. */
     const struct sm_line_reader *lines;
 } sm_reader;

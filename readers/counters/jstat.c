@@ -81,6 +81,15 @@ static bool starts_like_row(sm_bytes line)
     return line.size > 0 && (sm_is_digit(line.data[0]) || line.data[0] == '-');
 }
 
+static bool is_header(sm_bytes line)
+{
+    sm_row row = {0};
+    sm_bytes separator;
+    const bool found = parse_header(line, &row, &separator);
+    SM_RELEASE(&row);
+    return found;
+}
+
 static sm_bid jstat_bid(sm_bytes head)
 {
     sm_row row = {0};
@@ -238,4 +247,4 @@ const sm_reader sm_reader_jstat = {.name = "jstat",
                                    .description = "jstat's tables",
                                    .bid = jstat_bid,
                                    .read = jstat_read,
-                                   .shares_file = true};
+                                   .may_begin = is_header};

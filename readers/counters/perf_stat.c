@@ -48,11 +48,27 @@ static bool has_known_event(const sm_perf_stat_line *parsed)
     return sm_bytes_contains_any(parsed->event, words) || sm_bytes_starts(parsed->value, "<not ");
 }
 
+static bool is_heading(sm_bytes line)
+{
+    return is_interval_header(line) || sm_bytes_starts(sm_bytes_trim_start(line), title);
+}
+
+static bool begins_table(sm_bytes line)
+{
+    if (is_heading(line))
+        return true;
+    sm_row cells = {0};
+    sm_perf_stat_line parsed;
+    const bool found = may_be_record(line) && parse_record(line, false, &cells, &parsed);
+    SM_RELEASE(&cells);
+    return found;
+}
+
 /* Other tables can have the shape of perf's CSV, but hardly with its events or its "100.00". */
 static bool is_convincing(sm_bytes line, sm_row *cells)
 {
     sm_perf_stat_line parsed;
-    if (is_interval_header(line) || sm_bytes_starts(sm_bytes_trim_start(line), title))
+    if (is_heading(line))
         return true;
     return (may_be_record(line) || sm_bytes_contains(line, "100.00")) &&
            parse_record(line, false, cells, &parsed) &&
@@ -246,4 +262,4 @@ const sm_reader sm_reader_perf_stat = {.name = "perf-stat",
                                        .description = "perf stat: plain, CSV or JSON",
                                        .bid = perf_stat_bid,
                                        .read = perf_stat_read,
-                                       .shares_file = true};
+                                       .may_begin = begins_table};

@@ -82,6 +82,13 @@ static sm_bytes take_name(sm_bytes *line)
     return name;
 }
 
+static bool names_counter(sm_bytes line)
+{
+    line = sm_bytes_trim(line);
+    return (sm_bytes_starts(line, "java.") || sm_bytes_starts(line, "sun.")) &&
+           take_name(&line).size > 0;
+}
+
 static sm_bid perfcounter_bid(sm_bytes head)
 {
     if (!sm_may_be_log(head))
@@ -140,4 +147,4 @@ const sm_reader sm_reader_perfcounter = {.name = "perfcounter",
                                          .description = "jcmd PerfCounter.print",
                                          .bid = perfcounter_bid,
                                          .read = perfcounter_read,
-                                         .shares_file = true};
+                                         .may_begin = names_counter};

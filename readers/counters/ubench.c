@@ -337,4 +337,4 @@ const sm_reader sm_reader_ubench = {.name = "ubench",
                                     .description = "java-ubench-agent's tables",
                                     .bid = ubench_bid,
                                     .read = ubench_read,
-                                    .shares_file = true};
+                                    .may_begin = names_events};

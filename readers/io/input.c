@@ -236,6 +236,12 @@ static bool take_unfiltered_line(sm_input *in, sm_bytes *line)
     return true;
 }
 
+void sm_input_filter(sm_input *in, sm_line_filter filter)
+{
+    in->filter = filter;
+    in->plain_line_max = 0;
+}
+
 bool sm_input_take_any_line(sm_input *in, sm_bytes *line)
 {
     while (take_unfiltered_line(in, line)) {

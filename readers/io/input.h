@@ -54,12 +54,13 @@ typedef struct sm_input {
     sm_preview preview;
     sm_bytes notes;        /* of the newest block, or empty. The reader takes off those it used */
     const char *previewed; /* the start of that block, in the buffer */
-    sm_line_filter filter; /* set it, if at all, before the first line is taken */
+    sm_line_filter filter;
 } sm_input;
 
 void sm_input_open(sm_input *in, const char *path, sm_feed feed);
 /* Replaces the preview, which may be zeroed. */
 void sm_input_preview(sm_input *in, sm_preview preview);
+void sm_input_filter(sm_input *in, sm_line_filter filter);
 /* Ends any reading ahead, after which the input has no more. */
 void sm_input_stop(sm_input *in);
 void sm_input_close(sm_input *in);
@@ -113,6 +114,15 @@ sm_status sm_input_take_rest(sm_input *in, sm_bytes *bytes, sm_error *err);
 bool sm_input_skip_zeros(sm_input *in);
 /* Consumes all that is left, and says how much that was. */
 int64_t sm_input_drain(sm_input *in);
+
+/* Undoes the taking of a line, with no other call between. */
+static inline void sm_input_put_back_line(sm_input *in, sm_bytes line)
+{
+    const size_t start = (size_t)(line.data - in->buffer);
+    in->offset -= (int64_t)(in->start - start);
+    in->start = start;
+    in->line--;
+}
 
 /* For sm_input_take_line. */
 bool sm_input_take_any_line(sm_input *in, sm_bytes *line);

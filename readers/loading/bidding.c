@@ -56,7 +56,7 @@ sm_status sm_choose_reader(sm_input *in, sm_choice *choice, sm_error *err)
             break;
     }
     const sm_reader *best = if_likely(whole.first);
-    const bool can_share = best && best->shares_file;
+    const bool can_share = best && best->may_begin;
     if (!can_share && (lines.bid > whole.first.bid || !whole.first.reader)) {
         *choice = (sm_choice){NULL, is_text, best};
         return SM_OK;

@@ -11,19 +11,20 @@ enum { READ_AHEAD_FROM = 2 << 20 };
 enum { HEAD_SIZE = 64 << 10 };
 
 static sm_status run_readers(sm_profile *profile, sm_input *in, const sm_origin *origin,
-                             sm_choice choice, sm_error *err)
+                             sm_choice *choice, sm_error *err)
 {
-    sm_console *console = choice.has_lines ? sm_console_open(profile, in, origin) : NULL;
-    if (!choice.reader) {
-        sm_console_read(console);
+    sm_console *console = choice->has_lines ? sm_console_open(profile, in, origin) : NULL;
+    const sm_reader *reader = choice->reader ? choice->reader : sm_console_read(console);
+    if (!reader)
         return sm_console_close(console, err);
-    }
-    sm_sink sink = sm_open_source(profile, in->path, choice.reader->name, origin);
-    if (console)
-        sm_console_share(console);
-    const sm_status status = choice.reader->read(in, &sink, err);
-    if (console)
-        SM_TRY(sm_console_close(console, err));
+    sm_sink sink = sm_open_source(profile, in->path, reader->name, origin);
+    if (!console)
+        return reader->read(in, &sink, err);
+    sm_console_share(console, reader);
+    const sm_status status = reader->read(in, &sink, err);
+    if (!choice->other)
+        choice->other = sm_console_other_table(console);
+    SM_TRY(sm_console_close(console, err));
     return status;
 }
 
@@ -71,7 +72,7 @@ static sm_status read_text(sm_profile *profile, sm_plain_text *text, const sm_or
     if (origin->inode != 0)
         text->raw->ahead_from = READ_AHEAD_FROM;
     const size_t first_source = profile->sources.count;
-    const sm_status status = run_readers(profile, text->in, origin, choice, err);
+    const sm_status status = run_readers(profile, text->in, origin, &choice, err);
     if (status != SM_OK && !sm_is_recoverable(status))
         return status;
     const int64_t unread = sm_input_drain(text->in);

@@ -4,6 +4,8 @@
 #include "readers/text/line_reader.h"
 #include "readers/text/unwrap.h"
 
+enum { TABLE_HEAD = 16 << 10 };
+
 /* A line reader, and what it has of this file. */
 typedef struct listener {
     const sm_line_reader *reader;
@@ -22,7 +24,9 @@ struct sm_console {
     sm_buffer cleaned;
     sm_unwrapper unwrapper;
     sm_recent_lines recent;
-    sm_error failure; /* of a reader; its status is SM_OK while there is none */
+    const sm_reader *table, *other_table;
+    int64_t next_bid_at; /* the offset from which a line may begin a table */
+    sm_error failure;    /* of a reader; its status is SM_OK while there is none */
 };
 
 /* A log that logrotate has truncated under a running JVM starts with zeros. */
@@ -133,9 +137,8 @@ static bool offer_unwrapped(sm_console *console)
     return is_taken;
 }
 
-static inline bool take_line(void *context, sm_bytes raw)
+static inline bool take_line(sm_console *console, sm_bytes raw)
 {
-    sm_console *console = context;
     console->at.line = console->in->line;
     const listener *taker = console->raw_taker;
     if (taker && taker->reader->short_cuts->take_raw(taker->state, raw))
@@ -161,12 +164,49 @@ sm_console *sm_console_open(sm_profile *profile, sm_input *in, const sm_origin *
     return console;
 }
 
-void sm_console_read(sm_console *console)
+/* As most of a program's own lines do, and no table. */
+static bool starts_like_log_line(sm_bytes line)
+{
+    return line.size > 4 &&
+           (line.data[0] == '[' || (sm_is_digit(line.data[0]) && line.data[4] == '-'));
+}
+
+/* Whose table may begin with a line that nobody took. */
+static const sm_reader *suspect_table(const sm_console *console, sm_bytes raw)
+{
+    if (console->origin->reader || starts_like_log_line(raw))
+        return NULL;
+    for (const sm_reader *const *reader = sm_readers; *reader; reader++) {
+        if ((*reader)->may_begin && *reader != console->table && (*reader)->may_begin(raw))
+            return *reader;
+    }
+    return NULL;
+}
+
+/* Lets a reader bid on the input from the last line on, and then leaves the input before that. */
+static const sm_reader *find_table(sm_console *console, sm_bytes raw)
 {
     sm_input *in = console->in;
+    const sm_reader *reader =
+        in->offset >= console->next_bid_at ? suspect_table(console, raw) : NULL;
+    if (!reader)
+        return NULL;
+    sm_input_put_back_line(in, raw);
+    if (reader->bid(sm_bytes_head(sm_input_peek(in, TABLE_HEAD), TABLE_HEAD)) >= SM_BID_LIKELY)
+        return reader;
+    console->next_bid_at = in->offset + TABLE_HEAD / 64; /* so that no text is searched too often */
+    sm_input_take_line(in, &raw);
+    return NULL;
+}
+
+const sm_reader *sm_console_read(sm_console *console)
+{
+    sm_input *in = console->in;
+    const sm_reader *table = NULL;
     sm_input_skip_zeros(in);
     for (sm_bytes raw; console->failure.status == SM_OK && sm_input_take_line(in, &raw);) {
-        take_line(console, raw);
+        if (!take_line(console, raw) && (table = find_table(console, raw)))
+            break;
         const listener *taker = console->raw_taker;
         if (taker && !in->preview.look)
             sm_input_preview(in, taker->reader->short_cuts->preview(taker->state));
@@ -174,11 +214,30 @@ void sm_console_read(sm_console *console)
             taker->reader->short_cuts->take_previewed(taker->state, in, &console->at);
     }
     sm_input_preview(in, (sm_preview){0});
+    return table;
 }
 
-void sm_console_share(sm_console *console)
+static bool filter_line(void *context, sm_bytes raw)
 {
-    console->in->filter = (sm_line_filter){take_line, console};
+    sm_console *console = context;
+    const bool was_offered = console->in->line == console->at.line;
+    if (!was_offered && take_line(console, raw))
+        return true;
+    const sm_reader *other = console->other_table ? NULL : suspect_table(console, raw);
+    if (other && other->bid(raw) >= SM_BID_LIKELY)
+        console->other_table = other;
+    return false;
+}
+
+void sm_console_share(sm_console *console, const sm_reader *table)
+{
+    console->table = table;
+    sm_input_filter(console->in, (sm_line_filter){filter_line, console});
+}
+
+const sm_reader *sm_console_other_table(const sm_console *console)
+{
+    return console->other_table;
 }
 
 static void close_listener(sm_console *console, listener *awake)
@@ -201,7 +260,7 @@ static void close_listener(sm_console *console, listener *awake)
 
 sm_status sm_console_close(sm_console *console, sm_error *err)
 {
-    console->in->filter = (sm_line_filter){0};
+    sm_input_filter(console->in, (sm_line_filter){0});
     sm_unwrap_end(&console->unwrapper);
     offer_unwrapped(console);
     for (size_t i = 0; i < console->listeners.count; i++) {

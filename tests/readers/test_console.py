@@ -4,6 +4,7 @@ import gzip
 import html
 import json
 import random
+from pathlib import Path
 
 import pytest
 
@@ -61,6 +62,26 @@ def test_a_format_may_begin_however_late(stackmill, data, tmp_path, step):
     (tmp_path / "log").write_bytes(gzip.compress((first + gap + second).encode(), 1))
     summary = stackmill.summary(tmp_path, "--strict")
     assert (summary["gc"]["pause_count"], summary["metrics"]["wall"]["total"]) == (4, 8)
+
+
+TABLES = sorted(
+    path.name
+    for path in (Path(__file__).parents[1] / "data/counters").iterdir()
+    if path.name.startswith(("perf", "jstat", "ubench"))
+)
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_a_table_of_counters_may_begin_however_late(read, data, name):
+    log, table = (data / "gc/g1.log").read_text(), (data / "counters" / name).read_text()
+    early, late = read(log + table), read(log + NOISE * (300_000 // len(NOISE)) + table)
+    assert late["counters"] == early["counters"] != {} and late["gc"] == early["gc"]
+
+
+def test_a_second_kind_of_table_is_a_loss_however_late(stackmill, data):
+    first, second = [(data / "counters" / n).read_text() for n in ("jstat.txt", "perf-stat.txt")]
+    summary = stackmill.summary("-", input=first + NOISE * (200_000 // len(NOISE)) + second)
+    assert "another format" in str(summary["losses"])
 
 
 def test_only_a_part_may_be_wrapped(read, data):
