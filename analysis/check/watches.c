@@ -124,10 +124,16 @@ static void weigh_watch(sm_trial *trial, const watched *jvm, const char *where)
                        "%sOnly running threads were followed, so one that is blocked or "
                        "deadlocked would not show.",
                        where);
-        sm_trial_note(trial,
-                      "Record with --event cpu,lock or --event wall, or add thread dumps "
-                      "that are %s apart.",
-                      sm_format_duration(threshold).text);
+        if (jvm->sights & SM_SEES_CONTENTION)
+            sm_trial_note(trial,
+                          "Add thread dumps that are %s apart, for virtual threads from jcmd "
+                          "Thread.dump_to_file, or record with --event wall.",
+                          sm_format_duration(threshold).text);
+        else
+            sm_trial_note(trial,
+                          "Record with --event cpu,lock or --event wall, or add thread dumps "
+                          "that are %s apart.",
+                          sm_format_duration(threshold).text);
     }
     const bool counts_all = sees_waits || jvm->watch.longest_waiting == 0;
     const int64_t watch = counts_all ? jvm->watch.longest : jvm->watch.longest_waiting;
