@@ -8,6 +8,7 @@
 #include "agent/events/witnesses.h"
 #include "agent/hotspot/late_start.h"
 #include "agent/hotspot/methods.h"
+#include "agent/hotspot/references.h"
 #include "agent/hotspot/walk/stubs.h"
 #include "agent/java/natives.h"
 #include "agent/sampling/bursts.h"
@@ -23,6 +24,7 @@ static bool go_live(JNIEnv *jni, sm_agent_error *err)
 {
     if (!live && sm_vm_inspect(jni, err)) {
         sm_vm_inspect_threads(jni);
+        sm_references_prepare();
         live = sm_service_start(jni, err);
         if (live)
             sm_natives_enable();
@@ -42,6 +44,7 @@ static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 
 static void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
+    sm_references_on_thread_start(jni);
     sm_threads_on_start(jvmti, jni, thread);
     sm_allocations_on_thread_start();
     sm_bursts_on_thread_start();

@@ -20,6 +20,7 @@ SM_UNVERSIONED(pthread_condattr_setclock);
 SM_UNVERSIONED(pthread_create);
 SM_UNVERSIONED(pthread_getspecific);
 SM_UNVERSIONED(pthread_key_create);
+SM_UNVERSIONED(pthread_mutex_timedlock);
 SM_UNVERSIONED(pthread_mutex_trylock);
 SM_UNVERSIONED(pthread_setspecific);
 

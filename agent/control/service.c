@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <sys/prctl.h>
 
+#include "agent/hotspot/references.h"
 #include "agent/hotspot/thread_roles.h"
 #include "agent/session.h"
 #include "agent/watchdog/watchdog.h"
@@ -87,7 +88,7 @@ static jobject system_group(JNIEnv *jni)
     jint count = 0;
     jthreadGroup *groups = NULL;
     (*sm_vm.jvmti)->GetTopThreadGroups(sm_vm.jvmti, &count, &groups);
-    jobject group = count > 0 ? (*jni)->NewGlobalRef(jni, groups[0]) : NULL;
+    jobject group = count > 0 ? sm_global_reference(jni, groups[0]) : NULL;
     sm_vm_free(groups);
     return group;
 }

@@ -7,6 +7,7 @@
 
 #include "agent/events/live.h"
 #include "agent/events/thinning.h"
+#include "agent/hotspot/references.h"
 
 enum { SHORTEST_GAP = 64 * 1024, USUAL_GAP = 512 * 1024 };
 
@@ -127,7 +128,7 @@ void JNICALL sm_allocations_on_sample(jvmtiEnv *jvmti, JNIEnv *jni, jthread thre
         return;
     sm_sample_message sample = {{SM_HPL_TAG_ALLOC, recording, tid, sm_now_ns()},
                                 .value = value,
-                                .type = (*jni)->NewGlobalRef(jni, type)};
+                                .type = sm_global_reference(jni, type)};
     if (follows_objects)
         sample.object = sm_live_object_of(jni, object, size);
     sm_thinning_pay(&thinning, sm_inbox_post_sample(jni, &sample));

@@ -6,6 +6,7 @@
 #include "agent/events/humongous.h"
 #include "agent/events/thinning.h"
 #include "agent/events/witnesses.h"
+#include "agent/hotspot/references.h"
 #include "agent/hotspot/vmstructs.h"
 
 /* The objects that are followed may take this much memory, with their stacks. */
@@ -86,7 +87,7 @@ sm_live_object sm_live_object_of(JNIEnv *jni, jobject object, int64_t size)
 {
     sm_live_object made = {.identity = sm_humongous_identity(object, size), .size = size};
     if (!made.identity)
-        made.reference = (*jni)->NewWeakGlobalRef(jni, object);
+        made.reference = sm_weak_reference(jni, object);
     made.stamp = collects_concurrently ? sm_witnesses_stamp(jni, &made.witness) : *collections;
     return made;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "agent/events/waits.h"
+#include "agent/hotspot/references.h"
 #include "agent/watchdog/signal_stacks.h"
 
 #define SCAN_GAP (250 * SM_MILLISECOND)
@@ -103,7 +104,7 @@ void sm_open_waits_start(JNIEnv *jni, int max_frames)
             thread->java && find_unseen_wait(jni, thread, &found) ? calloc(1, sizeof *open) : NULL;
         if (open) {
             open->inherited = found;
-            open->inherited.lock = (*jni)->NewGlobalRef(jni, found.lock);
+            open->inherited.lock = sm_global_reference(jni, found.lock);
             open->inherited.start_ns = sm_now_ns();
             open->wait = &open->inherited;
             describe(jni, open);

@@ -1,6 +1,7 @@
 #include "agent/events/waits.h"
 
 #include "agent/events/thinning.h"
+#include "agent/hotspot/references.h"
 
 enum { SLOT_COUNT = 1 << 15, PROBES = 16, LEAST_STEP_NS = 1 << 14 };
 
@@ -58,10 +59,10 @@ static int64_t begin(JNIEnv *jni, jthread thread, jobject lock, sm_lock_wait wai
         if (!move(at, 0, key_of(wait.java_id, BUSY)))
             continue;
         if (sm_vm_is_virtual(jni, thread))
-            wait.virtual_thread = (*jni)->NewGlobalRef(jni, thread);
+            wait.virtual_thread = sm_global_reference(jni, thread);
         if (!wait.virtual_thread || !sm_monitors_know_virtual_threads())
             wait.tid = sm_vm_thread_tid(sm_vm_current_thread());
-        wait.lock = (*jni)->NewGlobalRef(jni, lock);
+        wait.lock = sm_global_reference(jni, lock);
         wait.start_ns = sm_now_ns();
         table->slots[at].wait = wait;
         table->keys[at] = key_of(wait.java_id, WAITING);
@@ -82,7 +83,7 @@ static void post(JNIEnv *jni, const sm_lock_wait *wait, int64_t end_ns)
     const sm_sample_message sample = {{SM_HPL_TAG_LOCK, wait->recording, wait->tid, wait->start_ns},
                                       .value = value,
                                       .state = wait->state,
-                                      .type = (*jni)->NewGlobalRef(jni, type),
+                                      .type = sm_global_reference(jni, type),
                                       .holder = wait->holder,
                                       .duration_ns = duration_ns};
     (*jni)->DeleteLocalRef(jni, type);

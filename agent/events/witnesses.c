@@ -3,6 +3,8 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "agent/hotspot/references.h"
+
 typedef struct witness_entry {
     struct witness_entry *next;
     jweak reference;
@@ -27,7 +29,7 @@ int64_t sm_witnesses_stamp(JNIEnv *jni, jweak *witness)
     jobject garbage = (*jni)->NewByteArray(jni, 0);
     (*jni)->ExceptionClear(jni);
     if (garbage)
-        *witness = (*jni)->NewWeakGlobalRef(jni, garbage);
+        *witness = sm_weak_reference(jni, garbage);
     (*jni)->DeleteLocalRef(jni, garbage);
     return stamp;
 }

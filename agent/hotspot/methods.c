@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "agent/hotspot/references.h"
 #include "agent/id_map.h"
 
 /* Redefining a class changes its line numbers, and JVMTI has no cheap event for that. */
@@ -45,7 +46,7 @@ static void announce_class(JNIEnv *jni, jclass type)
     const jvmtiError error =
         (*sm_vm.jvmti)->GetClassMethods(sm_vm.jvmti, type, &entry->method_count, &entry->methods);
     if (error == JVMTI_ERROR_NONE && entry->method_count > 0)
-        entry->type = (*jni)->NewWeakGlobalRef(jni, type);
+        entry->type = sm_weak_reference(jni, type);
     if (!entry->type) {
         free_class(jni, entry);
         return;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "agent/hotspot/references.h"
 #include "agent/id_map.h"
 #include "agent/proc.h"
 
@@ -86,7 +87,7 @@ static sm_thread *add_entry(int tid, jthread java, sm_vm_thread *vm_thread)
 
 static void add_java_thread(JNIEnv *jni, jthread java, sm_vm_thread *vm_thread, int tid)
 {
-    jthread kept = (*jni)->NewGlobalRef(jni, java);
+    jthread kept = sm_global_reference(jni, java);
     if (!kept)
         return;
     const int64_t java_id = sm_vm_java_id(jni, java);

@@ -12,6 +12,7 @@
 
 #include "agent/hotspot/counted_loops.h"
 #include "agent/hotspot/java_threads.h"
+#include "agent/hotspot/references.h"
 #include "agent/hotspot/thread_roles.h"
 #include "agent/id_map.h"
 #include "agent/session.h"
@@ -171,7 +172,7 @@ static watched *renew_entry(JNIEnv *jni, jthread java, const sm_idmap *earlier)
         old->java = NULL;
         old->stack.frames = NULL;
     } else {
-        entry.java = (*jni)->NewGlobalRef(jni, java);
+        entry.java = sm_global_reference(jni, java);
     }
     const int64_t cpu_ns = sm_clock_ns(sm_thread_clock(entry.tid));
     const bool only_answered = entry.stack.frames && cpu_ns >= entry.stack.cpu_ns &&

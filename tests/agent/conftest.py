@@ -1,7 +1,7 @@
 """Fixtures for tests on real JVMs.
 
 A test that asks for `java` runs on the default JDK, or on all with STACKMILL_ALL_JDKS=1.
-`@pytest.mark.jdks(since=N)` runs it on every JDK from version N.
+`@pytest.mark.jdks(since=N)` runs it on every JDK from version N, or up to `until`.
 """
 
 import os
@@ -19,7 +19,9 @@ def pytest_generate_tests(metafunc):
         return
     mark = metafunc.definition.get_closest_marker("jdks")
     chosen = JDKS if mark or os.environ.get("STACKMILL_ALL_JDKS") else JDKS[:1]
-    chosen = [jdk for jdk in chosen if not mark or jdk.version >= mark.kwargs["since"]]
+    if mark:
+        since, until = mark.kwargs["since"], mark.kwargs.get("until", 999)
+        chosen = [jdk for jdk in chosen if since <= jdk.version <= until]
     missing = [pytest.param(None, marks=pytest.mark.skip(reason="no such JDK was found"))]
     metafunc.parametrize("jdk", chosen or missing, ids=str)
 

@@ -4,6 +4,7 @@ looks for crashes, hangs and leaks."""
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -135,7 +136,7 @@ def main() -> int:
             for process in processes:
                 process.kill()
             for crash in folder.glob("hs_err_pid*"):
-                print(crash.read_text(errors="replace")[:8000])
+                print(f"The crash log is {shutil.copy(crash, args.build)}")
     return 0 if all(results) else 1
 
 

@@ -3,6 +3,7 @@
 import re
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -23,6 +24,18 @@ def test_everything_at_once_until_system_exit(java, jni_library, event):
     options = f"event={event},interval=4,maxFrames=99"
     log = stress(java, 1, *steps, options=options, flags=flags, status=7, rounds=0)
     assert log.holding("Stress.descend") and log.holding("[JVM].compiler")
+
+
+@pytest.mark.jdks(since=8, until=8)
+def test_beside_jdk_8s_jfr_a_threads_first_allocation_is_the_agents(java):
+    """See agent/hotspot/references.c. The crash itself takes many minutes of the soak to show."""
+    if not Path(java.jdk.tool("jfr")).exists():
+        pytest.skip("this JDK 8 has no JFR")
+    allocated = [
+        int(java.record("", *flags, "FirstAllocation").stdout.split()[-1])
+        for flags in ([], ["-XX:StartFlightRecording=settings=default"])
+    ]
+    assert allocated[0] == 0 < allocated[1]
 
 
 def test_class_unloading(java):
