@@ -170,13 +170,27 @@ static void on_signal(int number, siginfo_t *info, void *context)
     errno = saved_errno;
 }
 
+/* Where timers are scarce, one for each thread matters more than another thread's second. */
+static bool free_a_timer(void)
+{
+    int cursor = 0;
+    for (sm_thread *other; (other = sm_threads_next(&cursor));) {
+        sm_tick_timer *timer = &other->timer.ticks;
+        if (other->timer.kind == SM_CPU_TIMER_TICK && sm_tick_timer_give_up_alarm(timer))
+            return true;
+    }
+    return false;
+}
+
 static void on_thread_added(sm_thread *thread, bool unseen)
 {
     if (!(settings.events.cpu || (settings.events.wall && !thread->java)))
         return;
-    int earlier = 0, no_error = 0;
-    const int error = sm_cpu_timer_open(&thread->timer, thread->tid, signal_number, thread->index,
-                                        unseen ? &earlier : NULL);
+    int earlier = 0, no_error = 0, error;
+    do {
+        error = sm_cpu_timer_open(&thread->timer, thread->tid, signal_number, thread->index,
+                                  unseen ? &earlier : NULL);
+    } while (error == EAGAIN && free_a_timer());
     if (error && error != EINVAL)
         atomic_compare_exchange_strong(&timer_error, &no_error, error);
     handlers_running++;

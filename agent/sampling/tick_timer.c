@@ -104,7 +104,7 @@ static void judge_burst(sm_tick_timer *timer)
 static void leave_to_ticks_if_over(sm_tick_timer *timer, int64_t now_ns)
 {
     if (timer->phase == SM_BURST_RUNNING &&
-        (!timer->stays_awake || now_ns - timer->woke_at_ns > LONGEST_BURST)) {
+        (!timer->stays_awake || timer->alarm < 0 || now_ns - timer->woke_at_ns > LONGEST_BURST)) {
         timer->phase = SM_BURST_NONE;
         cancel_alarm(timer);
     }
@@ -149,14 +149,20 @@ bool sm_tick_timer_open(sm_tick_timer *timer, int tid, int signal, int owner, sm
     return true;
 }
 
-void sm_tick_timer_close(sm_tick_timer *timer)
+bool sm_tick_timer_give_up_alarm(sm_tick_timer *timer)
 {
-    syscall(SYS_timer_delete, timer->ticks);
     const int alarm = atomic_exchange(&timer->alarm, NO_ALARM);
     if (alarm >= 0) {
         syscall(SYS_timer_delete, alarm);
         alarm_count--;
     }
+    return alarm >= 0;
+}
+
+void sm_tick_timer_close(sm_tick_timer *timer)
+{
+    syscall(SYS_timer_delete, timer->ticks);
+    sm_tick_timer_give_up_alarm(timer);
 }
 
 /* Returns its id, or NO_ALARM. */

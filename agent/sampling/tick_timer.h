@@ -58,6 +58,9 @@ bool sm_tick_timer_open(sm_tick_timer *timer, int tid, int signal, int owner, sm
 void sm_tick_timer_close(sm_tick_timer *timer);
 int sm_tick_timer_take(sm_tick_timer *timer, bool broke_a_call);
 
+/* For good. Returns whether that frees one of the process's timers. */
+bool sm_tick_timer_give_up_alarm(sm_tick_timer *timer);
+
 /* The thread calls the rest itself. */
 
 /* Returns true if the thread must mask the signal until the call returns. */
