@@ -115,16 +115,19 @@ def test_a_previewed_gc_log_reads_as_on_one_core(stackmill, data, tmp_path, line
     logs = sorted((data / "recorded").glob("jdk25-[A-Z]*.log.gz"))
     foreign = [b"[0.5s][info][class,load] java.lang.Object source: shared objects file", b"hello"]
     foreign += [b"[2026-01-31T12:00:00.123+0000] [INFO] an application's line, long enough"]
+    foreign += [b"sun.jnu.encoding=UTF-8"]  # as if a table of counters began
     lines, size = [], 0
     while size < 5 * 10**6:
         log = gzip.decompress(rng.choice(logs).read_bytes())
         size += len(log)
         lines += [line if rng.random() < 0.99 else rng.choice(foreign) for line in log.splitlines()]
+    lines += (data / "counters/perf-stat.txt").read_bytes().splitlines()
     path = tmp_path / "large.log"
     path.write_bytes(line_end.join(lines))
     one, two = (stackmill("summary", path, "--json", "--jobs", jobs) for jobs in (1, 2))
     assert (one.stdout, one.stderr) == (two.stdout, two.stderr)
     assert json.loads(one.stdout)["gc"]["pause_count"] > 100
+    assert "task-clock" in json.loads(one.stdout)["counters"]
 
 
 @pytest.mark.parametrize("jobs", [1, 2, 7])
