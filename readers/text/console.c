@@ -21,7 +21,7 @@ struct sm_console {
     SM_ARRAY(listener) listeners;
     const listener *raw_taker; /* one that is awake and has short cuts, or NULL */
     sm_position at;
-    sm_buffer cleaned;
+    sm_buffer cleaned, cleaned_for_tables;
     sm_unwrapper unwrapper;
     sm_recent_lines recent;
     const sm_reader *table, *other_table;
@@ -172,15 +172,21 @@ static bool starts_like_log_line(sm_bytes line)
 }
 
 /* Whose table may begin with a line that nobody took. */
-static const sm_reader *suspect_table(const sm_console *console, sm_bytes raw)
+static const sm_reader *suspect_table(sm_console *console, sm_bytes raw)
 {
     if (console->origin->reader || starts_like_log_line(raw))
         return NULL;
+    const sm_bytes line = sm_utf8_as_seen(&console->cleaned_for_tables, raw);
     for (const sm_reader *const *reader = sm_readers; *reader; reader++) {
-        if ((*reader)->may_begin && *reader != console->table && (*reader)->may_begin(raw))
+        if ((*reader)->may_begin && *reader != console->table && (*reader)->may_begin(line))
             return *reader;
     }
     return NULL;
+}
+
+static bool is_table(sm_console *console, const sm_reader *reader, sm_bytes text)
+{
+    return reader->bid(sm_utf8_as_seen(&console->cleaned_for_tables, text)) >= SM_BID_LIKELY;
 }
 
 /* Lets a reader bid on the input from the last line on, and then leaves the input before that. */
@@ -192,7 +198,7 @@ static const sm_reader *find_table(sm_console *console, sm_bytes raw)
     if (!reader)
         return NULL;
     sm_input_put_back_line(in, raw);
-    if (reader->bid(sm_bytes_head(sm_input_peek(in, TABLE_HEAD), TABLE_HEAD)) >= SM_BID_LIKELY)
+    if (is_table(console, reader, sm_bytes_head(sm_input_peek(in, TABLE_HEAD), TABLE_HEAD)))
         return reader;
     console->next_bid_at = in->offset + TABLE_HEAD / 64; /* so that no text is searched too often */
     sm_input_take_line(in, &raw);
@@ -224,7 +230,7 @@ static bool filter_line(void *context, sm_bytes raw)
     if (!was_offered && take_line(console, raw))
         return true;
     const sm_reader *other = console->other_table ? NULL : suspect_table(console, raw);
-    if (other && other->bid(raw) >= SM_BID_LIKELY)
+    if (other && is_table(console, other, raw))
         console->other_table = other;
     return false;
 }
@@ -274,6 +280,7 @@ sm_status sm_console_close(sm_console *console, sm_error *err)
     sm_recent_free(&console->recent);
     sm_unwrapper_free(&console->unwrapper);
     sm_buffer_free(&console->cleaned);
+    sm_buffer_free(&console->cleaned_for_tables);
     free(console);
     return status;
 }

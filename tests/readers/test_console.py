@@ -78,6 +78,13 @@ def test_a_table_of_counters_may_begin_however_late(read, data, name):
     assert late["counters"] == early["counters"] != {} and late["gc"] == early["gc"]
 
 
+def test_a_late_table_may_be_copied_from_a_terminal(read, data):
+    log = (data / "gc/g1.log").read_text() + NOISE * 9000
+    table = (data / "counters/perf-stat.txt").read_text()
+    copied = table.replace("Performance counter", "\x1b[1mPerformance\xa0counter\x1b[0m")
+    assert copied != table and read(log + copied) == read(log + table)
+
+
 def test_a_second_kind_of_table_is_a_loss_however_late(stackmill, data):
     first, second = [(data / "counters" / n).read_text() for n in ("jstat.txt", "perf-stat.txt")]
     summary = stackmill.summary("-", input=first + NOISE * (200_000 // len(NOISE)) + second)
