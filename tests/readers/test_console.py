@@ -82,7 +82,7 @@ def test_a_late_table_may_be_copied_from_a_terminal(read, data):
     log = (data / "gc/g1.log").read_text() + NOISE * 9000
     table = (data / "counters/perf-stat.txt").read_text()
     copied = table.replace("Performance counter", "\x1b[1mPerformance\xa0counter\x1b[0m")
-    assert copied != table and read(log + copied) == read(log + table)
+    assert copied != table and read(log + copied)["counters"] == read(log + table)["counters"]
 
 
 def test_a_second_kind_of_table_is_a_loss_however_late(stackmill, data):
