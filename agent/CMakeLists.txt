@@ -52,8 +52,9 @@ if(BUILD_TESTING)
   # One entry for each file is enough for the linter.
   set_target_properties(sm_agent PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
-  # The tests compile this themselves, in several ways. The target tells the linter how.
-  add_library(jni_natives OBJECT EXCLUDE_FROM_ALL "${PROJECT_SOURCE_DIR}/tests/agent/jni/natives.c")
+  # The tests compile these themselves, in several ways. The target tells the linter how.
+  file(GLOB natives CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tests/agent/jni/*.c")
+  add_library(jni_natives OBJECT EXCLUDE_FROM_ALL ${natives})
   sm_agent_settings(jni_natives)
 
   file(GLOB tests CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tests/agent/*_test.c")

@@ -1,6 +1,7 @@
 /* Where the JVM enters the agent. */
 #include <stdio.h>
 
+#include "agent/calls/redirection.h"
 #include "agent/control/commands.h"
 #include "agent/counters/thread_exit.h"
 #include "agent/events/allocations.h"
@@ -12,7 +13,6 @@
 #include "agent/hotspot/walk/stubs.h"
 #include "agent/java/natives.h"
 #include "agent/sampling/bursts.h"
-#include "agent/sampling/call_hooks.h"
 #include "agent/sampling/threads.h"
 
 #define START_PATIENCE (60 * SM_SECOND)
@@ -26,8 +26,10 @@ static bool go_live(JNIEnv *jni, sm_agent_error *err)
         sm_vm_inspect_threads(jni);
         sm_references_prepare();
         live = sm_service_start(jni, err);
-        if (live)
+        if (live) {
+            sm_redirection_start();
             sm_natives_enable();
+        }
     }
     return live;
 }
@@ -106,7 +108,7 @@ static bool connect_to(JavaVM *java, bool attached, sm_agent_error *err)
         .SampledObjectAlloc = sm_allocations_on_sample,
         .GarbageCollectionStart = sm_witnesses_on_pause,
         .DynamicCodeGenerated = sm_stubs_on_generated,
-        .NativeMethodBind = sm_call_hooks_on_bind,
+        .NativeMethodBind = sm_redirection_on_bind,
         .ClassLoad = (jvmtiEventClassLoad)ignore_event,
         .CompiledMethodLoad = (jvmtiEventCompiledMethodLoad)ignore_event,
     };

@@ -2,13 +2,13 @@
 
 #include <string.h>
 
+#include "agent/calls/redirection.h"
 #include "agent/counters/task.h"
 #include "agent/events/events.h"
 #include "agent/hotspot/gc_log.h"
 #include "agent/hotspot/methods.h"
 #include "agent/log/jvm_facts.h"
 #include "agent/log/recorder.h"
-#include "agent/sampling/call_hooks.h"
 #include "agent/sampling/wall.h"
 
 /* Short, so that little is lost to `kill -9` and few classes are unloaded before we name them. */
@@ -88,7 +88,7 @@ static const sm_session_task wall_task = {.start = start_wall, .tick = tick_wall
 
 static const sm_session_task *const tasks[] = {
     &wall_task,
-    &sm_call_hooks_task,
+    &sm_redirection_task,
     &writing_task,
     &sm_counters_task,
 };

@@ -33,6 +33,7 @@ typedef struct sm_metric {
     sm_metric_origin origin;
     bool is_weighed;      /* its inputs' periods differ, and each sample counts for its time */
     int64_t dropped;      /* events that the recorder says it lost */
+    int64_t doubtful;     /* events that its timer missed, or may have given to the wrong stacks */
     int64_t outside;      /* weight left out by --from, --to, --span and --jvm */
     int64_t excluded;     /* weight that was read and does not belong in the total */
     sm_texts notes;       /* from readers to the writer of their format; no two are the same */

@@ -60,6 +60,7 @@ static void seal_measurements(sm_profile *part)
         measurement->period = metric->period;
         measurement->shortest_period = metric->shortest_period;
         measurement->dropped = metric->measurement == i ? metric->dropped : 0;
+        measurement->doubtful = metric->measurement == i ? metric->doubtful : 0;
         measurement->lacks_events = metric->lacks_events;
         measurement->lacks_nanos = metric->lacks_nanos;
     }

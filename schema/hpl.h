@@ -55,8 +55,8 @@ typedef enum sm_hpl_record_tag {
 
     /* time, thread, the text of its name, nanoseconds; then pairs of a text and a number. */
     SM_HPL_TAG_SPAN = 's',
-    /* time, the process's CPU nanoseconds since the recording began. At its start, at its end, and
-     * about once a second. */
+    /* time, the process's CPU nanoseconds since the recording began, and those of them whose
+     * samples may be skewed. At its start, at its end, and about once a second. */
     SM_HPL_TAG_PROGRESS = 'P',
     SM_HPL_TAG_DROPPED = 'D', /* the tag of samples or spans that were lost, and how many */
     SM_HPL_TAG_END = 'E'      /* string: why the recording ended early; empty if it did not */

@@ -15,6 +15,7 @@
 #define SM_PPROF_KEY_DECIMALS "decimals"
 #define SM_PPROF_KEY_PERIOD "period"
 #define SM_PPROF_KEY_DROPPED "dropped"
+#define SM_PPROF_KEY_DOUBTFUL "doubtful"
 #define SM_PPROF_KEY_LOST "lost"       /* see model/view/omissions.h */
 #define SM_PPROF_KEY_COUNTED "counted" /* 1: the values are the numbers of events too */
 #define SM_PPROF_KEY_DEFAULT "default" /* 1: another producer's file named it as its default */

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
+#include "agent/calls/hooks.h"
 #include "agent/hotspot/walk/stubs.h"
 #include "agent/hotspot/walk/walk.h"
 #include "agent/native/libraries.h"
-#include "agent/sampling/call_hooks.h"
 
 #define TRUNCATED "[truncated]"
 #define PARTIAL "[partial: virtual thread]"
@@ -150,7 +150,7 @@ static void add_native_frames(const sm_sample *sample)
         if (!is_program && count > 0)
             add_native_function(sample->belated_call, sample->time_ns);
         for (int i = 0; i < count; i++) {
-            if (sm_is_call_hook(addresses[i]))
+            if (sm_is_hook(addresses[i]))
                 is_program = true;
             else if (is_program)
                 add_native_function(addresses[i], sample->time_ns);

@@ -14,7 +14,7 @@ enum { FLUSH_BYTES = 256 * 1024 };
 
 static sm_log *out;
 static sm_hpl_record_tag timer_tag; /* of the samples that a thread's CPU timer gives */
-static int64_t progress_due_ns;
+static int64_t progress_due_ns, skewed_ns;
 static bool has_virtual_threads, has_noted_ticks;
 
 static void write_cpu_time(int64_t cpu_ns)
@@ -22,6 +22,7 @@ static void write_cpu_time(int64_t cpu_ns)
     sm_record_begin(out, SM_HPL_TAG_PROGRESS);
     sm_record_time(out, sm_clock_ns(CLOCK_REALTIME));
     sm_record_number(out, (uint64_t)cpu_ns);
+    sm_record_number(out, (uint64_t)skewed_ns);
     sm_record_end(out);
     progress_due_ns = sm_now_ns() + PROGRESS_GAP;
 }
@@ -49,7 +50,7 @@ void sm_recorder_start(sm_log *log, const sm_agent_options *options)
     log->last_time_us = 0;
     sm_record_numeric_fact(log, SM_HPL_KEY_INTERVAL, sm_agent_options_interval(options));
     has_noted_ticks = false;
-    progress_due_ns = 0;
+    progress_due_ns = skewed_ns = 0;
 }
 
 static void write_end(const char *problem)
@@ -182,6 +183,7 @@ sm_hpl_state sm_log_state(jint jvmti_state)
 void sm_recorder_write(JNIEnv *jni, sm_thread *thread, const sm_sample *sample)
 {
     const int64_t id = sm_recorder_thread(jni, thread);
+    skewed_ns += sm_sampler_take_skewed_ns(thread);
     sm_recorder_add(&(sm_log_sample){.tag = sample->state ? SM_HPL_TAG_WALL : timer_tag,
                                      .time_ns = sample->time_ns,
                                      .thread = id,

@@ -1,5 +1,6 @@
 /* A library calls another's function through a slot in its global offset table, which its
- * relocations list. We swap the address in that slot.
+ * relocations list, as they do its variables that start out as a function's address. We swap the
+ * address in that slot.
  *
  * The loader shows a library before it has filled the slots, and makes most of them read-only when
  * it is done. Were we to protect such a page earlier, its next write would crash. So we touch only
@@ -16,9 +17,13 @@
 #include "agent/native/image.h"
 
 #ifdef __x86_64__
-enum { CALL_SLOT = R_X86_64_JUMP_SLOT, ADDRESS_SLOT = R_X86_64_GLOB_DAT };
+enum { CALL_SLOT = R_X86_64_JUMP_SLOT, ADDRESS_SLOT = R_X86_64_GLOB_DAT, POINTER = R_X86_64_64 };
 #else
-enum { CALL_SLOT = R_AARCH64_JUMP_SLOT, ADDRESS_SLOT = R_AARCH64_GLOB_DAT };
+enum {
+    CALL_SLOT = R_AARCH64_JUMP_SLOT,
+    ADDRESS_SLOT = R_AARCH64_GLOB_DAT,
+    POINTER = R_AARCH64_ABS64
+};
 #endif
 
 typedef struct search {
@@ -98,7 +103,8 @@ static void visit_table(search *s, int64_t table_tag, int64_t size_tag, size_t f
     const Elf64_Rela *relocations = (const void *)table.data;
     for (size_t i = first; i < table.size / sizeof *relocations; i++) {
         const uint64_t type = ELF64_R_TYPE(relocations[i].r_info);
-        if (type == CALL_SLOT || type == ADDRESS_SLOT)
+        const bool is_aligned = relocations[i].r_offset % sizeof(uintptr_t) == 0;
+        if (type == CALL_SLOT || type == ADDRESS_SLOT || (type == POINTER && is_aligned))
             visit_slot(s, &relocations[i]);
     }
 }

@@ -39,25 +39,23 @@ void sm_bursts_on_thread_end(void)
 
 void sm_bursts_before_call(sm_call *call)
 {
+    if (!sm_cpu_timers_have_ticks())
+        return;
     const int saved_errno = errno;
-    const bool can_mask = call->how == SM_CALL_BREAKS && sm_sampler_can_mask();
-    sm_thread *thread = sm_threads_try_to_hold_caller();
-    bool must_mask = can_mask && !thread; /* it may have an alarm that we cannot get at */
-    if (if_ticking(thread)) {
-        must_mask = sm_tick_timer_before_call(&thread->timer.ticks, call, can_mask);
+    sm_thread *thread = if_ticking(sm_threads_try_to_hold_caller());
+    if (thread) {
+        sm_tick_timer_before_call(&thread->timer.ticks, call);
         sm_threads_let_go(thread);
     }
-    if (must_mask)
-        call->masked_signal = sm_sampler_mask();
     errno = saved_errno;
 }
 
 void sm_bursts_after_call(const sm_call *call, uintptr_t function)
 {
+    if (call->began_ns == 0)
+        return;
     const int saved_errno = errno;
-    sm_thread *thread = call->began_ns ? if_ticking(sm_threads_try_to_hold_caller()) : NULL;
-    if (call->masked_signal)
-        sm_sampler_unmask(thread, call->masked_signal, function);
+    sm_thread *thread = if_ticking(sm_threads_try_to_hold_caller());
     if (thread) {
         if (sm_tick_timer_after_call(&thread->timer.ticks, call))
             sm_sampler_signal_self(thread, function);

@@ -30,6 +30,7 @@ static _Atomic int handlers_running;
 static _Atomic int64_t dropped;
 static _Atomic int timer_error; /* the errno of the first timer that could not be made */
 static _Atomic int signal_number;
+static _Atomic int masked_signal; /* that of the last recording in which waits masked it */
 static sm_queue queue;
 static int64_t cpu_at_start_ns, cpu_at_pause_ns; /* the process's */
 
@@ -142,8 +143,9 @@ static void take_sample(sm_thread *thread, sm_sample *sample, void *context)
 /* A signal that arrives while another is pending is lost, so each does the work of both kinds. */
 static void answer_signal(sm_thread *thread, void *context)
 {
-    sm_sample by_timer = {.weight =
-                              sm_cpu_timer_take(&thread->timer, sm_signal_broke_a_call(context))};
+    const int64_t call_result = sm_signal_call_result(context);
+    thread->result_at_signal = call_result;
+    sm_sample by_timer = {.weight = sm_cpu_timer_take(&thread->timer, call_result == -EINTR)};
     if (by_timer.weight > 0)
         take_sample(thread, &by_timer, context);
     sm_sample by_request = {.weight = atomic_exchange(&thread->requested, 0)};
@@ -209,7 +211,14 @@ static void on_thread_gone(sm_thread *thread)
 static bool claim_signal(sm_agent_error *err)
 {
     /* JFR's CPU-time sampler, from JDK 25, works only if it finds SIGPROF free. */
-    static const int candidates[] = {SIGVTALRM, SIGSTKFLT, SIGPROF};
+    int candidates[] = {SIGVTALRM, SIGSTKFLT, SIGPROF};
+    /* Wall samples must reach a thread that has waited since an earlier recording. */
+    for (size_t i = 1; settings.events.wall && i < SM_COUNT_OF(candidates); i++) {
+        if (candidates[i - 1] == masked_signal) {
+            candidates[i - 1] = candidates[i];
+            candidates[i] = masked_signal;
+        }
+    }
     signal_number = sm_signal_claim(on_signal, candidates, SM_COUNT_OF(candidates));
     if (signal_number)
         return true;
@@ -246,13 +255,15 @@ bool sm_sampler_start(JNIEnv *jni, const sm_agent_options *options, sm_agent_err
 {
     static const sm_thread_hooks hooks = {.added = on_thread_added, .gone = on_thread_gone};
     cpu_at_pause_ns = cpu_at_start_ns;
+    settings.events = options->events;
     if (!claim_signal(err))
         return false;
+    if (!settings.events.wall)
+        masked_signal = signal_number;
     sm_walk_prepare();
     sm_stubs_start();
     sm_cpu_timers_configure(options);
     settings.native_frames = options->native_frames;
-    settings.events = options->events;
     settings.max_frames = options->max_frames;
     buffers = sm_map_memory(BUFFER_COUNT * buffer_frames() * sizeof *buffers);
     if (!buffers || !sm_queue_init(&queue, QUEUE_BYTES)) {
@@ -318,16 +329,29 @@ bool sm_sampler_can_mask(void)
 int sm_sampler_mask(void)
 {
     const int signal = signal_number;
-    return sm_signal_mask(SIG_BLOCK, signal) ? 0 : signal;
+    return sm_sampler_can_mask() && !sm_signal_mask(SIG_BLOCK, signal) ? signal : 0;
 }
 
-void sm_sampler_unmask(sm_thread *thread, int signal, uintptr_t function)
+void sm_sampler_unmask(int signal, uintptr_t function)
 {
+    sm_thread *thread = sm_threads_try_to_hold_caller();
     if (thread)
         thread->belated_call = function;
     sm_signal_mask(SIG_UNBLOCK, signal);
-    if (thread)
+    if (thread) {
         thread->belated_call = 0;
+        sm_threads_let_go(thread);
+    }
+}
+
+bool sm_sampler_came_with(int64_t result)
+{
+    sm_thread *thread = sm_threads_try_to_hold_caller();
+    if (!thread)
+        return false;
+    const bool came = atomic_exchange(&thread->result_at_signal, 0) == result;
+    sm_threads_let_go(thread);
+    return came;
 }
 
 /* With no libraries on the list, a walk finds only stubs. */
@@ -350,6 +374,14 @@ void sm_sampler_release(void)
 int64_t sm_sampler_process_cpu_ns(void)
 {
     return (sampling ? sm_clock_ns(CLOCK_PROCESS_CPUTIME_ID) : cpu_at_pause_ns) - cpu_at_start_ns;
+}
+
+int64_t sm_sampler_take_skewed_ns(sm_thread *thread)
+{
+    const int64_t rough_ns = atomic_exchange(&thread->timer.ticks.rough_ns, 0);
+    if (rough_ns == 0 || is_one_box(thread))
+        return 0;
+    return sm_is_crowded(&thread->crowding, thread->tid) ? rough_ns : 0;
 }
 
 int64_t sm_sampler_take_dropped(void)

@@ -40,10 +40,14 @@ jint sm_sampler_walk(sm_vm_thread *vm_thread, void *context, sm_call_frame *fram
 void sm_sampler_signal_self(sm_thread *thread, uintptr_t function);
 
 /* Keeps our signal from the calling thread during a call, unless it must give wall samples. Returns
- * what to unmask, or 0. `thread` may be NULL. */
+ * what to unmask, or 0. A sample that was held back is for the call of `function`. */
 bool sm_sampler_can_mask(void);
 int sm_sampler_mask(void);
-void sm_sampler_unmask(sm_thread *thread, int signal, uintptr_t function);
+void sm_sampler_unmask(int signal, uintptr_t function);
+
+/* Whether the calling thread's last signal came as a system call returned this, which is not 0.
+ * Each signal counts once. */
+bool sm_sampler_came_with(int64_t result);
 
 /* The rest is for the agent's own thread. */
 
@@ -69,6 +73,9 @@ void sm_sampler_release(void);
 
 /* The CPU time that the process has used from the last start until now, or until the pause. */
 int64_t sm_sampler_process_cpu_ns(void);
+
+/* The thread's CPU time since the last call whose samples may favour some of its methods. */
+int64_t sm_sampler_take_skewed_ns(sm_thread *thread);
 
 /* The weight lost since the last call. */
 int64_t sm_sampler_take_dropped(void);

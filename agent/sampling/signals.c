@@ -1,6 +1,5 @@
 #include "agent/sampling/signals.h"
 
-#include <errno.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -48,11 +47,11 @@ bool sm_signal_mask(int how, int number)
     return before & bit;
 }
 
-bool sm_signal_broke_a_call(const ucontext_t *context)
+int64_t sm_signal_call_result(const ucontext_t *context)
 {
 #ifdef __x86_64__
-    return context->uc_mcontext.gregs[REG_RAX] == -EINTR;
+    return context->uc_mcontext.gregs[REG_RAX];
 #else
-    return (int64_t)context->uc_mcontext.regs[0] == -EINTR;
+    return (int64_t)context->uc_mcontext.regs[0];
 #endif
 }

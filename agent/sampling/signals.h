@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <ucontext.h>
 
 typedef void sm_signal_handler(int number, siginfo_t *info, void *context);
@@ -18,7 +19,7 @@ bool sm_signal_goes_to(int number, sm_signal_handler *handler);
 /* SIG_BLOCK or SIG_UNBLOCK, for the calling thread. Returns whether it was blocked before. */
 bool sm_signal_mask(int how, int number);
 
-/* For a handler: whether it returns to a system call that then fails with EINTR. */
-bool sm_signal_broke_a_call(const ucontext_t *context);
+/* For a handler: if the signal came in a system call, what that returns, such as -EINTR. */
+int64_t sm_signal_call_result(const ucontext_t *context);
 
 #endif

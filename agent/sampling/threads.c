@@ -306,15 +306,6 @@ static sm_thread *hold_if_present(sm_thread *thread)
     return NULL;
 }
 
-sm_thread *sm_threads_hold_own(int index)
-{
-    sm_thread *thread = hold_if_present(sm_threads_at(index));
-    if (!thread || thread->tid == sm_current_tid())
-        return thread;
-    sm_threads_let_go(thread);
-    return NULL;
-}
-
 static sm_thread *remember_as_own(sm_thread *held)
 {
     if (held) {
@@ -322,6 +313,15 @@ static sm_thread *remember_as_own(sm_thread *held)
         *own_hint() = held;
     }
     return held;
+}
+
+sm_thread *sm_threads_hold_own(int index)
+{
+    sm_thread *thread = hold_if_present(sm_threads_at(index));
+    if (!thread || thread->tid == sm_current_tid())
+        return remember_as_own(thread);
+    sm_threads_let_go(thread);
+    return NULL;
 }
 
 sm_thread *sm_threads_try_to_hold_caller(void)

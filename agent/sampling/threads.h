@@ -11,6 +11,7 @@
 #include "agent/hotspot/thread_roles.h"
 #include "agent/hotspot/vm.h"
 #include "agent/sampling/cpu_timer.h"
+#include "agent/sampling/crowding.h"
 
 /* A thread that joins or leaves the JVM ends as one entry and goes on as another. */
 typedef struct sm_thread {
@@ -32,7 +33,8 @@ typedef struct sm_thread {
     sm_cpu_timer timer;
     _Atomic int requested; /* wall samples asked for and not yet taken */
     _Atomic jint requested_state;
-    _Atomic uintptr_t belated_call; /* as in sm_sample */
+    _Atomic uintptr_t belated_call;   /* as in sm_sample */
+    _Atomic int64_t result_at_signal; /* for sm_sampler_came_with */
 
     /* The agent's own thread's. */
     char *name;                  /* through sm_thread_name */
@@ -41,6 +43,7 @@ typedef struct sm_thread {
     bool name_logged;
     bool has_lifelong_root;      /* a sample has shown it under main or run */
     struct sm_wall_memory *wall; /* freed with the entry */
+    sm_crowding crowding;
     int scans_missed, scans_ended;
     bool in_use;
     struct sm_thread *next_free;

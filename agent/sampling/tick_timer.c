@@ -8,14 +8,15 @@
  * monotonic clock is set for the CPU time that is left of the interval. If the thread was kept
  * waiting meanwhile, the alarm is early and is set again.
  *
- * A burst begins when a thread starts, or returns from a call of call_hooks.c in which it slept.
+ * A burst begins when a thread starts, or returns from a call of calls/hooks.c in which it slept.
  * The alarm goes on from one burst to the next, until a burst grows long or the thread sleeps
  * unseen, as in a system call of its own. The alarm counts only up to there and the ticks only from
  * there, and neither has a say in where that is, so each is fair in its part.
  *
- * An alarm must not end a sleep. For a call that we see, it is cancelled or masked. For the others,
- * a thread gets one only if its last burst had no unseen sleep (a new thread, if the last new
- * thread's had none), and goes without for a while once one has broken a call. */
+ * An alarm must not end a sleep. For a call that we see, its hook takes care of that. For the
+ * others, a thread gets one only if its last burst had no unseen sleep (a new thread, if the last
+ * new thread's had none), and goes without for a while once one has broken a call. The time that
+ * ticks then sample is counted as rough, for crowding.c. */
 #include "agent/sampling/tick_timer.h"
 
 #include <signal.h>
@@ -143,7 +144,8 @@ bool sm_tick_timer_open(sm_tick_timer *timer, int tid, int signal, int owner, sm
                              .alarm = ALARM_NOT_MADE,
                              .by_ticks = by_cpu,
                              .by_cpu = by_cpu,
-                             .sleeps = -1};
+                             .sleeps = -1,
+                             .sleeps_at_signal = -1};
     sm_intervals_start(&timer->by_ticks, sm_clock_ns(tick_clock(tid)));
     set_ticks(timer);
     return true;
@@ -202,6 +204,22 @@ static int weigh_ticks(sm_tick_timer *timer, int by_ticks)
     return weight;
 }
 
+static long take_sleeps(sm_tick_timer *timer)
+{
+    const long before = timer->sleeps_at_signal;
+    timer->sleeps_at_signal = count_sleeps();
+    return before < 0 ? 0 : timer->sleeps_at_signal - before;
+}
+
+/* When a burst began matters most for the time of one tick. */
+static void note_rough_time(sm_tick_timer *timer, int intervals, long sleeps)
+{
+    struct timespec tick;
+    if (sleeps > 0 && clock_getres(CLOCK_MONOTONIC_COARSE, &tick) == 0)
+        timer->rough_ns +=
+            sm_lesser(intervals * sm_intervals_mean(&timer->by_cpu), sleeps * tick.tv_nsec);
+}
+
 int sm_tick_timer_take(sm_tick_timer *timer, bool broke_a_call)
 {
     if (timer->phase == SM_BURST_CHANGING)
@@ -211,6 +229,7 @@ int sm_tick_timer_take(sm_tick_timer *timer, bool broke_a_call)
         set_ticks(timer);
     if (timer->phase == SM_BURST_RUNNING)
         check_burst(timer, broke_a_call);
+    const long sleeps = take_sleeps(timer);
     const int64_t cpu_ns = sm_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     if (timer->phase == SM_BURST_IN_CALL) {
         timer->has_alarm = false;
@@ -221,7 +240,9 @@ int sm_tick_timer_take(sm_tick_timer *timer, bool broke_a_call)
         set_alarm(timer, timer->by_cpu.due_ns - cpu_ns);
         return count;
     }
-    timer->owed += sm_intervals_take(&timer->by_cpu, cpu_ns);
+    const int by_cpu = sm_intervals_take(&timer->by_cpu, cpu_ns);
+    timer->owed += by_cpu;
+    note_rough_time(timer, by_cpu, sleeps);
     return by_ticks > 0 ? weigh_ticks(timer, by_ticks) : 0;
 }
 
@@ -257,22 +278,20 @@ void sm_tick_timer_on_end(sm_tick_timer *timer)
 
 /* Most reads and writes do not sleep. So a call is expected to go as the last of its function did,
  * which decides only what is cheapest. */
-bool sm_tick_timer_before_call(sm_tick_timer *timer, sm_call *call, bool can_mask)
+void sm_tick_timer_before_call(sm_tick_timer *timer, sm_call *call)
 {
     const uint64_t bit = UINT64_C(1) << call->number;
     if (timer->phase == SM_BURST_CHANGING) /* another signal's handler is the caller */
-        return can_mask;
+        return;
     if (!(timer->sleepless_calls & bit))
         judge_burst(timer);
     call->began_ns = sm_now_ns();
     leave_to_ticks_if_over(timer, call->began_ns);
     if (timer->phase != SM_BURST_RUNNING)
-        return false;
+        return;
     timer->phase = SM_BURST_IN_CALL;
-    if (timer->brief_calls & bit && (call->how == SM_CALL_GOES_ON || can_mask))
-        return can_mask;
-    cancel_alarm(timer);
-    return false;
+    if (!(timer->brief_calls & bit && call->bears_alarm))
+        cancel_alarm(timer);
 }
 
 static uint64_t with_bit(uint64_t bits, uint64_t bit, bool is_set)

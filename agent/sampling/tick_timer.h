@@ -15,19 +15,11 @@ typedef enum sm_burst_phase {
 
 enum { SM_MOST_CALLS = 64 };
 
-/* What a signal does to a call that sleeps. */
-typedef enum sm_call_manner {
-    SM_CALL_GOES_ON,
-    SM_CALL_BREAKS, /* it ends early, which not every caller expects */
-    SM_CALL_UNMASKS /* the same, even if we mask the signal */
-} sm_call_manner;
-
 /* One call of a C function that may sleep. */
 typedef struct sm_call {
-    int number; /* the function's, below SM_MOST_CALLS */
-    sm_call_manner how;
-    int masked_signal; /* or 0 */
-    int64_t began_ns;  /* 0 unless a timer has taken note of it */
+    int number;       /* the function's, below SM_MOST_CALLS */
+    bool bears_alarm; /* its caller would not notice one */
+    int64_t began_ns; /* 0 unless a timer has taken note of it */
 } sm_call;
 
 /* A time without alarms. Each is longer than the last. */
@@ -41,6 +33,9 @@ typedef struct sm_tick_timer {
     _Atomic int alarm; /* the same, or negative */
     sm_intervals by_ticks, by_cpu;
     int owed; /* intervals of CPU time outside bursts, less the samples given for them */
+
+    long sleeps_at_signal;    /* -1 before the first */
+    _Atomic int64_t rough_ns; /* CPU time just after sleeps, which only the ticks sampled */
 
     _Atomic sm_burst_phase phase;
     _Atomic bool has_alarm; /* it is surely set */
@@ -63,8 +58,7 @@ bool sm_tick_timer_give_up_alarm(sm_tick_timer *timer);
 
 /* The thread calls the rest itself. */
 
-/* Returns true if the thread must mask the signal until the call returns. */
-bool sm_tick_timer_before_call(sm_tick_timer *timer, sm_call *call, bool can_mask);
+void sm_tick_timer_before_call(sm_tick_timer *timer, sm_call *call);
 
 /* These two return true if an interval has ended meanwhile, for which it must signal itself. */
 bool sm_tick_timer_after_call(sm_tick_timer *timer, const sm_call *call);

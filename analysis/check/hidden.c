@@ -1,4 +1,4 @@
-/* Weight whose methods are not known: cut stacks, failed walks and dropped samples.
+/* Weight whose methods are not known: cut stacks, failed walks, and dropped or doubtful samples.
  *
  * Any of it could be the method that a rule asks about. So a share is known only to lie between
  * what matches, and that plus all of this weight. */
@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-typedef enum flaw { WHOLE, CUT, FAILED, DROPPED, FLAW_COUNT } flaw;
+typedef enum flaw { WHOLE, CUT, FAILED, DROPPED, DOUBTFUL, FLAW_COUNT } flaw;
 
 static const struct {
     const char *what, *remedy;
@@ -16,7 +16,10 @@ static const struct {
                            "with a greater maxFrames."},
     [FAILED] = {"samples that name no method",
                 "Record with 'stackmill record', or leave those frames out with -X."},
-    [DROPPED] = {"samples that the recorder dropped", "Record at a longer interval."}};
+    [DROPPED] = {"samples that the recorder dropped", "Record at a longer interval."},
+    [DOUBTFUL] = {
+        "CPU time that was not sampled fairly",
+        "The findings of 'stackmill summary' on the recording say how to record it better."}};
 
 typedef struct hidden_weight {
     double shown, matching; /* of what the filters keep */
@@ -50,12 +53,12 @@ static flaw *find_flaws(const sm_stacks *stacks)
     return inherited;
 }
 
-/* A dropped sample weighs as much as the mean one that was recorded. */
-static double dropped_weight(const sm_metric *metric)
+/* Each weighs as much as the mean one that was recorded. */
+static double weight_of_events(const sm_metric *metric, int64_t count)
 {
     if (metric->lacks_events || metric->events_bound == 0)
-        return (double)metric->dropped * pow(10, metric->decimals);
-    return (double)metric->dropped * (double)metric->value_bound / (double)metric->events_bound;
+        return (double)count * pow(10, metric->decimals);
+    return (double)count * (double)metric->value_bound / (double)metric->events_bound;
 }
 
 /* --include may have dropped a flawed stack only because the frame that it asks for is missing, so
@@ -64,7 +67,9 @@ static hidden_weight add_up(const sm_profile *profile, uint32_t metric, const bo
                             const bool *admitted, const bool *holds)
 {
     hidden_weight sum = {0};
-    sum.by_flaw[DROPPED] = sum.unfiltered = dropped_weight(&profile->metrics.items[metric]);
+    const sm_metric *whole = &profile->metrics.items[metric];
+    sum.by_flaw[DROPPED] = sum.unfiltered = weight_of_events(whole, whole->dropped);
+    sum.by_flaw[DOUBTFUL] = weight_of_events(whole, whole->doubtful);
     flaw *inherited = find_flaws(&profile->stacks);
     for (size_t i = 0; i < profile->weights.count; i++) {
         const sm_weight *weight = &profile->weights.items[i];
@@ -95,11 +100,13 @@ static void judge(sm_trial *trial, const hidden_weight *sum, double limit, const
         most += sum->by_flaw[i];
         worst = sum->by_flaw[i] > sum->by_flaw[worst] ? i : worst;
     }
+    /* Doubtful weight may be among what is shown, or not. */
+    most = fmin(most, total);
     if (most == sum->matching || 100 * most <= limit * total)
         return;
     sm_trial_doubt(trial, "%s of the weight is %s, so %s %s.",
-                   sm_format_percent(100 * sum->by_flaw[worst] / total).text, flaws[worst].what,
-                   doubt, sm_format_percent(100 * most / total).text);
+                   sm_format_percent(100 * fmin(sum->by_flaw[worst] / total, 1)).text,
+                   flaws[worst].what, doubt, sm_format_percent(100 * most / total).text);
     sm_trial_note(trial, "%s", flaws[worst].remedy);
 }
 

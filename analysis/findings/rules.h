@@ -55,6 +55,7 @@ void sm_find_dropped_samples(sm_survey *survey);
 
 /* sampling.c */
 void sm_find_unsampled_cpu(sm_survey *survey);
+void sm_find_skewed_cpu(sm_survey *survey);
 void sm_find_missing_virtual_threads(sm_survey *survey);
 
 #endif

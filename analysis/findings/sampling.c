@@ -3,25 +3,14 @@
 
 #include "analysis/findings/rules.h"
 
-/* A difference is worth saying if it passes all of these. */
-enum { GAP_PERCENT = 5, GAP_DEVIATIONS = 3 };
-#define SMALLEST_GAP (100 * SM_MILLISECOND)
-
-/* At worst each interval is sampled by chance, so that n samples deviate by the root of n. */
-static bool is_out_of_balance(const sm_cpu_balance *cpu)
-{
-    const double gap = fabs((double)cpu->used - (double)cpu->sampled);
-    const double deviation = cpu->samples ? (double)cpu->sampled / sqrt((double)cpu->samples) : 0;
-    return cpu->used > 0 && gap > (double)cpu->used * GAP_PERCENT / 100 &&
-           gap > GAP_DEVIATIONS * deviation && gap > SMALLEST_GAP;
-}
+#define USE_PERF \
+    "Let the agent use perf: as root, with CAP_PERFMON, or with kernel.perf_event_paranoid=1."
 
 static const char *advice_on(const sm_cpu_balance *cpu)
 {
     if (cpu->by_ticks)
         return "Without perf, short bursts are missed on busy cores if native code waits in system "
-               "calls of its own, and so are the last moments of threads. Let the agent use perf: "
-               "as root, with CAP_PERFMON, or with kernel.perf_event_paranoid=1.";
+               "calls of its own, and so are the last moments of threads. " USE_PERF;
     return "Look for native threads that block signals or live for under 0.1 s, and for thousands "
            "of threads started each second, whose last moments cannot be sampled.";
 }
@@ -32,7 +21,7 @@ void sm_find_unsampled_cpu(sm_survey *survey)
     for (size_t i = 0; i < profile->sources.count; i++) {
         const sm_source *source = &profile->sources.items[i];
         const sm_cpu_balance *cpu = &source->cpu;
-        if (source->left_out || !is_out_of_balance(cpu))
+        if (source->left_out || !sm_cpu_is_out_of_balance(cpu))
             continue;
         const double percent = sm_percent(cpu->sampled, cpu->used);
         const sm_finding finding = {
@@ -48,6 +37,31 @@ void sm_find_unsampled_cpu(sm_survey *survey)
             .next_step = advice_on(cpu),
             .section = "inputs",
             .stake = fmin(fabs(percent - 100) / 100, 1)};
+        sm_report(survey, finding);
+    }
+}
+
+void sm_find_skewed_cpu(sm_survey *survey)
+{
+    for (size_t i = 0; i < survey->profile->sources.count; i++) {
+        const sm_source *source = &survey->profile->sources.items[i];
+        if (source->left_out || !sm_cpu_is_skewed(&source->cpu))
+            continue;
+        const double percent = sm_percent(source->cpu.skewed, source->cpu.used);
+        const sm_finding finding = {
+            .severity = SM_SEVERITY_WARNING,
+            .message = sm_say(survey,
+                              "For %s of the CPU time, the samples may favour some methods over "
+                              "others.",
+                              sm_format_percent(percent).text),
+            .evidence = sm_say(
+                survey,
+                "%s: threads used %s just after waits that the agent cannot see, and had to queue "
+                "for a core. Only the scheduler's ticks sampled that time.",
+                source->name, sm_unit_format(SM_UNIT_NANOSECONDS, (double)source->cpu.skewed).text),
+            .next_step = USE_PERF " Or record where a core is free.",
+            .section = "inputs",
+            .stake = percent / 100};
         sm_report(survey, finding);
     }
 }

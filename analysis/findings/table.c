@@ -59,6 +59,7 @@ static const struct row {
     {"cut-stacks", sm_find_cut_stacks, FILTERED},
     {"dropped-samples", sm_find_dropped_samples, WHOLE_RUN},
     {"cpu-time-mismatch", sm_find_unsampled_cpu, WHOLE_RUN},
+    {"cpu-samples-skewed", sm_find_skewed_cpu, WHOLE_RUN},
     {"virtual-threads-missing", sm_find_missing_virtual_threads, WHOLE_RUN},
 };
 

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "model/inputs/coverage.h"
+#include "model/inputs/cpu_balance.h"
 #include "model/inputs/losses.h"
 #include "model/results/benchmarks.h"
 
@@ -31,14 +32,6 @@ typedef struct sm_named_input {
     const char *name;
     int64_t bytes;
 } sm_named_input;
-
-/* What a recorder's CPU samples add up to, and what the process's own clock says of the same time.
- * Both are in nanoseconds, and 0 if the input does not tell. */
-typedef struct sm_cpu_balance {
-    int64_t sampled, used;
-    int64_t samples;
-    bool by_ticks; /* threads were seen only at the ticks of the scheduler */
-} sm_cpu_balance;
 
 /* A line that was not understood may be an application's, and hold a secret. So its warning gives
  * only its place, and the line is kept apart. */

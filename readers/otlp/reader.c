@@ -193,10 +193,13 @@ static sm_status read_omissions(sm_otlp *file, sm_bytes scope, uint32_t metric, 
         const sm_bytes key = bytes_of(read->attributes[i]->key);
         if (!value)
             continue;
-        int64_t *dropped = &out->profile->metrics.items[metric].dropped;
-        if (value->value_case == OTLP__ANY_VALUE__VALUE_INT_VALUE && value->int_value > 0 &&
-            sm_bytes_is(key, SM_OTLP_DROPPED))
-            *dropped = sm_add_clamped(*dropped, value->int_value);
+        if (value->value_case == OTLP__ANY_VALUE__VALUE_INT_VALUE && value->int_value > 0) {
+            sm_metric *whole = &out->profile->metrics.items[metric];
+            if (sm_bytes_is(key, SM_OTLP_DROPPED))
+                whole->dropped = sm_add_clamped(whole->dropped, value->int_value);
+            else if (sm_bytes_is(key, SM_OTLP_DOUBTFUL))
+                whole->doubtful = sm_add_clamped(whole->doubtful, value->int_value);
+        }
         if (value->value_case != OTLP__ANY_VALUE__VALUE_STRING_VALUE)
             continue;
         if (sm_bytes_is(key, SM_OTLP_FILTERS))

@@ -48,6 +48,7 @@ class Log:
     endings: list[str] = field(default_factory=list)
     dropped: int = 0
     process_cpu_ns: int = 0  # during the last recording
+    skewed_ns: int = 0
     sizes: dict[str, int] = field(default_factory=dict)  # the bytes of each kind of record
 
     def of(self, thread: str) -> list[Sample]:
@@ -189,7 +190,7 @@ class Recording:
             log.missing += [log.facts[key]] * (key == "missing")
         elif tag == "P":
             self.time(fields)
-            log.process_cpu_ns = fields.number()
+            log.process_cpu_ns, log.skewed_ns = fields.number(), fields.number()
         elif tag == "D":
             fields.number()
             log.dropped += fields.number()

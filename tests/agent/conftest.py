@@ -80,6 +80,11 @@ class Java:
         log.stdout = result.stdout
         return log
 
+    def calls(self, library, *flags):
+        """The start of a command that runs a scene of jni/waits.c or jni/transfers.c."""
+        built = jvms.build_jni_library(self.jdk, self.folder, *flags, name=library)
+        return [f"-Dlibrary={built}", "Calls"]
+
     def log(self, name="p.hpl", may_be_cut=False):
         return agent_log.read(self.folder / name, may_be_cut)
 

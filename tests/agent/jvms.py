@@ -81,9 +81,9 @@ def build_programs(jdk: Jdk, folder: Path) -> Path:
     return jar
 
 
-def build_jni_library(jdk: Jdk, folder: Path, *flags: str) -> Path:
-    """Compiles jni/natives.c, for Natives and for the step "libraries" of Stress."""
-    library, source = folder / "libnatives.so", Path(__file__).parent / "jni/natives.c"
+def build_jni_library(jdk: Jdk, folder: Path, *flags: str, name: str = "natives") -> Path:
+    """Compiles a file of jni/. natives.c is for Natives and for the step "libraries" of Stress."""
+    library, source = folder / f"lib{name}.so", Path(__file__).parent / f"jni/{name}.c"
     headers = Path(jdk.tool("javac")).resolve().parents[1] / "include"
     command = [
         *shlex.split(os.environ.get("STACKMILL_JNI_CC", "cc")),

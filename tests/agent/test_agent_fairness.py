@@ -4,6 +4,7 @@ import os
 import resource
 import subprocess
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -56,25 +57,46 @@ def test_without_perf_short_bursts_are_fair_on_a_crowded_core(java, shape, round
     check_bursts(log)
 
 
-@pytest.mark.parametrize("binding", ["-Wl,-z,lazy", "-Wl,-z,now -fno-plt"])
-def test_without_perf_a_jni_library_is_sampled_fairly_and_sleeps_undisturbed(java, binding):
-    library = jvms.build_jni_library(java.jdk, java.folder, *binding.split())
+@pytest.mark.parametrize(
+    "route, binding",
+    [
+        ("import", "-Wl,-z,lazy"),
+        ("import", "-Wl,-z,now -fno-plt"),
+        ("pointer", ""),
+        ("lookup", ""),
+        ("number", ""),
+    ],
+)
+def test_without_perf_native_bursts_are_fair_however_it_sleeps(java, stackmill, route, binding):
+    command = [*java.calls("waits", *binding.split()), "bursts", route]
     with crowded_core() as pinned:
-        options = "event=cpu,interval=1,cpuTimer=tick"
-        log = java.record(options, f"-Dlibrary={library}", "Natives", "bursts", **pinned)
+        log = java.record("event=cpu,interval=1,cpuTimer=tick", *command, **pinned)
     *used, interrupted = map(int, log.stdout.split())
     for function, used_ns in zip(["early_work", "late_work"], used, strict=True):
         samples = [sample for sample in log.samples if function in sample.native]
         assert len(samples) * 1e6 == pytest.approx(used_ns, rel=0.2)
-    assert interrupted <= 3  # a signal that is on its way cannot be called back
-    assert not any("hook_poll" in sample.native for sample in log.samples)
+    assert interrupted == 0
+    assert "cpu-samples-skewed" not in finding_ids(stackmill, java.folder / "p.hpl")
 
 
-def test_the_tick_timers_alarm_does_not_cut_waits_short(java, jni_library):
-    options = "event=cpu,interval=2,cpuTimer=tick"
-    log = java.record(options, f"-Dlibrary={jni_library}", "Natives", "waits")
-    reads, writes, unseen_sleeps = map(int, log.stdout.split())
-    assert reads <= 2 and writes <= 8 and unseen_sleeps <= 3  # of 30; a tick may find a call too
+@pytest.mark.jdks(since=22)
+def test_without_perf_bursts_after_a_foreign_call_are_fair(java):
+    source = Path(__file__).parent / "java/22/Foreign.java"
+    compile = [java.jdk.tool("javac"), "-cp", java.programs, "-d", java.folder, source]
+    subprocess.run(compile, check=True)
+    command = ["--enable-native-access=ALL-UNNAMED", "-cp", f"{java.programs}:.", "Foreign"]
+    with crowded_core() as pinned:
+        check_bursts(java.record("event=cpu,interval=2,cpuTimer=tick,start=0", *command, **pinned))
+
+
+def test_bursts_that_only_ticks_sampled_on_a_crowded_core_pass_no_rule(java, stackmill):
+    command = [*java.calls("waits"), "bursts", "unseen"]
+    with crowded_core() as pinned:
+        java.record("event=cpu,interval=1,cpuTimer=tick", *command, **pinned)
+    path = java.folder / "p.hpl"
+    assert {"cpu-samples-skewed", "cpu-time-mismatch"} & set(finding_ids(stackmill, path))
+    verdict = stackmill("check", path, "--max-share=early_work=70%").stdout
+    assert verdict.startswith("INCONCLUSIVE") and "not sampled fairly" in verdict
 
 
 def test_alarms_leave_the_jvm_most_of_its_pending_signals(java):

@@ -51,6 +51,12 @@ def whole(log):
     return log.end().data
 
 
+def timed(used=15, skewed=0):
+    """15 s of CPU samples, with the seconds that the process's clock and the agent tell."""
+    log = samples()
+    return whole(log.add("P", log.time(15), int(used * 1e9), int(skewed * 1e9)))
+
+
 def waits(*waiters, seconds=0.001):
     """Each of `waiters` is a thread and the holder of the lock that it never gets."""
     log = samples("cpu,lock")
@@ -159,6 +165,9 @@ CASES = {
     "few dropped samples": ({"a.hpl": whole(samples("wall", dropped=9))}, "--- PP - P", ""),
     "many dropped samples": ({"a.hpl": whole(samples("wall", dropped=9000))}, "--- ?? - ?", "drop"),
     "dropped samples, version 1": ({"a.hpl": version_1(dropped=200)}, "--- ?P - ?", ""),
+    "little skewed CPU time": ({"a.hpl": timed(skewed=0.7)}, "--- PP - ?", ""),
+    "some skewed CPU time": ({"a.hpl": timed(skewed=2)}, "--- ?P - ?", ""),
+    "mostly unsampled CPU time": ({"a.hpl": timed(used=40)}, "--- ?? - ?", ""),
     "one dump": ({"d.txt": dump(0)}, "--- P? - ?", ""),
     "two dumps": ({"d.txt": dump(0) + dump(30)}, "--- P? - P", ""),
     "two dumps, cut": ({"d.txt": dump(0) + dump(30)[:-40]}, "--- ?? - ?", ""),

@@ -39,7 +39,13 @@ HEALTHY = [
 # The agent sees a thread that does not run only by the clock.
 NEED_WALL = {"Waiting$SleepingHolder", "Waiting$SlowPeer", "Waiting$QuietServer", "Memory$Explicit"}
 # These would be true of the machine that runs the tests, and say nothing of the program.
-OF_THE_MACHINE = {"gc-real-time", "gc-slow-safepoint", "cpu-throttling", "cpu-time-mismatch"}
+OF_THE_MACHINE = {
+    "gc-real-time",
+    "gc-slow-safepoint",
+    "cpu-throttling",
+    "cpu-time-mismatch",
+    "cpu-samples-skewed",
+}
 VERSIONS = [17, 25] if os.environ.get("STACKMILL_ALL_JDKS") else [17]
 
 

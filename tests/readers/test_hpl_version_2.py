@@ -77,6 +77,15 @@ def test_samples_are_held_against_the_cpu_time(stackmill, tmp_path, samples, use
     assert ("cpu-time-mismatch" in [finding["id"] for finding in findings]) == found
 
 
+@pytest.mark.parametrize("skewed_s, share", [(4, None), (30, "30.0%"), (10**9, "100%")])
+def test_a_finding_tells_the_share_of_skewed_samples(stackmill, tmp_path, skewed_s, share):
+    log = Recording().sample("c", "a.B.m", 10_000)
+    log.add("P", log.time(100), 100 * 10**9, skewed_s * 10**9)
+    findings = stackmill.summary(log.save(tmp_path / "a.hpl"))["findings"]
+    messages = [finding["message"] for finding in findings if finding["id"] == "cpu-samples-skewed"]
+    assert [message.split()[1] for message in messages] == ([share] if share else [])
+
+
 def test_each_event_is_a_metric(stackmill, tmp_path):
     log = Recording("cpu,wall,alloc,lock").sample("w", "a.B.m", 3, state="WAITING")
     log.sample("a", "a.B.m", 4096, of="[B").add("D", ord("a"), 7)

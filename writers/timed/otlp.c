@@ -160,8 +160,11 @@ static void add_omissions(writer *w, attributes *all)
     if (w->filters.size > 0)
         add_attribute(all, SM_OTLP_FILTERS, sm_buffer_text(&w->filters), SM_UNKNOWN);
     add_attribute(all, SM_OTLP_LOST, sm_loss_of_metric(profile, metric), SM_UNKNOWN);
-    if (!w->has_begun[metric] && profile->metrics.items[metric].dropped > 0)
-        add_attribute(all, SM_OTLP_DROPPED, NULL, profile->metrics.items[metric].dropped);
+    const sm_metric *whole = &profile->metrics.items[metric];
+    if (!w->has_begun[metric] && whole->dropped > 0)
+        add_attribute(all, SM_OTLP_DROPPED, NULL, whole->dropped);
+    if (!w->has_begun[metric] && whole->doubtful > 0)
+        add_attribute(all, SM_OTLP_DOUBTFUL, NULL, whole->doubtful);
     w->has_begun[metric] = true;
     if (w->marks.size > 0)
         add_attribute(all, SM_OTLP_MADE_FROM, sm_buffer_text(&w->marks), SM_UNKNOWN);

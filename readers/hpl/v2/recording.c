@@ -59,26 +59,28 @@ static void add_progress(recording *log, sm_hpl_fields *fields)
 {
     const int64_t time = sm_hpl_take_time(&log->events, fields);
     const int64_t used = sm_hpl_number(fields);
+    const int64_t skewed = sm_hpl_number(fields);
     if (fields->fault)
         return;
     sm_range_cover(&log->events.times, time);
     sm_range_cover(&log->out->profile->clocks.items[log->out->clock].recorded, time);
     log->cpu.used = used;
+    log->cpu.skewed = skewed < used ? skewed : used;
     log->cpu.samples = log->events.cpu_samples;
 }
 
 static void add_cpu_balance(const recording *log)
 {
-    const sm_hpl_events *events = &log->events;
-    int64_t sampled;
-    if (events->metrics[SM_HPL_CPU].id == SM_NONE || events->interval == SM_UNKNOWN ||
-        log->cpu.used == 0 || __builtin_mul_overflow(log->cpu.samples, events->interval, &sampled))
+    const int64_t interval = log->events.interval;
+    const uint32_t id = log->events.metrics[SM_HPL_CPU].id;
+    sm_cpu_balance cpu = log->cpu;
+    if (id == SM_NONE || interval == SM_UNKNOWN || cpu.used == 0 ||
+        __builtin_mul_overflow(cpu.samples, interval, &cpu.sampled))
         return;
-    sm_cpu_balance *sum = &log->out->profile->sources.items[log->out->source].cpu;
-    sum->sampled = sm_add_clamped(sum->sampled, sampled);
-    sum->used = sm_add_clamped(sum->used, log->cpu.used);
-    sum->samples = sm_add_clamped(sum->samples, log->cpu.samples);
-    sum->by_ticks |= log->cpu.by_ticks;
+    sm_profile *profile = log->out->profile;
+    sm_cpu_balance_add(&profile->sources.items[log->out->source].cpu, &cpu);
+    sm_metric *metric = &profile->metrics.items[id];
+    metric->doubtful = sm_add_clamped(metric->doubtful, sm_cpu_doubtful_ns(&cpu) / interval);
 }
 
 static void say_ended_early(const recording *log, sm_bytes cause)

@@ -109,10 +109,14 @@ public class Bursts {
         }
     }
 
-    public static void main(String[] args) throws Exception {
+    static void warmUp() {
         for (int i = 0; i < 300; i++) {
             burn(20_000);
         }
+    }
+
+    public static void main(String[] args) throws Exception {
+        warmUp();
         int rounds = Integer.parseInt(args[1]);
         if (args[0].equals("pool")) {
             pool(rounds);

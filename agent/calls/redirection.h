@@ -1,0 +1,17 @@
+/* Sends every library's calls to the hooks that a recording needs, also as new libraries come. */
+#ifndef SM_AGENT_CALLS_REDIRECTION_H
+#define SM_AGENT_CALLS_REDIRECTION_H
+
+#include "agent/session.h"
+
+/* Redirects lookups by name from now on, even between recordings: a program keeps what it has
+ * found. Call it once, when the JVM is live. */
+void sm_redirection_start(void);
+
+extern const sm_session_task sm_redirection_task;
+
+/* JVMTI's callback, which comes between the loading of a JNI library and its first call. */
+void JNICALL sm_redirection_on_bind(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jmethodID method,
+                                    void *address, void **new_address);
+
+#endif

@@ -1,0 +1,53 @@
+"""The program's calls end as they would without the agent, however often its signal comes."""
+
+import pytest
+
+pytestmark = pytest.mark.release_only
+
+PERF = "event=cpu,interval=100us"
+TICK = "event=cpu,interval=1,cpuTimer=tick"
+WALL = "event=wall,interval=1"
+
+
+@pytest.mark.jdks(since=8)
+def test_a_blocking_channel_writes_everything(java):
+    log = java.record("event=cpu,wall,interval=1", "Channels")
+    assert log.stdout == "0\n"
+    assert len(log.holding("sun.nio.ch.SocketChannelImpl.write")) > 50
+
+
+@pytest.mark.parametrize("options", [PERF, TICK, WALL])
+@pytest.mark.parametrize("scene, expected", [("writes", "0 0 0"), ("timeouts", "0")])
+def test_transfers_are_not_cut_short(java, options, scene, expected):
+    assert java.record(options, *java.calls("transfers"), scene).stdout.strip() == expected
+
+
+@pytest.mark.parametrize("options", [PERF, TICK])
+def test_waits_are_not_cut_short(java, options):
+    log = java.record(options, *java.calls("waits"), "waits")
+    assert log.stdout == "0\n"
+    leaves = {sample.native[0] for sample in log.holding("Calls.run") if sample.native}
+    assert any("poll" in leaf or "sleep" in leaf for leaf in leaves)
+    assert not any("hook_" in name for sample in log.samples for name in sample.native)
+
+
+@pytest.mark.parametrize("options", [PERF, WALL])
+def test_the_programs_own_signal_still_ends_a_call(java, options):
+    assert java.record(options, *java.calls("transfers"), "interrupted").stdout == "1 1 1\n"
+
+
+def test_the_alarm_backs_off_from_sleeps_that_it_cannot_see(java):
+    assert int(java.record(TICK, *java.calls("waits"), "mixed", "unseen").stdout) <= 3
+
+
+def test_a_lookup_by_name_still_depends_on_who_asks(java):
+    command = [*java.calls("waits"), "lookups"]
+    assert java.record(PERF, *command).stdout == java.run(None, *command).stdout == "1 0 1\n"
+
+
+def test_wall_samples_reach_a_thread_that_has_waited_since_an_earlier_recording(java):
+    process = java.start("logPath=cpu.hpl", "-XX:+StartAttachListener", *java.calls("waits"), "forever")
+    assert java.attach(process, "stop") == 0
+    assert java.attach(process, "logPath=p.hpl,event=wall") == 0
+    java.wait_for_samples(count=100)
+    assert java.log(may_be_cut=True).holding("Calls.run")
