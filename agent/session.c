@@ -56,31 +56,24 @@ static int64_t tick_writing(const sm_session *session, int64_t now_ns)
     return now_ns + (ten_samples_ns < gap_ns ? ten_samples_ns : gap_ns);
 }
 
-static int64_t wall_due_ns;
-static uint64_t wall_random;
-
-static int64_t advance_wall(const sm_agent_options *options)
-{
-    return wall_due_ns +=
-           sm_random_between(&wall_random, options->interval_min_ns, options->interval_max_ns);
-}
+static sm_intervals wall_intervals;
 
 static int64_t start_wall(const sm_session *session)
 {
+    const sm_agent_options *options = &session->options;
     sm_wall_start();
-    wall_due_ns = session->start_ns;
-    wall_random = (uint64_t)session->start_ns;
-    return session->options.events.wall ? advance_wall(&session->options) : SM_NEVER;
+    wall_intervals = (sm_intervals){options->interval_min_ns, options->interval_max_ns,
+                                    .random = (uint64_t)session->start_ns};
+    sm_intervals_start(&wall_intervals, session->start_ns);
+    return options->events.wall ? wall_intervals.due_ns : SM_NEVER;
 }
 
 static int64_t tick_wall(const sm_session *session, int64_t now_ns)
 {
-    int weight = 0;
-    for (; wall_due_ns <= now_ns; weight++)
-        advance_wall(&session->options);
+    const int weight = sm_intervals_take(&wall_intervals, now_ns);
     write_queued_samples(session->jni);
     sm_wall_sample_all(session->jni, weight, session->options.max_frames);
-    return wall_due_ns;
+    return wall_intervals.due_ns;
 }
 
 static const sm_session_task writing_task = {.start = start_writing, .tick = tick_writing};

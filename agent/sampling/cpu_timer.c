@@ -1,5 +1,5 @@
 /* A sample is fair if each moment of CPU time has the same chance of being its moment, so its
- * signal must come as an interval ends. perf's task clock does that. Where it is not allowed,
+ * signal must come when it is due. perf's task clock does that. Where it is not allowed,
  * tick_timer.c comes as close as it can. */
 #include "agent/sampling/cpu_timer.h"
 

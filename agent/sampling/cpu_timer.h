@@ -1,4 +1,4 @@
-/* Signals a thread each time that it has used an interval of CPU time. */
+/* Signals a thread once in each interval of its CPU time. */
 #ifndef SM_AGENT_SAMPLING_CPU_TIMER_H
 #define SM_AGENT_SAMPLING_CPU_TIMER_H
 
@@ -33,7 +33,7 @@ bool sm_cpu_timers_used_ticks(void);
  * EINVAL says that the thread has ended.
  *
  * With `earlier`, the thread's time counts from its birth, and `*earlier` is set to the number of
- * intervals that have ended already. */
+ * samples that are due already. */
 int sm_cpu_timer_open(sm_cpu_timer *timer, int tid, int signal, int owner, int *earlier);
 void sm_cpu_timer_close(sm_cpu_timer *timer);
 
@@ -42,7 +42,7 @@ void sm_cpu_timer_close(sm_cpu_timer *timer);
 /* The owner of the timer that sent a signal, or -1. Anyone can send a signal: check the answer. */
 int sm_cpu_timer_owner(const siginfo_t *info);
 
-/* The number of intervals that have ended since the last call. Sets the timer for the next. */
+/* The number of samples that have come due since the last call. Sets the timer for the next. */
 int sm_cpu_timer_take(sm_cpu_timer *timer, bool broke_a_call);
 
 #endif

@@ -1,4 +1,7 @@
-/* Divides a clock's time into sampling intervals. Safe in a signal handler. */
+/* Divides a clock's time into intervals, and draws the moment of each one's sample. At even
+ * distances, samples would keep hitting the same part of a program that repeats itself.
+ *
+ * Safe in a signal handler. */
 #ifndef SM_AGENT_SAMPLING_INTERVALS_H
 #define SM_AGENT_SAMPLING_INTERVALS_H
 
@@ -7,10 +10,11 @@
 typedef struct sm_intervals {
     int64_t min_ns, max_ns;
     uint64_t random;
-    int64_t due_ns; /* when the next one ends */
+    int64_t due_ns; /* the next sample's moment */
+    int64_t end_ns; /* of its interval */
 } sm_intervals;
 
-/* A signal that comes this much before its interval ends is on time. */
+/* A signal that comes this much before its moment is on time. */
 #define SM_EARLY_SIGNAL (50 * SM_MICROSECOND)
 
 static inline int64_t sm_intervals_mean(const sm_intervals *intervals)
@@ -18,20 +22,25 @@ static inline int64_t sm_intervals_mean(const sm_intervals *intervals)
     return (intervals->min_ns + intervals->max_ns) / 2;
 }
 
-/* The first has a random length, so that every moment has the same chance of ending one. */
-static inline void sm_intervals_start(sm_intervals *intervals, int64_t now_ns)
+static inline void sm_intervals_add(sm_intervals *intervals, int64_t length_ns)
 {
-    intervals->due_ns =
-        now_ns + sm_random_between(&intervals->random, 1, sm_intervals_mean(intervals));
+    intervals->due_ns = intervals->end_ns + sm_random_between(&intervals->random, 1, length_ns);
+    intervals->end_ns += length_ns;
 }
 
-/* The number that have ended since the last call. */
+static inline void sm_intervals_start(sm_intervals *intervals, int64_t now_ns)
+{
+    intervals->end_ns = now_ns;
+    sm_intervals_add(intervals, sm_intervals_mean(intervals));
+}
+
+/* The number of samples that have come due since the last call. */
 static inline int sm_intervals_take(sm_intervals *intervals, int64_t now_ns)
 {
     int count = 0;
     for (; intervals->due_ns <= now_ns; count++)
-        intervals->due_ns +=
-            sm_random_between(&intervals->random, intervals->min_ns, intervals->max_ns);
+        sm_intervals_add(
+            intervals, sm_random_between(&intervals->random, intervals->min_ns, intervals->max_ns));
     return count;
 }
 

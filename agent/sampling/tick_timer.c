@@ -4,14 +4,15 @@
  * it keeps one for each interval.
  *
  * That is fair only while threads run with no regard to the ticks. One that queues for a core gets
- * it at a tick, and may be done before the next. So where we see a burst begin, an alarm on the
- * monotonic clock is set for the CPU time that is left of the interval. If the thread was kept
- * waiting meanwhile, the alarm is early and is set again.
+ * it at a tick, and may be done before the next; one that goes by the clock may keep step with
+ * them. So where we see a burst begin, an alarm on the monotonic clock is set for the CPU time that
+ * is left until the next sample. If the thread was kept waiting meanwhile, the alarm is early and
+ * is set again.
  *
- * A burst begins when a thread starts, or returns from a call of calls/hooks.c in which it slept.
- * The alarm goes on from one burst to the next, until a burst grows long or the thread sleeps
+ * A burst begins when a thread starts, returns from a call of calls/hooks.c in which it slept, or
+ * has long been awake. The alarm goes on from one burst to the next, until the thread sleeps
  * unseen, as in a system call of its own. The alarm counts only up to there and the ticks only from
- * there, and neither has a say in where that is, so each is fair in its part.
+ * there, so each is fair in its part.
  *
  * An alarm must not end a sleep. For a call that we see, its hook takes care of that. For the
  * others, a thread gets one only if its last burst had no unseen sleep (a new thread, if the last
@@ -34,8 +35,8 @@
 /* A call that is shorter is not worth asking the kernel whether it slept. */
 #define SHORTEST_SLEEP (3 * SM_MICROSECOND)
 
-/* By then it no longer matters to the ticks when a burst began. */
-#define LONGEST_BURST (100 * SM_MILLISECOND)
+/* A thread that has not slept for this long is not expected to sleep unseen. */
+#define LONG_AWAKE (100 * SM_MILLISECOND)
 
 #define FIRST_PAUSE SM_SECOND
 enum { PAUSE_GROWTH = 4 };
@@ -102,10 +103,9 @@ static void judge_burst(sm_tick_timer *timer)
         new_threads_stay_awake = timer->stays_awake;
 }
 
-static void leave_to_ticks_if_over(sm_tick_timer *timer, int64_t now_ns)
+static void leave_to_ticks_if_over(sm_tick_timer *timer)
 {
-    if (timer->phase == SM_BURST_RUNNING &&
-        (!timer->stays_awake || timer->alarm < 0 || now_ns - timer->woke_at_ns > LONGEST_BURST)) {
+    if (timer->phase == SM_BURST_RUNNING && (!timer->stays_awake || timer->alarm < 0)) {
         timer->phase = SM_BURST_NONE;
         cancel_alarm(timer);
     }
@@ -120,11 +120,10 @@ static void begin_pause(sm_alarm_pause *pause, int64_t now_ns)
 }
 
 /* For a signal within a burst. */
-static void check_burst(sm_tick_timer *timer, bool broke_a_call)
+static void check_burst(sm_tick_timer *timer, bool broke_a_call, int64_t now_ns)
 {
-    const int64_t now_ns = sm_now_ns();
     judge_burst(timer);
-    leave_to_ticks_if_over(timer, now_ns);
+    leave_to_ticks_if_over(timer);
     if (!broke_a_call || timer->stays_awake)
         return;
     begin_pause(&timer->pause, now_ns);
@@ -180,9 +179,9 @@ static int create_alarm(const sm_tick_timer *timer)
 }
 
 /* Whether a burst that begins now gets an alarm. The caller may be the child of a vfork. */
-static bool provide_alarm(sm_tick_timer *timer)
+static bool provide_alarm(sm_tick_timer *timer, int64_t now_ns)
 {
-    if (!timer->stays_awake || timer->woke_at_ns < timer->pause.until_ns)
+    if (!timer->stays_awake || now_ns < timer->pause.until_ns)
         return false;
     if (timer->alarm == ALARM_NOT_MADE && timer->tid == sm_current_tid()) {
         const int id = create_alarm(timer);
@@ -204,11 +203,27 @@ static int weigh_ticks(sm_tick_timer *timer, int by_ticks)
     return weight;
 }
 
-static long take_sleeps(sm_tick_timer *timer)
+/* How often the thread has slept since its last signal. */
+static long take_sleeps(sm_tick_timer *timer, int64_t now_ns)
 {
     const long before = timer->sleeps_at_signal;
     timer->sleeps_at_signal = count_sleeps();
+    if (timer->sleeps_at_signal != before)
+        timer->awake_since_ns = now_ns;
     return before < 0 ? 0 : timer->sleeps_at_signal - before;
+}
+
+static void begin_burst_if_long_awake(sm_tick_timer *timer, int64_t now_ns, int64_t cpu_ns)
+{
+    if (now_ns - timer->awake_since_ns < LONG_AWAKE || timer->sleeps_at_signal < 0)
+        return;
+    timer->sleeps = timer->sleeps_at_signal;
+    timer->stays_awake = true;
+    timer->is_first = false;
+    if (provide_alarm(timer, now_ns)) {
+        timer->phase = SM_BURST_RUNNING;
+        set_alarm(timer, timer->by_cpu.due_ns - cpu_ns);
+    }
 }
 
 /* When a burst began matters most for the time of one tick. */
@@ -227,9 +242,10 @@ int sm_tick_timer_take(sm_tick_timer *timer, bool broke_a_call)
     const int by_ticks = sm_intervals_take(&timer->by_ticks, sm_clock_ns(tick_clock(timer->tid)));
     if (by_ticks > 0)
         set_ticks(timer);
+    const int64_t now_ns = sm_now_ns();
     if (timer->phase == SM_BURST_RUNNING)
-        check_burst(timer, broke_a_call);
-    const long sleeps = take_sleeps(timer);
+        check_burst(timer, broke_a_call, now_ns);
+    const long sleeps = take_sleeps(timer, now_ns);
     const int64_t cpu_ns = sm_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     if (timer->phase == SM_BURST_IN_CALL) {
         timer->has_alarm = false;
@@ -243,6 +259,7 @@ int sm_tick_timer_take(sm_tick_timer *timer, bool broke_a_call)
     const int by_cpu = sm_intervals_take(&timer->by_cpu, cpu_ns);
     timer->owed += by_cpu;
     note_rough_time(timer, by_cpu, sleeps);
+    begin_burst_if_long_awake(timer, now_ns, cpu_ns);
     return by_ticks > 0 ? weigh_ticks(timer, by_ticks) : 0;
 }
 
@@ -264,16 +281,16 @@ bool sm_tick_timer_on_start(sm_tick_timer *timer)
 {
     timer->sleeps = count_sleeps();
     timer->is_first = true;
-    timer->started_at_ns = timer->woke_at_ns = sm_now_ns();
+    timer->started_at_ns = sm_now_ns();
     timer->stays_awake = new_threads_stay_awake;
     timer->pause.until_ns = new_threads_pause.until_ns;
-    return provide_alarm(timer) && start_alarm(timer);
+    return provide_alarm(timer, timer->started_at_ns) && start_alarm(timer);
 }
 
 void sm_tick_timer_on_end(sm_tick_timer *timer)
 {
     judge_burst(timer);
-    leave_to_ticks_if_over(timer, sm_now_ns());
+    leave_to_ticks_if_over(timer);
 }
 
 /* Most reads and writes do not sleep. So a call is expected to go as the last of its function did,
@@ -286,7 +303,7 @@ void sm_tick_timer_before_call(sm_tick_timer *timer, sm_call *call)
     if (!(timer->sleepless_calls & bit))
         judge_burst(timer);
     call->began_ns = sm_now_ns();
-    leave_to_ticks_if_over(timer, call->began_ns);
+    leave_to_ticks_if_over(timer);
     if (timer->phase != SM_BURST_RUNNING)
         return;
     timer->phase = SM_BURST_IN_CALL;
@@ -307,14 +324,12 @@ bool sm_tick_timer_after_call(sm_tick_timer *timer, const sm_call *call)
     const long sleeps = may_have_slept ? count_sleeps() : timer->sleeps;
     const bool has_slept = sleeps != timer->sleeps;
     timer->sleeps = sleeps;
-    if (has_slept) {
-        timer->woke_at_ns = now_ns;
+    if (has_slept)
         timer->is_first = false;
-    }
     timer->sleepless_calls = with_bit(timer->sleepless_calls, bit, !has_slept);
     timer->brief_calls = with_bit(timer->brief_calls, bit, length_ns < BRIEF_CALL);
     if (timer->phase != SM_BURST_IN_CALL)
-        return has_slept && provide_alarm(timer) && start_alarm(timer);
+        return has_slept && provide_alarm(timer, now_ns) && start_alarm(timer);
     timer->phase = SM_BURST_RUNNING;
     return !timer->has_alarm && start_alarm(timer);
 }

@@ -35,12 +35,12 @@ typedef struct sm_tick_timer {
     int owed; /* intervals of CPU time outside bursts, less the samples given for them */
 
     long sleeps_at_signal;    /* -1 before the first */
+    int64_t awake_since_ns;   /* the first signal that found this count */
     _Atomic int64_t rough_ns; /* CPU time just after sleeps, which only the ticks sampled */
 
     _Atomic sm_burst_phase phase;
     _Atomic bool has_alarm; /* it is surely set */
     int64_t started_at_ns;  /* on the monotonic clock; 0 if the thread's start was not seen */
-    int64_t woke_at_ns;
     long sleeps;   /* how often the thread had slept when its burst began; -1 if that is unknown */
     bool is_first; /* the burst began with the thread */
     bool stays_awake; /* it did so through its last burst */
@@ -60,7 +60,7 @@ bool sm_tick_timer_give_up_alarm(sm_tick_timer *timer);
 
 void sm_tick_timer_before_call(sm_tick_timer *timer, sm_call *call);
 
-/* These two return true if an interval has ended meanwhile, for which it must signal itself. */
+/* These two return true if a sample has come due meanwhile, for which it must signal itself. */
 bool sm_tick_timer_after_call(sm_tick_timer *timer, const sm_call *call);
 bool sm_tick_timer_on_start(sm_tick_timer *timer);
 

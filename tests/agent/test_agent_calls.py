@@ -28,7 +28,7 @@ def test_waits_are_not_cut_short(java, options):
     assert log.stdout == "0\n"
     leaves = {sample.native[0] for sample in log.holding("Calls.run") if sample.native}
     assert any("poll" in leaf or "sleep" in leaf for leaf in leaves)
-    assert not any("hook_" in name for sample in log.samples for name in sample.native)
+    assert not any(name.startswith("hook_") for sample in log.samples for name in sample.native)
 
 
 @pytest.mark.parametrize("options", [PERF, WALL])

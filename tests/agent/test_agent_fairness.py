@@ -99,6 +99,16 @@ def test_bursts_that_only_ticks_sampled_on_a_crowded_core_pass_no_rule(java, sta
     assert verdict.startswith("INCONCLUSIVE") and "not sampled fairly" in verdict
 
 
+@pytest.mark.parametrize(
+    "options, clock",
+    [("event=cpu", "cpu"), ("event=cpu,cpuTimer=tick", "wall"), ("event=wall", "wall")],
+)
+def test_samples_do_not_keep_step_with_a_program(java, options, clock):
+    log = java.record(f"{options},interval=2", "Rhythm", clock, 500)
+    first, second = (len(log.holding(f"Rhythm.{method}")) for method in ["first", "second"])
+    assert first / (first + second) == pytest.approx(0.5, abs=0.15)
+
+
 def test_alarms_leave_the_jvm_most_of_its_pending_signals(java):
     limit = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_SIGPENDING, (1600, 1600))}
     process = java.launch(
