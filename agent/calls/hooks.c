@@ -59,13 +59,17 @@ _Static_assert((int)CALL_COUNT <= (int)SM_MOST_HOOKS, "a list has room for each"
 enum { NUMBER_OF_IO_URING_ENTER = 426, NUMBER_OF_EPOLL_PWAIT2 = 441 };
 
 /* Each of them takes at most seven integers or pointers, and returns one. */
-typedef long (*function)(long, long, long, long, long, long, long);
+typedef union word {
+    long number;
+    void *pointer;
+} word;
+typedef long (*function)(word, word, word, word, word, word, word);
 
 typedef struct hooked_call {
     int number;
     call_kind kind;
     int special;
-    long arguments[7];
+    word arguments[7];
 } hooked_call;
 
 static function originals[CALL_COUNT];
@@ -75,47 +79,43 @@ static function originals[CALL_COUNT];
 extern const char hooks_begin[] __asm__("__start_sm_hooks") __attribute__((visibility("hidden")));
 extern const char hooks_end[] __asm__("__stop_sm_hooks") __attribute__((visibility("hidden")));
 
-static void *pointer_in(long argument)
-{
-    return (void *)argument; /* NOLINT(performance-no-int-to-ptr) */
-}
-
 static int flags_of(const hooked_call *call)
 {
-    return call->special ? (int)call->arguments[call->special] : 0;
+    return call->special ? (int)call->arguments[call->special].number : 0;
 }
 
 HOOK_CODE static long pass_on(const hooked_call *call)
 {
-    const long *a = call->arguments;
+    const word *a = call->arguments;
     return originals[call->number](a[0], a[1], a[2], a[3], a[4], a[5], a[6]);
 }
 
-HOOK_CODE static long wait_undisturbed(hooked_call *call)
+HOOK_CODE static long wait_undisturbed(hooked_call call)
 {
     const int signal = sm_sampler_mask();
     sigset_t mask;
-    if (signal && call->special && call->arguments[call->special]) {
-        mask = *(const sigset_t *)pointer_in(call->arguments[call->special]);
+    word *own_mask = &call.arguments[call.special];
+    if (signal && call.special && own_mask->pointer) {
+        memcpy(&mask, own_mask->pointer, sizeof mask);
         sigaddset(&mask, signal);
-        call->arguments[call->special] = (long)&mask;
+        own_mask->pointer = &mask;
     }
-    const long result = pass_on(call);
+    const long result = pass_on(&call);
     if (signal)
-        sm_sampler_unmask(signal, (uintptr_t)originals[call->number]);
+        sm_sampler_unmask(signal, (uintptr_t)originals[call.number]);
     return result;
 }
 
 HOOK_CODE static long finish_write(const hooked_call *call, long written)
 {
-    const long *a = call->arguments;
-    const struct iovec whole = {pointer_in(a[1]), (size_t)a[2]};
-    sm_write write = {(int)a[0], flags_of(call), &whole, 1};
+    const word *a = call->arguments;
+    const struct iovec whole = {a[1].pointer, (size_t)a[2].number};
+    sm_write write = {(int)a[0].number, flags_of(call), &whole, 1};
     if (call->kind == WRITE_PARTS) {
-        write.parts = pointer_in(a[1]);
-        write.count = (size_t)(int)a[2];
+        write.parts = a[1].pointer;
+        write.count = (size_t)(int)a[2].number;
     } else if (call->kind == WRITE_MESSAGE) {
-        const struct msghdr *message = pointer_in(a[1]);
+        const struct msghdr *message = a[1].pointer;
         write.parts = message->msg_iov;
         write.count = (size_t)message->msg_iovlen;
     }
@@ -124,7 +124,7 @@ HOOK_CODE static long finish_write(const hooked_call *call, long written)
 
 HOOK_CODE static long transfer(const hooked_call *call)
 {
-    sm_socket_wait wait = {.fd = (int)call->arguments[0],
+    sm_socket_wait wait = {.fd = (int)call->arguments[0].number,
                            .option = call->kind == READ ? SO_RCVTIMEO : SO_SNDTIMEO};
     long result;
     do {
@@ -136,7 +136,7 @@ HOOK_CODE static long transfer(const hooked_call *call)
 /* Returns false for a system call that does not wait, or does so too seldom to matter. */
 static bool classify_system_call(hooked_call *call)
 {
-    switch (call->arguments[0]) {
+    switch (call->arguments[0].number) {
     case SYS_futex:
     case NUMBER_OF_IO_URING_ENTER:
         call->kind = STURDY;
@@ -176,7 +176,7 @@ HOOK_CODE static long make_call(hooked_call *call)
     if (call->kind == STURDY)
         result = pass_on(call);
     else if (call->kind == WAIT)
-        result = wait_undisturbed(call);
+        result = wait_undisturbed(*call);
     else
         result = transfer(call);
     sm_bursts_after_call(&seen, (uintptr_t)originals[call->number]);
@@ -184,9 +184,10 @@ HOOK_CODE static long make_call(hooked_call *call)
 }
 
 #define HOOK(name, kind, special)                                                             \
-    HOOK_CODE static long hook_##name(long a, long b, long c, long d, long e, long f, long g) \
+    HOOK_CODE static long hook_##name(word a, word b, word c, word d, word e, word f, word g) \
     {                                                                                         \
-        return make_call(&(hooked_call){CALL_##name, kind, special, {a, b, c, d, e, f, g}});  \
+        hooked_call call = {CALL_##name, kind, special, {a, b, c, d, e, f, g}};               \
+        return make_call(&call);                                                              \
     }
 CALLS(HOOK)
 

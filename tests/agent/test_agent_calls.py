@@ -46,7 +46,9 @@ def test_a_lookup_by_name_still_depends_on_who_asks(java):
 
 
 def test_wall_samples_reach_a_thread_that_has_waited_since_an_earlier_recording(java):
-    process = java.start("logPath=cpu.hpl", "-XX:+StartAttachListener", *java.calls("waits"), "forever")
+    process = java.start(
+        "logPath=cpu.hpl", "-XX:+StartAttachListener", *java.calls("waits"), "forever"
+    )
     assert java.attach(process, "stop") == 0
     assert java.attach(process, "logPath=p.hpl,event=wall") == 0
     java.wait_for_samples(count=100)
