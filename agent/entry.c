@@ -108,7 +108,6 @@ static bool connect_to(JavaVM *java, bool attached, sm_agent_error *err)
         .SampledObjectAlloc = sm_allocations_on_sample,
         .GarbageCollectionStart = sm_witnesses_on_pause,
         .DynamicCodeGenerated = sm_stubs_on_generated,
-        .NativeMethodBind = sm_redirection_on_bind,
         .ClassLoad = (jvmtiEventClassLoad)ignore_event,
         .CompiledMethodLoad = (jvmtiEventCompiledMethodLoad)ignore_event,
     };

@@ -4,11 +4,14 @@
 
 #include "agent/calls/hooks.h"
 
+static void (*listener)(void);
+
 __attribute__((visibility("hidden"))) uintptr_t sm_look_up_in_library(void *library,
                                                                       const char *name);
 
 uintptr_t sm_look_up_in_library(void *library, const char *name)
 {
+    listener();
     return sm_hook_of((uintptr_t)dlsym(library, name));
 }
 
@@ -40,7 +43,8 @@ __asm__(".pushsection .text\n"
         ".size sm_look_up, . - sm_look_up\n"
         ".popsection");
 
-sm_redirect sm_lookups_redirect(void)
+sm_redirect sm_lookups_redirect(void (*on_lookup)(void))
 {
+    listener = on_lookup;
     return (sm_redirect){(uintptr_t)dlsym(RTLD_DEFAULT, "dlsym"), (uintptr_t)sm_look_up, "dlsym"};
 }

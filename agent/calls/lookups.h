@@ -5,6 +5,8 @@
 
 #include "agent/native/imports.h"
 
-sm_redirect sm_lookups_redirect(void);
+/* `on_lookup` is called for each lookup in a named library. One comes between the loading of a
+ * library and its first use. */
+sm_redirect sm_lookups_redirect(void (*on_lookup)(void));
 
 #endif

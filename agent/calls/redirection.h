@@ -10,8 +10,4 @@ void sm_redirection_start(void);
 
 extern const sm_session_task sm_redirection_task;
 
-/* JVMTI's callback, which comes between the loading of a JNI library and its first call. */
-void JNICALL sm_redirection_on_bind(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jmethodID method,
-                                    void *address, void **new_address);
-
 #endif
