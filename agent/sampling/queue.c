@@ -6,6 +6,7 @@
 #include "agent/system.h"
 
 enum { UNFINISHED, COMMITTED, PADDING };
+enum { USUAL_SHARE = 16 }; /* the part of the ring that is in use while its reader keeps up */
 
 /* Free space is all zero, so a header reads UNFINISHED from the moment that it is reserved. */
 typedef struct header {
@@ -68,10 +69,22 @@ void *sm_queue_peek(sm_queue *queue)
     return oldest->state == COMMITTED ? oldest + 1 : NULL;
 }
 
+/* A ring that is mostly empty would else touch all of its pages in time. */
+static void rewind_if_empty(sm_queue *queue)
+{
+    uint64_t tail = queue->tail;
+    const size_t offset = tail & (queue->capacity - 1);
+    const uint64_t start = tail - offset + queue->capacity;
+    if (offset >= queue->capacity / USUAL_SHARE &&
+        atomic_compare_exchange_strong(&queue->head, &tail, start))
+        queue->tail = start;
+}
+
 void sm_queue_release(sm_queue *queue)
 {
     header *oldest = header_at(queue, queue->tail);
     const size_t size = oldest->size;
     memset(oldest, 0, size);
     queue->tail += size;
+    rewind_if_empty(queue);
 }

@@ -10,7 +10,7 @@
 typedef struct sm_queue {
     unsigned char *memory;
     size_t capacity;
-    _Atomic uint64_t head, tail; /* bytes ever reserved, and ever released */
+    _Atomic uint64_t head, tail; /* bytes ever reserved, and ever released; both may skip ahead */
 } sm_queue;
 
 /* `capacity` is a power of two. */

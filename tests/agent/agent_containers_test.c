@@ -78,6 +78,20 @@ static void queue_refuses_when_full_and_waits_for_a_commit(void **state)
     sm_queue_free(&queue);
 }
 
+static void queue_keeps_to_its_first_pages_while_it_is_read(void **state)
+{
+    (void)state;
+    assert_true(sm_queue_init(&queue, 1 << 20));
+    for (int i = 0; i < 10000; i++) {
+        unsigned char *room = sm_queue_reserve(&queue, 1000);
+        assert_in_range(room - queue.memory, 0, queue.capacity / 8);
+        sm_queue_commit(room);
+        assert_ptr_equal(sm_queue_peek(&queue), room);
+        sm_queue_release(&queue);
+    }
+    sm_queue_free(&queue);
+}
+
 static void idmap_agrees_with_an_array(void **state)
 {
     (void)state;
@@ -107,6 +121,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(queue_delivers_every_record_whole_and_in_order),
         cmocka_unit_test(queue_refuses_when_full_and_waits_for_a_commit),
+        cmocka_unit_test(queue_keeps_to_its_first_pages_while_it_is_read),
         cmocka_unit_test(idmap_agrees_with_an_array),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
