@@ -212,9 +212,10 @@ static bool ends_at_barrier(const walk *w, sm_machine_frame frame)
  * for in the wrong place. Returns how many there are. */
 static int count_scratch_words(const walk *w, sm_machine_frame top, const sm_code *code)
 {
-    const sm_code usual = sm_codecache_find(caller_of(w, top, code).pc);
-    if (ends_at_barrier(w, caller_of(w, top, code)))
+    const sm_machine_frame caller = caller_of(w, top, code);
+    if (ends_at_barrier(w, caller))
         return 0;
+    const sm_code usual = sm_codecache_find(caller.pc);
     for (int words = 0; words <= MOST_SCRATCH_WORDS; words++, top.sp++) {
         /* A deoptimized caller does not line up, but the frame under it does. */
         const bool skips_caller = usual.kind == SM_CODE_COMPILED && words == usual.frame_words;
