@@ -28,6 +28,7 @@ import jvms  # noqa: E402
 LIBRARY = BUILD / jvms.AGENT
 OPTIONS = "logPath=p.hpl,counters=default"
 TARGET = 2  # percent
+MOST_ROUNDS = 40
 ROUND_LIMIT = max(int(os.environ.get("STACKMILL_BENCH_ROUNDS", 10**6)), 2)
 CORES = sorted(os.sched_getaffinity(0))
 SWAP_GAP = 0.02  # seconds
@@ -37,6 +38,7 @@ FIRST_SECONDS, LATER_SECONDS = 2, 4
 FLAGS = ["-XX:ActiveProcessorCount=2"]
 # Where a compilation's objects reach the old generation, javac's speed wanders by several percent.
 JAVAC_HEAP = ["-Xms2g", "-Xmx2g", "-Xmn1500m", "-XX:+AlwaysPreTouch"]
+JFR_FLAG = "-J-XX:StartFlightRecording=settings=profile"
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
 
 Pair = list[subprocess.Popen]
@@ -54,9 +56,21 @@ def describe(values: list[float], unit: str = "%") -> str:
     return f"{statistics.mean(values):+.1f}{unit} ±{margin(values):.1f} in {len(values)} rounds"
 
 
+def is_narrow(values: list[float]) -> bool:
+    return 2 * margin(values) < TARGET
+
+
+def repeat(take_round: Callable[[], float], least: int, most: int) -> list[float]:
+    """Takes rounds until their interval is narrower than the target."""
+    values: list[float] = []
+    while len(values) < min(most, ROUND_LIMIT) and (len(values) < least or not is_narrow(values)):
+        values.append(take_round())
+    return values
+
+
 def judge(work: str, ours: list[float], theirs: list[float]) -> bool:
     measured = f"CPU time {describe(ours)}" + (f"; JFR {describe(theirs)}" if theirs else "")
-    met = statistics.mean(ours) <= TARGET and 2 * margin(ours) < TARGET
+    met = statistics.mean(ours) <= TARGET and is_narrow(ours)
     return report(f"agent, {work}", measured, f"at most {TARGET}%, ±{TARGET / 2:g}", met)
 
 
@@ -81,9 +95,9 @@ def pin(pid: int, core: int) -> None:
             os.sched_setaffinity(int(thread), {core})
 
 
-def await_output(pair: Pair) -> None:
-    """Swaps the JVMs' cores until each has written something, or ended."""
-    busy = {process.stdout for process in pair}
+def await_readable(pair: Pair, files: list) -> None:
+    """Swaps the JVMs' cores until each of the files can be read."""
+    busy = set(files)
     while busy:
         swaps = math.floor(time.monotonic() / SWAP_GAP)
         for place, process in enumerate(pair):
@@ -98,7 +112,7 @@ def work(pair: Pair, seconds: float) -> None:
     while time.monotonic() < deadline:
         for process in pair:
             process.stdin.write(b"\n")
-        await_output(pair)
+        await_readable(pair, [process.stdout for process in pair])
         assert all(process.stdout.readline() for process in pair)
 
 
@@ -134,14 +148,18 @@ def take_turn(pair: Pair, switch: Switch) -> tuple[list[float], list[float]]:
     return [c - b for _, b, c, _ in by_jvm], [b - a + d - c for a, b, c, d in by_jvm]
 
 
-def take_rounds(pair: Pair, switch: Switch, rounds: int) -> tuple[list[float], list[float]]:
+def take_rounds(
+    pair: Pair, switch: Switch, least: int, most: int
+) -> tuple[list[float], list[float]]:
     """For each round, the percentage added in the later seconds, and the ms added in the rest."""
-    percentages, milliseconds = [], []
-    for _ in range(min(rounds, ROUND_LIMIT)):
+    milliseconds = []
+
+    def take_round() -> float:
         later, rest = zip(take_turn(pair, switch), take_turn(pair[::-1], switch))
-        percentages.append(percentage([profiled / plain for profiled, plain in later]))
         milliseconds.append(1000 * statistics.mean(profiled - plain for profiled, plain in rest))
-    return percentages, milliseconds
+        return percentage([profiled / plain for profiled, plain in later])
+
+    return repeat(take_round, least, most), milliseconds
 
 
 def has_jfr(jdk: jvms.Jdk) -> bool:
@@ -155,9 +173,9 @@ def warm_work(name: str, jdk: jvms.Jdk, jar: Path, arguments: list[str], warm_up
     command = [jdk.tool("java"), *FLAGS, "-XX:+StartAttachListener", *heap]
     command += [f"-agentpath:{LIBRARY}=start=0", "-cp", jar, "Steady", *arguments]
     with warm_pair(command, jar.parent, warm_up) as pair:
-        ours, start = take_rounds(pair, switch_agent, 12)
+        ours, start = take_rounds(pair, switch_agent, 12, MOST_ROUNDS)
         # Starting JFR would undo javac's warm-up.
-        theirs = take_rounds(pair, switch_jfr, 4)[0] if has_jfr(jdk) and not arguments else []
+        theirs = take_rounds(pair, switch_jfr, 4, 4)[0] if has_jfr(jdk) and not arguments else []
     met = judge(f"{name}, {jdk}", ours, theirs)
     report(f"  its start, first {FIRST_SECONDS} s and stop", f"CPU time {describe(start, ' ms')}")
     return met
@@ -169,27 +187,27 @@ def whole_run(jdk: jvms.Jdk, arguments: list[str], folder: Path) -> bool:
 
     def ratio(flag: str, place: int) -> float:
         commands = [[*javac, flag] if i == place else javac for i in range(2)]
-        silent = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        silent = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         with contextlib.ExitStack() as stack:
             homes = [tempfile.mkdtemp(dir=folder) for _ in range(2)]
             pair = [
                 stack.enter_context(subprocess.Popen(command, cwd=home, **silent))
                 for command, home in zip(commands, homes)
             ]
-            await_output(pair)
+            ends = [stack.enter_context(open(os.pidfd_open(process.pid))) for process in pair]
+            await_readable(pair, ends)
             _, statuses, usages = zip(*(os.wait4(process.pid, 0) for process in pair))
         assert statuses == (0, 0)
         times = [usage.ru_utime + usage.ru_stime for usage in usages]
         return times[place] / times[1 - place]
 
-    def rounds(flag: str, count: int) -> list[float]:
-        return [
-            percentage([ratio(flag, 0), ratio(flag, 1)]) for _ in range(min(count, ROUND_LIMIT))
-        ]
+    def rounds(flag: str, least: int, most: int) -> list[float]:
+        return repeat(lambda: percentage([ratio(flag, 0), ratio(flag, 1)]), least, most)
 
-    ours = rounds(f"-J-agentpath:{LIBRARY}={OPTIONS}", 10)
-    loaded = rounds(f"-J-agentpath:{LIBRARY}=start=0", 7)
-    met = judge(f"a whole javac run, {jdk}", ours, [])
+    ours = rounds(f"-J-agentpath:{LIBRARY}={OPTIONS}", 10, MOST_ROUNDS)
+    theirs = rounds(JFR_FLAG, 4, 4) if has_jfr(jdk) else []
+    loaded = rounds(f"-J-agentpath:{LIBRARY}=start=0", 10, 10)
+    met = judge(f"a whole javac run, {jdk}", ours, theirs)
     report("  loaded, but not recording", f"CPU time {describe(loaded)}")
     return met
 
