@@ -49,7 +49,8 @@ try_agent() {
     export STACKMILL_JNI_CC="aarch64-linux-gnu-gcc --sysroot=${ARM64_SYSROOT@Q}"
     JAVA_HOME=$build/jdk STACKMILL_BUILD=$build /usr/bin/python3 -m pytest "$source/tests/agent" \
         -k "known_split or stubs_and_prologues or deep_stacks or old_c_library or profilers_commands \
-            or stripped_library or native_code_started or jvms_runtime or every_intrinsic"
+            or stripped_library or native_code_started or jvms_runtime or every_intrinsic \
+            or who_asks or transfers_are_not or waits_are_not"
 }
 
 # The same log must give the same bytes as on the host.
