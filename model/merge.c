@@ -91,7 +91,8 @@ static bool merge_metric(merger *m, uint32_t id)
     to->lacks_nanos |= from->lacks_nanos;
     to->is_default |= from->is_default;
     to->dropped = sm_add_clamped(to->dropped, from->dropped);
-    to->doubtful = sm_add_clamped(to->doubtful, from->doubtful);
+    to->unsampled = sm_add_clamped(to->unsampled, from->unsampled);
+    to->skewed = sm_add_clamped(to->skewed, from->skewed);
     for (size_t i = 0; i < from->notes.count; i++)
         sm_metric_add_note(to, from->notes.items[i]);
     return sm_profile_refine_metric(m->whole, m->metrics[id], from->decimals) &&

@@ -75,3 +75,13 @@ sm_short sm_metric_format(const sm_metric *metric, int64_t value)
     }
     return sm_format("%s %.*s", text.text, SM_SHOW(unit));
 }
+
+sm_timing sm_timing_of(const sm_metric *metric)
+{
+    const int64_t sampled = metric->events_bound > 0 ? metric->events_bound : metric->value_bound;
+    const double whole = (double)sampled + (double)metric->unsampled;
+    if (whole == 0)
+        return (sm_timing){0};
+    const int64_t skewed = metric->skewed < sampled ? metric->skewed : sampled;
+    return (sm_timing){(double)metric->unsampled / whole, (double)skewed / whole};
+}

@@ -33,7 +33,8 @@ typedef struct sm_metric {
     sm_metric_origin origin;
     bool is_weighed;      /* its inputs' periods differ, and each sample counts for its time */
     int64_t dropped;      /* events that the recorder says it lost */
-    int64_t doubtful;     /* events that its timer missed, or may have given to the wrong stacks */
+    int64_t unsampled;    /* events that its timer missed, by the process's clock */
+    int64_t skewed;       /* events that it may have given to the wrong stacks */
     int64_t outside;      /* weight left out by --from, --to, --span and --jvm */
     int64_t excluded;     /* weight that was read and does not belong in the total */
     sm_texts notes;       /* from readers to the writer of their format; no two are the same */
@@ -41,6 +42,13 @@ typedef struct sm_metric {
     /* Sums of absolute values. They are checked, so no sum of weights can overflow. */
     int64_t value_bound, events_bound, nanos_bound;
 } sm_metric;
+
+/* Parts, from 0 to 1, of what a metric's samples should have added up to. */
+typedef struct sm_timing {
+    double unsampled, skewed;
+} sm_timing;
+
+sm_timing sm_timing_of(const sm_metric *metric);
 
 /* Whether its frames are methods. */
 static inline bool sm_metric_is_sampled(const sm_metric *metric)

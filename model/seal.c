@@ -60,7 +60,8 @@ static void seal_measurements(sm_profile *part)
         measurement->period = metric->period;
         measurement->shortest_period = metric->shortest_period;
         measurement->dropped = metric->measurement == i ? metric->dropped : 0;
-        measurement->doubtful = metric->measurement == i ? metric->doubtful : 0;
+        measurement->unsampled = metric->measurement == i ? metric->unsampled : 0;
+        measurement->skewed = metric->measurement == i ? metric->skewed : 0;
         measurement->lacks_events = metric->lacks_events;
         measurement->lacks_nanos = metric->lacks_nanos;
     }

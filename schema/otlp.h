@@ -9,8 +9,9 @@
 /* Of a scope, about its one profile. See model/view/omissions.h. */
 #define SM_OTLP_FILTERS "stackmill.filters"
 #define SM_OTLP_LOST "stackmill.lost"
-#define SM_OTLP_DROPPED "stackmill.dropped"   /* on only the first profile of a metric */
-#define SM_OTLP_DOUBTFUL "stackmill.doubtful" /* the same */
+#define SM_OTLP_DROPPED "stackmill.dropped"     /* on only the first profile of a metric */
+#define SM_OTLP_UNSAMPLED "stackmill.unsampled" /* the same */
+#define SM_OTLP_SKEWED "stackmill.skewed"       /* the same */
 /* On only the first profile: "RECORDING:FROM:TO:FILTERED " for each sm_origin_mark. */
 #define SM_OTLP_MADE_FROM "stackmill.made_from"
 /* Of a sample: */

@@ -15,7 +15,8 @@
 #define SM_PPROF_KEY_DECIMALS "decimals"
 #define SM_PPROF_KEY_PERIOD "period"
 #define SM_PPROF_KEY_DROPPED "dropped"
-#define SM_PPROF_KEY_DOUBTFUL "doubtful"
+#define SM_PPROF_KEY_UNSAMPLED "unsampled"
+#define SM_PPROF_KEY_SKEWED "skewed"
 #define SM_PPROF_KEY_LOST "lost"       /* see model/view/omissions.h */
 #define SM_PPROF_KEY_COUNTED "counted" /* 1: the values are the numbers of events too */
 #define SM_PPROF_KEY_DEFAULT "default" /* 1: another producer's file named it as its default */

@@ -1,4 +1,5 @@
-/* Weight whose methods are not known: cut stacks, failed walks, and dropped or doubtful samples.
+/* Weight whose methods are not known: cut stacks, failed walks, dropped samples, and CPU time that
+ * was not sampled, or not fairly.
  *
  * Any of it could be the method that a rule asks about. So a share is known only to lie between
  * what matches, and that plus all of this weight. */
@@ -6,7 +7,7 @@
 
 #include <math.h>
 
-typedef enum flaw { WHOLE, CUT, FAILED, DROPPED, DOUBTFUL, FLAW_COUNT } flaw;
+typedef enum flaw { WHOLE, CUT, FAILED, DROPPED, UNSAMPLED, SKEWED, FLAW_COUNT } flaw;
 
 static const struct {
     const char *what, *remedy;
@@ -17,9 +18,8 @@ static const struct {
     [FAILED] = {"samples that name no method",
                 "Record with 'stackmill record', or leave those frames out with -X."},
     [DROPPED] = {"samples that the recorder dropped", "Record at a longer interval."},
-    [DOUBTFUL] = {
-        "CPU time that was not sampled fairly",
-        "The findings of 'stackmill summary' on the recording say how to record it better."}};
+    [UNSAMPLED] = {"CPU time without samples", SM_TIMING_REMEDY},
+    [SKEWED] = {"CPU time whose samples may be skewed", SM_TIMING_REMEDY}};
 
 typedef struct hidden_weight {
     double shown, matching; /* of what the filters keep */
@@ -68,8 +68,10 @@ static hidden_weight add_up(const sm_profile *profile, uint32_t metric, const bo
 {
     hidden_weight sum = {0};
     const sm_metric *whole = &profile->metrics.items[metric];
-    sum.by_flaw[DROPPED] = sum.unfiltered = weight_of_events(whole, whole->dropped);
-    sum.by_flaw[DOUBTFUL] = weight_of_events(whole, whole->doubtful);
+    sum.by_flaw[DROPPED] = weight_of_events(whole, whole->dropped);
+    sum.by_flaw[UNSAMPLED] = weight_of_events(whole, whole->unsampled);
+    sum.by_flaw[SKEWED] = weight_of_events(whole, whole->skewed);
+    sum.unfiltered = sum.by_flaw[DROPPED] + sum.by_flaw[UNSAMPLED];
     flaw *inherited = find_flaws(&profile->stacks);
     for (size_t i = 0; i < profile->weights.count; i++) {
         const sm_weight *weight = &profile->weights.items[i];
@@ -100,7 +102,7 @@ static void judge(sm_trial *trial, const hidden_weight *sum, double limit, const
         most += sum->by_flaw[i];
         worst = sum->by_flaw[i] > sum->by_flaw[worst] ? i : worst;
     }
-    /* Doubtful weight may be among what is shown, or not. */
+    /* Skewed weight may be among what matches. */
     most = fmin(most, total);
     if (most == sum->matching || 100 * most <= limit * total)
         return;
@@ -131,23 +133,26 @@ static sm_status measure(const sm_evidence *evidence, const bool *holds, hidden_
 
 sm_status sm_trial_weigh_hidden(sm_trial *trial, const bool *holds, sm_error *err)
 {
-    if (trial->outcome->verdict != SM_VERDICT_PASS)
-        return SM_OK;
     hidden_weight sum;
     SM_TRY(measure(trial->evidence, holds, &sum, err));
-    judge(trial, &sum, trial->outcome->limit, "the share could be as much as");
+    const double least =
+        fmax(sum.matching - sum.by_flaw[SKEWED], 0) / (sum.shown + sum.by_flaw[UNSAMPLED]);
+    if (trial->outcome->verdict == SM_VERDICT_PASS)
+        judge(trial, &sum, trial->outcome->limit, "the share could be as much as");
+    else if (sum.by_flaw[SKEWED] + sum.by_flaw[UNSAMPLED] > 0)
+        sm_trial_bound_by_timing(trial, 100 * least, trial->outcome->measured);
     return SM_OK;
 }
 
-sm_status sm_trial_weigh_unseen(sm_trial *trial, bool needs_callers, sm_error *err)
+sm_status sm_trial_weigh_unseen(sm_trial *trial, bool needs_shares, sm_error *err)
 {
     enum { MOST_UNSEEN_PERCENT = 50 };
     if (trial->outcome->verdict != SM_VERDICT_PASS || trial->evidence->query->metric == SM_NONE)
         return SM_OK;
     hidden_weight sum;
     SM_TRY(measure(trial->evidence, NULL, &sum, err));
-    if (!needs_callers)
-        sum.by_flaw[CUT] = 0;
+    if (!needs_shares)
+        sum.by_flaw[CUT] = sum.by_flaw[UNSAMPLED] = sum.by_flaw[SKEWED] = 0;
     judge(trial, &sum, MOST_UNSEEN_PERCENT, "the rule is blind to");
     return SM_OK;
 }

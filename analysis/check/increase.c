@@ -237,7 +237,9 @@ static sm_status report(sm_trial *trial, const finding *all, size_t count, sm_er
                        worst->rise > outcome->limit
                            ? "The rise is past the limit, but chance could explain it."
                            : "The noise could hide a rise well past the limit.");
-    if (worst->verdict == SM_VERDICT_FAIL)
+    if (worst->subject->kind == SM_SUBJECT_METRIC)
+        sm_trial_weigh_timing_of_total(trial, worst->subject->name);
+    if (outcome->verdict == SM_VERDICT_FAIL)
         SM_TRY(name_methods(trial, worst, err));
     sm_trial_note(
         trial, "Compared %s. %s",

@@ -35,9 +35,16 @@ void sm_trial_weigh_filters(sm_trial *trial, const sm_profile *side, unsigned su
 /* Doubts a pass if the stacks that `holds` marks, with all weight whose methods are not known, are
  * more of the query's metric than the limit. */
 sm_status sm_trial_weigh_hidden(sm_trial *trial, const bool *holds, sm_error *err);
-/* Doubts a pass if that weight alone is most of the metric. Cut stacks count if it `needs_callers`.
- */
-sm_status sm_trial_weigh_unseen(sm_trial *trial, bool needs_callers, sm_error *err);
+/* Doubts a pass if that weight alone is most of the metric. Cut stacks and the timer's errors count
+ * if it `needs_shares`. */
+sm_status sm_trial_weigh_unseen(sm_trial *trial, bool needs_shares, sm_error *err);
+/* Makes a pass or a failure inconclusive if the limit lies between these, which is where the errors
+ * of a CPU timer leave the measured figure. */
+void sm_trial_bound_by_timing(sm_trial *trial, double least, double most);
+#define SM_TIMING_REMEDY "The summary's findings say how to record CPU time better."
+/* The same for a rise of a method's share in points, and of the metric's total in percent. */
+void sm_trial_weigh_timing_of_shares(sm_trial *trial, const char *metric);
+void sm_trial_weigh_timing_of_total(sm_trial *trial, const char *metric);
 /* Doubts --no-stalls unless the threads of each JVM were watched for long enough, blocked or not.
  */
 void sm_trial_weigh_watches(sm_trial *trial);

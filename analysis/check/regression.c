@@ -99,6 +99,7 @@ static void report_gate(sm_trial *trial, const sm_diff *diff, const sm_gate *gat
     if (gate->verdict == SM_VERDICT_INCONCLUSIVE)
         note_remedy(trial, gate);
     weigh_failed_walks(trial, diff);
+    sm_trial_weigh_timing_of_shares(trial, diff->after.metric->key);
     note_method(trial, diff, gate, noise);
 }
 

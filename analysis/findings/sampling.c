@@ -11,16 +11,35 @@ static const char *advice_on(const sm_cpu_balance *cpu)
     if (cpu->by_ticks)
         return "Without perf, short bursts are missed on busy cores if native code waits in system "
                "calls of its own, and so are the last moments of threads. " USE_PERF;
-    return "Look for native threads that block signals or live for under 0.1 s, and for thousands "
+    return "Look for native threads that block signals, and for thousands "
            "of threads started each second, whose last moments cannot be sampled.";
+}
+
+/* A file of stacks keeps the share, but not the clock. */
+static void report_kept_share(sm_survey *survey)
+{
+    const sm_metric *cpu = sm_survey_metric(survey, "cpu");
+    if (!cpu || cpu->unsampled == 0)
+        return;
+    const double share = sm_timing_of(cpu).unsampled;
+    const sm_finding finding = {
+        .severity = SM_SEVERITY_WARNING,
+        .message = sm_say(survey, "%s of the CPU time has no samples, so shares may be wrong.",
+                          sm_format_percent(100 * share).text),
+        .next_step = "The summary of the recording itself says why.",
+        .section = "inputs",
+        .stake = share};
+    sm_report(survey, finding);
 }
 
 void sm_find_unsampled_cpu(sm_survey *survey)
 {
     const sm_profile *profile = survey->profile;
+    bool is_told = false;
     for (size_t i = 0; i < profile->sources.count; i++) {
         const sm_source *source = &profile->sources.items[i];
         const sm_cpu_balance *cpu = &source->cpu;
+        is_told |= !source->left_out && (cpu->used > 0 || source->report);
         if (source->left_out || !sm_cpu_is_out_of_balance(cpu))
             continue;
         const double percent = sm_percent(cpu->sampled, cpu->used);
@@ -39,31 +58,28 @@ void sm_find_unsampled_cpu(sm_survey *survey)
             .stake = fmin(fabs(percent - 100) / 100, 1)};
         sm_report(survey, finding);
     }
+    if (!is_told)
+        report_kept_share(survey);
 }
 
 void sm_find_skewed_cpu(sm_survey *survey)
 {
-    for (size_t i = 0; i < survey->profile->sources.count; i++) {
-        const sm_source *source = &survey->profile->sources.items[i];
-        if (source->left_out || !sm_cpu_is_skewed(&source->cpu))
-            continue;
-        const double percent = sm_percent(source->cpu.skewed, source->cpu.used);
-        const sm_finding finding = {
-            .severity = SM_SEVERITY_WARNING,
-            .message = sm_say(survey,
-                              "For %s of the CPU time, the samples may favour some methods over "
-                              "others.",
-                              sm_format_percent(percent).text),
-            .evidence = sm_say(
-                survey,
-                "%s: threads used %s just after waits that the agent cannot see, and had to queue "
-                "for a core. Only the scheduler's ticks sampled that time.",
-                source->name, sm_unit_format(SM_UNIT_NANOSECONDS, (double)source->cpu.skewed).text),
-            .next_step = USE_PERF " Or record where a core is free.",
-            .section = "inputs",
-            .stake = percent / 100};
-        sm_report(survey, finding);
-    }
+    const sm_metric *cpu = sm_survey_metric(survey, "cpu");
+    if (!cpu || cpu->skewed == 0)
+        return;
+    const double percent = 100 * sm_timing_of(cpu).skewed;
+    const sm_finding finding = {
+        .severity = SM_SEVERITY_WARNING,
+        .message = sm_say(
+            survey, "For %s of the CPU time, the samples may favour some methods over others.",
+            sm_format_percent(percent).text),
+        .evidence = "That time followed waits which the agent cannot see, so only the scheduler's "
+                    "ticks sampled it. Threads that queue for a core, or wake by the clock, keep "
+                    "step with those.",
+        .next_step = USE_PERF,
+        .section = "inputs",
+        .stake = percent / 100};
+    sm_report(survey, finding);
 }
 
 void sm_find_missing_virtual_threads(sm_survey *survey)

@@ -141,8 +141,9 @@ static void describe_metrics_again(const removal *r)
         metric->period = SM_UNKNOWN;
         metric->shortest_period = 0;
         metric->dropped -= measurement->dropped;
-        metric->doubtful -= measurement->doubtful;
-        measurement->dropped = measurement->doubtful = 0;
+        metric->unsampled -= measurement->unsampled;
+        metric->skewed -= measurement->skewed;
+        measurement->dropped = measurement->unsampled = measurement->skewed = 0;
     }
     for (size_t i = 0; i < profile->measurements.count; i++) {
         const sm_measurement *left = &profile->measurements.items[i];

@@ -34,7 +34,7 @@ typedef struct sm_measurement {
     int64_t samples;
     /* Set by sm_profile_seal, to what the metric was in that file alone: */
     uint64_t shape; /* a hash of its weight by leaf frame, which conversions keep */
-    int64_t period, shortest_period, dropped, doubtful;
+    int64_t period, shortest_period, dropped, unsampled, skewed;
     bool lacks_events, lacks_nanos;
     bool is_left_out; /* none of it counts: it repeats another, or its JVM was not chosen */
 } sm_measurement;

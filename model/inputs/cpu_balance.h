@@ -9,17 +9,15 @@
 typedef struct sm_cpu_balance {
     int64_t sampled, used;
     int64_t samples;
-    int64_t skewed; /* the part of `used` whose samples may favour some methods */
-    bool by_ticks;  /* threads were sampled without perf */
+    bool by_ticks; /* threads were sampled without perf */
 } sm_cpu_balance;
 
 void sm_cpu_balance_add(sm_cpu_balance *sum, const sm_cpu_balance *part);
 
-/* These two are true only beyond chance, and where it matters. */
-bool sm_cpu_is_out_of_balance(const sm_cpu_balance *cpu);
-bool sm_cpu_is_skewed(const sm_cpu_balance *cpu);
+/* Whether so much of the CPU time could move a share by much. */
+bool sm_cpu_time_matters(const sm_cpu_balance *cpu, int64_t ns);
 
-/* The time of which the samples do not show reliably where it went, by those two. */
-int64_t sm_cpu_doubtful_ns(const sm_cpu_balance *cpu);
+/* Whether the difference matters, and is beyond chance. */
+bool sm_cpu_is_out_of_balance(const sm_cpu_balance *cpu);
 
 #endif

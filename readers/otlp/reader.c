@@ -197,8 +197,10 @@ static sm_status read_omissions(sm_otlp *file, sm_bytes scope, uint32_t metric, 
             sm_metric *whole = &out->profile->metrics.items[metric];
             if (sm_bytes_is(key, SM_OTLP_DROPPED))
                 whole->dropped = sm_add_clamped(whole->dropped, value->int_value);
-            else if (sm_bytes_is(key, SM_OTLP_DOUBTFUL))
-                whole->doubtful = sm_add_clamped(whole->doubtful, value->int_value);
+            else if (sm_bytes_is(key, SM_OTLP_UNSAMPLED))
+                whole->unsampled = sm_add_clamped(whole->unsampled, value->int_value);
+            else if (sm_bytes_is(key, SM_OTLP_SKEWED))
+                whole->skewed = sm_add_clamped(whole->skewed, value->int_value);
         }
         if (value->value_case != OTLP__ANY_VALUE__VALUE_STRING_VALUE)
             continue;

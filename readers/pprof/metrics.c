@@ -121,8 +121,10 @@ static bool add_noted_column(sm_pprof *file, uint32_t column, sm_bytes note)
     metric->is_default |= note_number(note, SM_PPROF_KEY_DEFAULT, 1, 0);
     metric->dropped =
         sm_add_clamped(metric->dropped, note_number(note, SM_PPROF_KEY_DROPPED, INT64_MAX, 0));
-    metric->doubtful =
-        sm_add_clamped(metric->doubtful, note_number(note, SM_PPROF_KEY_DOUBTFUL, INT64_MAX, 0));
+    metric->unsampled =
+        sm_add_clamped(metric->unsampled, note_number(note, SM_PPROF_KEY_UNSAMPLED, INT64_MAX, 0));
+    metric->skewed =
+        sm_add_clamped(metric->skewed, note_number(note, SM_PPROF_KEY_SKEWED, INT64_MAX, 0));
     const sm_pprof_layout original = {
         .place = (int)note_number(note, SM_PPROF_KEY_PLACE, SM_METRICS_MAX, 0),
         .period_type = keep_text(profile, note_text(note, SM_PPROF_KEY_PERIOD_TYPE)),

@@ -51,9 +51,9 @@ def whole(log):
     return log.end().data
 
 
-def timed(used=15, skewed=0):
+def timed(used=15, skewed=0, slow=0, dropped=0):
     """15 s of CPU samples, with the seconds that the process's clock and the agent tell."""
-    log = samples()
+    log = samples("cpu", "a.B.main;a.B.slow", slow, dropped)
     return whole(log.add("P", log.time(15), int(used * 1e9), int(skewed * 1e9)))
 
 
@@ -166,7 +166,7 @@ CASES = {
     "many dropped samples": ({"a.hpl": whole(samples("wall", dropped=9000))}, "--- ?? - ?", "drop"),
     "dropped samples, version 1": ({"a.hpl": version_1(dropped=200)}, "--- ?P - ?", ""),
     "little skewed CPU time": ({"a.hpl": timed(skewed=0.7)}, "--- PP - ?", ""),
-    "some skewed CPU time": ({"a.hpl": timed(skewed=2)}, "--- ?P - ?", ""),
+    "some skewed CPU time": ({"a.hpl": timed(skewed=2)}, "--- ?? - ?", ""),
     "mostly unsampled CPU time": ({"a.hpl": timed(used=40)}, "--- ?? - ?", ""),
     "one dump": ({"d.txt": dump(0)}, "--- P? - ?", ""),
     "two dumps": ({"d.txt": dump(0) + dump(30)}, "--- P? - P", ""),
@@ -255,6 +255,49 @@ def test_the_stacks_alone_tell_their_filters(stackmill, tmp_path, made, ending):
         assert stackmill("check", alone, RULES[3], *made).stdout.startswith("PASS")
     assert judge(stackmill, run, "", [RULES[3]]) == "P"
     assert stackmill.summary(run)["metrics"]["cpu"]["total"] == 1500
+
+
+@pytest.mark.parametrize("ending", ["hpl", "pb.gz", "otlp"])
+@pytest.mark.parametrize(
+    "rule, old, new, verdict",
+    [
+        ("--max-share=slow=40%", None, timed(slow=50), "fail"),
+        ("--max-share=slow=40%", None, timed(slow=50, skewed=1), "fail"),
+        ("--max-share=slow=40%", None, timed(slow=50, skewed=2), "inconclusive"),
+        ("--max-share=slow=40%", None, timed(slow=50, used=20), "inconclusive"),
+        ("--max-share=slow=61%", None, timed(slow=50, used=18.75), "pass"),
+        ("--max-share=slow=59%", None, timed(slow=50, used=18.75), "inconclusive"),
+        ("--max-share=slow=57%", None, timed(slow=50, used=17, dropped=200), "pass"),
+        ("--max-increase=cpu=20%", timed(), timed(used=45, slow=1), "inconclusive"),
+        ("--max-increase=cpu=20%", timed(used=17), timed(used=17, slow=1), "pass"),
+        ("--max-regression=10%", timed(skewed=6), timed(slow=1), "inconclusive"),
+        ("--max-regression=10%", timed(), timed(used=22, slow=1), "inconclusive"),
+        ("--max-regression=10%", timed(used=17), timed(used=17, slow=1), "pass"),
+        ("--max-regression=10%", timed(), timed(slow=50, skewed=2), "fail"),
+        ("--max-regression=10%", timed(), timed(slow=50, skewed=15), "inconclusive"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_timers_errors_decide_no_rule(stackmill, tmp_path, ending, rule, old, new, verdict):
+    def saved(name, data):
+        log, path = tmp_path / f"{name}.hpl", tmp_path / f"{name}.{ending}"
+        log.write_bytes(data)
+        if path != log:
+            stackmill("convert", log, "-o", path)
+        return path
+
+    baseline = ["--baseline", saved("old", old)] if old else []
+    result = stackmill("check", saved("new", new), rule, *baseline, "--format=json", status=None)
+    assert json.loads(result.stdout)["check"]["rules"][0]["verdict"] == verdict
+
+
+def test_a_file_of_stacks_tells_its_timers_errors(stackmill, tmp_path):
+    run = write(tmp_path / "run", {"a.hpl": timed(used=20, skewed=6)})
+    stackmill("convert", run, "-o", tmp_path / "a.pb.gz")
+    stackmill("report", run, "-o", tmp_path / "report")
+    for path in [run, tmp_path / "a.pb.gz", tmp_path / "report"]:
+        found = [finding["id"] for finding in stackmill.summary(path)["findings"]]
+        assert found.count("cpu-time-mismatch") == found.count("cpu-samples-skewed") == 1
 
 
 def test_a_difference_has_no_shares(stackmill, tmp_path):

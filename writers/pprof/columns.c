@@ -142,7 +142,8 @@ void sm_add_column_note(sm_buffer *note, const sm_column *column, const sm_metri
     add_number(note, SM_PPROF_KEY_DECIMALS, metric->decimals);
     add_number(note, SM_PPROF_KEY_PERIOD, metric->period);
     add_number(note, SM_PPROF_KEY_DROPPED, metric->dropped);
-    add_number(note, SM_PPROF_KEY_DOUBTFUL, metric->doubtful);
+    add_number(note, SM_PPROF_KEY_UNSAMPLED, metric->unsampled);
+    add_number(note, SM_PPROF_KEY_SKEWED, metric->skewed);
     add_number(note, SM_PPROF_KEY_COUNTED,
                !metric->lacks_events && strcmp(metric->unit, SM_UNIT_SAMPLES) == 0 &&
                    !has_own_events(metric));

@@ -163,8 +163,10 @@ static void add_omissions(writer *w, attributes *all)
     const sm_metric *whole = &profile->metrics.items[metric];
     if (!w->has_begun[metric] && whole->dropped > 0)
         add_attribute(all, SM_OTLP_DROPPED, NULL, whole->dropped);
-    if (!w->has_begun[metric] && whole->doubtful > 0)
-        add_attribute(all, SM_OTLP_DOUBTFUL, NULL, whole->doubtful);
+    if (!w->has_begun[metric] && whole->unsampled > 0)
+        add_attribute(all, SM_OTLP_UNSAMPLED, NULL, whole->unsampled);
+    if (!w->has_begun[metric] && whole->skewed > 0)
+        add_attribute(all, SM_OTLP_SKEWED, NULL, whole->skewed);
     w->has_begun[metric] = true;
     if (w->marks.size > 0)
         add_attribute(all, SM_OTLP_MADE_FROM, sm_buffer_text(&w->marks), SM_UNKNOWN);

@@ -262,6 +262,8 @@ void sm_hpl_add_dropped(sm_hpl_events *events, sm_hpl_fields *fields, sm_positio
         sm_metric *metric = &events->out->profile->metrics.items[id];
         metric->dropped = sm_add_clamped(metric->dropped, count);
         events->misses_waits |= tag == SM_HPL_TAG_LOCK;
+        if (tag == SM_HPL_TAG_CPU)
+            events->cpu_dropped = sm_add_clamped(events->cpu_dropped, count);
     } else if (tag == SM_HPL_TAG_SPAN) {
         sm_sink_damage(events->out, where, "the agent lost %" PRId64 " spans", count);
     }

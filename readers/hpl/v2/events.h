@@ -34,7 +34,7 @@ typedef struct sm_hpl_events {
     int64_t interval; /* as recorded, or SM_UNKNOWN */
     int64_t time_us;  /* the previous time, from which the next counts */
     sm_range times;   /* in nanoseconds: those at which the recording is known to have run */
-    int64_t cpu_samples;
+    int64_t cpu_samples, cpu_dropped;
     struct sm_hpl_metric {
         uint32_t id; /* SM_NONE until it is needed */
         int64_t period;

@@ -10,6 +10,7 @@ typedef struct recording {
     sm_hpl_events events;
     sm_buffer missing;  /* all such facts */
     sm_cpu_balance cpu; /* at the last note of progress */
+    int64_t skewed_ns;  /* the same */
     bool has_ended;
 } recording;
 
@@ -65,7 +66,7 @@ static void add_progress(recording *log, sm_hpl_fields *fields)
     sm_range_cover(&log->events.times, time);
     sm_range_cover(&log->out->profile->clocks.items[log->out->clock].recorded, time);
     log->cpu.used = used;
-    log->cpu.skewed = skewed < used ? skewed : used;
+    log->skewed_ns = skewed < used ? skewed : used;
     log->cpu.samples = log->events.cpu_samples;
 }
 
@@ -80,7 +81,11 @@ static void add_cpu_balance(const recording *log)
     sm_profile *profile = log->out->profile;
     sm_cpu_balance_add(&profile->sources.items[log->out->source].cpu, &cpu);
     sm_metric *metric = &profile->metrics.items[id];
-    metric->doubtful = sm_add_clamped(metric->doubtful, sm_cpu_doubtful_ns(&cpu) / interval);
+    const int64_t missing = (cpu.used - cpu.sampled) / interval;
+    if (sm_cpu_is_out_of_balance(&cpu) && missing > log->events.cpu_dropped)
+        metric->unsampled = sm_add_clamped(metric->unsampled, missing - log->events.cpu_dropped);
+    if (sm_cpu_time_matters(&cpu, log->skewed_ns))
+        metric->skewed = sm_add_clamped(metric->skewed, log->skewed_ns / interval);
 }
 
 static void say_ended_early(const recording *log, sm_bytes cause)
