@@ -1,5 +1,5 @@
-/* Stand-ins for the C functions in which a thread may sleep. They keep our signal from ending such
- * a call early, and tell bursts.h of it. Between recordings they only pass the call on. */
+/* Stand-ins for the C functions of functions.h, and for pthread_create. Between recordings they
+ * only pass a call on. */
 #ifndef SM_AGENT_CALLS_HOOKS_H
 #define SM_AGENT_CALLS_HOOKS_H
 
@@ -7,20 +7,14 @@
 
 #include "agent/native/imports.h"
 
-/* Each includes the one before. */
-typedef enum sm_hook_set {
-    SM_HOOKS_NONE,
-    SM_HOOKS_OF_FRAGILE_CALLS, /* those that a signal can end early */
-    SM_HOOKS_OF_ALL_CALLS
-} sm_hook_set;
-
-enum { SM_MOST_HOOKS = 64 };
+enum { SM_MOST_HOOKS = 65 };
 
 /* Finds the functions that the hooks stand for. Call it once, before the rest. */
 void sm_hooks_prepare(void);
 
-/* Lists how to send calls to those hooks, and returns their number. */
-size_t sm_hooks_list(sm_hook_set set, sm_redirect redirects[SM_MOST_HOOKS]);
+/* Lists how to send calls to the hooks, and returns their number. Only the tick timer needs to see
+ * sturdy calls. */
+size_t sm_hooks_list(bool with_sturdy_calls, sm_redirect redirects[SM_MOST_HOOKS]);
 
 /* The hook that stands for the function at this address, or else the address itself. */
 uintptr_t sm_hook_of(uintptr_t address);

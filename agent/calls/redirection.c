@@ -13,9 +13,10 @@
 enum { SEARCH_SHARE = 1000 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static sm_redirect redirects[1 + SM_MOST_HOOKS]; /* the lookups', and then the hooks' */
+static sm_redirect redirects[1 + SM_MOST_HOOKS]; /* of lookups, and then to the hooks */
+static sm_redirect *const to_hooks = &redirects[1];
 static size_t hook_count;
-static sm_hook_set hooks;
+static bool has_sturdy_calls;
 
 /* Apart, as a look may meet a library that is half loaded. */
 static uint64_t loads_at_lookup, loads_at_look, loads_at_search;
@@ -55,14 +56,12 @@ static void search_all(int64_t now_ns)
 static int64_t tick(const sm_session *session, int64_t now_ns)
 {
     (void)session;
-    const sm_hook_set needed =
-        sm_cpu_timers_have_ticks() ? SM_HOOKS_OF_ALL_CALLS : SM_HOOKS_OF_FRAGILE_CALLS;
     /* Some sturdy calls can be redirected only once the loader has bound them. */
-    const bool may_have_missed = hooks == SM_HOOKS_OF_ALL_CALLS || loads_at_search != loads_at_look;
+    const bool may_have_missed = has_sturdy_calls || loads_at_search != loads_at_look;
     pthread_mutex_lock(&lock);
-    if (hooks < needed) {
-        hooks = needed;
-        hook_count = sm_hooks_list(hooks, redirects + 1);
+    if (hook_count == 0 || has_sturdy_calls != sm_cpu_timers_have_ticks()) {
+        has_sturdy_calls = sm_cpu_timers_have_ticks();
+        hook_count = sm_hooks_list(has_sturdy_calls, to_hooks);
         loads_at_look = 0;
         search_all(now_ns);
     } else if (may_have_missed && now_ns >= search_due_ns) {
@@ -83,14 +82,12 @@ static int64_t start(const sm_session *session)
 static void stop(const sm_session *session)
 {
     (void)session;
-    if (hooks == SM_HOOKS_NONE)
+    if (hook_count == 0)
         return;
-    hooks = SM_HOOKS_NONE;
     pthread_mutex_lock(&lock);
-    sm_redirect *back = redirects + 1;
     for (size_t i = 0; i < hook_count; i++)
-        back[i] = (sm_redirect){back[i].to, back[i].from, NULL};
-    sm_imports_redirect(back, hook_count, &(uint64_t){0});
+        to_hooks[i] = (sm_redirect){.from = to_hooks[i].to, .to = to_hooks[i].from};
+    sm_imports_redirect(to_hooks, hook_count, &(uint64_t){0});
     hook_count = 0;
     pthread_mutex_unlock(&lock);
 }

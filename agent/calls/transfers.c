@@ -1,38 +1,66 @@
-/* The kernel itself restarts a transfer after our signal, except in two cases: if its socket has a
- * timeout, or if it is a write that is partly done. */
+/* The kernel itself restarts a transfer after our signal, except in three cases: its socket has a
+ * timeout, it is a write that is partly done, or it reads from a device that never waits. */
 #include "agent/calls/transfers.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <sys/socket.h>
+#include <sys/sysmacros.h>
 #include <sys/time.h>
 #include <unistd.h>
 
 #include "agent/sampling/sampler.h"
 
-/* Repeating starts a timeout anew, so we count it too, from the first signal. */
-bool sm_must_wait_on(sm_socket_wait *wait)
+enum { MEMORY_DEVICES = 1 }; /* the major number of /dev/urandom and /dev/zero */
+
+static int64_t timeout_of(const sm_socket_wait *wait)
 {
     struct timeval timeout = {0};
-    if (sm_sampler_came_with(-EINTR))
-        getsockopt(wait->fd, SOL_SOCKET, wait->option, &timeout, &(socklen_t){sizeof timeout});
-    const int64_t seconds = sm_lesser(timeout.tv_sec, INT32_MAX);
-    const int64_t timeout_ns = seconds * SM_SECOND + timeout.tv_usec * SM_MICROSECOND;
-    if (timeout_ns == 0) {
-        errno = EINTR;
-        return false;
-    }
-    const int64_t now_ns = sm_now_ns();
-    if (wait->deadline_ns == 0)
-        wait->deadline_ns = now_ns + timeout_ns;
-    errno = EAGAIN;
-    return now_ns < wait->deadline_ns;
+    getsockopt(wait->fd, SOL_SOCKET, wait->is_input ? SO_RCVTIMEO : SO_SNDTIMEO, &timeout,
+               &(socklen_t){sizeof timeout});
+    return sm_lesser(timeout.tv_sec, INT32_MAX) * SM_SECOND + timeout.tv_usec * SM_MICROSECOND;
 }
 
-/* Returns how much it wrote before something else than our signal stopped it. */
+/* To repeat the call at once would start its timeout anew each time. */
+int sm_wait_on(sm_socket_wait *wait)
+{
+    while (sm_sampler_came_with(-EINTR)) {
+        const int64_t timeout_ns = timeout_of(wait), now_ns = sm_now_ns();
+        if (timeout_ns == 0)
+            break;
+        if (wait->deadline_ns == 0)
+            wait->deadline_ns = now_ns + timeout_ns;
+        const struct timespec left = sm_timespec(sm_greater(wait->deadline_ns - now_ns, 0));
+        struct pollfd socket = {.fd = wait->fd, .events = wait->is_input ? POLLIN : POLLOUT};
+        const int ready = ppoll(&socket, 1, &left, NULL);
+        if (ready >= 0)
+            return ready > 0 ? 0 : EAGAIN;
+    }
+    return EINTR;
+}
+
+static bool is_memory_device(int fd)
+{
+    struct stat status;
+    return sm_stat_fd(fd, &status) && S_ISCHR(status.st_mode) &&
+           major(status.st_rdev) == MEMORY_DEVICES;
+}
+
+long sm_finish_read(int fd, struct iovec buffer, long done)
+{
+    for (long last = done; last > 0 && (size_t)done < buffer.iov_len; done += sm_greater(last, 0)) {
+        if (!sm_sampler_came_with(last) || !is_memory_device(fd))
+            break;
+        last = read(fd, (char *)buffer.iov_base + done, buffer.iov_len - (size_t)done);
+    }
+    return done;
+}
+
+/* Returns how much it wrote before something other than our signal stopped it. */
 static size_t write_part(const sm_write *request, const char *bytes, size_t size)
 {
     size_t done = 0;
-    sm_socket_wait wait = {.fd = request->fd, .option = SO_SNDTIMEO};
+    sm_socket_wait wait = {.fd = request->fd};
     for (bool goes_on = true; goes_on && done < size;) {
         const long result = request->flags
                                 ? send(request->fd, bytes + done, size - done, request->flags)
@@ -41,27 +69,25 @@ static size_t write_part(const sm_write *request, const char *bytes, size_t size
             done += (size_t)result;
             goes_on = sm_sampler_came_with(result);
         } else {
-            goes_on = result < 0 && errno == EINTR && sm_must_wait_on(&wait);
+            goes_on = result < 0 && errno == EINTR && sm_wait_on(&wait) == 0;
         }
     }
     return done;
 }
 
-long sm_finish_write(const sm_write *request, long written)
+long sm_finish_write(const sm_write *request, long done)
 {
     const struct iovec *part = request->parts, *end = part + request->count;
-    size_t skipped = (size_t)written;
+    size_t skipped = (size_t)done;
     for (; part < end && skipped >= part->iov_len; part++)
         skipped -= part->iov_len;
-    if (part == end || !sm_sampler_came_with(written))
-        return written;
-    const int saved_errno = errno;
+    if (part == end || !sm_sampler_came_with(done))
+        return done;
     for (bool is_whole = true; is_whole && part < end; part++, skipped = 0) {
         const size_t size = part->iov_len - skipped;
-        const size_t done = write_part(request, (const char *)part->iov_base + skipped, size);
-        written += (long)done;
-        is_whole = done == size;
+        const size_t more = write_part(request, (const char *)part->iov_base + skipped, size);
+        done += (long)more;
+        is_whole = more == size;
     }
-    errno = saved_errno;
-    return written;
+    return done;
 }

@@ -8,13 +8,13 @@
 
 typedef struct sm_socket_wait {
     int fd;
-    int option;          /* SO_RCVTIMEO or SO_SNDTIMEO */
+    bool is_input;
     int64_t deadline_ns; /* 0 at first */
 } sm_socket_wait;
 
-/* For a transfer that has failed with EINTR: whether to repeat it. If not, errno says why it fails.
- */
-bool sm_must_wait_on(sm_socket_wait *wait);
+/* For a transfer that has failed with EINTR. Returns 0 once it can be repeated, or else the errno
+ * with which it is to fail. */
+int sm_wait_on(sm_socket_wait *wait);
 
 typedef struct sm_write {
     int fd;
@@ -23,7 +23,9 @@ typedef struct sm_write {
     size_t count;
 } sm_write;
 
-/* For a write that has just returned `written` bytes. Returns those and any that follow. */
-long sm_finish_write(const sm_write *request, long written);
+/* For a call that has just returned `done` bytes. They return those and any that follow, and may
+ * change errno. */
+long sm_finish_read(int fd, struct iovec buffer, long done);
+long sm_finish_write(const sm_write *request, long done);
 
 #endif

@@ -33,6 +33,7 @@ typedef struct search {
     int64_t to_skip; /* libraries */
     const struct dl_phdr_info *library;
     sm_dwarf_bytes symbols, strings, versions;
+    uint64_t glibc_versions; /* a bit for each of the library's numbers of versions */
 } search;
 
 static bool lies_in(const struct dl_phdr_info *library, uintptr_t address)
@@ -64,18 +65,40 @@ static void swap(const struct dl_phdr_info *library, _Atomic uintptr_t *slot, ui
     }
 }
 
-/* "" for a symbol that the library defines itself; and for one without a version, which is not
- * glibc's and may yet be bound to a namesake. */
+static const char *string_at(const search *s, size_t offset)
+{
+    return offset < s->strings.size ? (const char *)s->strings.data + offset : "";
+}
+
+/* The versions that it needs are a list of files, each with a list of names. */
+static uint64_t find_glibc_versions(const search *s)
+{
+    const sm_dwarf_bytes table = sm_image_table(s->library, DT_VERNEED);
+    uint64_t found = 0;
+    for (size_t at = 0; at + sizeof(Elf64_Verneed) <= table.size;) {
+        const Elf64_Verneed *file = (const void *)(table.data + at);
+        size_t name_at = at + file->vn_aux;
+        for (int i = 0; i < file->vn_cnt && name_at + sizeof(Elf64_Vernaux) <= table.size; i++) {
+            const Elf64_Vernaux *name = (const void *)(table.data + name_at);
+            if (name->vna_other < 64 && strncmp(string_at(s, name->vna_name), "GLIBC_", 6) == 0)
+                found |= UINT64_C(1) << name->vna_other;
+            name_at += name->vna_next;
+        }
+        at += file->vn_next ? file->vn_next : table.size;
+    }
+    return found;
+}
+
+/* "" for a symbol that is not glibc's, though it may have a namesake there. */
 static const char *imported_name(const search *s, size_t index)
 {
     const Elf64_Versym *versions = (const void *)s->versions.data;
     if (index >= s->symbols.size / sizeof(Elf64_Sym) ||
-        index >= s->versions.size / sizeof *versions || versions[index] <= VER_NDX_GLOBAL)
+        index >= s->versions.size / sizeof *versions || versions[index] >= 64 ||
+        !(s->glibc_versions >> versions[index] & 1))
         return "";
     const Elf64_Sym *symbol = (const Elf64_Sym *)(const void *)s->symbols.data + index;
-    if (symbol->st_shndx != SHN_UNDEF || symbol->st_name >= s->strings.size)
-        return "";
-    return (const char *)s->strings.data + symbol->st_name;
+    return string_at(s, symbol->st_name);
 }
 
 static void visit_slot(search *s, const Elf64_Rela *relocation)
@@ -89,7 +112,8 @@ static void visit_slot(search *s, const Elf64_Rela *relocation)
     const char *name = is_lazy ? imported_name(s, ELF64_R_SYM(relocation->r_info)) : "";
     for (const sm_redirect *r = s->redirects; r < s->redirects + s->count; r++) {
         const bool matches = target == r->from || (*name && r->name && strcmp(name, r->name) == 0);
-        if (matches && r->from && !lies_in(s->library, r->from) && !lies_in(s->library, r->to)) {
+        if (matches && r->from && !lies_in(s->library, r->from) && !lies_in(s->library, r->to) &&
+            !(r->spared && lies_in(s->library, r->spared))) {
             swap(s->library, slot, target, r->to);
             return;
         }
@@ -119,6 +143,7 @@ static int visit_library(struct dl_phdr_info *library, size_t size, void *argume
     s->symbols = sm_image_table(library, DT_SYMTAB);
     s->strings = sm_image_table(library, DT_STRTAB);
     s->versions = sm_image_table(library, DT_VERSYM);
+    s->glibc_versions = find_glibc_versions(s);
     visit_table(s, DT_JMPREL, DT_PLTRELSZ, 0);
     visit_table(s, DT_RELA, DT_RELASZ, sm_image_value(library, DT_RELACOUNT));
     return 0;

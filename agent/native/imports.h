@@ -8,6 +8,7 @@
 typedef struct sm_redirect {
     uintptr_t from, to; /* `from` may be 0, for a function that this system lacks */
     const char *name;   /* also finds imports that are not bound yet; or NULL */
+    uintptr_t spared;   /* an address in a library that is left alone, or 0 */
 } sm_redirect;
 
 /* Searches the libraries that were loaded since `*loads` was set, or all if it is 0, and sets it.

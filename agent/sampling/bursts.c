@@ -13,14 +13,17 @@ static sm_thread *if_ticking(sm_thread *held)
     return NULL;
 }
 
-static sm_thread *hold_java_thread(void)
+static sm_thread *hold_caller(void)
 {
-    return sm_cpu_timers_have_ticks() ? if_ticking(sm_threads_hold_caller()) : NULL;
+    if (!sm_cpu_timers_have_ticks())
+        return NULL;
+    return if_ticking(sm_vm_current_thread() ? sm_threads_hold_caller()
+                                             : sm_threads_try_to_hold_caller());
 }
 
 void sm_bursts_on_thread_start(void)
 {
-    sm_thread *thread = hold_java_thread();
+    sm_thread *thread = hold_caller();
     if (!thread)
         return;
     if (sm_tick_timer_on_start(&thread->timer.ticks))
@@ -30,7 +33,7 @@ void sm_bursts_on_thread_start(void)
 
 void sm_bursts_on_thread_end(void)
 {
-    sm_thread *thread = hold_java_thread();
+    sm_thread *thread = hold_caller();
     if (!thread)
         return;
     sm_tick_timer_on_end(&thread->timer.ticks);

@@ -50,6 +50,11 @@ void sm_cpu_timers_configure(const sm_agent_options *options)
     have_ticks = used_ticks = false;
 }
 
+void sm_cpu_timers_stop(void)
+{
+    have_ticks = false;
+}
+
 bool sm_cpu_timers_have_ticks(void)
 {
     return have_ticks;

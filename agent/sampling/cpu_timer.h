@@ -22,10 +22,12 @@ typedef struct sm_cpu_timer {
     sm_tick_timer ticks;
 } sm_cpu_timer;
 
-/* Call at the start of a recording, while no timer is open. */
+/* Call at the start and the end of a recording, while no timer is open. */
 void sm_cpu_timers_configure(const sm_agent_options *options);
+void sm_cpu_timers_stop(void);
 
-/* Whether any timer since then goes by ticks, and whether such a one has fired. */
+/* Whether any timer of the recording goes by ticks; and whether such a one has fired, which holds
+ * past its end. */
 bool sm_cpu_timers_have_ticks(void);
 bool sm_cpu_timers_used_ticks(void);
 

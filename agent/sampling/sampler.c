@@ -18,11 +18,15 @@ enum { QUEUE_BYTES = 4 * 1024 * 1024, BUFFER_COUNT = SM_GUARD_COUNT };
 /* What a walk, and a fault within it, may need of a thread's signal stack. */
 enum { WALK_STACK_BYTES = 24 * 1024 };
 
+/* A walk may only seem long, because its thread lost the core. */
+#define LONGEST_REST (2 * SM_MILLISECOND)
+
 /* Set before `sampling`, and constant while it is true. */
 static struct {
     sm_agent_events events;
     int native_frames; /* SM_NATIVE_FRAMES_... */
     int max_frames;
+    int64_t long_walk_ns;
 } settings;
 
 static _Atomic bool sampling;
@@ -141,17 +145,32 @@ static void take_sample(sm_thread *thread, sm_sample *sample, void *context)
 }
 
 /* A signal that arrives while another is pending is lost, so each does the work of both kinds. */
-static void answer_signal(sm_thread *thread, void *context)
+static void take_due_samples(sm_thread *thread, void *context)
 {
-    const int64_t call_result = sm_signal_call_result(context);
-    thread->result_at_signal = call_result;
-    sm_sample by_timer = {.weight = sm_cpu_timer_take(&thread->timer, call_result == -EINTR)};
+    sm_sample by_timer = {.weight = thread->due};
+    thread->due = 0;
     if (by_timer.weight > 0)
         take_sample(thread, &by_timer, context);
     sm_sample by_request = {.weight = atomic_exchange(&thread->requested, 0)};
     by_request.state = thread->requested_state;
     if (by_request.weight > 0)
         take_sample(thread, &by_request, context);
+}
+
+/* Were a walk to take longer than an interval, the thread would do nothing else. So after one of
+ * half an interval it is left alone for as long again, and its next sample weighs more. */
+static void answer_signal(sm_thread *thread, void *context)
+{
+    const int64_t call_result = sm_signal_call_result(context);
+    thread->result_at_signal = call_result;
+    thread->due += sm_cpu_timer_take(&thread->timer, call_result == -EINTR);
+    const int64_t before_ns = sm_now_ns();
+    if (before_ns < thread->rests_until_ns)
+        return;
+    take_due_samples(thread, context);
+    const int64_t after_ns = sm_now_ns();
+    if (after_ns - before_ns > settings.long_walk_ns)
+        thread->rests_until_ns = after_ns + sm_lesser(after_ns - before_ns, LONGEST_REST);
 }
 
 static void on_signal(int number, siginfo_t *info, void *context)
@@ -212,7 +231,8 @@ static bool claim_signal(sm_agent_error *err)
 {
     /* JFR's CPU-time sampler, from JDK 25, works only if it finds SIGPROF free. */
     int candidates[] = {SIGVTALRM, SIGSTKFLT, SIGPROF};
-    /* Wall samples must reach a thread that has waited since an earlier recording. */
+    /* Wall samples must reach a thread that has waited since an earlier recording, so the signal
+     * that it masked then goes last. */
     for (size_t i = 1; settings.events.wall && i < SM_COUNT_OF(candidates); i++) {
         if (candidates[i - 1] == masked_signal) {
             candidates[i - 1] = candidates[i];
@@ -265,6 +285,7 @@ bool sm_sampler_start(JNIEnv *jni, const sm_agent_options *options, sm_agent_err
     sm_cpu_timers_configure(options);
     settings.native_frames = options->native_frames;
     settings.max_frames = options->max_frames;
+    settings.long_walk_ns = sm_agent_options_interval(options) / 2;
     buffers = sm_map_memory(BUFFER_COUNT * buffer_frames() * sizeof *buffers);
     if (!buffers || !sm_queue_init(&queue, QUEUE_BYTES)) {
         free_memory();
@@ -297,6 +318,7 @@ void sm_sampler_stop(JNIEnv *jni)
 {
     sm_sampler_pause();
     sm_threads_stop(jni);
+    sm_cpu_timers_stop();
     free_memory();
 }
 
@@ -321,15 +343,9 @@ void sm_sampler_signal_self(sm_thread *thread, uintptr_t function)
     thread->belated_call = 0;
 }
 
-bool sm_sampler_can_mask(void)
+int sm_sampler_signal_to_mask(void)
 {
-    return sampling && !settings.events.wall;
-}
-
-int sm_sampler_mask(void)
-{
-    const int signal = signal_number;
-    return sm_sampler_can_mask() && !sm_signal_mask(SIG_BLOCK, signal) ? signal : 0;
+    return sampling && !settings.events.wall ? signal_number : 0;
 }
 
 void sm_sampler_unmask(int signal, uintptr_t function)
@@ -378,10 +394,8 @@ int64_t sm_sampler_process_cpu_ns(void)
 
 int64_t sm_sampler_take_skewed_ns(sm_thread *thread)
 {
-    const int64_t rough_ns = atomic_exchange(&thread->timer.ticks.rough_ns, 0);
-    if (rough_ns == 0 || is_one_box(thread))
-        return 0;
-    return sm_is_crowded(&thread->crowding, thread->tid) ? rough_ns : 0;
+    const int64_t skewed_ns = atomic_exchange(&thread->timer.ticks.skewed_ns, 0);
+    return is_one_box(thread) ? 0 : skewed_ns;
 }
 
 int64_t sm_sampler_take_dropped(void)

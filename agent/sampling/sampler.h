@@ -39,14 +39,15 @@ jint sm_sampler_walk(sm_vm_thread *vm_thread, void *context, sm_call_frame *fram
 /* Has the calling thread look at its timer at once. A sample is then for the call of `function`. */
 void sm_sampler_signal_self(sm_thread *thread, uintptr_t function);
 
-/* Keeps our signal from the calling thread during a call, unless it must give wall samples. Returns
- * what to unmask, or 0. A sample that was held back is for the call of `function`. */
-bool sm_sampler_can_mask(void);
-int sm_sampler_mask(void);
+/* Our signal; or 0 if there is none, or it must reach threads that wait. */
+int sm_sampler_signal_to_mask(void);
+
+/* A sample that the mask has held back is for the call of `function`. */
 void sm_sampler_unmask(int signal, uintptr_t function);
 
-/* Whether the calling thread's last signal came as a system call returned this, which is not 0.
- * Each signal counts once. */
+/* Whether our last signal found `result`, which is not 0, in the calling thread's register for the
+ * result of a system call. If such a call has just returned that, the signal came during it. Each
+ * signal counts once. */
 bool sm_sampler_came_with(int64_t result);
 
 /* The rest is for the agent's own thread. */

@@ -2,12 +2,13 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 
 #include "agent/hotspot/references.h"
 #include "agent/id_map.h"
 #include "agent/proc.h"
 
-enum { THREAD_LIMIT = 1 << 17, HINT_COUNT = 8191, KERNEL_NAME_SIZE = 17 };
+enum { THREAD_LIMIT = 1 << 17, HINT_COUNT = 8191 };
 
 /* Never unmapped, because a late signal may still name an entry. */
 static sm_thread *entries;
@@ -35,6 +36,15 @@ static sm_thread *_Atomic *own_hint(void)
 {
     static sm_thread *_Atomic hints[HINT_COUNT];
     return &hints[(uintptr_t)pthread_self() % HINT_COUNT];
+}
+
+static sm_thread *remember_as_own(sm_thread *held)
+{
+    if (held) {
+        held->self = pthread_self();
+        *own_hint() = held;
+    }
+    return held;
 }
 
 static void end_entry(sm_thread *thread)
@@ -81,6 +91,8 @@ static sm_thread *add_entry(int tid, jthread java, sm_vm_thread *vm_thread)
     thread->in_use = true;
     thread->present = true;
     thread->live = true;
+    if (tid == sm_current_tid())
+        remember_as_own(thread);
     hooks->added(thread, knows_old_threads && !earlier);
     return thread;
 }
@@ -120,6 +132,25 @@ void JNICALL sm_threads_on_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread java)
     sm_thread *thread = sm_idmap_get(&by_tid, (uintptr_t)tid);
     if (thread)
         thread->live = false;
+    pthread_mutex_unlock(&lock);
+}
+
+void sm_threads_on_native_start(void)
+{
+    pthread_mutex_lock(&lock);
+    if (hooks)
+        add_entry(sm_current_tid(), NULL, NULL);
+    pthread_mutex_unlock(&lock);
+}
+
+void sm_threads_on_native_end(void)
+{
+    pthread_mutex_lock(&lock);
+    sm_thread *thread = sm_idmap_get(&by_tid, (uintptr_t)sm_current_tid());
+    if (thread && !thread->java) {
+        prctl(PR_GET_NAME, thread->last_name);
+        thread->live = false;
+    }
     pthread_mutex_unlock(&lock);
 }
 
@@ -306,15 +337,6 @@ static sm_thread *hold_if_present(sm_thread *thread)
     return NULL;
 }
 
-static sm_thread *remember_as_own(sm_thread *held)
-{
-    if (held) {
-        held->self = pthread_self();
-        *own_hint() = held;
-    }
-    return held;
-}
-
 sm_thread *sm_threads_hold_own(int index)
 {
     sm_thread *thread = hold_if_present(sm_threads_at(index));
@@ -390,11 +412,13 @@ static void rename_thread(sm_thread *thread, const char *name)
 
 static void read_kernel_name(sm_thread *thread)
 {
-    char name[KERNEL_NAME_SIZE];
-    if (!thread->live || !sm_proc_read(thread->tid, "comm", name, sizeof name))
-        return;
+    char name[SM_KERNEL_NAME_SIZE] = "";
+    const bool is_read = thread->live && sm_proc_read(thread->tid, "comm", name, sizeof name);
+    if (!is_read && !thread->live)
+        memcpy(name, thread->last_name, sizeof name);
     name[strcspn(name, "\n")] = '\0';
-    rename_thread(thread, sm_complete_kernel_name(name));
+    if (*name)
+        rename_thread(thread, sm_complete_kernel_name(name));
 }
 
 const char *sm_thread_name(JNIEnv *jni, sm_thread *thread)

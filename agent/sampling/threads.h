@@ -1,4 +1,5 @@
-/* Every thread of the process during a recording: Java threads from JVMTI, the rest from /proc.
+/* Every thread of the process during a recording: Java threads from JVMTI, those of native code
+ * from a hook, and the rest from /proc.
  *
  * Only the agent's own thread frees entries, so it may keep using one until its next scan. */
 #ifndef SM_AGENT_SAMPLING_THREADS_H
@@ -11,7 +12,8 @@
 #include "agent/hotspot/thread_roles.h"
 #include "agent/hotspot/vm.h"
 #include "agent/sampling/cpu_timer.h"
-#include "agent/sampling/crowding.h"
+
+enum { SM_KERNEL_NAME_SIZE = 17 };
 
 /* A thread that joins or leaves the JVM ends as one entry and goes on as another. */
 typedef struct sm_thread {
@@ -25,12 +27,15 @@ typedef struct sm_thread {
     sm_stack_range stack;    /* empty then */
     int64_t added_at_ns;
 
-    _Atomic bool live;      /* false once the thread has ended, or left the JVM */
-    _Atomic bool present;   /* true from the hook `added` to the hook `gone` */
-    _Atomic pthread_t self; /* 0 until the thread has looked for its entry */
+    _Atomic bool live;                   /* false once the thread has ended, or left the JVM */
+    _Atomic bool present;                /* true from the hook `added` to the hook `gone` */
+    _Atomic pthread_t self;              /* 0 until the thread has looked for its entry */
+    char last_name[SM_KERNEL_NAME_SIZE]; /* a native thread's, which it sets as it ends */
 
     /* The sampler's. */
     sm_cpu_timer timer;
+    int due; /* samples by the timer that are not yet taken */
+    int64_t rests_until_ns;
     _Atomic int requested; /* wall samples asked for and not yet taken */
     _Atomic jint requested_state;
     _Atomic uintptr_t belated_call;   /* as in sm_sample */
@@ -43,7 +48,6 @@ typedef struct sm_thread {
     bool name_logged;
     bool has_lifelong_root;      /* a sample has shown it under main or run */
     struct sm_wall_memory *wall; /* freed with the entry */
-    sm_crowding crowding;
     int scans_missed, scans_ended;
     bool in_use;
     struct sm_thread *next_free;
@@ -60,6 +64,10 @@ typedef struct sm_thread_hooks {
 /* JVMTI's callbacks. */
 void JNICALL sm_threads_on_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread java);
 void JNICALL sm_threads_on_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread java);
+
+/* The same for a thread that runs no Java, which calls them itself. */
+void sm_threads_on_native_start(void);
+void sm_threads_on_native_end(void);
 
 /* The entry at `index`, in use or not, or NULL. Safe in a signal handler. */
 sm_thread *sm_threads_at(int index);

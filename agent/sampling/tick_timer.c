@@ -16,8 +16,8 @@
  *
  * An alarm must not end a sleep. For a call that we see, its hook takes care of that. For the
  * others, a thread gets one only if its last burst had no unseen sleep (a new thread, if the last
- * new thread's had none), and goes without for a while once one has broken a call. The time that
- * ticks then sample is counted as rough, for crowding.c. */
+ * new thread's had none), and goes without for a while once one has broken a call. What the ticks
+ * then sample just after a sleep is counted as skewed, since nothing can tell that it is not. */
 #include "agent/sampling/tick_timer.h"
 
 #include <signal.h>
@@ -227,12 +227,16 @@ static void begin_burst_if_long_awake(sm_tick_timer *timer, int64_t now_ns, int6
 }
 
 /* When a burst began matters most for the time of one tick. */
-static void note_rough_time(sm_tick_timer *timer, int intervals, long sleeps)
+static void count_skewed_time(sm_tick_timer *timer, int intervals, long sleeps)
 {
+    timer->uncounted_sleeps += sleeps;
     struct timespec tick;
-    if (sleeps > 0 && clock_getres(CLOCK_MONOTONIC_COARSE, &tick) == 0)
-        timer->rough_ns +=
-            sm_lesser(intervals * sm_intervals_mean(&timer->by_cpu), sleeps * tick.tv_nsec);
+    if (intervals == 0 || timer->uncounted_sleeps == 0 ||
+        clock_getres(CLOCK_MONOTONIC_COARSE, &tick) != 0)
+        return;
+    timer->skewed_ns += sm_lesser(intervals * sm_intervals_mean(&timer->by_cpu),
+                                  timer->uncounted_sleeps * tick.tv_nsec);
+    timer->uncounted_sleeps = 0;
 }
 
 int sm_tick_timer_take(sm_tick_timer *timer, bool broke_a_call)
@@ -258,7 +262,7 @@ int sm_tick_timer_take(sm_tick_timer *timer, bool broke_a_call)
     }
     const int by_cpu = sm_intervals_take(&timer->by_cpu, cpu_ns);
     timer->owed += by_cpu;
-    note_rough_time(timer, by_cpu, sleeps);
+    count_skewed_time(timer, by_cpu, sleeps);
     begin_burst_if_long_awake(timer, now_ns, cpu_ns);
     return by_ticks > 0 ? weigh_ticks(timer, by_ticks) : 0;
 }
@@ -307,7 +311,7 @@ void sm_tick_timer_before_call(sm_tick_timer *timer, sm_call *call)
     if (timer->phase != SM_BURST_RUNNING)
         return;
     timer->phase = SM_BURST_IN_CALL;
-    if (!(timer->brief_calls & bit && call->bears_alarm))
+    if (!(timer->brief_calls & bit && call->is_shielded))
         cancel_alarm(timer);
 }
 

@@ -6,6 +6,11 @@
 
 #include "agent/sampling/intervals.h"
 
+/* NONE    to RUNNING  as the thread starts, wakes in a hooked call, or has long been awake
+ * RUNNING to IN_CALL  as it enters a hooked call, and back as it leaves
+ * RUNNING to NONE     once it is found to have slept unseen
+ *
+ * The thread and its signal handler both change the phase, and no one else does. */
 typedef enum sm_burst_phase {
     SM_BURST_NONE,     /* the ticks sample the thread */
     SM_BURST_CHANGING, /* the thread is at work on its timer, so the handler must not be */
@@ -18,7 +23,7 @@ enum { SM_MOST_CALLS = 64 };
 /* One call of a C function that may sleep. */
 typedef struct sm_call {
     int number;       /* the function's, below SM_MOST_CALLS */
-    bool bears_alarm; /* its caller would not notice one */
+    bool is_shielded; /* its caller would not notice an alarm */
     int64_t began_ns; /* 0 unless a timer has taken note of it */
 } sm_call;
 
@@ -34,9 +39,10 @@ typedef struct sm_tick_timer {
     sm_intervals by_ticks, by_cpu;
     int owed; /* intervals of CPU time outside bursts, less the samples given for them */
 
-    long sleeps_at_signal;    /* -1 before the first */
-    int64_t awake_since_ns;   /* the first signal that found this count */
-    _Atomic int64_t rough_ns; /* CPU time just after sleeps, which only the ticks sampled */
+    long sleeps_at_signal;     /* -1 before the first */
+    int64_t awake_since_ns;    /* the first signal that found this count */
+    long uncounted_sleeps;     /* not yet in `skewed_ns` */
+    _Atomic int64_t skewed_ns; /* CPU time just after sleeps, which only the ticks sampled */
 
     _Atomic sm_burst_phase phase;
     _Atomic bool has_alarm; /* it is surely set */

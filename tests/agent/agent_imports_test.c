@@ -27,9 +27,9 @@ static ssize_t counted_write(int fd, const void *data, size_t size)
 static int set_up(void **state)
 {
     (void)state;
-    there =
-        (sm_redirect){(uintptr_t)dlsym(RTLD_DEFAULT, "write"), (uintptr_t)counted_write, "write"};
-    back = (sm_redirect){there.to, there.from, NULL};
+    there = (sm_redirect){(uintptr_t)dlsym(RTLD_DEFAULT, "write"), (uintptr_t)counted_write,
+                          "write", 0};
+    back = (sm_redirect){.from = there.to, .to = there.from};
     return 0;
 }
 

@@ -1,5 +1,8 @@
 """The program's calls end as they would without the agent, however often its signal comes."""
 
+import shutil
+import subprocess
+
 import pytest
 
 pytestmark = pytest.mark.release_only
@@ -17,7 +20,9 @@ def test_a_blocking_channel_writes_everything(java):
 
 
 @pytest.mark.parametrize("options", [PERF, TICK, WALL])
-@pytest.mark.parametrize("scene, expected", [("writes", "0 0 0"), ("timeouts", "0")])
+@pytest.mark.parametrize(
+    "scene, expected", [("writes", "0 0 0"), ("reads", "0"), ("timeouts", "0")]
+)
 def test_transfers_are_not_cut_short(java, options, scene, expected):
     assert java.record(options, *java.calls("transfers"), scene).stdout.strip() == expected
 
@@ -43,6 +48,34 @@ def test_the_alarm_backs_off_from_sleeps_that_it_cannot_see(java):
 def test_a_lookup_by_name_still_depends_on_who_asks(java):
     command = [*java.calls("waits"), "lookups"]
     assert java.record(PERF, *command).stdout == java.run(None, *command).stdout == "1 0 1\n"
+
+
+def test_a_namesake_of_a_c_function_keeps_its_calls(java):
+    sources = {
+        "own.c": "int connect(void) { return 42; }",
+        "own.map": "OWN_1 { global: connect; };",
+        "user.c": "int connect(); void exit(int); void Java_Calls_run() { exit(connect()); }",
+    }
+    for name, text in sources.items():
+        (java.folder / name).write_text(text)
+    for line in [
+        "own.c -Wl,--version-script=own.map -o libown.so",
+        "user.c -L. -lown -Wl,-z,lazy,-rpath,$ORIGIN -o libuser.so",
+    ]:
+        subprocess.run(["cc", "-shared", "-fPIC", *line.split()], cwd=java.folder, check=True)
+    java.record(PERF, f"-Dlibrary={java.folder}/libuser.so", "Calls", "any", status=42)
+
+
+def test_two_copies_of_the_agent_record_side_by_side(java):
+    copy = shutil.copy(java.agent, java.folder)
+    command = [
+        f"-agentpath:{copy}=logPath=q.hpl,event=cpu",
+        *java.calls("waits"),
+        "bursts",
+        "lookup",
+    ]
+    assert java.record("event=cpu", *command).holding("Calls.run")
+    assert java.log("q.hpl").holding("Calls.run")
 
 
 def test_wall_samples_reach_a_thread_that_has_waited_since_an_earlier_recording(java):

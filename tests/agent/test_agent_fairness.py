@@ -39,6 +39,14 @@ def check_bursts(log):
     assert log.unattributed() < 0.03
 
 
+def check_native_bursts(log):
+    *used, mishaps = map(int, log.stdout.split())
+    for function, used_ns in zip(["early_work", "late_work"], used, strict=True):
+        samples = [sample for sample in log.samples if function in sample.native]
+        assert len(samples) * 1e6 == pytest.approx(used_ns, rel=0.2)
+    assert mishaps == 0
+
+
 @pytest.mark.parametrize("shape, rounds", BURSTS)
 def test_short_bursts_weigh_what_they_used(java, stackmill, shape, rounds):
     log = java.record("event=cpu,interval=2", "Bursts", shape, rounds)
@@ -71,12 +79,16 @@ def test_without_perf_native_bursts_are_fair_however_it_sleeps(java, stackmill, 
     command = [*java.calls("waits", *binding.split()), "bursts", route]
     with crowded_core() as pinned:
         log = java.record("event=cpu,interval=1,cpuTimer=tick", *command, **pinned)
-    *used, interrupted = map(int, log.stdout.split())
-    for function, used_ns in zip(["early_work", "late_work"], used, strict=True):
-        samples = [sample for sample in log.samples if function in sample.native]
-        assert len(samples) * 1e6 == pytest.approx(used_ns, rel=0.2)
-    assert interrupted == 0
+    check_native_bursts(log)
     assert "cpu-samples-skewed" not in finding_ids(stackmill, java.folder / "p.hpl")
+
+
+@pytest.mark.parametrize("timer", ["auto", "tick"])
+def test_brief_native_threads_weigh_what_they_used(java, timer):
+    log = java.record(f"event=cpu,interval=1,cpuTimer={timer}", *java.calls("waits"), "threads")
+    check_native_bursts(log)
+    assert len(log.of("brief")) > 0.8 * len(log.samples)
+    assert not any("run_thread" in sample.native for sample in log.samples)
 
 
 @pytest.mark.jdks(since=22)
@@ -89,14 +101,13 @@ def test_without_perf_bursts_after_a_foreign_call_are_fair(java):
         check_bursts(java.record("event=cpu,interval=2,cpuTimer=tick,start=0", *command, **pinned))
 
 
-def test_bursts_that_only_ticks_sampled_on_a_crowded_core_pass_no_rule(java, stackmill):
-    command = [*java.calls("waits"), "bursts", "unseen"]
-    with crowded_core() as pinned:
-        java.record("event=cpu,interval=1,cpuTimer=tick", *command, **pinned)
+def test_bursts_that_only_ticks_sampled_decide_no_rule(java, stackmill):
+    java.record("event=cpu,interval=1,cpuTimer=tick", *java.calls("waits"), "bursts", "unseen")
     path = java.folder / "p.hpl"
-    assert {"cpu-samples-skewed", "cpu-time-mismatch"} & set(finding_ids(stackmill, path))
-    verdict = stackmill("check", path, "--max-share=early_work=70%").stdout
-    assert verdict.startswith("INCONCLUSIVE") and "not sampled fairly" in verdict
+    assert "cpu-samples-skewed" in finding_ids(stackmill, path)
+    for limit in [30, 70]:
+        verdict = stackmill("check", path, f"--max-share=early_work={limit}%").stdout
+        assert verdict.startswith("INCONCLUSIVE") and "skewed" in verdict
 
 
 @pytest.mark.parametrize(

@@ -61,6 +61,11 @@ def test_deep_stacks_are_cut_with_a_mark(java, options, kept):
         assert sample.frames == ["Stress.burn"] + ["Stress.descend"] * (kept - 1) + ["[truncated]"]
 
 
+@pytest.mark.parametrize("options", ["event=cpu", "event=cpu,cpuTimer=tick", "event=wall"])
+def test_a_thread_gets_on_when_a_walk_takes_longer_than_an_interval(java, options):
+    assert java.record(f"{options},interval=100us", "Deep").holding("Deep.descend")
+
+
 def test_a_stack_that_just_fits_is_not_marked(java):
     log = java.record("maxFrames=4", "Split", 0.2)
     samples = [sample for sample in log.holding("Split.work") if sample.frames[0] == "Split.heavy"]

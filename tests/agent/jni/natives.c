@@ -66,7 +66,6 @@ KEPT static void descend(int depth) /* NOLINT(misc-no-recursion) */
 static void *run_thread(void *blocked)
 {
     pthread_sigmask(SIG_BLOCK, blocked, NULL);
-    nanosleep(&(struct timespec){.tv_nsec = 400000000}, NULL); /* until the agent has found it */
     spin();
     return NULL;
 }

@@ -1,5 +1,6 @@
 /* Native code that reads and writes, for Calls.java. It expects only signals of its own. */
 #include <errno.h>
+#include <fcntl.h>
 #include <jni.h>
 #include <poll.h>
 #include <pthread.h>
@@ -101,6 +102,33 @@ static void time_out(void)
     snprintf(figures, sizeof figures, "%d", odd);
 }
 
+static void *answer_late(void *unused)
+{
+    for (int i = 0; i < ROUNDS; i++) {
+        usleep(20000);
+        send(ends[1], bytes, 1, 0);
+    }
+    return unused;
+}
+
+/* How many reads were short, or left an errno. */
+static void read_much(void)
+{
+    const int device = open("/dev/urandom", O_RDONLY);
+    const struct timeval timeout = {.tv_sec = 60};
+    setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout);
+    pthread_t writer;
+    pthread_create(&writer, NULL, answer_late, NULL);
+    int odd = 0;
+    errno = 0;
+    for (int i = 0; i < ROUNDS; i++)
+        odd += recv(ends[0], bytes, 1, 0) != 1 || errno != 0;
+    for (int i = 0; i < ROUNDS; i++)
+        odd += read(device, bytes, LARGE) != LARGE || errno != 0;
+    pthread_join(writer, NULL);
+    snprintf(figures, sizeof figures, "%d", odd);
+}
+
 static _Atomic bool is_done;
 
 static void on_signal(int number)
@@ -140,6 +168,8 @@ JNIEXPORT jstring JNICALL Java_Calls_run(JNIEnv *jni, jclass type, jstring scene
     socketpair(AF_UNIX, SOCK_STREAM, 0, ends);
     if (strcmp(name, "writes") == 0)
         write_much();
+    else if (strcmp(name, "reads") == 0)
+        read_much();
     else if (strcmp(name, "timeouts") == 0)
         time_out();
     else

@@ -128,12 +128,45 @@ static void wait_in_many_ways(void)
         interrupted += sleep_by_number(50) != 0;
         interrupted += sleep_by_pointer(50) != 0;
         interrupted += find_sleeper("lookup")(50) != 0;
+        interrupted += sigtimedwait(&none, NULL, &moment) != 0 && errno != EAGAIN;
         struct timespec soon;
         clock_gettime(CLOCK_REALTIME, &soon);
         soon.tv_nsec += soon.tv_nsec < 999000000 ? 50000 : 0;
         interrupted += sem_timedwait(&never, &soon) != 0 && errno != ETIMEDOUT;
     }
+    sigset_t all, before;
+    sigfillset(&all);
+    for (int i = 0; i < 30; i++) { /* as a program does that takes signals only while it waits */
+        pthread_sigmask(SIG_BLOCK, &all, &before);
+        burn();
+        interrupted += ppoll(NULL, 0, &moment, &before) != 0;
+        pthread_sigmask(SIG_SETMASK, &before, NULL);
+    }
     snprintf(figures, sizeof figures, "%d", interrupted);
+}
+
+static void *run_briefly(void *result)
+{
+    pthread_setname_np(pthread_self(), "brief");
+    for (int i = 0; i < 10; i++) {
+        early_work();
+        late_work();
+    }
+    return result;
+}
+
+/* As work_in_bursts, on threads that each live for a few milliseconds. */
+static void work_in_threads(void)
+{
+    int lost = 0;
+    while (early_ns < 300000000) {
+        pthread_t thread;
+        void *result = NULL;
+        if (pthread_create(&thread, NULL, run_briefly, figures) == 0)
+            pthread_join(thread, &result);
+        lost += result != figures;
+    }
+    snprintf(figures, sizeof figures, "%" PRId64 " %" PRId64 " %d", early_ns, late_ns, lost);
 }
 
 JNIEXPORT jstring JNICALL Java_Calls_run(JNIEnv *jni, jclass type, jstring scene, jstring route);
@@ -154,6 +187,8 @@ JNIEXPORT jstring JNICALL Java_Calls_run(JNIEnv *jni, jclass type, jstring scene
     sleeper *nap = find_sleeper((*jni)->GetStringUTFChars(jni, route, NULL));
     if (strcmp(name, "bursts") == 0) {
         work_in_bursts(nap);
+    } else if (strcmp(name, "threads") == 0) {
+        work_in_threads();
     } else if (strcmp(name, "mixed") == 0) {
         mix_sleeps(nap);
     } else if (strcmp(name, "waits") == 0) {

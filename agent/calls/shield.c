@@ -1,0 +1,169 @@
+/* A signal that comes while a thread is in the kernel ends a wait with EINTR, and a write that is
+ * partly done with a short count. Not every caller expects that.
+ *
+ * A wait is therefore made with our signal masked. Repeating it would be cheaper, but could hide a
+ * signal of the program's own that came with ours. Reads and writes are too frequent for a mask:
+ * transfers.c takes them up again. */
+#include "agent/calls/shield.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+
+#include "agent/calls/transfers.h"
+#include "agent/sampling/bursts.h"
+#include "agent/sampling/sampler.h"
+#include "agent/sampling/signals.h"
+
+/* System calls that older headers lack. They are the same on every architecture. */
+enum { NUMBER_OF_IO_URING_ENTER = 426, NUMBER_OF_EPOLL_PWAIT2 = 441 };
+
+enum { KERNEL_MASK_SIZE = 8, EPOLL_TIMEOUT = 3 };
+
+static int flags_of(const sm_hooked_call *call)
+{
+    return call->mask_or_flags ? (int)call->arguments[call->mask_or_flags].number : 0;
+}
+
+SM_HOOK_CODE static long pass_on(const sm_hooked_call *call)
+{
+    const sm_word *a = call->arguments;
+    return call->function(a[0], a[1], a[2], a[3], a[4], a[5], a[6]);
+}
+
+SM_HOOK_CODE static long wait_masked(sm_hooked_call call, int signal)
+{
+    sigset_t mask;
+    sm_word *own_mask = &call.arguments[call.mask_or_flags];
+    if (call.mask_or_flags && own_mask->pointer) {
+        sigemptyset(&mask);
+        memcpy(&mask, own_mask->pointer, KERNEL_MASK_SIZE);
+        sigaddset(&mask, signal);
+        own_mask->pointer = &mask;
+    }
+    const bool was_masked = sm_signal_mask(SIG_BLOCK, signal);
+    const long result = pass_on(&call);
+    if (!was_masked)
+        sm_sampler_unmask(signal, (uintptr_t)call.function);
+    return result;
+}
+
+/* A busy loop mostly finds events at once, and is spared the mask. */
+SM_HOOK_CODE static long wait_for_events(const sm_hooked_call *call, int signal)
+{
+    sm_hooked_call look = *call;
+    look.arguments[EPOLL_TIMEOUT].number = 0;
+    const long result = pass_on(&look);
+    if ((int)result != 0 || (int)call->arguments[EPOLL_TIMEOUT].number == 0)
+        return result;
+    return wait_masked(*call, signal);
+}
+
+SM_HOOK_CODE static long finish_transfer(const sm_hooked_call *call, long done)
+{
+    const sm_word *a = call->arguments;
+    const struct iovec whole = {a[1].pointer, (size_t)a[2].number};
+    sm_write write = {(int)a[0].number, flags_of(call), &whole, 1};
+    if (call->kind == SM_CALL_READ)
+        return sm_finish_read(write.fd, whole, done);
+    if (call->kind == SM_CALL_WRITE_PARTS) {
+        write.parts = a[1].pointer;
+        write.count = (size_t)(int)a[2].number;
+    } else if (call->kind == SM_CALL_WRITE_MESSAGE) {
+        const struct msghdr *message = a[1].pointer;
+        write.parts = message->msg_iov;
+        write.count = (size_t)message->msg_iovlen;
+    }
+    return sm_finish_write(&write, done);
+}
+
+/* JNA reads errno even after a success. */
+SM_HOOK_CODE static long transfer(const sm_hooked_call *call)
+{
+    const int errno_before = errno;
+    sm_socket_wait wait = {.fd = (int)call->arguments[0].number,
+                           .is_input = call->kind == SM_CALL_READ || call->kind == SM_CALL_RECEIVE};
+    long result;
+    while ((result = pass_on(call)) < 0) {
+        if (errno == EINTR)
+            errno = sm_wait_on(&wait);
+        if (errno != 0)
+            return result;
+    }
+    if (result > 0 && call->kind != SM_CALL_RECEIVE)
+        result = finish_transfer(call, result);
+    errno = errno_before;
+    return result;
+}
+
+/* Returns false for a system call that does not wait, or does so too seldom to matter. */
+static bool classify_system_call(sm_hooked_call *call)
+{
+    call->kind = SM_CALL_WAIT;
+    switch (call->arguments[0].number) {
+    case SYS_futex:
+    case NUMBER_OF_IO_URING_ENTER:
+        call->kind = SM_CALL_STURDY;
+        return true;
+    case SYS_ppoll:
+        call->mask_or_flags = 4;
+        return true;
+    case SYS_epoll_pwait:
+    case NUMBER_OF_EPOLL_PWAIT2:
+        call->mask_or_flags = 5;
+        return true;
+#ifdef SYS_poll
+    case SYS_poll:
+    case SYS_select:
+    case SYS_epoll_wait:
+#endif
+    case SYS_pselect6:
+    case SYS_nanosleep:
+    case SYS_clock_nanosleep:
+    case SYS_io_getevents:
+    case SYS_getrandom:
+    case SYS_read:
+    case SYS_write:
+        return true;
+    default:
+        return false;
+    }
+}
+
+SM_HOOK_CODE static long make_call(const sm_hooked_call *call, int signal_to_mask)
+{
+    switch (call->kind) {
+    case SM_CALL_STURDY:
+    case SM_CALL_LOCK:
+        return pass_on(call);
+    case SM_CALL_WAIT:
+        return signal_to_mask ? wait_masked(*call, signal_to_mask) : pass_on(call);
+    case SM_CALL_EVENT_WAIT:
+        return signal_to_mask ? wait_for_events(call, signal_to_mask) : pass_on(call);
+    default:
+        return transfer(call);
+    }
+}
+
+SM_HOOK_CODE long sm_shield_call(sm_hooked_call *call)
+{
+    if (call->kind == SM_CALL_LOCK) {
+        const int error = pthread_mutex_trylock(call->arguments[0].pointer);
+        if (error != EBUSY)
+            return error;
+    } else if (call->kind == SM_CALL_NUMBERED && !classify_system_call(call)) {
+        return pass_on(call);
+    } else if (call->kind == SM_CALL_RECEIVE && flags_of(call) & MSG_WAITALL) {
+        call->kind = SM_CALL_WAIT;
+        call->mask_or_flags = 0;
+    }
+    const int signal = sm_sampler_signal_to_mask();
+    const bool needs_mask = call->kind == SM_CALL_WAIT || call->kind == SM_CALL_EVENT_WAIT;
+    sm_call seen = {.number = call->number, .is_shielded = !needs_mask || signal != 0};
+    sm_bursts_before_call(&seen);
+    const long result = make_call(call, signal);
+    sm_bursts_after_call(&seen, (uintptr_t)call->function);
+    return result;
+}
