@@ -20,8 +20,8 @@ static sm_agent_error failure;
 
 static void write_queued_samples(JNIEnv *jni)
 {
-    sm_sampler_note_libraries();
-    for (const sm_sample *sample; (sample = sm_sampler_peek()); sm_sampler_release()) {
+    sm_samples_note_libraries();
+    for (const sm_sample *sample; (sample = sm_samples_peek()); sm_samples_release()) {
         sm_thread *thread = sm_threads_at(sample->thread_index);
         if (thread->id != sample->thread_id) {
             sm_recorder_dropped(sample->weight);
@@ -31,7 +31,7 @@ static void write_queued_samples(JNIEnv *jni)
         if (sample->state)
             sm_wall_remember(thread, sample);
     }
-    sm_recorder_dropped(sm_sampler_take_dropped());
+    sm_recorder_dropped(sm_samples_take_dropped());
 }
 
 static int64_t start_writing(const sm_session *session)

@@ -4,7 +4,7 @@
 #define SM_AGENT_LOG_FRAMES_H
 
 #include "agent/log/dictionary.h"
-#include "agent/sampling/sampler.h"
+#include "agent/sampling/samples.h"
 
 /* Leaf first. It lasts until the next call of a function below. */
 typedef struct sm_log_frames {

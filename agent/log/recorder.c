@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "agent/sampling/sampler.h"
+
 enum { FLUSH_BYTES = 256 * 1024 };
 
 #define PROGRESS_GAP SM_SECOND

@@ -2,21 +2,10 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "agent/hotspot/walk/fault_guard.h"
-#include "agent/hotspot/walk/stubs.h"
-#include "agent/hotspot/walk/walk.h"
-#include "agent/native/libraries.h"
-#include "agent/sampling/queue.h"
 #include "agent/sampling/signals.h"
-
-enum { QUEUE_BYTES = 4 * 1024 * 1024, BUFFER_COUNT = SM_GUARD_COUNT };
-
-/* What a walk, and a fault within it, may need of a thread's signal stack. */
-enum { WALK_STACK_BYTES = 24 * 1024 };
 
 /* A walk may only seem long, because its thread lost the core. */
 #define LONGEST_REST (2 * SM_MILLISECOND)
@@ -24,125 +13,15 @@ enum { WALK_STACK_BYTES = 24 * 1024 };
 /* Set before `sampling`, and constant while it is true. */
 static struct {
     sm_agent_events events;
-    int native_frames; /* SM_NATIVE_FRAMES_... */
-    int max_frames;
     int64_t long_walk_ns;
 } settings;
 
 static _Atomic bool sampling;
 static _Atomic int handlers_running;
-static _Atomic int64_t dropped;
 static _Atomic int timer_error; /* the errno of the first timer that could not be made */
 static _Atomic int signal_number;
 static _Atomic int masked_signal; /* that of the last recording in which waits masked it */
-static sm_queue queue;
 static int64_t cpu_at_start_ns, cpu_at_pause_ns; /* the process's */
-
-/* A deep stack would not fit on the stack of the thread that is sampled. A buffer has room for one
- * frame more than we keep, which shows that a stack was cut. */
-static sm_call_frame *buffers;
-static sm_native_stack native_buffers[BUFFER_COUNT];
-static _Atomic uint64_t buffers_taken;
-
-static size_t buffer_frames(void)
-{
-    return (size_t)settings.max_frames + 1;
-}
-
-static int take_buffer(void)
-{
-    uint64_t taken = buffers_taken;
-    while (~taken != 0) {
-        const int index = __builtin_ctzll(~taken);
-        if (atomic_compare_exchange_weak(&buffers_taken, &taken, taken | UINT64_C(1) << index))
-            return index;
-    }
-    return -1;
-}
-
-/* `frames` and `addresses` may be NULL where the sample has none. */
-static void enqueue(const sm_thread *thread, sm_sample *sample, const sm_call_frame *frames,
-                    const uintptr_t *addresses)
-{
-    sample->thread_id = thread->id;
-    sample->thread_index = thread->index;
-    sample->time_ns = sm_clock_ns(CLOCK_REALTIME);
-    sample->truncated = sample->depth > settings.max_frames;
-    if (sample->truncated)
-        sample->depth = settings.max_frames;
-    sm_sample *queued = sm_queue_reserve(&queue, sm_sample_size(sample));
-    if (!queued) {
-        dropped += sample->weight;
-        return;
-    }
-    *queued = *sample;
-    const size_t depth = (size_t)sm_greater(sample->depth, 0);
-    if (frames)
-        memcpy(queued->frames, frames, depth * sizeof *frames);
-    if (addresses)
-        memcpy(queued->frames + depth, addresses, (size_t)sample->native_depth * sizeof *addresses);
-    sm_queue_commit(queued);
-}
-
-static bool has_room_to_walk(const ucontext_t *context)
-{
-    const uintptr_t room =
-        (uintptr_t)__builtin_frame_address(0) - (uintptr_t)context->uc_stack.ss_sp;
-    const bool on_signal_stack = room < context->uc_stack.ss_size;
-    return !on_signal_stack || room >= WALK_STACK_BYTES;
-}
-
-/* The thread may have woken since it was asked; and JVMTI says that the carrier of a running
- * virtual thread waits. */
-static void confirm_state(sm_thread *thread, sm_sample *sample)
-{
-    if (sample->state & JVMTI_THREAD_STATE_RUNNABLE || sm_walk_is_parked(thread->vm_thread))
-        sample->cpu_ns = sm_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    else
-        sample->state = JVMTI_JAVA_LANG_THREAD_STATE_RUNNABLE;
-}
-
-/* The JVM's own threads are one box each, unless all native frames are wanted. */
-static bool is_one_box(const sm_thread *thread)
-{
-    const sm_thread_role role = thread->role;
-    return !thread->vm_thread && role != SM_ROLE_JAVA && role != SM_ROLE_NATIVE &&
-           settings.native_frames != SM_NATIVE_FRAMES_ALL;
-}
-
-static void take_sample(sm_thread *thread, sm_sample *sample, void *context)
-{
-    const bool in_jvm =
-        thread->vm_thread && thread->live && thread->vm_thread == sm_vm_current_thread();
-    sample->depth = thread->vm_thread ? SM_WALK_THREAD_EXIT : SM_WALK_NO_JAVA_FRAME;
-    if (is_one_box(thread) || !has_room_to_walk(context)) {
-        sample->depth = in_jvm ? SM_WALK_UNKNOWN_STATE : sample->depth;
-        enqueue(thread, sample, NULL, NULL);
-        return;
-    }
-    const int buffer = take_buffer();
-    if (buffer < 0) {
-        dropped += sample->weight;
-        return;
-    }
-    /* How the JVM makes a thread wait is the same every time, and tells nothing. */
-    const bool is_waiting = sample->state && in_jvm && sm_walk_is_parked(thread->vm_thread);
-    sm_native_stack *native = is_waiting ? NULL : &native_buffers[buffer];
-    if (native) {
-        sample->native_base = sm_walk_native(context, native);
-        sample->native_depth = native->depth;
-        sample->belated_call = thread->belated_call;
-    }
-    sm_call_frame *frames = buffers + (size_t)buffer * buffer_frames();
-    if (in_jvm) {
-        sample->depth =
-            sm_walk(thread->vm_thread, context, native, buffer, frames, (jint)buffer_frames());
-        if (sample->state)
-            confirm_state(thread, sample);
-    }
-    enqueue(thread, sample, frames, native_buffers[buffer].addresses);
-    buffers_taken &= ~(UINT64_C(1) << buffer);
-}
 
 /* A signal that arrives while another is pending is lost, so each does the work of both kinds. */
 static void take_due_samples(sm_thread *thread, void *context)
@@ -150,11 +29,11 @@ static void take_due_samples(sm_thread *thread, void *context)
     sm_sample by_timer = {.weight = thread->due};
     thread->due = 0;
     if (by_timer.weight > 0)
-        take_sample(thread, &by_timer, context);
+        sm_samples_take(thread, &by_timer, context);
     sm_sample by_request = {.weight = atomic_exchange(&thread->requested, 0)};
     by_request.state = thread->requested_state;
     if (by_request.weight > 0)
-        take_sample(thread, &by_request, context);
+        sm_samples_take(thread, &by_request, context);
 }
 
 /* Were a walk to take longer than an interval, the thread would do nothing else. So after one of
@@ -217,7 +96,7 @@ static void on_thread_added(sm_thread *thread, bool unseen)
     handlers_running++;
     if (sampling && earlier > 0) {
         const jint depth = thread->java ? SM_WALK_THREAD_START : SM_WALK_NO_JAVA_FRAME;
-        enqueue(thread, &(sm_sample){.weight = earlier, .depth = depth}, NULL, NULL);
+        sm_samples_add_bare(thread, earlier, depth);
     }
     handlers_running--;
 }
@@ -240,6 +119,8 @@ static bool claim_signal(sm_agent_error *err)
         }
     }
     signal_number = sm_signal_claim(on_signal, candidates, SM_COUNT_OF(candidates));
+    if (!settings.events.wall)
+        masked_signal = signal_number;
     if (signal_number)
         return true;
     return sm_agent_fail(err, SM_AGENT_NO_SIGNAL,
@@ -262,15 +143,6 @@ bool sm_sampler_keep_signal(sm_agent_error *err)
     return true;
 }
 
-static void free_memory(void)
-{
-    sm_libraries_forget();
-    sm_queue_free(&queue);
-    if (buffers)
-        munmap(buffers, BUFFER_COUNT * buffer_frames() * sizeof *buffers);
-    buffers = NULL;
-}
-
 bool sm_sampler_start(JNIEnv *jni, const sm_agent_options *options, sm_agent_error *err)
 {
     static const sm_thread_hooks hooks = {.added = on_thread_added, .gone = on_thread_gone};
@@ -278,22 +150,10 @@ bool sm_sampler_start(JNIEnv *jni, const sm_agent_options *options, sm_agent_err
     settings.events = options->events;
     if (!claim_signal(err))
         return false;
-    if (!settings.events.wall)
-        masked_signal = signal_number;
-    sm_walk_prepare();
-    sm_stubs_start();
-    sm_cpu_timers_configure(options);
-    settings.native_frames = options->native_frames;
-    settings.max_frames = options->max_frames;
-    settings.long_walk_ns = sm_agent_options_interval(options) / 2;
-    buffers = sm_map_memory(BUFFER_COUNT * buffer_frames() * sizeof *buffers);
-    if (!buffers || !sm_queue_init(&queue, QUEUE_BYTES)) {
-        free_memory();
+    if (!sm_samples_start(options))
         return sm_agent_fail(err, SM_AGENT_NO_RESOURCES, "no memory for the queue of samples");
-    }
-    sm_libraries_set_permanent((uintptr_t)sm_vm.get_call_trace);
-    sm_sampler_note_libraries();
-    dropped = 0;
+    sm_cpu_timers_configure(options);
+    settings.long_walk_ns = sm_agent_options_interval(options) / 2;
     timer_error = 0;
     sampling = true;
     const bool started = sm_threads_start(jni, &hooks, err);
@@ -301,7 +161,7 @@ bool sm_sampler_start(JNIEnv *jni, const sm_agent_options *options, sm_agent_err
     if (started)
         return true;
     sm_sampler_pause();
-    free_memory();
+    sm_samples_stop();
     return false;
 }
 
@@ -319,7 +179,7 @@ void sm_sampler_stop(JNIEnv *jni)
     sm_sampler_pause();
     sm_threads_stop(jni);
     sm_cpu_timers_stop();
-    free_memory();
+    sm_samples_stop();
 }
 
 static void send_signal(const sm_thread *thread)
@@ -370,23 +230,6 @@ bool sm_sampler_came_with(int64_t result)
     return came;
 }
 
-/* With no libraries on the list, a walk finds only stubs. */
-void sm_sampler_note_libraries(void)
-{
-    if (settings.native_frames != SM_NATIVE_FRAMES_NONE)
-        sm_libraries_refresh();
-}
-
-const sm_sample *sm_sampler_peek(void)
-{
-    return sm_queue_peek(&queue);
-}
-
-void sm_sampler_release(void)
-{
-    sm_queue_release(&queue);
-}
-
 int64_t sm_sampler_process_cpu_ns(void)
 {
     return (sampling ? sm_clock_ns(CLOCK_PROCESS_CPUTIME_ID) : cpu_at_pause_ns) - cpu_at_start_ns;
@@ -395,21 +238,5 @@ int64_t sm_sampler_process_cpu_ns(void)
 int64_t sm_sampler_take_skewed_ns(sm_thread *thread)
 {
     const int64_t skewed_ns = atomic_exchange(&thread->timer.ticks.skewed_ns, 0);
-    return is_one_box(thread) ? 0 : skewed_ns;
-}
-
-int64_t sm_sampler_take_dropped(void)
-{
-    return atomic_exchange(&dropped, 0);
-}
-
-jint sm_sampler_walk(sm_vm_thread *vm_thread, void *context, sm_call_frame *frames, jint capacity)
-{
-    const bool can_walk = vm_thread == sm_vm_current_thread() && has_room_to_walk(context);
-    const int guard = can_walk ? take_buffer() : -1;
-    if (guard < 0)
-        return SM_WALK_UNKNOWN_STATE;
-    const jint depth = sm_walk(vm_thread, context, NULL, guard, frames, capacity);
-    buffers_taken &= ~(UINT64_C(1) << guard);
-    return depth;
+    return sm_is_one_box(thread) ? 0 : skewed_ns;
 }

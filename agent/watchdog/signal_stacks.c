@@ -9,7 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "agent/sampling/sampler.h"
+#include "agent/sampling/samples.h"
 #include "agent/sampling/signals.h"
 #include "schema/hpl.h"
 
@@ -37,7 +37,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
         int tid = self;
         if (!atomic_compare_exchange_strong(&s->turn, &tid, WALKING))
             continue;
-        s->depth = sm_sampler_walk(s->vm_thread, context, s->frames, SM_SIGNAL_STACK_FRAMES);
+        s->depth = sm_samples_walk(s->vm_thread, context, s->frames, SM_SIGNAL_STACK_FRAMES);
         s->cpu_ns = sm_clock_ns(CLOCK_THREAD_CPUTIME_ID);
         s->turn = ANSWERED;
         break;
