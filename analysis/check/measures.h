@@ -42,8 +42,9 @@ sm_status sm_trial_weigh_unseen(sm_trial *trial, bool needs_shares, sm_error *er
  * of a CPU timer leave the measured figure. */
 void sm_trial_bound_by_timing(sm_trial *trial, double least, double most);
 #define SM_TIMING_REMEDY "The summary's findings say how to record CPU time better."
-/* The same for a rise of a method's share in points, and of the metric's total in percent. */
-void sm_trial_weigh_timing_of_shares(sm_trial *trial, const char *metric);
+/* The same for a rise of a method's share in points, where the total has become `growth` times
+ * the baseline's, and for a rise of that total in percent. */
+void sm_trial_weigh_timing_of_shares(sm_trial *trial, const char *metric, double growth);
 void sm_trial_weigh_timing_of_total(sm_trial *trial, const char *metric);
 /* Doubts --no-stalls unless the threads of each JVM were watched for long enough, blocked or not.
  */

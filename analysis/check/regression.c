@@ -99,7 +99,10 @@ static void report_gate(sm_trial *trial, const sm_diff *diff, const sm_gate *gat
     if (gate->verdict == SM_VERDICT_INCONCLUSIVE)
         note_remedy(trial, gate);
     weigh_failed_walks(trial, diff);
-    sm_trial_weigh_timing_of_shares(trial, diff->after.metric->key);
+    const sm_side *before = &diff->scale.before, *after = &diff->scale.after;
+    sm_trial_weigh_timing_of_shares(trial, diff->after.metric->key,
+                                    sm_side_figure(after, after->total) /
+                                        sm_side_figure(before, before->total));
     note_method(trial, diff, gate, noise);
 }
 

@@ -13,8 +13,8 @@ void sm_trial_bound_by_timing(sm_trial *trial, double least, double most)
     outcome->verdict = SM_VERDICT_INCONCLUSIVE;
     sm_trial_doubt(
         trial,
-        "Some CPU time has no samples, or skewed ones, so the figure could be as %s as %.1f.",
-        could_pass ? "little" : "much", could_pass ? least : most);
+        "The CPU time that has no samples, or skewed ones, could put the figure %s the limit.",
+        could_pass ? "within" : "past");
     sm_trial_note(trial, "%s", SM_TIMING_REMEDY);
 }
 
@@ -28,12 +28,14 @@ static sm_timing timing_in(const sm_profile *profile, const char *metric)
 }
 
 /* What both sides lack alike, such as the last moments of threads, is taken to be the same work. */
-void sm_trial_weigh_timing_of_shares(sm_trial *trial, const char *metric)
+void sm_trial_weigh_timing_of_shares(sm_trial *trial, const char *metric, double growth)
 {
     const sm_timing before = timing_in(trial->evidence->baseline->profile, metric);
     const sm_timing after = timing_in(trial->evidence->profile, metric);
-    const double points =
-        100 * (fabs(after.unsampled - before.unsampled) + before.skewed + after.skewed);
+    /* Each side's whole, in points of the baseline's samples. */
+    const double old = 100 / (1 - before.unsampled), new = 100 * growth / (1 - after.unsampled);
+    const double points = fabs(new *after.unsampled - old *before.unsampled) + old * before.skewed +
+                          new *after.skewed;
     const double rise = trial->outcome->measured;
     sm_trial_bound_by_timing(trial, rise - points, rise + points);
 }

@@ -24,8 +24,9 @@ static void report_kept_share(sm_survey *survey)
     const double share = sm_timing_of(cpu).unsampled;
     const sm_finding finding = {
         .severity = SM_SEVERITY_WARNING,
-        .message = sm_say(survey, "%s of the CPU time has no samples, so shares may be wrong.",
-                          sm_format_percent(100 * share).text),
+        .message =
+            sm_say(survey, "Up to %s of the CPU time has no samples, so shares may be wrong.",
+                   sm_format_percent(100 * share).text),
         .next_step = "The summary of the recording itself says why.",
         .section = "inputs",
         .stake = share};
@@ -70,9 +71,10 @@ void sm_find_skewed_cpu(sm_survey *survey)
     const double percent = 100 * sm_timing_of(cpu).skewed;
     const sm_finding finding = {
         .severity = SM_SEVERITY_WARNING,
-        .message = sm_say(
-            survey, "For %s of the CPU time, the samples may favour some methods over others.",
-            sm_format_percent(percent).text),
+        .message =
+            sm_say(survey,
+                   "For up to %s of the CPU time, the samples may favour some methods over others.",
+                   sm_format_percent(percent).text),
         .evidence = "That time followed waits which the agent cannot see, so only the scheduler's "
                     "ticks sampled it. Threads that queue for a core, or wake by the clock, keep "
                     "step with those.",

@@ -273,6 +273,7 @@ def test_the_stacks_alone_tell_their_filters(stackmill, tmp_path, made, ending):
         ("--max-regression=10%", timed(skewed=6), timed(slow=1), "inconclusive"),
         ("--max-regression=10%", timed(), timed(used=22, slow=1), "inconclusive"),
         ("--max-regression=10%", timed(used=17), timed(used=17, slow=1), "pass"),
+        ("--max-regression=25% --compare=absolute", timed(), timed(used=19.5), "inconclusive"),
         ("--max-regression=10%", timed(), timed(slow=50, skewed=2), "fail"),
         ("--max-regression=10%", timed(), timed(slow=50, skewed=15), "inconclusive"),
     ],
@@ -287,7 +288,8 @@ def test_a_timers_errors_decide_no_rule(stackmill, tmp_path, ending, rule, old, 
         return path
 
     baseline = ["--baseline", saved("old", old)] if old else []
-    result = stackmill("check", saved("new", new), rule, *baseline, "--format=json", status=None)
+    options = [*rule.split(), *baseline, "--format=json"]
+    result = stackmill("check", saved("new", new), *options, status=None)
     assert json.loads(result.stdout)["check"]["rules"][0]["verdict"] == verdict
 
 

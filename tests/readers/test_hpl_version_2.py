@@ -83,7 +83,7 @@ def test_a_finding_tells_the_share_of_skewed_samples(stackmill, tmp_path, skewed
     log.add("P", log.time(100), 100 * 10**9, skewed_s * 10**9)
     findings = stackmill.summary(log.save(tmp_path / "a.hpl"))["findings"]
     messages = [finding["message"] for finding in findings if finding["id"] == "cpu-samples-skewed"]
-    assert [message.split()[1] for message in messages] == ([share] if share else [])
+    assert [message.split()[3] for message in messages] == ([share] if share else [])
 
 
 def test_each_event_is_a_metric(stackmill, tmp_path):
