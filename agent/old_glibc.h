@@ -15,6 +15,7 @@
 SM_UNVERSIONED(dladdr);
 SM_UNVERSIONED(dlopen);
 SM_UNVERSIONED(dlsym);
+SM_UNVERSIONED(pthread_attr_getstacksize);
 SM_UNVERSIONED(pthread_attr_setstacksize);
 SM_UNVERSIONED(pthread_condattr_setclock);
 SM_UNVERSIONED(pthread_create);

@@ -60,7 +60,8 @@ size_t sm_hooks_list(bool with_sturdy_calls, sm_redirect redirects[SM_MOST_HOOKS
                                                .to = (uintptr_t)calls[i].hook,
                                                .name = is_ambiguous ? NULL : calls[i].name};
     }
-    redirects[count++] = thread_starts;
+    if (thread_starts.from)
+        redirects[count++] = thread_starts;
     return count;
 }
 

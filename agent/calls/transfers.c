@@ -11,7 +11,8 @@
 
 #include "agent/sampling/sampler.h"
 
-enum { MEMORY_DEVICES = 1 }; /* the major number of /dev/urandom and /dev/zero */
+/* The numbers of /dev/urandom. /dev/zero and the like come before it. */
+enum { MEMORY_MAJOR = 1, URANDOM_MINOR = 9 };
 
 static int64_t timeout_of(const sm_socket_wait *wait)
 {
@@ -30,7 +31,9 @@ int sm_wait_on(sm_socket_wait *wait)
             break;
         if (wait->deadline_ns == 0)
             wait->deadline_ns = now_ns + timeout_ns;
-        const struct timespec left = sm_timespec(sm_greater(wait->deadline_ns - now_ns, 0));
+        if (now_ns >= wait->deadline_ns)
+            return EAGAIN;
+        const struct timespec left = sm_timespec(wait->deadline_ns - now_ns);
         struct pollfd socket = {.fd = wait->fd, .events = wait->is_input ? POLLIN : POLLOUT};
         const int ready = ppoll(&socket, 1, &left, NULL);
         if (ready >= 0)
@@ -43,7 +46,7 @@ static bool is_memory_device(int fd)
 {
     struct stat status;
     return sm_stat_fd(fd, &status) && S_ISCHR(status.st_mode) &&
-           major(status.st_rdev) == MEMORY_DEVICES;
+           major(status.st_rdev) == MEMORY_MAJOR && minor(status.st_rdev) <= URANDOM_MINOR;
 }
 
 long sm_finish_read(int fd, struct iovec buffer, long done)

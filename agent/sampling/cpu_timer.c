@@ -76,6 +76,12 @@ static int control_file(int fd, int command, intptr_t argument)
     return (int)syscall(SYS_fcntl, fd, command, argument);
 }
 
+/* close, at which a thread could be cancelled while it holds the registry's lock. */
+static void close_file(int fd)
+{
+    syscall(SYS_close, fd);
+}
+
 /* The event includes the kernel. Without that, time in system calls would go to what follows. */
 static int open_task_clock(int tid, uint64_t period_ns)
 {
@@ -92,10 +98,10 @@ static int open_task_clock(int tid, uint64_t period_ns)
         return -1;
     }
     const int fd = control_file(low, F_DUPFD_CLOEXEC, settings.first_descriptor);
-    close(low);
+    close_file(low);
     if (fd < DESCRIPTOR_LIMIT)
         return fd;
-    close(fd);
+    close_file(fd);
     return -1;
 }
 
@@ -141,7 +147,7 @@ void sm_cpu_timer_close(sm_cpu_timer *timer)
 {
     const sm_cpu_timer_kind kind = atomic_exchange(&timer->kind, SM_CPU_TIMER_NONE);
     if (kind == SM_CPU_TIMER_PERF) {
-        close(timer->descriptor);
+        close_file(timer->descriptor);
         descriptor_count--;
     } else if (kind == SM_CPU_TIMER_TICK) {
         sm_tick_timer_close(&timer->ticks);

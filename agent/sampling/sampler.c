@@ -143,9 +143,19 @@ bool sm_sampler_keep_signal(sm_agent_error *err)
     return true;
 }
 
+/* A child has none of our timers, and no thread to let go of our locks. */
+static void on_fork_in_child(void)
+{
+    sampling = false;
+    sm_cpu_timers_stop();
+}
+
 bool sm_sampler_start(JNIEnv *jni, const sm_agent_options *options, sm_agent_error *err)
 {
     static const sm_thread_hooks hooks = {.added = on_thread_added, .gone = on_thread_gone};
+    static bool knows_of_forks;
+    if (!knows_of_forks)
+        knows_of_forks = pthread_atfork(NULL, NULL, on_fork_in_child) == 0;
     cpu_at_pause_ns = cpu_at_start_ns;
     settings.events = options->events;
     if (!claim_signal(err))
@@ -201,6 +211,11 @@ void sm_sampler_signal_self(sm_thread *thread, uintptr_t function)
     thread->belated_call = function;
     send_signal(thread);
     thread->belated_call = 0;
+}
+
+bool sm_sampler_is_on(void)
+{
+    return sampling;
 }
 
 int sm_sampler_signal_to_mask(void)

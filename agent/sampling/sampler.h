@@ -4,6 +4,9 @@
 
 #include "agent/sampling/samples.h"
 
+/* It is off in the child of a fork. */
+bool sm_sampler_is_on(void);
+
 /* Has the calling thread look at its timer at once. A sample is then for the call of `function`. */
 void sm_sampler_signal_self(sm_thread *thread, uintptr_t function);
 

@@ -1,5 +1,6 @@
 #include "agent/sampling/signals.h"
 
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -10,7 +11,8 @@ static bool install(int number, sm_signal_handler *handler)
     /* Go and other runtimes run on stacks too small for a signal, and provide a signal stack. */
     struct sigaction action = {.sa_sigaction = handler,
                                .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
-    sigfillset(&action.sa_mask);
+    /* sigfillset would leave out the signal with which glibc cancels a thread. */
+    memset(&action.sa_mask, 0xFF, sizeof action.sa_mask);
     static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP};
     for (size_t i = 0; i < SM_COUNT_OF(faults); i++)
         sigdelset(&action.sa_mask, faults[i]);

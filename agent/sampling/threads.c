@@ -147,9 +147,9 @@ void sm_threads_on_native_end(void)
 {
     pthread_mutex_lock(&lock);
     sm_thread *thread = sm_idmap_get(&by_tid, (uintptr_t)sm_current_tid());
-    if (thread && !thread->java) {
+    if (thread && thread->live && !thread->java) {
         prctl(PR_GET_NAME, thread->last_name);
-        thread->live = false;
+        end_entry(thread);
     }
     pthread_mutex_unlock(&lock);
 }

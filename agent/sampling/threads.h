@@ -55,7 +55,8 @@ typedef struct sm_thread {
 
 /* Both are called with the registry locked. `unseen` says that a thread was born after the
  * recording began, and had no entry yet. A thread runs on for a while after it has left the JVM, so
- * `gone` comes only once it has died, has another entry, or the recording ends. */
+ * `gone` comes only once it has died, has another entry, or the recording ends. A native thread
+ * that tells of its end is gone at once. */
 typedef struct sm_thread_hooks {
     void (*added)(sm_thread *thread, bool unseen);
     void (*gone)(sm_thread *thread);

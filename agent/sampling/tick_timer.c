@@ -10,14 +10,14 @@
  * is set again.
  *
  * A burst begins when a thread starts, returns from a call of calls/hooks.c in which it slept, or
- * has long been awake. The alarm goes on from one burst to the next, until the thread sleeps
- * unseen, as in a system call of its own. The alarm counts only up to there and the ticks only from
- * there, so each is fair in its part.
+ * has long been awake. The alarm goes on from one burst to the next, until it finds the thread in a
+ * sleep that we did not see, as in a system call of its own. The alarm counts only up to there and
+ * the ticks only from there. What they sample just after a sleep is counted as skewed, since
+ * nothing can tell that it is not.
  *
  * An alarm must not end a sleep. For a call that we see, its hook takes care of that. For the
  * others, a thread gets one only if its last burst had no unseen sleep (a new thread, if the last
- * new thread's had none), and goes without for a while once one has broken a call. What the ticks
- * then sample just after a sleep is counted as skewed, since nothing can tell that it is not. */
+ * new thread's had none), and goes without for a while once one has broken a call. */
 #include "agent/sampling/tick_timer.h"
 
 #include <signal.h>
@@ -37,6 +37,9 @@
 
 /* A thread that has not slept for this long is not expected to sleep unseen. */
 #define LONG_AWAKE (100 * SM_MILLISECOND)
+
+/* The CPU time that it takes to answer a signal and sleep again. */
+#define HARDLY_RUN (100 * SM_MICROSECOND)
 
 #define FIRST_PAUSE SM_SECOND
 enum { PAUSE_GROWTH = 4 };
@@ -103,12 +106,11 @@ static void judge_burst(sm_tick_timer *timer)
         new_threads_stay_awake = timer->stays_awake;
 }
 
-static void leave_to_ticks_if_over(sm_tick_timer *timer)
+static void leave_to_ticks(sm_tick_timer *timer)
 {
-    if (timer->phase == SM_BURST_RUNNING && (!timer->stays_awake || timer->alarm < 0)) {
-        timer->phase = SM_BURST_NONE;
-        cancel_alarm(timer);
-    }
+    timer->phase = SM_BURST_NONE;
+    timer->stays_awake = false;
+    cancel_alarm(timer);
 }
 
 static void begin_pause(sm_alarm_pause *pause, int64_t now_ns)
@@ -119,12 +121,13 @@ static void begin_pause(sm_alarm_pause *pause, int64_t now_ns)
     pause->until_ns = now_ns + pause->length_ns;
 }
 
-/* For a signal within a burst. */
-static void check_burst(sm_tick_timer *timer, bool broke_a_call, int64_t now_ns)
+/* For a signal within a burst, when the thread has slept unseen. The kernel restarts most calls,
+ * so a sleep may show only in that the thread has hardly run since the last signal. */
+static void check_burst(sm_tick_timer *timer, bool broke_a_call, int64_t now_ns, int64_t ran_ns)
 {
-    judge_burst(timer);
-    leave_to_ticks_if_over(timer);
-    if (!broke_a_call || timer->stays_awake)
+    if (broke_a_call || ran_ns < HARDLY_RUN)
+        leave_to_ticks(timer);
+    if (!broke_a_call)
         return;
     begin_pause(&timer->pause, now_ns);
     if (now_ns - timer->started_at_ns < FIRST_PAUSE)
@@ -206,9 +209,9 @@ static int weigh_ticks(sm_tick_timer *timer, int by_ticks)
 /* How often the thread has slept since its last signal. */
 static long take_sleeps(sm_tick_timer *timer, int64_t now_ns)
 {
-    const long before = timer->sleeps_at_signal;
+    const long before = timer->sleeps_at_signal >= 0 ? timer->sleeps_at_signal : timer->sleeps;
     timer->sleeps_at_signal = count_sleeps();
-    if (timer->sleeps_at_signal != before)
+    if (timer->sleeps_at_signal != before || timer->awake_since_ns == 0)
         timer->awake_since_ns = now_ns;
     return before < 0 ? 0 : timer->sleeps_at_signal - before;
 }
@@ -247,10 +250,14 @@ int sm_tick_timer_take(sm_tick_timer *timer, bool broke_a_call)
     if (by_ticks > 0)
         set_ticks(timer);
     const int64_t now_ns = sm_now_ns();
-    if (timer->phase == SM_BURST_RUNNING)
-        check_burst(timer, broke_a_call, now_ns);
     const long sleeps = take_sleeps(timer, now_ns);
     const int64_t cpu_ns = sm_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    if (timer->phase == SM_BURST_RUNNING && timer->alarm < 0)
+        leave_to_ticks(timer);
+    else if (timer->phase == SM_BURST_RUNNING && sleeps > 0 &&
+             timer->sleeps_at_signal != timer->sleeps)
+        check_burst(timer, broke_a_call, now_ns, cpu_ns - timer->cpu_at_signal_ns);
+    timer->cpu_at_signal_ns = cpu_ns;
     if (timer->phase == SM_BURST_IN_CALL) {
         timer->has_alarm = false;
         return sm_intervals_take(&timer->by_cpu, cpu_ns);
@@ -294,7 +301,6 @@ bool sm_tick_timer_on_start(sm_tick_timer *timer)
 void sm_tick_timer_on_end(sm_tick_timer *timer)
 {
     judge_burst(timer);
-    leave_to_ticks_if_over(timer);
 }
 
 /* Most reads and writes do not sleep. So a call is expected to go as the last of its function did,
@@ -307,7 +313,6 @@ void sm_tick_timer_before_call(sm_tick_timer *timer, sm_call *call)
     if (!(timer->sleepless_calls & bit))
         judge_burst(timer);
     call->began_ns = sm_now_ns();
-    leave_to_ticks_if_over(timer);
     if (timer->phase != SM_BURST_RUNNING)
         return;
     timer->phase = SM_BURST_IN_CALL;

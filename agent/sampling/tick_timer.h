@@ -8,7 +8,7 @@
 
 /* NONE    to RUNNING  as the thread starts, wakes in a hooked call, or has long been awake
  * RUNNING to IN_CALL  as it enters a hooked call, and back as it leaves
- * RUNNING to NONE     once it is found to have slept unseen
+ * RUNNING to NONE     once the alarm finds it in an unseen sleep
  *
  * The thread and its signal handler both change the phase, and no one else does. */
 typedef enum sm_burst_phase {
@@ -39,8 +39,9 @@ typedef struct sm_tick_timer {
     sm_intervals by_ticks, by_cpu;
     int owed; /* intervals of CPU time outside bursts, less the samples given for them */
 
-    long sleeps_at_signal;     /* -1 before the first */
-    int64_t awake_since_ns;    /* the first signal that found this count */
+    long sleeps_at_signal;  /* -1 before the first */
+    int64_t awake_since_ns; /* the first signal that found this count */
+    int64_t cpu_at_signal_ns;
     long uncounted_sleeps;     /* not yet in `skewed_ns` */
     _Atomic int64_t skewed_ns; /* CPU time just after sleeps, which only the ticks sampled */
 

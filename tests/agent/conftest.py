@@ -81,7 +81,7 @@ class Java:
         return log
 
     def calls(self, library, *flags):
-        """The start of a command that runs a scene of jni/waits.c or jni/transfers.c."""
+        """The start of a command that runs a scene of a file in jni/."""
         built = jvms.build_jni_library(self.jdk, self.folder, *flags, name=library)
         return [f"-Dlibrary={built}", "Calls"]
 

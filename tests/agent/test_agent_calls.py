@@ -41,6 +41,13 @@ def test_the_programs_own_signal_still_ends_a_call(java, options):
     assert java.record(options, *java.calls("transfers"), "interrupted").stdout == "1 1 1\n"
 
 
+@pytest.mark.parametrize("options", [PERF, TICK])
+@pytest.mark.parametrize("scene", ["exit", "cancel", "fork", "small-stack"])
+def test_native_threads_come_and_go_unharmed(java, options, scene):
+    log = java.record(options, *java.calls("threads", "-Wl,-z,now"), scene)
+    assert log.stdout == "well\n" and log.endings == [""]
+
+
 def test_the_alarm_backs_off_from_sleeps_that_it_cannot_see(java):
     assert int(java.record(TICK, *java.calls("waits"), "mixed", "unseen").stdout) <= 3
 

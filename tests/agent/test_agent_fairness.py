@@ -87,7 +87,7 @@ def test_without_perf_native_bursts_are_fair_however_it_sleeps(java, stackmill, 
 def test_brief_native_threads_weigh_what_they_used(java, timer):
     log = java.record(f"event=cpu,interval=1,cpuTimer={timer}", *java.calls("waits"), "threads")
     check_native_bursts(log)
-    assert len(log.of("brief")) > 0.8 * len(log.samples)
+    assert {sample.thread for sample in log.samples if "late_work" in sample.native} == {"brief"}
     assert not any("run_thread" in sample.native for sample in log.samples)
 
 

@@ -1,4 +1,4 @@
-/** Runs a scene of jni/waits.c or jni/transfers.c, whose build -Dlibrary names. */
+/** Runs a scene of a file in jni/, whose build -Dlibrary names. */
 public class Calls {
     /** Returns the figures to print. */
     static native String run(String scene, String route);
