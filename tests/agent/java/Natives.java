@@ -49,6 +49,7 @@ public class Natives {
         System.load(copy.toString());
         Files.delete(copy);
         work("nested", nanos);
+        work("thread", nanos);
     }
 
     static class Loader extends ClassLoader {
