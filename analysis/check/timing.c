@@ -33,9 +33,10 @@ void sm_trial_weigh_timing_of_shares(sm_trial *trial, const char *metric, double
     const sm_timing before = timing_in(trial->evidence->baseline->profile, metric);
     const sm_timing after = timing_in(trial->evidence->profile, metric);
     /* Each side's whole, in points of the baseline's samples. */
-    const double old = 100 / (1 - before.unsampled), new = 100 * growth / (1 - after.unsampled);
-    const double points = fabs(new *after.unsampled - old *before.unsampled) + old * before.skewed +
-                          new *after.skewed;
+    const double first = 100 / (1 - before.unsampled),
+                 second = 100 * growth / (1 - after.unsampled);
+    const double points = fabs(second * after.unsampled - first * before.unsampled) +
+                          first * before.skewed + second * after.skewed;
     const double rise = trial->outcome->measured;
     sm_trial_bound_by_timing(trial, rise - points, rise + points);
 }
@@ -46,6 +47,7 @@ void sm_trial_weigh_timing_of_total(sm_trial *trial, const char *metric)
     const double after = 1 - timing_in(trial->evidence->profile, metric).unsampled;
     if (before == after)
         return;
-    const double rise = trial->outcome->measured, by_clock = (100 + rise) * before / after - 100;
+    const double rise = trial->outcome->measured;
+    const double by_clock = after > 0 ? (100 + rise) * before / after - 100 : INFINITY;
     sm_trial_bound_by_timing(trial, fmin(rise, by_clock), fmax(rise, by_clock));
 }
