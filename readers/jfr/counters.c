@@ -74,6 +74,7 @@ static const struct row {
     {SM_JFR_NATIVE_MEMORY_TOTAL, GAUGE, "native_memory", "bytes", number, "committed", NULL},
     {SM_JFR_NATIVE_MEMORY, GAUGE, "native_memory", "bytes", number, "committed", "type"},
     {SM_JFR_EXCEPTION_STATISTICS, CUMULATIVE, "throwables", "count", number, "throwables", NULL},
+    {SM_JFR_ERROR, DELTA, "thrown_errors", "count", one, NULL, NULL},
     {SM_JFR_COMPILER_STATISTICS, CUMULATIVE, "compilations", "count", number, "compileCount", NULL},
     {SM_JFR_COMPILER_STATISTICS, CUMULATIVE, "compilation_time", "milliseconds", number, "totalTimeSpent", NULL},
     {SM_JFR_DEOPTIMIZATION, DELTA, "deoptimizations", "count", one, NULL, NULL},

@@ -297,6 +297,7 @@ JFR_TYPES = {
     "cpuThrottledTime long",
     "jdk.CodeCacheFull": "startTime long,fullCount int",
     "jdk.ExceptionStatistics": "startTime long,throwables long",
+    "jdk.JavaErrorThrow": EVENT,
     "jdk.Deoptimization": EVENT + ",method java.lang.String,reason java.lang.String",
     "jdk.VirtualThreadPinned": SPAN,
     "jdk.SocketRead": SPAN,
@@ -343,6 +344,18 @@ def test_the_jvm_and_its_machine(find, kind, event, count, values):
     assert found["order"] == [kind] and found[kind]["severity"] == "warning"
     assert found[kind]["method"] == ("app.A.call" if "stackTrace" in values(0) else None)
     assert kind != "slow-io" or "708 ms (socket read" in found[kind]["evidence"]
+
+
+@pytest.mark.parametrize("errors, made", [(0, "6,000"), (1000, "at least 5,000"), (3000, None)])
+def test_errors_that_the_jdk_counts_twice(find, errors, made):
+    chunk = Chunk(types=JFR_TYPES).sample("app/A.main")
+    for second, count in [(1, 0), (5, 6000)]:
+        chunk.add("jdk.ExceptionStatistics", startTime=second * 10**9, throwables=count)
+    for _ in range(errors):
+        chunk.add("jdk.JavaErrorThrow", startTime=2 * 10**9, **CALL)
+    found = find(chunk)
+    assert found["order"] == ["exceptions"] * bool(made)
+    assert not made or f"made {made} exceptions" in found["exceptions"]["message"]
 
 
 def test_a_lagging_game_server(find, corpus):

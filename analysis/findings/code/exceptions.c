@@ -8,11 +8,24 @@ enum { RATE_MATTERS = 1000, RATE_WARNS = 5000, FEWEST = 2000 };
 /* A rough cost of one with its stack trace. It only orders the finding. */
 #define NANOS_EACH 5000.0
 
+/* How many of `throwables` are second counts, which the JDK makes of each Error. Errors from before
+ * its first reading or after its last may be among them, so this can be too many. */
+static int64_t errors_among(const sm_counters *counters, int64_t throwables)
+{
+    const sm_counter *errors = sm_counter_named(counters, "thrown_errors");
+    if (!errors || errors->figures.total <= 0)
+        return 0;
+    return errors->figures.total < throwables / 2 ? errors->figures.total : throwables / 2;
+}
+
 /* The first of these metrics that shows where exceptions are made. */
-static sm_portions find_sites(sm_survey *survey)
+static sm_portions find_sites(sm_survey *survey, bool are_mostly_errors)
 {
     static const char *const keys[] = {"alloc", "cpu"};
-    sm_portions sites = sm_portions_of(survey, sm_survey_metric(survey, "exceptions"));
+    const sm_metric *made = sm_survey_metric(survey, "exceptions");
+    if (!made && are_mostly_errors)
+        made = sm_survey_metric(survey, "errors");
+    sm_portions sites = sm_portions_of(survey, made);
     for (size_t i = 0; i < SM_COUNT_OF(keys) && sites.total == 0; i++) {
         sm_portions all = sm_portions_of(survey, sm_survey_metric(survey, keys[i]));
         sites = sm_portions_wasted(survey, &all, &sm_wastes[0]);
@@ -21,20 +34,28 @@ static sm_portions find_sites(sm_survey *survey)
     return sites;
 }
 
+static bool counts_throwables(const sm_metric *metric)
+{
+    return strcmp(metric->key, "exceptions") == 0 || strcmp(metric->key, "errors") == 0;
+}
+
 void sm_find_exceptions(sm_survey *survey)
 {
     const sm_counter *counter = sm_counter_named(&survey->profile->counters, "throwables");
-    if (!counter || !(counter->figures.rate >= RATE_MATTERS) || counter->figures.total < FEWEST)
+    if (!counter || counter->figures.total < FEWEST)
         return;
-    const double rate = counter->figures.rate;
-    sm_portions sites = find_sites(survey);
+    const int64_t errors = errors_among(&survey->profile->counters, counter->figures.total);
+    const int64_t made = counter->figures.total - errors;
+    const double rate = counter->figures.rate * (double)made / (double)counter->figures.total;
+    if (!(rate >= RATE_MATTERS) || made < FEWEST)
+        return;
+    sm_portions sites = find_sites(survey, errors > made / 2);
     const sm_ranking methods = sm_rank(survey, &sites, SM_BY_METHOD, NULL);
     const char *method = methods.rows[0].name;
     sm_finding finding = {
         .severity = rate >= RATE_WARNS ? SM_SEVERITY_WARNING : SM_SEVERITY_INFO,
-        .message = sm_say(survey, "The program made %s, %s a second",
-                          sm_format_counted(counter->figures.total, "exception").text,
-                          sm_format_real(rate).text),
+        .message = sm_say(survey, "The program made %s%s, %s a second", errors ? "at least " : "",
+                          sm_format_counted(made, "exception").text, sm_format_real(rate).text),
         .evidence = "To see where, record with JFR's jdk.JavaExceptionThrow#enabled=true.",
         .next_step = sm_wastes[0].next_step,
         .section = "counters",
@@ -48,7 +69,7 @@ void sm_find_exceptions(sm_survey *survey)
         finding.metric = sites.metric->key;
     }
     const sm_ranking classes = sm_rank(survey, &sites, SM_BY_CLASS, method);
-    if (classes.count > 0 && strcmp(sites.metric->key, "exceptions") == 0)
+    if (classes.count > 0 && counts_throwables(sites.metric))
         finding.evidence =
             sm_say(survey, "%s They are %s.", finding.evidence, sm_ranking_text(survey, &classes));
     finding.message = sm_say(survey, "%s.", finding.message);
