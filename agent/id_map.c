@@ -2,9 +2,11 @@
 
 #include <stdlib.h>
 
+#include "agent/system.h"
+
 static size_t home_of(const sm_idmap *map, uintptr_t id)
 {
-    return (size_t)(id * UINT64_C(0x9E3779B97F4A7C15) >> 32) & (map->capacity - 1);
+    return (size_t)(id * SM_SCRAMBLER >> 32) & (map->capacity - 1);
 }
 
 /* The entry that holds `id`, or the empty one where it would go. */

@@ -12,6 +12,8 @@
 #define SM_NEVER INT64_MAX
 /* Stands for a figure that could not be read. */
 #define SM_NO_VALUE INT64_C(-1)
+/* The top bits of a number times this are a hash of it. */
+#define SM_SCRAMBLER UINT64_C(0x9E3779B97F4A7C15)
 
 typedef struct sm_agent_error {
     sm_agent_code code;

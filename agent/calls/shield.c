@@ -86,6 +86,7 @@ SM_HOOK_CODE static long transfer(const sm_hooked_call *call)
     sm_socket_wait wait = {.fd = (int)call->arguments[0].number,
                            .is_input = call->kind == SM_CALL_READ || call->kind == SM_CALL_RECEIVE};
     long result;
+    sm_sampler_forget_signals();
     while ((result = pass_on(call)) < 0) {
         if (errno == EINTR)
             errno = sm_wait_on(&wait);

@@ -57,7 +57,7 @@ void sm_thinning_start(sm_thinning *thinning, int64_t least_step, int64_t now_ns
 /* Points at even distances would keep hitting the same part of a program that repeats itself. */
 static uint64_t points_before(uint64_t place, uint64_t step)
 {
-    uint64_t hash = place / step * UINT64_C(0x9E3779B97F4A7C15);
+    uint64_t hash = place / step * SM_SCRAMBLER;
     hash = (hash ^ hash >> 32) * UINT64_C(0xD6E8FEB86659FD93);
     return place / step + (place % step > (hash >> 20) % step);
 }

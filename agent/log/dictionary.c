@@ -156,9 +156,8 @@ uint32_t sm_dictionary_text(const char *text)
 /* The slot that holds the stack, or the empty one where it would go. */
 static uint32_t *find_slot(uint32_t parent, sm_log_frame leaf)
 {
-    const uint64_t odd = UINT64_C(0x9E3779B97F4A7C15);
-    const uint64_t key = ((uint64_t)leaf.frame << 32 | (uint32_t)leaf.line) * odd + parent;
-    for (size_t at = key * odd >> 40;; at++) {
+    const uint64_t key = ((uint64_t)leaf.frame << 32 | (uint32_t)leaf.line) * SM_SCRAMBLER + parent;
+    for (size_t at = key * SM_SCRAMBLER >> 40;; at++) {
         uint32_t *slot = &stacks->slots[at & (slot_count - 1)];
         const struct node *node = &stacks->nodes[*slot];
         if (*slot == 0 || (node->parent == parent && node->leaf.frame == leaf.frame &&

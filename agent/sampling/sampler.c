@@ -36,12 +36,20 @@ static void take_due_samples(sm_thread *thread, void *context)
         sm_samples_take(thread, &by_request, context);
 }
 
+/* More signals may come before a thread asks which one cut its call, so it keeps what all of them
+ * found. That set is a Bloom filter of one word, in which a value has these three bits. */
+static uint64_t bits_of(int64_t result)
+{
+    const uint64_t hash = (uint64_t)result * SM_SCRAMBLER, one = 1;
+    return one << (hash >> 58) | one << (hash >> 52 & 63) | one << (hash >> 46 & 63);
+}
+
 /* Were a walk to take longer than an interval, the thread would do nothing else. So after one of
  * half an interval it is left alone for as long again, and its next sample weighs more. */
 static void answer_signal(sm_thread *thread, void *context)
 {
     const int64_t call_result = sm_signal_call_result(context);
-    thread->result_at_signal = call_result;
+    thread->results_at_signals |= bits_of(call_result);
     thread->due += sm_cpu_timer_take(&thread->timer, call_result == -EINTR);
     const int64_t before_ns = sm_now_ns();
     if (before_ns < thread->rests_until_ns)
@@ -235,14 +243,24 @@ void sm_sampler_unmask(int signal, uintptr_t function)
     }
 }
 
-bool sm_sampler_came_with(int64_t result)
+static uint64_t take_results(void)
 {
     sm_thread *thread = sm_threads_try_to_hold_caller();
     if (!thread)
-        return false;
-    const bool came = atomic_exchange(&thread->result_at_signal, 0) == result;
+        return 0;
+    const uint64_t results = atomic_exchange(&thread->results_at_signals, 0);
     sm_threads_let_go(thread);
-    return came;
+    return results;
+}
+
+void sm_sampler_forget_signals(void)
+{
+    take_results();
+}
+
+bool sm_sampler_came_with(int64_t result)
+{
+    return (bits_of(result) & ~take_results()) == 0;
 }
 
 int64_t sm_sampler_process_cpu_ns(void)

@@ -16,10 +16,11 @@ int sm_sampler_signal_to_mask(void);
 /* A sample that the mask has held back is for the call of `function`. */
 void sm_sampler_unmask(int signal, uintptr_t function);
 
-/* Whether our last signal found `result`, which is not 0, in the calling thread's register for the
- * result of a system call. If such a call has just returned that, the signal came during it. Each
- * signal counts once. */
+/* Whether one of our signals found `result` in the calling thread's register for the result of a
+ * system call. If such a call has just returned that, the signal came during it. Only signals since
+ * the last call of either function count. */
 bool sm_sampler_came_with(int64_t result);
+void sm_sampler_forget_signals(void);
 
 /* The rest is for the agent's own thread. */
 

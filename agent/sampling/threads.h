@@ -38,8 +38,8 @@ typedef struct sm_thread {
     int64_t rests_until_ns;
     _Atomic int requested; /* wall samples asked for and not yet taken */
     _Atomic jint requested_state;
-    _Atomic uintptr_t belated_call;   /* as in sm_sample */
-    _Atomic int64_t result_at_signal; /* for sm_sampler_came_with */
+    _Atomic uintptr_t belated_call;      /* as in sm_sample */
+    _Atomic uint64_t results_at_signals; /* for sm_sampler_came_with */
 
     /* The agent's own thread's. */
     char *name;                  /* through sm_thread_name */

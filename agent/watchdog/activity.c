@@ -100,8 +100,7 @@ uint64_t sm_activity_hash(const jvmtiStackInfo *stack)
     uint64_t hash = 0;
     for (jint i = 0; i < stack->frame_count; i++) {
         if (i > 0 || stack->frame_buffer[0].location >= 0)
-            hash = (hash ^ hash >> 32 ^ (uintptr_t)stack->frame_buffer[i].method) *
-                   UINT64_C(0x9E3779B97F4A7C15);
+            hash = (hash ^ hash >> 32 ^ (uintptr_t)stack->frame_buffer[i].method) * SM_SCRAMBLER;
     }
     return hash;
 }

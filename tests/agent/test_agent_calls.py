@@ -1,9 +1,11 @@
 """The program's calls end as they would without the agent, however often its signal comes."""
 
+import os
 import shutil
 import subprocess
 
 import pytest
+from agent import jvms
 
 pytestmark = pytest.mark.release_only
 
@@ -25,6 +27,12 @@ def test_a_blocking_channel_writes_everything(java):
 )
 def test_transfers_are_not_cut_short(java, options, scene, expected):
     assert java.record(options, *java.calls("transfers"), scene).stdout.strip() == expected
+
+
+def test_a_write_goes_on_though_more_signals_follow_the_one_that_cut_it(java):
+    slow_send = jvms.build_jni_library(java.jdk, java.folder, "-D_GNU_SOURCE", name="slow_send")
+    env = os.environ | {"LD_PRELOAD": str(slow_send)}
+    assert java.record(WALL, *java.calls("transfers"), "writes", env=env).stdout == "0 0 0\n"
 
 
 @pytest.mark.parametrize("options", [PERF, TICK])
