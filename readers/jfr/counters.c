@@ -74,7 +74,6 @@ static const struct row {
     {SM_JFR_NATIVE_MEMORY_TOTAL, GAUGE, "native_memory", "bytes", number, "committed", NULL},
     {SM_JFR_NATIVE_MEMORY, GAUGE, "native_memory", "bytes", number, "committed", "type"},
     {SM_JFR_EXCEPTION_STATISTICS, CUMULATIVE, "throwables", "count", number, "throwables", NULL},
-    {SM_JFR_ERROR, DELTA, "thrown_errors", "count", one, NULL, NULL},
     {SM_JFR_COMPILER_STATISTICS, CUMULATIVE, "compilations", "count", number, "compileCount", NULL},
     {SM_JFR_COMPILER_STATISTICS, CUMULATIVE, "compilation_time", "milliseconds", number, "totalTimeSpent", NULL},
     {SM_JFR_DEOPTIMIZATION, DELTA, "deoptimizations", "count", one, NULL, NULL},
@@ -89,6 +88,9 @@ static const struct row {
     /* clang-format on */
 };
 
+/* `throwables` has each Error twice. This counts them at its readings, so that the two subtract. */
+static const struct row errors = {SM_JFR_ERROR, CUMULATIVE, "thrown_errors", .unit = "count"};
+
 /* Whole classes can be timed, and each method has three counters. Further ones are left out. */
 enum { COUNTERS_MAX = 3000 };
 
@@ -98,7 +100,7 @@ bool sm_jfr_makes_counters(sm_jfr_role role)
         if (rows[i].role == role)
             return true;
     }
-    return false;
+    return role == errors.role;
 }
 
 /* "code_cache_used.profiled nmethods" */
@@ -176,6 +178,10 @@ sm_status sm_jfr_count_event(sm_jfr_counters *counters, sm_jfr_context *context,
     const int64_t time = sm_jfr_time(chunk, event);
     if (role == SM_JFR_METHOD_TIMING && sm_jfr_named_integer(chunk, event, "invocations") == 0)
         return SM_OK;
+    if (role == errors.role)
+        SM_PUSH(&counters->error_times, time);
+    else if (role == SM_JFR_EXCEPTION_STATISTICS)
+        SM_PUSH(&counters->reading_times, time);
     for (const struct row *row = rows; row < rows + SM_COUNT_OF(rows); row++) {
         if (row->role != role)
             continue;
@@ -212,6 +218,32 @@ static sm_status add_gap(sm_jfr_counters *counters, sm_jfr_context *context, con
     return add_sum(counters, context, row, second, 0, err);
 }
 
+static int compare_times(const void *left, const void *right, void *unused)
+{
+    (void)unused;
+    return SM_ORDER(*(const int64_t *)left, *(const int64_t *)right);
+}
+
+/* Until there is an Error, its event may be turned off. */
+static sm_status add_errors(sm_jfr_counters *counters, sm_jfr_context *context, sm_error *err)
+{
+    int64_t *times = counters->error_times.items, *readings = counters->reading_times.items;
+    const size_t count = counters->error_times.count;
+    if (count == 0 && counters->error_count == 0)
+        return SM_OK;
+    sm_sort(times, count, sizeof *times, compare_times, NULL);
+    sm_sort(readings, counters->reading_times.count, sizeof *readings, compare_times, NULL);
+    for (size_t i = 0, past = 0; i < counters->reading_times.count; i++) {
+        while (past < count && times[past] <= readings[i])
+            past++;
+        SM_TRY(add_point(counters, context, &errors, name_of(counters, context, &errors, NULL),
+                         readings[i], (sm_decimal){counters->error_count + (int64_t)past, 0}, err));
+    }
+    counters->error_count += (int64_t)count;
+    counters->error_times.count = counters->reading_times.count = 0;
+    return SM_OK;
+}
+
 sm_status sm_jfr_flush_counters(sm_jfr_counters *counters, sm_jfr_context *context, sm_error *err)
 {
     for (size_t i = 0; i < counters->sum_of_key.entries.count; i++) {
@@ -229,7 +261,7 @@ sm_status sm_jfr_flush_counters(sm_jfr_counters *counters, sm_jfr_context *conte
     }
     counters->sums.count = 0;
     sm_map_free(&counters->sum_of_key);
-    return SM_OK;
+    return add_errors(counters, context, err);
 }
 
 void sm_jfr_counters_free(sm_jfr_counters *counters)
@@ -238,5 +270,7 @@ void sm_jfr_counters_free(sm_jfr_counters *counters)
     SM_RELEASE(&counters->sums);
     sm_map_free(&counters->sum_of_key);
     sm_buffer_free(&counters->name);
+    SM_RELEASE(&counters->error_times);
+    SM_RELEASE(&counters->reading_times);
     *counters = (sm_jfr_counters){0};
 }

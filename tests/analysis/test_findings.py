@@ -298,6 +298,7 @@ JFR_TYPES = {
     "jdk.CodeCacheFull": "startTime long,fullCount int",
     "jdk.ExceptionStatistics": "startTime long,throwables long",
     "jdk.JavaErrorThrow": EVENT,
+    "jdk.JavaExceptionThrow": EVENT,
     "jdk.Deoptimization": EVENT + ",method java.lang.String,reason java.lang.String",
     "jdk.VirtualThreadPinned": SPAN,
     "jdk.SocketRead": SPAN,
@@ -346,16 +347,42 @@ def test_the_jvm_and_its_machine(find, kind, event, count, values):
     assert kind != "slow-io" or "708 ms (socket read" in found[kind]["evidence"]
 
 
-@pytest.mark.parametrize("errors, made", [(0, "6,000"), (1000, "at least 5,000"), (3000, None)])
-def test_errors_that_the_jdk_counts_twice(find, errors, made):
+def throwing(errors=0, at=2):
+    """6,000 throwables by the JDK's count, between seconds 1 and 5."""
     chunk = Chunk(types=JFR_TYPES).sample("app/A.main")
     for second, count in [(1, 0), (5, 6000)]:
         chunk.add("jdk.ExceptionStatistics", startTime=second * 10**9, throwables=count)
     for _ in range(errors):
-        chunk.add("jdk.JavaErrorThrow", startTime=2 * 10**9, **CALL)
-    found = find(chunk)
+        chunk.add("jdk.JavaErrorThrow", startTime=at * 10**9, **CALL)
+    return chunk
+
+
+@pytest.mark.parametrize(
+    "errors, at, made",
+    [(0, 2, "6,000"), (1000, 2, "5,000"), (3000, 2, None), (3000, 0, "6,000")],
+)
+def test_errors_that_the_jdk_counts_twice(find, errors, at, made):
+    found = find(throwing(errors, at))
     assert found["order"] == ["exceptions"] * bool(made)
-    assert not made or f"made {made} exceptions" in found["exceptions"]["message"]
+    if made:
+        assert f"made {made} exceptions" in found["exceptions"]["message"]
+        assert found["exceptions"]["method"] is None
+
+
+@pytest.mark.parametrize("recorded, claim", [(6000, "most of all in"), (100, "some in")])
+def test_throttled_exceptions_give_no_shares(find, recorded, claim):
+    chunk = throwing()
+    for _ in range(recorded):
+        chunk.add("jdk.JavaExceptionThrow", startTime=2 * 10**9, **CALL)
+    assert f"{claim} app.A.call" in find(chunk)["exceptions"]["message"]
+
+
+@pytest.mark.parametrize("other, method", [(10, "app.A.fill"), (90, None)])
+def test_humongous_objects_need_not_come_from_the_top_allocator(find, tmp_path, other, method):
+    log = running(("app.A.fill", 100), ("app.A.other", other), event="alloc")
+    pauses = gc_log(tmp_path, [10] * 9, 5, "Young (Normal) (G1 Humongous Allocation)", "G1")
+    found = find(log, pauses)["gc-humongous"]
+    assert found["method"] == method and "app.A.other" in found["evidence"]
 
 
 def test_a_lagging_game_server(find, corpus):

@@ -124,6 +124,6 @@ def test_waits_calls_exceptions_and_spans(stackmill, jdk, tmp_path):
 def test_an_error_counts_as_one_exception(stackmill, jdk, tmp_path):
     findings = stackmill.summary(record(jdk, tmp_path, ["Throws"]))["findings"]
     [found] = [finding for finding in findings if finding["id"] == "exceptions"]
-    made = re.search(r"made at least ([\d,]+) exceptions", found["message"])[1]
+    made = re.search(r"made ([\d,]+) exceptions", found["message"])[1]
     assert int(made.replace(",", "")) == pytest.approx(8000, rel=0.02)
     assert found["method"] == "Throws.fail"
