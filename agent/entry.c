@@ -27,7 +27,7 @@ static bool go_live(JNIEnv *jni, sm_agent_error *err)
         sm_references_prepare();
         live = sm_service_start(jni, err);
         if (live) {
-            sm_redirection_start();
+            sm_redirection_prepare();
             sm_natives_enable();
         }
     }

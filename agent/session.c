@@ -102,7 +102,9 @@ bool sm_session_start(JNIEnv *jni, const sm_agent_options *options, sm_log *log,
                              strerror(log->error));
     }
     sm_methods_start(jni);
+    sm_redirection_start(options);
     if (!sm_sampler_start(jni, options, err)) {
+        sm_redirection_stop();
         sm_methods_stop(jni);
         sm_recorder_stop(err->text);
         return false;
@@ -151,6 +153,7 @@ void sm_session_stop(void)
     }
     sm_gc_log_stop(current.jni);
     sm_sampler_stop(current.jni);
+    sm_redirection_stop();
     sm_methods_stop(current.jni);
     sm_recorder_stop(failed ? failure.text : NULL);
     if (current.log->error)

@@ -5,11 +5,9 @@
 
 #include "agent/calls/shield.h"
 #include "agent/calls/thread_starts.h"
-#include "agent/sampling/tick_timer.h"
 
-#define NUMBER(name, kind, mask_or_flags) CALL_##name,
+#define NUMBER(name, kind, key) CALL_##name,
 enum { SM_HOOKED_FUNCTIONS(NUMBER) CALL_COUNT };
-_Static_assert((int)CALL_COUNT <= (int)SM_MOST_CALLS, "a timer has a bit for each");
 _Static_assert((int)CALL_COUNT < (int)SM_MOST_HOOKS, "a list has room for each, and one more");
 
 static sm_hooked_function originals[CALL_COUNT];
@@ -19,20 +17,17 @@ static sm_redirect thread_starts;
 extern const char hooks_begin[] __asm__("__start_sm_hooks") __attribute__((visibility("hidden")));
 extern const char hooks_end[] __asm__("__stop_sm_hooks") __attribute__((visibility("hidden")));
 
-#define HOOK(name, kind, mask_or_flags)                                                         \
+#define HOOK(name, kind, key)                                                                   \
     SM_HOOK_CODE static long hook_##name(sm_word a, sm_word b, sm_word c, sm_word d, sm_word e, \
                                          sm_word f, sm_word g)                                  \
     {                                                                                           \
-        sm_hooked_call call = {originals[CALL_##name],                                          \
-                               CALL_##name,                                                     \
-                               SM_CALL_##kind,                                                  \
-                               mask_or_flags,                                                   \
-                               {a, b, c, d, e, f, g}};                                          \
+        sm_hooked_call call = {                                                                 \
+            originals[CALL_##name], CALL_##name, SM_CALL_##kind, key, {a, b, c, d, e, f, g}};   \
         return sm_shield_call(&call);                                                           \
     }
 SM_HOOKED_FUNCTIONS(HOOK)
 
-#define ROW(name, kind, mask_or_flags) {#name, SM_CALL_##kind, hook_##name},
+#define ROW(name, kind, key) {#name, SM_CALL_##kind, hook_##name},
 static const struct {
     const char *name;
     sm_call_kind kind;

@@ -7,7 +7,7 @@
 
 #include "agent/native/imports.h"
 
-enum { SM_MOST_HOOKS = 65 };
+enum { SM_MOST_HOOKS = 80 };
 
 /* Finds the functions that the hooks stand for. Call it once, before the rest. */
 void sm_hooks_prepare(void);

@@ -22,9 +22,13 @@ static bool has_sturdy_calls;
 static uint64_t loads_at_lookup, loads_at_look, loads_at_search;
 static int64_t search_due_ns;
 
+/* From JDK 21 it finds copy_file_range with RTLD_DEFAULT, and keeps the address. */
+#define CHANNEL_LIBRARY "libnio.so"
+
 static void redirect_since(uint64_t *loads)
 {
     sm_imports_redirect(redirects, 1 + hook_count, loads);
+    sm_variables_redirect(CHANNEL_LIBRARY, to_hooks, hook_count);
 }
 
 /* The caller may hold the loader's lock, for which the holder of ours waits. */
@@ -36,7 +40,7 @@ static void on_lookup(void)
     }
 }
 
-void sm_redirection_start(void)
+void sm_redirection_prepare(void)
 {
     sm_hooks_prepare();
     redirects[0] = sm_lookups_redirect(on_lookup);
@@ -53,9 +57,8 @@ static void search_all(int64_t now_ns)
     search_due_ns = now_ns + sm_greater(SEARCH_GAP, used_ns * SEARCH_SHARE);
 }
 
-static int64_t tick(const sm_session *session, int64_t now_ns)
+static void look(int64_t now_ns)
 {
-    (void)session;
     /* Some sturdy calls can be redirected only once the loader has bound them. */
     const bool may_have_missed = has_sturdy_calls || loads_at_search != loads_at_look;
     pthread_mutex_lock(&lock);
@@ -70,26 +73,38 @@ static int64_t tick(const sm_session *session, int64_t now_ns)
         redirect_since(&loads_at_look);
     }
     pthread_mutex_unlock(&lock);
-    return now_ns + LOOK_GAP;
 }
 
-static int64_t start(const sm_session *session)
+void sm_redirection_start(const sm_agent_options *options)
 {
-    const sm_agent_events events = session->options.events;
-    return events.cpu || events.wall ? tick(session, session->start_ns) : SM_NEVER;
+    if (options->events.cpu || options->events.wall)
+        look(sm_now_ns());
 }
 
-static void stop(const sm_session *session)
+void sm_redirection_stop(void)
 {
-    (void)session;
     if (hook_count == 0)
         return;
     pthread_mutex_lock(&lock);
     for (size_t i = 0; i < hook_count; i++)
         to_hooks[i] = (sm_redirect){.from = to_hooks[i].to, .to = to_hooks[i].from};
     sm_imports_redirect(to_hooks, hook_count, &(uint64_t){0});
+    sm_variables_redirect(CHANNEL_LIBRARY, to_hooks, hook_count);
     hook_count = 0;
     pthread_mutex_unlock(&lock);
 }
 
-const sm_session_task sm_redirection_task = {.start = start, .tick = tick, .stop = stop};
+static int64_t tick(const sm_session *session, int64_t now_ns)
+{
+    (void)session;
+    look(now_ns);
+    return now_ns + LOOK_GAP;
+}
+
+/* Only now is it known whether there are tick timers. */
+static int64_t start(const sm_session *session)
+{
+    return hook_count > 0 ? tick(session, session->start_ns) : SM_NEVER;
+}
+
+const sm_session_task sm_redirection_task = {.start = start, .tick = tick};

@@ -24,7 +24,7 @@ enum { KERNEL_MASK_SIZE = 8, EPOLL_TIMEOUT = 3 };
 
 static int flags_of(const sm_hooked_call *call)
 {
-    return call->mask_or_flags ? (int)call->arguments[call->mask_or_flags].number : 0;
+    return call->key ? (int)call->arguments[call->key].number : 0;
 }
 
 SM_HOOK_CODE static long pass_on(const sm_hooked_call *call)
@@ -36,8 +36,8 @@ SM_HOOK_CODE static long pass_on(const sm_hooked_call *call)
 SM_HOOK_CODE static long wait_masked(sm_hooked_call call, int signal)
 {
     sigset_t mask;
-    sm_word *own_mask = &call.arguments[call.mask_or_flags];
-    if (call.mask_or_flags && own_mask->pointer) {
+    sm_word *own_mask = &call.arguments[call.key];
+    if (call.key && own_mask->pointer) {
         sigemptyset(&mask);
         memcpy(&mask, own_mask->pointer, KERNEL_MASK_SIZE);
         sigaddset(&mask, signal);
@@ -61,41 +61,87 @@ SM_HOOK_CODE static long wait_for_events(const sm_hooked_call *call, int signal)
     return wait_masked(*call, signal);
 }
 
-SM_HOOK_CODE static long finish_transfer(const sm_hooked_call *call, long done)
+/* A program that takes every signal would act on ours. */
+SM_HOOK_CODE static long wait_for_signals(sm_hooked_call call, int signal_to_mask)
 {
-    const sm_word *a = call->arguments;
-    const struct iovec whole = {a[1].pointer, (size_t)a[2].number};
-    sm_write write = {(int)a[0].number, flags_of(call), &whole, 1};
-    if (call->kind == SM_CALL_READ)
-        return sm_finish_read(write.fd, whole, done);
-    if (call->kind == SM_CALL_WRITE_PARTS) {
-        write.parts = a[1].pointer;
-        write.count = (size_t)(int)a[2].number;
-    } else if (call->kind == SM_CALL_WRITE_MESSAGE) {
-        const struct msghdr *message = a[1].pointer;
-        write.parts = message->msg_iov;
-        write.count = (size_t)message->msg_iovlen;
+    const int ours = sm_sampler_signal();
+    sigset_t wanted;
+    if (ours && call.arguments[0].pointer) {
+        wanted = *(const sigset_t *)call.arguments[0].pointer;
+        sigdelset(&wanted, ours);
+        call.arguments[0].pointer = &wanted;
     }
-    return sm_finish_write(&write, done);
+    return signal_to_mask ? wait_masked(call, signal_to_mask) : pass_on(&call);
 }
 
-/* JNA reads errno even after a success. */
-SM_HOOK_CODE static long transfer(const sm_hooked_call *call)
+static bool lingers(int fd)
 {
     const int errno_before = errno;
-    sm_socket_wait wait = {.fd = (int)call->arguments[0].number,
-                           .is_input = call->kind == SM_CALL_READ || call->kind == SM_CALL_RECEIVE};
+    struct linger linger = {0};
+    getsockopt(fd, SOL_SOCKET, SO_LINGER, &linger, &(socklen_t){sizeof linger});
+    errno = errno_before;
+    return linger.l_onoff && linger.l_linger != 0;
+}
+
+static bool is_input(const sm_hooked_call *call)
+{
+    return call->kind == SM_CALL_READ || call->kind == SM_CALL_READ_PARTS ||
+           call->kind == SM_CALL_RECEIVE;
+}
+
+/* Makes the call until it has moved something, or fails for a cause other than our signal. */
+SM_HOOK_CODE static long begin_transfer(const sm_hooked_call *call)
+{
+    sm_socket_wait wait = {.fd = (int)call->arguments[0].number, .is_input = is_input(call)};
     long result;
     sm_sampler_forget_signals();
     while ((result = pass_on(call)) < 0) {
         if (errno == EINTR)
             errno = sm_wait_on(&wait);
         if (errno != 0)
-            return result;
+            break;
     }
+    return result;
+}
+
+/* The kernel moves a copy's offsets on by itself. */
+SM_HOOK_CODE static long finish_copy(sm_hooked_call call, long done)
+{
+    long *left = &call.arguments[call.key].number;
+    for (long last = done; last > 0; done += sm_greater(last, 0)) {
+        *left = (long)((size_t)*left - (size_t)last);
+        last = *left != 0 && sm_sampler_came_with(last) ? begin_transfer(&call) : 0;
+    }
+    return done;
+}
+
+SM_HOOK_CODE static long finish_transfer(const sm_hooked_call *call, long done)
+{
+    if (call->kind == SM_CALL_COPY)
+        return finish_copy(*call, done);
+    const sm_word *a = call->arguments;
+    const struct iovec whole = {a[1].pointer, (size_t)a[2].number};
+    sm_transfer transfer = {(int)a[0].number, is_input(call), flags_of(call), &whole, 1};
+    if (call->kind == SM_CALL_READ_PARTS || call->kind == SM_CALL_WRITE_PARTS) {
+        transfer.parts = a[1].pointer;
+        transfer.count = (size_t)(int)a[2].number;
+    } else if (call->kind == SM_CALL_WRITE_MESSAGE) {
+        const struct msghdr *message = a[1].pointer;
+        transfer.parts = message->msg_iov;
+        transfer.count = (size_t)message->msg_iovlen;
+    }
+    return sm_finish_transfer(&transfer, done);
+}
+
+/* JNA reads errno even after a success. */
+SM_HOOK_CODE static long transfer(const sm_hooked_call *call)
+{
+    const int errno_before = errno;
+    long result = begin_transfer(call);
     if (result > 0 && call->kind != SM_CALL_RECEIVE)
         result = finish_transfer(call, result);
-    errno = errno_before;
+    if (result >= 0)
+        errno = errno_before;
     return result;
 }
 
@@ -109,11 +155,11 @@ static bool classify_system_call(sm_hooked_call *call)
         call->kind = SM_CALL_STURDY;
         return true;
     case SYS_ppoll:
-        call->mask_or_flags = 4;
+        call->key = 4;
         return true;
     case SYS_epoll_pwait:
     case NUMBER_OF_EPOLL_PWAIT2:
-        call->mask_or_flags = 5;
+        call->key = 5;
         return true;
 #ifdef SYS_poll
     case SYS_poll:
@@ -143,6 +189,8 @@ SM_HOOK_CODE static long make_call(const sm_hooked_call *call, int signal_to_mas
         return signal_to_mask ? wait_masked(*call, signal_to_mask) : pass_on(call);
     case SM_CALL_EVENT_WAIT:
         return signal_to_mask ? wait_for_events(call, signal_to_mask) : pass_on(call);
+    case SM_CALL_SIGNAL_WAIT:
+        return wait_for_signals(*call, signal_to_mask);
     default:
         return transfer(call);
     }
@@ -150,6 +198,7 @@ SM_HOOK_CODE static long make_call(const sm_hooked_call *call, int signal_to_mas
 
 SM_HOOK_CODE long sm_shield_call(sm_hooked_call *call)
 {
+    int signal = sm_sampler_signal_to_mask();
     if (call->kind == SM_CALL_LOCK) {
         const int error = pthread_mutex_trylock(call->arguments[0].pointer);
         if (error != EBUSY)
@@ -158,10 +207,16 @@ SM_HOOK_CODE long sm_shield_call(sm_hooked_call *call)
         return pass_on(call);
     } else if (call->kind == SM_CALL_RECEIVE && flags_of(call) & MSG_WAITALL) {
         call->kind = SM_CALL_WAIT;
-        call->mask_or_flags = 0;
+        call->key = 0;
+    } else if (call->kind == SM_CALL_CLOSE) {
+        if (!lingers((int)call->arguments[call->key].number))
+            return pass_on(call);
+        signal = sm_sampler_signal(); /* even wall samples must wait: a close cannot be repeated */
+        call->kind = SM_CALL_WAIT;
+        call->key = 0;
     }
-    const int signal = sm_sampler_signal_to_mask();
-    const bool needs_mask = call->kind == SM_CALL_WAIT || call->kind == SM_CALL_EVENT_WAIT;
+    const bool needs_mask = call->kind == SM_CALL_WAIT || call->kind == SM_CALL_EVENT_WAIT ||
+                            call->kind == SM_CALL_SIGNAL_WAIT;
     sm_call seen = {.number = call->number, .is_shielded = !needs_mask || signal != 0};
     sm_bursts_before_call(&seen);
     const long result = make_call(call, signal);

@@ -16,7 +16,7 @@ enum { SMALL_STACK = 64 * 1024 };
 typedef struct task {
     void *(*run)(void *);
     void *argument;
-    bool has_small_stack;
+    bool has_small_stack, is_ending;
     void *signal_stack; /* or NULL */
 } task;
 
@@ -42,9 +42,16 @@ static void remove_signal_stack(void *memory)
         munmap(memory, SMALL_STACK);
 }
 
+/* The program's own keys are newer, so their destructors would run after ours and go unsampled. A
+ * key that is set again gets a second turn, after those. */
 static void end_thread(void *argument)
 {
     task *own = argument;
+    if (!own->is_ending) {
+        own->is_ending = true;
+        pthread_setspecific(task_key, own);
+        return;
+    }
     if (sm_sampler_is_on()) {
         sm_bursts_on_thread_end();
         sm_threads_on_native_end();

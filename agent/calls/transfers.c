@@ -1,5 +1,6 @@
 /* The kernel itself restarts a transfer after our signal, except in three cases: its socket has a
- * timeout, it is a write that is partly done, or it reads from a device that never waits. */
+ * timeout, it is a write or a copy that is partly done, or it reads from a device that never waits.
+ */
 #include "agent/calls/transfers.h"
 
 #include <errno.h>
@@ -11,8 +12,8 @@
 
 #include "agent/sampling/sampler.h"
 
-/* The numbers of /dev/urandom. /dev/zero and the like come before it. */
-enum { MEMORY_MAJOR = 1, URANDOM_MINOR = 9 };
+/* The numbers of the devices from /dev/zero to /dev/urandom. */
+enum { MEMORY_MAJOR = 1, ZERO_MINOR = 5, URANDOM_MINOR = 9 };
 
 static int64_t timeout_of(const sm_socket_wait *wait)
 {
@@ -46,28 +47,25 @@ static bool is_memory_device(int fd)
 {
     struct stat status;
     return sm_stat_fd(fd, &status) && S_ISCHR(status.st_mode) &&
-           major(status.st_rdev) == MEMORY_MAJOR && minor(status.st_rdev) <= URANDOM_MINOR;
+           major(status.st_rdev) == MEMORY_MAJOR && minor(status.st_rdev) >= ZERO_MINOR &&
+           minor(status.st_rdev) <= URANDOM_MINOR;
 }
 
-long sm_finish_read(int fd, struct iovec buffer, long done)
+static long move_once(const sm_transfer *transfer, char *bytes, size_t size)
 {
-    for (long last = done; last > 0 && (size_t)done < buffer.iov_len; done += sm_greater(last, 0)) {
-        if (!sm_sampler_came_with(last) || !is_memory_device(fd))
-            break;
-        last = read(fd, (char *)buffer.iov_base + done, buffer.iov_len - (size_t)done);
-    }
-    return done;
+    if (transfer->is_input)
+        return read(transfer->fd, bytes, size);
+    return transfer->flags ? send(transfer->fd, bytes, size, transfer->flags)
+                           : write(transfer->fd, bytes, size);
 }
 
-/* Returns how much it wrote before something other than our signal stopped it. */
-static size_t write_part(const sm_write *request, const char *bytes, size_t size)
+/* Returns how much it moved before something other than our signal stopped it. */
+static size_t move_part(const sm_transfer *transfer, char *bytes, size_t size)
 {
     size_t done = 0;
-    sm_socket_wait wait = {.fd = request->fd};
+    sm_socket_wait wait = {.fd = transfer->fd, .is_input = transfer->is_input};
     for (bool goes_on = true; goes_on && done < size;) {
-        const long result = request->flags
-                                ? send(request->fd, bytes + done, size - done, request->flags)
-                                : write(request->fd, bytes + done, size - done);
+        const long result = move_once(transfer, bytes + done, size - done);
         if (result > 0) {
             done += (size_t)result;
             goes_on = sm_sampler_came_with(result);
@@ -78,17 +76,18 @@ static size_t write_part(const sm_write *request, const char *bytes, size_t size
     return done;
 }
 
-long sm_finish_write(const sm_write *request, long done)
+long sm_finish_transfer(const sm_transfer *transfer, long done)
 {
-    const struct iovec *part = request->parts, *end = part + request->count;
+    const struct iovec *part = transfer->parts, *end = part + transfer->count;
     size_t skipped = (size_t)done;
     for (; part < end && skipped >= part->iov_len; part++)
         skipped -= part->iov_len;
-    if (part == end || !sm_sampler_came_with(done))
+    if (part == end || !sm_sampler_came_with(done) ||
+        (transfer->is_input && !is_memory_device(transfer->fd)))
         return done;
     for (bool is_whole = true; is_whole && part < end; part++, skipped = 0) {
         const size_t size = part->iov_len - skipped;
-        const size_t more = write_part(request, (const char *)part->iov_base + skipped, size);
+        const size_t more = move_part(transfer, (char *)part->iov_base + skipped, size);
         done += (long)more;
         is_whole = more == size;
     }

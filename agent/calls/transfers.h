@@ -16,16 +16,16 @@ typedef struct sm_socket_wait {
  * with which it is to fail. */
 int sm_wait_on(sm_socket_wait *wait);
 
-typedef struct sm_write {
+typedef struct sm_transfer {
     int fd;
+    bool is_input;
     int flags; /* send's */
     const struct iovec *parts;
     size_t count;
-} sm_write;
+} sm_transfer;
 
-/* For a call that has just returned `done` bytes. They return those and any that follow, and may
- * change errno. */
-long sm_finish_read(int fd, struct iovec buffer, long done);
-long sm_finish_write(const sm_write *request, long done);
+/* For a call that has just returned `done` bytes. Returns those and any that follow, and may change
+ * errno. */
+long sm_finish_transfer(const sm_transfer *transfer, long done);
 
 #endif

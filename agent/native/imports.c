@@ -30,7 +30,8 @@ typedef struct search {
     const sm_redirect *redirects;
     size_t count;
     uint64_t loads_before, loads;
-    int64_t to_skip; /* libraries */
+    int64_t to_skip;       /* libraries */
+    const char *file_name; /* of the one whose variables are searched */
     const struct dl_phdr_info *library;
     sm_dwarf_bytes symbols, strings, versions;
     uint64_t glibc_versions; /* a bit for each of the library's numbers of versions */
@@ -170,4 +171,40 @@ void sm_imports_redirect(const sm_redirect *redirects, size_t count, uint64_t *l
         s.to_skip = 0;
     dl_iterate_phdr(visit_library, &s);
     *loads = s.loads;
+}
+
+static void visit_variable(const search *s, uintptr_t address)
+{
+    _Atomic uintptr_t *slot = (void *)address; /* NOLINT(performance-no-int-to-ptr) */
+    uintptr_t target = *slot;
+    for (const sm_redirect *r = s->redirects; target && r < s->redirects + s->count; r++) {
+        if (target == r->from)
+            atomic_compare_exchange_strong(slot, &target, r->to);
+    }
+}
+
+/* Such variables lie in the part of a writable segment that is not in the file. */
+static int visit_variables(struct dl_phdr_info *library, size_t size, void *argument)
+{
+    (void)size;
+    const search *s = argument;
+    const char *slash = strrchr(library->dlpi_name, '/');
+    if (!slash || strcmp(slash + 1, s->file_name) != 0)
+        return 0;
+    for (int i = 0; i < library->dlpi_phnum; i++) {
+        const Elf64_Phdr *segment = &library->dlpi_phdr[i];
+        if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_W))
+            continue;
+        const uintptr_t begin = library->dlpi_addr + segment->p_vaddr, word = sizeof begin;
+        const uintptr_t first = (begin + segment->p_filesz + word - 1) / word * word;
+        for (uintptr_t at = first; at + word <= begin + segment->p_memsz; at += word)
+            visit_variable(s, at);
+    }
+    return 1;
+}
+
+void sm_variables_redirect(const char *library, const sm_redirect *redirects, size_t count)
+{
+    dl_iterate_phdr(visit_variables,
+                    &(search){.redirects = redirects, .count = count, .file_name = library});
 }

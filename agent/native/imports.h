@@ -17,4 +17,8 @@ typedef struct sm_redirect {
  * One thread at a time. A library may be missed while it is loading, or another is unloading. */
 void sm_imports_redirect(const sm_redirect *redirects, size_t count, uint64_t *loads);
 
+/* The same for addresses that the library with this file name has looked up and keeps in variables
+ * that start out as 0. */
+void sm_variables_redirect(const char *library, const sm_redirect *redirects, size_t count);
+
 #endif

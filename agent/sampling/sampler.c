@@ -9,14 +9,17 @@
 
 /* A walk may only seem long, because its thread lost the core. */
 #define LONGEST_REST (2 * SM_MILLISECOND)
+/* How long after a pause a signal may still reach a thread that is waiting for a core. */
+#define LAST_SIGNALS SM_SECOND
 
 /* Set before `sampling`, and constant while it is true. */
 static struct {
     sm_agent_events events;
-    int64_t long_walk_ns;
+    int64_t interval_ns;
 } settings;
 
-static _Atomic bool sampling;
+static _Atomic bool sampling, opens_timers;
+static _Atomic int64_t last_signal_by_ns;
 static _Atomic int handlers_running;
 static _Atomic int timer_error; /* the errno of the first timer that could not be made */
 static _Atomic int signal_number;
@@ -50,13 +53,16 @@ static void answer_signal(sm_thread *thread, void *context)
 {
     const int64_t call_result = sm_signal_call_result(context);
     thread->results_at_signals |= bits_of(call_result);
-    thread->due += sm_cpu_timer_take(&thread->timer, call_result == -EINTR);
+    const int due = sm_cpu_timer_take(&thread->timer, call_result == -EINTR);
+    thread->due += due;
+    if (due > 0 && !thread->belated_call && sm_signal_was_held_back(context))
+        thread->masked_ns += due * settings.interval_ns;
     const int64_t before_ns = sm_now_ns();
     if (before_ns < thread->rests_until_ns)
         return;
     take_due_samples(thread, context);
     const int64_t after_ns = sm_now_ns();
-    if (after_ns - before_ns > settings.long_walk_ns)
+    if (after_ns - before_ns > settings.interval_ns / 2)
         thread->rests_until_ns = after_ns + sm_lesser(after_ns - before_ns, LONGEST_REST);
 }
 
@@ -92,7 +98,7 @@ static bool free_a_timer(void)
 
 static void on_thread_added(sm_thread *thread, bool unseen)
 {
-    if (!(settings.events.cpu || (settings.events.wall && !thread->java)))
+    if (!opens_timers || !(settings.events.cpu || (settings.events.wall && !thread->java)))
         return;
     int earlier = 0, no_error = 0, error;
     do {
@@ -171,9 +177,9 @@ bool sm_sampler_start(JNIEnv *jni, const sm_agent_options *options, sm_agent_err
     if (!sm_samples_start(options))
         return sm_agent_fail(err, SM_AGENT_NO_RESOURCES, "no memory for the queue of samples");
     sm_cpu_timers_configure(options);
-    settings.long_walk_ns = sm_agent_options_interval(options) / 2;
+    settings.interval_ns = sm_agent_options_interval(options);
     timer_error = 0;
-    sampling = true;
+    sampling = opens_timers = true;
     const bool started = sm_threads_start(jni, &hooks, err);
     cpu_at_start_ns = sm_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
     if (started)
@@ -183,10 +189,16 @@ bool sm_sampler_start(JNIEnv *jni, const sm_agent_options *options, sm_agent_err
     return false;
 }
 
+/* The timers go first: calls are shielded from their signals only while we are sampling. */
 void sm_sampler_pause(void)
 {
-    if (atomic_exchange(&sampling, false))
-        cpu_at_pause_ns = sm_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+    if (!atomic_exchange(&opens_timers, false))
+        return;
+    cpu_at_pause_ns = sm_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+    sm_threads_renew();
+    sm_cpu_timers_stop();
+    last_signal_by_ns = sm_now_ns() + LAST_SIGNALS;
+    sampling = false;
     const struct timespec moment = sm_timespec(SM_MILLISECOND / 10);
     while (handlers_running > 0)
         nanosleep(&moment, NULL);
@@ -196,7 +208,6 @@ void sm_sampler_stop(JNIEnv *jni)
 {
     sm_sampler_pause();
     sm_threads_stop(jni);
-    sm_cpu_timers_stop();
     sm_samples_stop();
 }
 
@@ -226,9 +237,14 @@ bool sm_sampler_is_on(void)
     return sampling;
 }
 
+int sm_sampler_signal(void)
+{
+    return sampling ? signal_number : 0;
+}
+
 int sm_sampler_signal_to_mask(void)
 {
-    return sampling && !settings.events.wall ? signal_number : 0;
+    return settings.events.wall ? 0 : sm_sampler_signal();
 }
 
 void sm_sampler_unmask(int signal, uintptr_t function)
@@ -260,7 +276,8 @@ void sm_sampler_forget_signals(void)
 
 bool sm_sampler_came_with(int64_t result)
 {
-    return (bits_of(result) & ~take_results()) == 0;
+    const bool was_found = (bits_of(result) & ~take_results()) == 0;
+    return sampling ? was_found : sm_now_ns() < last_signal_by_ns;
 }
 
 int64_t sm_sampler_process_cpu_ns(void)
@@ -270,6 +287,7 @@ int64_t sm_sampler_process_cpu_ns(void)
 
 int64_t sm_sampler_take_skewed_ns(sm_thread *thread)
 {
-    const int64_t skewed_ns = atomic_exchange(&thread->timer.ticks.skewed_ns, 0);
+    const int64_t skewed_ns =
+        atomic_exchange(&thread->timer.ticks.skewed_ns, 0) + atomic_exchange(&thread->masked_ns, 0);
     return sm_is_one_box(thread) ? 0 : skewed_ns;
 }

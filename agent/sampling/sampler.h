@@ -10,7 +10,8 @@ bool sm_sampler_is_on(void);
 /* Has the calling thread look at its timer at once. A sample is then for the call of `function`. */
 void sm_sampler_signal_self(sm_thread *thread, uintptr_t function);
 
-/* Our signal; or 0 if there is none, or it must reach threads that wait. */
+/* Our signal, or 0 if there is none. The second also gives 0 if it must reach threads that wait. */
+int sm_sampler_signal(void);
 int sm_sampler_signal_to_mask(void);
 
 /* A sample that the mask has held back is for the call of `function`. */
@@ -18,7 +19,7 @@ void sm_sampler_unmask(int signal, uintptr_t function);
 
 /* Whether one of our signals found `result` in the calling thread's register for the result of a
  * system call. If such a call has just returned that, the signal came during it. Only signals since
- * the last call of either function count. */
+ * the last call of either function count. Just after a recording, it assumes that one did. */
 bool sm_sampler_came_with(int64_t result);
 void sm_sampler_forget_signals(void);
 

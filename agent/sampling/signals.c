@@ -1,10 +1,16 @@
 #include "agent/sampling/signals.h"
 
+#include <dlfcn.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "agent/hotspot/walk/machine.h"
 #include "agent/system.h"
+
+/* The functions that set a mask make their system call within this many bytes. */
+enum { SETTER_SIZE = 256 };
+static uintptr_t mask_setters[2];
 
 static bool install(int number, sm_signal_handler *handler)
 {
@@ -34,6 +40,8 @@ bool sm_signal_goes_to(int number, sm_signal_handler *handler)
 
 int sm_signal_claim(sm_signal_handler *handler, const int *candidates, size_t count)
 {
+    mask_setters[0] = (uintptr_t)dlsym(RTLD_DEFAULT, "pthread_sigmask");
+    mask_setters[1] = (uintptr_t)dlsym(RTLD_DEFAULT, "sigprocmask");
     for (const int *number = candidates; number < candidates + count; number++) {
         if (sm_signal_goes_to(*number, handler) || (is_free(*number) && install(*number, handler)))
             return *number;
@@ -47,6 +55,12 @@ bool sm_signal_mask(int how, int number)
     uint64_t before = 0;
     syscall(SYS_rt_sigprocmask, how, &bit, &before, sizeof bit);
     return before & bit;
+}
+
+bool sm_signal_was_held_back(const ucontext_t *context)
+{
+    const uintptr_t pc = (uintptr_t)sm_machine_top_frame(context).pc;
+    return pc - mask_setters[0] < SETTER_SIZE || pc - mask_setters[1] < SETTER_SIZE;
 }
 
 int64_t sm_signal_call_result(const ucontext_t *context)

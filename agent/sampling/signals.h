@@ -19,6 +19,9 @@ bool sm_signal_goes_to(int number, sm_signal_handler *handler);
 /* SIG_BLOCK or SIG_UNBLOCK, for the calling thread. Returns whether it was blocked before. */
 bool sm_signal_mask(int how, int number);
 
+/* For a handler: whether the signal came as the program took it out of its mask. */
+bool sm_signal_was_held_back(const ucontext_t *context);
+
 /* For a handler: if the signal came in a system call, what that returns, such as -EINTR. */
 int64_t sm_signal_call_result(const ucontext_t *context);
 

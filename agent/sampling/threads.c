@@ -292,10 +292,11 @@ void sm_threads_stop(JNIEnv *jni)
 void sm_threads_renew(void)
 {
     pthread_mutex_lock(&lock);
-    int cursor = 0;
-    for (sm_thread *thread; (thread = sm_threads_next(&cursor));) {
-        hooks->gone(thread);
-        hooks->added(thread, false);
+    for (sm_thread *thread = entries; thread < entries + entry_count; thread++) {
+        if (thread->present) {
+            hooks->gone(thread);
+            hooks->added(thread, false);
+        }
     }
     pthread_mutex_unlock(&lock);
 }

@@ -36,7 +36,8 @@ typedef struct sm_thread {
     sm_cpu_timer timer;
     int due; /* samples by the timer that are not yet taken */
     int64_t rests_until_ns;
-    _Atomic int requested; /* wall samples asked for and not yet taken */
+    _Atomic int64_t masked_ns; /* of samples that the program's own signal mask held back */
+    _Atomic int requested;     /* wall samples asked for and not yet taken */
     _Atomic jint requested_state;
     _Atomic uintptr_t belated_call;      /* as in sm_sample */
     _Atomic uint64_t results_at_signals; /* for sm_sampler_came_with */
@@ -99,7 +100,7 @@ void sm_threads_stop(JNIEnv *jni);
 /* Finds new and vanished threads, and frees entries that ended before the previous scan. */
 void sm_threads_scan(JNIEnv *jni, int64_t now_ns);
 
-/* Calls `gone`, then `added`, for every live thread. */
+/* Calls `gone`, then `added`, for every thread that is present. */
 void sm_threads_renew(void);
 
 /* The latest entry of a kernel thread, live or not, or NULL. */

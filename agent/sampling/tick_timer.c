@@ -303,11 +303,17 @@ void sm_tick_timer_on_end(sm_tick_timer *timer)
     judge_burst(timer);
 }
 
+/* A few functions share theirs. */
+static uint64_t bit_of(const sm_call *call)
+{
+    return UINT64_C(1) << call->number % 64;
+}
+
 /* Most reads and writes do not sleep. So a call is expected to go as the last of its function did,
  * which decides only what is cheapest. */
 void sm_tick_timer_before_call(sm_tick_timer *timer, sm_call *call)
 {
-    const uint64_t bit = UINT64_C(1) << call->number;
+    const uint64_t bit = bit_of(call);
     if (timer->phase == SM_BURST_CHANGING) /* another signal's handler is the caller */
         return;
     if (!(timer->sleepless_calls & bit))
@@ -327,7 +333,7 @@ static uint64_t with_bit(uint64_t bits, uint64_t bit, bool is_set)
 
 bool sm_tick_timer_after_call(sm_tick_timer *timer, const sm_call *call)
 {
-    const uint64_t bit = UINT64_C(1) << call->number;
+    const uint64_t bit = bit_of(call);
     const int64_t now_ns = sm_now_ns(), length_ns = now_ns - call->began_ns;
     const bool may_have_slept = length_ns >= SHORTEST_SLEEP || !(timer->sleepless_calls & bit);
     const long sleeps = may_have_slept ? count_sleeps() : timer->sleeps;

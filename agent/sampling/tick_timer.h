@@ -18,11 +18,9 @@ typedef enum sm_burst_phase {
     SM_BURST_IN_CALL   /* the same, or else it is sampled as it leaves the call */
 } sm_burst_phase;
 
-enum { SM_MOST_CALLS = 64 };
-
 /* One call of a C function that may sleep. */
 typedef struct sm_call {
-    int number;       /* the function's, below SM_MOST_CALLS */
+    int number;       /* the function's */
     bool is_shielded; /* its caller would not notice an alarm */
     int64_t began_ns; /* 0 unless a timer has taken note of it */
 } sm_call;

@@ -75,10 +75,10 @@ void sm_find_skewed_cpu(sm_survey *survey)
             sm_say(survey,
                    "For up to %s of the CPU time, the samples may favour some methods over others.",
                    sm_format_percent(percent).text),
-        .evidence = "That time followed waits which the agent cannot see, so only the scheduler's "
-                    "ticks sampled it. Threads that queue for a core, or wake by the clock, keep "
-                    "step with those.",
-        .next_step = USE_PERF,
+        .evidence = "Where native code blocks signals, its samples go to pthread_sigmask. And "
+                    "without perf, only the scheduler's ticks sample what follows a wait that the "
+                    "agent cannot see, with which a thread may keep step.",
+        .next_step = USE_PERF " If pthread_sigmask is hot, the time is its caller's.",
         .section = "inputs",
         .stake = percent / 100};
     sm_report(survey, finding);

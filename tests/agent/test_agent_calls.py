@@ -16,9 +16,30 @@ WALL = "event=wall,interval=1"
 
 @pytest.mark.jdks(since=8)
 def test_a_blocking_channel_writes_everything(java):
-    log = java.record("event=cpu,wall,interval=1", "Channels")
+    log = java.record("event=cpu,wall,interval=1", "Channels", "write")
     assert log.stdout == "0\n"
     assert len(log.holding("sun.nio.ch.SocketChannelImpl.write")) > 50
+
+
+@pytest.mark.jdks(since=8)
+@pytest.mark.parametrize("options", ["interval=1", WALL])
+def test_a_file_is_copied_whole(java, options):
+    assert java.record(options, "Channels", "copy").stdout == "0\n"
+
+
+@pytest.mark.jdks(since=21)
+def test_a_file_is_copied_whole_after_an_attach(java):
+    flags = ["-XX:+StartAttachListener", "-XX:+EnableDynamicAgentLoading"]
+    process = java.start(None, *flags, "Channels", "copy", "later", stdin=subprocess.PIPE)
+    assert java.attach(process, "logPath=p.hpl,interval=1") == 0
+    assert process.communicate("\n", timeout=60)[0] == "0\n"
+    assert java.log().holding("Channels.copy")
+
+
+@pytest.mark.parametrize("options", [PERF, TICK, WALL])
+@pytest.mark.parametrize("scene", ["read", "linger"])
+def test_a_device_fills_its_buffers_and_a_socket_lingers(java, options, scene):
+    assert java.record(options, "Channels", scene).stdout == "0\n"
 
 
 @pytest.mark.parametrize("options", [PERF, TICK, WALL])
@@ -42,6 +63,33 @@ def test_waits_are_not_cut_short(java, options):
     leaves = {sample.native[0] for sample in log.holding("Calls.run") if sample.native}
     assert any("poll" in leaf or "sleep" in leaf for leaf in leaves)
     assert not any(name.startswith("hook_") for sample in log.samples for name in sample.native)
+
+
+def test_no_wait_is_cut_short_as_recordings_begin_and_end(java):
+    command = ["-XX:+StartAttachListener", *java.calls("signals"), "naps"]
+    process = java.start(None, *command, stdin=subprocess.PIPE)
+    for _ in range(15):
+        assert java.attach(process, "logPath=p.hpl,interval=1,cpuTimer=tick,gcLog") == 0
+        java.wait_for_samples(count=1)
+        assert java.attach(process, "stop") == 0
+    assert process.communicate("\n", timeout=60)[0] == "0\n"
+
+
+@pytest.mark.parametrize("options", [PERF, TICK, WALL])
+def test_a_wait_for_any_signal_does_not_get_ours(java, options):
+    assert java.record(options, *java.calls("signals"), "any").stdout == "-1\n"
+
+
+@pytest.mark.parametrize("timer", ["auto", "tick"])
+def test_work_with_signals_blocked_decides_no_rule(java, stackmill, timer):
+    java.record(f"event=cpu,cpuTimer={timer}", *java.calls("signals"), "masked")
+    verdict = stackmill("check", java.folder / "p.hpl", "--max-share=spin_for=10%").stdout
+    assert verdict.startswith("INCONCLUSIVE") and "skewed" in verdict
+
+
+def test_the_destructor_of_a_threads_key_is_sampled(java):
+    log = java.record("event=cpu,interval=1", *java.calls("threads"), "key")
+    assert sum("clean_up" in sample.native for sample in log.samples) > 25
 
 
 @pytest.mark.parametrize("options", [PERF, WALL])

@@ -119,6 +119,27 @@ static bool use_a_small_stack(void)
     return run_thread(&attributes, fill_stack);
 }
 
+static pthread_key_t key;
+
+static void clean_up(void *has_run)
+{
+    spin(50000);
+    *(bool *)has_run = true;
+}
+
+static bool has_cleaned_up;
+
+static void *set_key(void *unused)
+{
+    pthread_setspecific(key, &has_cleaned_up);
+    return unused;
+}
+
+static bool clean_up_after_a_thread(void)
+{
+    return pthread_key_create(&key, clean_up) == 0 && run_thread(NULL, set_key) && has_cleaned_up;
+}
+
 JNIEXPORT jstring JNICALL Java_Calls_run(JNIEnv *jni, jclass type, jstring scene, jstring route);
 
 JNIEXPORT jstring JNICALL Java_Calls_run(JNIEnv *jni, jclass type, jstring scene, jstring route)
@@ -132,6 +153,8 @@ JNIEXPORT jstring JNICALL Java_Calls_run(JNIEnv *jni, jclass type, jstring scene
         went_well = cancel_threads();
     else if (strcmp(name, "fork") == 0)
         went_well = start_threads_in_children();
+    else if (strcmp(name, "key") == 0)
+        went_well = clean_up_after_a_thread();
     else
         went_well = use_a_small_stack();
     return (*jni)->NewStringUTF(jni, went_well ? "well" : "badly");
