@@ -89,7 +89,8 @@ def test_calls_into_the_jvms_runtime(java):
     [("program", True, False), ("all", True, True), ("none", False, False)],
 )
 def test_the_jvms_own_threads_are_one_box_unless_asked(java, choice, in_program, in_compiler):
-    log = record(java, "-Xbatch", "Natives", "compress", options=f"nativeFrames={choice}")
+    eager = ["-Xbatch", "-XX:Tier3InvocationThreshold=2", "-XX:Tier0InvokeNotifyFreqLog=0"]
+    log = record(java, *eager, "Natives", "compress", options=f"nativeFrames={choice}")
     assert any("deflate" in sample.native for sample in log.samples) == in_program
     compiling = log.holding("[JVM].compiler")
     assert compiling and any(sample.native for sample in compiling) == in_compiler

@@ -36,7 +36,7 @@ def test_a_recording_shows_only_the_stuck_threads(java, stackmill, event, scenes
 def test_a_series_of_jstack_dumps(java, stackmill, scenes, wanted):
     process = java.start(None, "Scenes", 120, *scenes)
     for number in range(4):
-        time.sleep(0.7)
+        time.sleep(1)  # JDK 8 dates its dumps only to the second
         (java.folder / f"dump-{number}.txt").write_text(tool(java, "jstack", process.pid))
     summary = stackmill.summary(java.folder, "--strict", "--stall-after=2s")
     # Two dumps may find a busy thread in one of its hundred stacks twice; four do not.
