@@ -8,11 +8,9 @@ enum { STEPS = 2 * 1000 * 1000 };
 ssize_t send(int fd, const void *buf, size_t n, int flags)
 {
     static unsigned seed;
-    const union {
-        void *address;
-        ssize_t (*function)(int, const void *, size_t, int);
-    } next = {dlsym(RTLD_NEXT, "send")};
-    const ssize_t result = next.function(fd, buf, n, flags);
+    ssize_t (*next)(int, const void *, size_t, int);
+    *(void **)&next = dlsym(RTLD_NEXT, "send");
+    const ssize_t result = next(fd, buf, n, flags);
     for (int step = 0; step < STEPS; step++)
         rand_r(&seed);
     return result;
