@@ -104,13 +104,16 @@ SM_HOOK_CODE static long begin_transfer(const sm_hooked_call *call)
     return result;
 }
 
-/* The kernel moves a copy's offsets on by itself. */
+/* The kernel moves a copy's offsets on. It also ends one that has filled a pipe, so to go on with
+ * that could wait for ever. */
 SM_HOOK_CODE static long finish_copy(sm_hooked_call call, long done)
 {
     long *left = &call.arguments[call.key].number;
     for (long last = done; last > 0; done += sm_greater(last, 0)) {
         *left = (long)((size_t)*left - (size_t)last);
-        last = *left != 0 && sm_sampler_came_with(last) ? begin_transfer(&call) : 0;
+        const bool was_cut =
+            *left != 0 && sm_sampler_came_with(last) && !sm_is_pipe((int)call.arguments[0].number);
+        last = was_cut ? begin_transfer(&call) : 0;
     }
     return done;
 }

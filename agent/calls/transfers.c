@@ -51,6 +51,12 @@ static bool is_memory_device(int fd)
            minor(status.st_rdev) <= URANDOM_MINOR;
 }
 
+bool sm_is_pipe(int fd)
+{
+    struct stat status;
+    return sm_stat_fd(fd, &status) && S_ISFIFO(status.st_mode);
+}
+
 static long move_once(const sm_transfer *transfer, char *bytes, size_t size)
 {
     if (transfer->is_input)

@@ -16,6 +16,8 @@ typedef struct sm_socket_wait {
  * with which it is to fail. */
 int sm_wait_on(sm_socket_wait *wait);
 
+bool sm_is_pipe(int fd);
+
 typedef struct sm_transfer {
     int fd;
     bool is_input;

@@ -198,6 +198,7 @@ void sm_sampler_pause(void)
     sm_threads_renew();
     sm_cpu_timers_stop();
     last_signal_by_ns = sm_now_ns() + LAST_SIGNALS;
+    sm_signal_discard(signal_number, on_signal);
     sampling = false;
     const struct timespec moment = sm_timespec(SM_MILLISECOND / 10);
     while (handlers_running > 0)

@@ -49,6 +49,13 @@ int sm_signal_claim(sm_signal_handler *handler, const int *candidates, size_t co
     return 0;
 }
 
+void sm_signal_discard(int number, sm_signal_handler *handler)
+{
+    if (sm_signal_goes_to(number, handler) &&
+        sigaction(number, &(struct sigaction){.sa_handler = SIG_IGN}, NULL) == 0)
+        install(number, handler);
+}
+
 bool sm_signal_mask(int how, int number)
 {
     const uint64_t bit = UINT64_C(1) << (number - 1);

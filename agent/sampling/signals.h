@@ -16,6 +16,9 @@ int sm_signal_claim(sm_signal_handler *handler, const int *candidates, size_t co
 
 bool sm_signal_goes_to(int number, sm_signal_handler *handler);
 
+/* Takes the signal back from the threads that have it blocked, if it goes to `handler`. */
+void sm_signal_discard(int number, sm_signal_handler *handler);
+
 /* SIG_BLOCK or SIG_UNBLOCK, for the calling thread. Returns whether it was blocked before. */
 bool sm_signal_mask(int how, int number);
 

@@ -27,6 +27,12 @@ def test_a_file_is_copied_whole(java, options):
     assert java.record(options, "Channels", "copy").stdout == "0\n"
 
 
+def test_a_copy_still_ends_when_it_has_filled_a_pipe(java):
+    if java.jdk.version > 21:
+        pytest.skip("this JDK does not leave the copy to the kernel")
+    assert java.record(PERF, "Channels", "pipe").holding("Channels.pipe")
+
+
 @pytest.mark.jdks(since=21)
 def test_a_file_is_copied_whole_after_an_attach(java):
     flags = ["-XX:+StartAttachListener", "-XX:+EnableDynamicAgentLoading"]
@@ -78,6 +84,10 @@ def test_no_wait_is_cut_short_as_recordings_begin_and_end(java):
 @pytest.mark.parametrize("options", [PERF, TICK, WALL])
 def test_a_wait_for_any_signal_does_not_get_ours(java, options):
     assert java.record(options, *java.calls("signals"), "any").stdout == "-1\n"
+
+
+def test_a_blocked_signal_does_not_outlast_its_recording(java):
+    assert java.record(f"{PERF},duration=500ms", *java.calls("signals"), "later").stdout == "-1\n"
 
 
 @pytest.mark.parametrize("timer", ["auto", "tick"])

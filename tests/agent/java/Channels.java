@@ -7,6 +7,7 @@ import java.net.Socket;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.channels.Pipe;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
@@ -61,6 +62,21 @@ public class Channels {
             }
         }
         return cut;
+    }
+
+    /** A copy into a pipe ends when that is full. If it went on, this would hang. */
+    static int pipe() throws IOException {
+        Files.write(Paths.get("from"), new byte[1 << 20]);
+        Pipe pipe = Pipe.open();
+        try (FileChannel from = FileChannel.open(Paths.get("from"))) {
+            for (int i = 0; i < 2000; i++) {
+                ByteBuffer sent =
+                    ByteBuffer.allocate((int)from.transferTo(0, 1 << 20, pipe.sink()));
+                while (sent.hasRemaining())
+                    pipe.source().read(sent);
+            }
+        }
+        return 0;
     }
 
     static int read() throws IOException {

@@ -26,19 +26,16 @@ KEPT static void spin_for(long micros)
         continue;
 }
 
-/* Works in sections with every signal blocked. Returns what the last has left pending, or -1. */
-static int work_masked(int sections, bool takes_signal)
+/* Works with every signal blocked, and may then sleep. Returns one that is pending, or -1. */
+static int work_masked(int pause_ms)
 {
     sigset_t all, before;
     sigfillset(&all);
-    int pending = -1;
-    for (int i = 0; i < sections; i++) {
-        pthread_sigmask(SIG_BLOCK, &all, &before);
-        spin_for(20000);
-        if (takes_signal)
-            pending = sigtimedwait(&all, NULL, &(struct timespec){.tv_nsec = 1000000});
-        pthread_sigmask(SIG_SETMASK, &before, NULL);
-    }
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    spin_for(20000);
+    poll(NULL, 0, pause_ms);
+    const int pending = sigtimedwait(&all, NULL, &(struct timespec){0});
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
     return pending;
 }
 
@@ -75,13 +72,15 @@ JNIEXPORT jstring JNICALL Java_Calls_run(JNIEnv *jni, jclass type, jstring scene
 {
     (void)type, (void)route;
     const char *name = (*jni)->GetStringUTFChars(jni, scene, NULL);
-    int result;
-    if (strcmp(name, "naps") == 0)
+    int result = 0;
+    if (strcmp(name, "naps") == 0) {
         result = count_broken_naps();
-    else if (strcmp(name, "any") == 0)
-        result = work_masked(1, true);
-    else
-        result = work_masked(25, false);
+    } else if (strcmp(name, "masked") == 0) {
+        for (int i = 0; i < 25; i++)
+            work_masked(0);
+    } else {
+        result = work_masked(strcmp(name, "later") == 0 ? 1500 : 0);
+    }
     char figure[16];
     snprintf(figure, sizeof figure, "%d", result);
     return (*jni)->NewStringUTF(jni, figure);
