@@ -1,5 +1,5 @@
 /* Two files that hold one counter of one JVM over the same time. The one that starts first counts,
- * and the other from where that ends. */
+ * and the other from where that ends. Files that follow each other without a gap are joined. */
 #include "analysis/counters/steps.h"
 
 typedef struct stretch {
@@ -104,6 +104,22 @@ static void cut_stretch(sm_profile *profile, const sm_counter *counter, const st
     }
 }
 
+/* The chunks of a JFR repository are a file each, and what lies between two files' readings is in
+ * neither's steps. A chunk too short for a reading may lie between them. */
+static void join(const sm_profile *profile, const sm_series *earlier, sm_series *later)
+{
+    const sm_clock *before = &profile->clocks.items[earlier->clock];
+    const sm_clock *after = &profile->clocks.items[later->clock];
+    const sm_point *last = &SM_LAST(&earlier->points);
+    sm_point *first = &later->points.items[0];
+    const int64_t gap = sm_add_clamped(after->recorded.first, -before->recorded.last);
+    if (first->role != SM_POINT_BASE || before->shift != after->shift || gap > SM_SECOND ||
+        last->value == SM_UNKNOWN || first->value < last->value)
+        return;
+    first->amount = first->value - last->value;
+    later->start = last->time;
+}
+
 void sm_counter_drop_repeats(sm_profile *profile, const sm_counter *counter)
 {
     stretches all = find_stretches(profile, counter);
@@ -117,6 +133,9 @@ void sm_counter_drop_repeats(sm_profile *profile, const sm_counter *counter)
         }
         if (furthest && own->range.first < furthest->range.last)
             cut_stretch(profile, counter, own, furthest, peak);
+        else if (furthest)
+            join(profile, series_at(profile, counter, furthest->at),
+                 series_at(profile, counter, own->at));
         if (!furthest || own->range.last > furthest->range.last)
             furthest = own;
         const sm_series *series = series_at(profile, counter, own->at);

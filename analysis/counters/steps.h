@@ -11,7 +11,8 @@ void sm_series_settle(sm_profile *profile, sm_series *series);
 void sm_series_drop_overlap(const sm_counter *counter, sm_series *series);
 /* Gives each run that has only threads' series one for the whole: their sum. */
 void sm_counter_add_wholes(sm_profile *profile, uint32_t id);
-/* Drops what an earlier series of the same JVM holds too. */
+/* Drops what an earlier series of the same JVM holds too, and adds the step from one that has
+ * just ended. */
 void sm_counter_drop_repeats(sm_profile *profile, const sm_counter *counter);
 /* Drops the points outside --from and --to, and returns what they added up to. */
 int64_t sm_series_clip(const sm_profile *profile, sm_series *series);

@@ -88,8 +88,8 @@ static const struct row {
     /* clang-format on */
 };
 
-/* `throwables` has each Error twice. This counts them at its readings, so that the two subtract. */
-static const struct row errors = {SM_JFR_ERROR, CUMULATIVE, "thrown_errors", .unit = "count"};
+/* `throwables` has each Error twice. This counts them from one of its readings to the next. */
+static const struct row errors = {SM_JFR_ERROR, DELTA, "thrown_errors", .unit = "count"};
 
 /* Whole classes can be timed, and each method has three counters. Further ones are left out. */
 enum { COUNTERS_MAX = 3000 };
@@ -227,20 +227,21 @@ static int compare_times(const void *left, const void *right, void *unused)
 /* Until there is an Error, its event may be turned off. */
 static sm_status add_errors(sm_jfr_counters *counters, sm_jfr_context *context, sm_error *err)
 {
-    int64_t *times = counters->error_times.items, *readings = counters->reading_times.items;
-    const size_t count = counters->error_times.count;
-    if (count == 0 && counters->error_count == 0)
+    SM_PUSH(&counters->reading_times, context->chunk.range.last);
+    int64_t *times = counters->error_times.items, *ends = counters->reading_times.items;
+    const size_t count = counters->error_times.count, end_count = counters->reading_times.count;
+    counters->error_times.count = counters->reading_times.count = 0;
+    const uint32_t name = name_of(counters, context, &errors, NULL);
+    if (count == 0 && sm_map_get(&counters->series, name) == SM_NONE)
         return SM_OK;
     sm_sort(times, count, sizeof *times, compare_times, NULL);
-    sm_sort(readings, counters->reading_times.count, sizeof *readings, compare_times, NULL);
-    for (size_t i = 0, past = 0; i < counters->reading_times.count; i++) {
-        while (past < count && times[past] <= readings[i])
-            past++;
-        SM_TRY(add_point(counters, context, &errors, name_of(counters, context, &errors, NULL),
-                         readings[i], (sm_decimal){counters->error_count + (int64_t)past, 0}, err));
+    sm_sort(ends, end_count, sizeof *ends, compare_times, NULL);
+    for (size_t i = 0, past = 0; i < end_count; i++) {
+        sm_decimal sum = {0};
+        for (; past < count && (times[past] <= ends[i] || i + 1 == end_count); past++)
+            sum.digits++;
+        SM_TRY(add_point(counters, context, &errors, name, ends[i], sum, err));
     }
-    counters->error_count += (int64_t)count;
-    counters->error_times.count = counters->reading_times.count = 0;
     return SM_OK;
 }
 

@@ -10,9 +10,7 @@ typedef struct sm_jfr_counters {
     SM_ARRAY(int64_t) sums; /* of the chunk's events, by second and row */
     sm_map sum_of_key;
     sm_buffer name;
-    /* The times that `thrown_errors` has yet to take in, and how many Errors came before them. */
-    SM_ARRAY(int64_t) error_times, reading_times;
-    int64_t error_count;
+    SM_ARRAY(int64_t) error_times, reading_times; /* of the chunk's, for `thrown_errors` */
 } sm_jfr_counters;
 
 bool sm_jfr_makes_counters(sm_jfr_role role);

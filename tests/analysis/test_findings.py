@@ -4,7 +4,7 @@ import re
 
 import pytest
 from hpl2_log import Recording
-from jfr_file import EVENT, Chunk, save
+from jfr_file import EVENT, START, Chunk, save
 
 MS, MIB = 10**6, 1 << 20
 JDK = "java.lang.Thread.run;"
@@ -299,6 +299,7 @@ JFR_TYPES = {
     "jdk.ExceptionStatistics": "startTime long,throwables long",
     "jdk.JavaErrorThrow": EVENT,
     "jdk.JavaExceptionThrow": EVENT,
+    "jdk.JVMInformation": "startTime long,jvmStartTime long",
     "jdk.Deoptimization": EVENT + ",method java.lang.String,reason java.lang.String",
     "jdk.VirtualThreadPinned": SPAN,
     "jdk.SocketRead": SPAN,
@@ -369,6 +370,20 @@ def test_errors_that_the_jdk_counts_twice(find, errors, at, made):
         assert found["exceptions"]["method"] is None
 
 
+@pytest.mark.parametrize("start, made", [(2, "10,000"), (60, "4,000")])
+def test_chunks_in_a_file_each_lose_nothing_between_them(find, tmp_path, start, made):
+    """Between the files' readings lie 4,000 exceptions and 2,000 errors."""
+    for second, counts, errors_at in [(0, [0, 2000], 1.9), (start, [10000, 12000], 0.1)]:
+        chunk = Chunk(START + second * 10**9, types=JFR_TYPES).sample("app/A.main")
+        chunk.add("jdk.JVMInformation", jvmStartTime=START // MS)
+        for at, count in zip([500 * MS, 1500 * MS], counts):
+            chunk.add("jdk.ExceptionStatistics", startTime=at, throwables=count)
+        for _ in range(1000):
+            chunk.add("jdk.JavaErrorThrow", startTime=int(errors_at * 10**9), **CALL)
+        (tmp_path / f"{second}.jfr").write_bytes(chunk.pack(2 * 10**9))
+    assert f"made {made} exceptions" in find(tmp_path)["exceptions"]["message"]
+
+
 @pytest.mark.parametrize("recorded, claim", [(6000, "most of all in"), (100, "some in")])
 def test_throttled_exceptions_give_no_shares(find, recorded, claim):
     chunk = throwing()
@@ -377,12 +392,11 @@ def test_throttled_exceptions_give_no_shares(find, recorded, claim):
     assert f"{claim} app.A.call" in find(chunk)["exceptions"]["message"]
 
 
-@pytest.mark.parametrize("other, method", [(10, "app.A.fill"), (90, None)])
-def test_humongous_objects_need_not_come_from_the_top_allocator(find, tmp_path, other, method):
-    log = running(("app.A.fill", 100), ("app.A.other", other), event="alloc")
+def test_humongous_objects_need_not_come_from_the_top_allocator(find, tmp_path):
+    log = running(("app.A.fill", 100), ("app.A.other", 10), event="alloc")
     pauses = gc_log(tmp_path, [10] * 9, 5, "Young (Normal) (G1 Humongous Allocation)", "G1")
     found = find(log, pauses)["gc-humongous"]
-    assert found["method"] == method and "app.A.other" in found["evidence"]
+    assert found["method"] is None and re.search("app.A.fill.*app.A.other", found["evidence"])
 
 
 def test_a_lagging_game_server(find, corpus):

@@ -8,36 +8,59 @@ enum { RATE_MATTERS = 1000, RATE_WARNS = 5000, FEWEST = 2000 };
 /* A rough cost of one with its stack trace. It only orders the finding. */
 #define NANOS_EACH 5000.0
 
-/* The JDK counts each Error twice. */
-static int64_t errors_among(const sm_counters *counters, int64_t throwables)
+/* Whether `throwables` counts what happened just before `time` on a clock. */
+static bool is_counted(const sm_profile *profile, const sm_counter *throwables, uint32_t clock,
+                       int64_t time)
 {
-    const sm_counter *errors = sm_counter_named(counters, "thrown_errors");
-    if (!errors || errors->figures.total <= 0)
-        return 0;
-    return errors->figures.total < throwables / 2 ? errors->figures.total : throwables / 2;
+    const sm_clock *clocks = profile->clocks.items;
+    for (size_t i = 0; i < throwables->series.count; i++) {
+        const sm_series *series = &profile->counters.series.items[throwables->series.items[i]];
+        if (series->points.count == 0 || series->clock == SM_NONE)
+            continue;
+        const uint32_t jvm = clocks[series->clock].jvm;
+        const bool is_same = series->clock == clock || (jvm != SM_NONE && jvm == clocks[clock].jvm);
+        const sm_point *first = &series->points.items[0];
+        const int64_t since = first->amount != SM_UNKNOWN ? series->start : first->time;
+        if (is_same && time > since && time <= SM_LAST(&series->points).time)
+            return true;
+    }
+    return false;
 }
 
-/* The first of these metrics that shows where exceptions are made. One that has too few of them was
- * throttled, which takes most from bursts, so it comes last. */
-static sm_portions find_sites(sm_survey *survey, int64_t made, int64_t errors)
+/* The JDK counts each Error twice. */
+static int64_t errors_among(const sm_profile *profile, const sm_counter *throwables)
+{
+    const sm_counter *errors = sm_counter_named(&profile->counters, "thrown_errors");
+    int64_t sum = 0;
+    for (size_t i = 0; errors && i < errors->series.count; i++) {
+        const sm_series *series = &profile->counters.series.items[errors->series.items[i]];
+        for (size_t at = 0; series->clock != SM_NONE && at < series->points.count; at++) {
+            const sm_point *point = &series->points.items[at];
+            if (point->amount > 0 && is_counted(profile, throwables, series->clock, point->time))
+                sum = sm_add_clamped(sum, point->amount);
+        }
+    }
+    return sum < throwables->figures.total / 2 ? sum : throwables->figures.total / 2;
+}
+
+/* The first of these metrics that shows where exceptions are made. */
+static sm_portions find_sites(sm_survey *survey, bool are_mostly_errors)
 {
     static const char *const keys[] = {"alloc", "cpu"};
     const sm_metric *own = sm_survey_metric(survey, "exceptions");
-    if (!own && errors > made / 2)
+    if (!own && are_mostly_errors)
         own = sm_survey_metric(survey, "errors");
-    sm_portions recorded = sm_portions_of(survey, own);
-    for (size_t i = 0; i < SM_COUNT_OF(keys) && recorded.total <= made / 2; i++) {
+    sm_portions sites = sm_portions_of(survey, own);
+    for (size_t i = 0; i < SM_COUNT_OF(keys) && sites.total == 0; i++) {
         sm_portions all = sm_portions_of(survey, sm_survey_metric(survey, keys[i]));
-        const sm_portions sites = sm_portions_wasted(survey, &all, &sm_wastes[0]);
+        sites = sm_portions_wasted(survey, &all, &sm_wastes[0]);
         SM_RELEASE(&all.list);
-        if (sites.total > 0) {
-            SM_RELEASE(&recorded.list);
-            return sites;
-        }
     }
-    return recorded;
+    return sites;
 }
 
+/* Only a profile of most of them shows where most are made. A throttled one takes few from a burst,
+ * and bytes and time grow with a stack's depth. */
 static void name_sites(sm_survey *survey, sm_finding *finding, const sm_portions *sites,
                        int64_t made)
 {
@@ -47,12 +70,12 @@ static void name_sites(sm_survey *survey, sm_finding *finding, const sm_portions
         return;
     const char *key = sites->metric->key;
     const bool counts_them = strcmp(key, "exceptions") == 0 || strcmp(key, "errors") == 0;
-    const bool is_throttled = counts_them && sites->total <= made / 2;
+    const bool has_most = counts_them && sites->total > made / 2;
     finding->message =
-        sm_say(survey, "%s, %s in %s", finding->message, is_throttled ? "some" : "most of all",
+        sm_say(survey, "%s, %s in %s", finding->message, has_most ? "most of all" : "some",
                sm_method_and_callee(survey, sites, method));
     finding->evidence = sm_say(survey, "By the %s profile%s they are made in %s.", key,
-                               is_throttled ? ", which has too few to give fair shares," : "",
+                               counts_them && !has_most ? ", which has only some," : "",
                                sm_ranking_text(survey, &methods));
     finding->method = method;
     finding->metric = key;
@@ -67,7 +90,7 @@ void sm_find_exceptions(sm_survey *survey)
     const sm_counter *counter = sm_counter_named(&survey->profile->counters, "throwables");
     if (!counter || counter->figures.total < FEWEST)
         return;
-    const int64_t errors = errors_among(&survey->profile->counters, counter->figures.total);
+    const int64_t errors = errors_among(survey->profile, counter);
     const int64_t made = counter->figures.total - errors;
     const double rate = counter->figures.rate * (double)made / (double)counter->figures.total;
     if (!(rate >= RATE_MATTERS) || made < FEWEST)
@@ -80,7 +103,7 @@ void sm_find_exceptions(sm_survey *survey)
         .next_step = sm_wastes[0].next_step,
         .section = "counters",
         .stake = rate * NANOS_EACH < SM_SECOND ? rate * NANOS_EACH / SM_SECOND : 1};
-    sm_portions sites = find_sites(survey, made, errors);
+    sm_portions sites = find_sites(survey, errors > made / 2);
     name_sites(survey, &finding, &sites, made);
     finding.message = sm_say(survey, "%s.", finding.message);
     sm_report(survey, finding);

@@ -47,7 +47,7 @@ static const char *tell_waste(sm_survey *survey, const sm_portions *allocated, s
     return text;
 }
 
-double sm_blame_allocation(sm_survey *survey, sm_finding *finding)
+void sm_blame_allocation(sm_survey *survey, sm_finding *finding)
 {
     sm_portions allocated = sm_portions_of(survey, sm_survey_metric(survey, "alloc"));
     const sm_ranking sites = sm_rank(survey, &allocated, SM_BY_METHOD, NULL);
@@ -69,7 +69,6 @@ double sm_blame_allocation(sm_survey *survey, sm_finding *finding)
                                     finding->next_step, SM_HOW_TO_RECORD_ALLOCATION);
     }
     SM_RELEASE(&allocated.list);
-    return top.share;
 }
 
 void sm_report_event(sm_survey *survey, sm_finding finding, const char *lead,

@@ -14,9 +14,8 @@ const char *sm_heap_flag(sm_survey *survey, const sm_gc_event *event);
 double sm_gc_share(const sm_survey *survey, int64_t nanos);
 
 /* Ends the finding's message with the method that allocates most, and its evidence with the other
- * sites and the classes. Without an allocation profile, the next step says how to get one.
- * Returns that method's share. */
-double sm_blame_allocation(sm_survey *survey, sm_finding *finding);
+ * sites and the classes. Without an allocation profile, the next step says how to get one. */
+void sm_blame_allocation(sm_survey *survey, sm_finding *finding);
 
 /* Reports the finding with the place of `event`, which follows "lead" as in "The longest is". */
 void sm_report_event(sm_survey *survey, sm_finding finding, const char *lead,

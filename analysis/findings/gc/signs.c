@@ -157,22 +157,15 @@ static void blame_caller(sm_survey *survey, sm_finding *finding)
     SM_RELEASE(&callers.list);
 }
 
-#define NEARLY_ALL 0.8
-
-/* The method that allocates most may make only small objects. It is named if it leaves little to
- * the others. */
-static void blame_large_objects(sm_survey *survey, sm_finding *finding)
+/* The method that allocates most may make only small objects, so the sites are only evidence. */
+static void list_allocators(sm_survey *survey, sm_finding *finding)
 {
-    const char *plain = finding->message;
-    const double share = sm_blame_allocation(survey, finding);
-    if (!finding->method)
-        return;
-    finding->evidence =
-        sm_say(survey, "%s Samples do not tell which objects were large.", finding->evidence);
-    if (share < NEARLY_ALL) {
-        finding->message = plain;
-        finding->method = NULL;
-    }
+    sm_finding blamed = *finding;
+    sm_blame_allocation(survey, &blamed);
+    finding->next_step = blamed.next_step;
+    if (blamed.method)
+        finding->evidence =
+            sm_say(survey, "%s Samples do not tell which objects were large.", blamed.evidence);
 }
 
 static void report_sign(sm_survey *survey, const sign *of, const sighting *seen)
@@ -198,7 +191,7 @@ static void report_sign(sm_survey *survey, const sign *of, const sighting *seen)
         finding.message = sm_say(survey, "%s The pauses took %s.", finding.message,
                                  sm_format_duration(seen->paused).text);
     if (of->flags == SM_GC_HUMONGOUS)
-        blame_large_objects(survey, &finding);
+        list_allocators(survey, &finding);
     else if (of->is_from_allocation && !(worst->flags & SM_GC_METASPACE))
         sm_blame_allocation(survey, &finding);
     if (of->flags == SM_GC_EXPLICIT)
