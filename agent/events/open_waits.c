@@ -18,6 +18,7 @@ typedef struct open_wait {
     const sm_lock_wait *wait; /* adopted, or `inherited` */
     sm_lock_wait inherited;   /* one that began before the recording, and so has no slot */
     sm_log_sample sample;     /* its frames are ours, and none until they could be taken */
+    int64_t last_holder;      /* a lock is free for a moment before its waiter wakes */
     bool is_written;          /* as it is now */
 } open_wait;
 
@@ -57,6 +58,8 @@ static void adopt_waits(JNIEnv *jni, int64_t before_ns)
         open_wait *open = calloc(1, sizeof *open);
         if (open) {
             open->wait = wait;
+            sm_thread *holder = sm_holder_thread(wait->holder, wait->start_ns);
+            open->last_holder = holder ? sm_recorder_thread(jni, holder) : 0;
             describe(jni, open);
         } else {
             sm_waits_release(jni, wait);
@@ -196,6 +199,7 @@ static void update_holder(JNIEnv *jni, open_wait *open)
     if (id == open->sample.holder || id == open->sample.thread)
         return;
     open->sample.holder = id;
+    open->last_holder = id ? id : open->last_holder;
     open->is_written = false;
 }
 
@@ -228,6 +232,7 @@ static void scan(JNIEnv *jni, int64_t began_before_ns, int64_t stacks_time_ns)
         const int64_t end_ns = end_of(jni, open);
         open->sample.tag = end_ns ? SM_HPL_TAG_LOCK : SM_HPL_TAG_OPEN_WAIT;
         open->sample.value = end_ns ? end_ns - open->wait->start_ns : 0;
+        open->sample.holder = end_ns ? open->last_holder : open->sample.holder;
         if (end_ns || !open->is_written)
             sm_recorder_add(&open->sample);
         open->is_written = true;

@@ -111,6 +111,11 @@ def test_waits_have_their_time_class_and_holder_and_idle_threads_have_none(java)
     assert sum(wait.value for wait in log.waits if wait.thread == "idle") < 0.5e9
 
 
+def test_a_wait_keeps_its_holder_though_the_lock_is_free_before_it_ends(java):
+    log = java.record("", "Locks", "handover")
+    assert [wait.holder for wait in log.waits if wait.value > 1e9] == ["main"]
+
+
 def test_very_many_waits_are_thinned_to_the_same_total(java):
     log = java.record("", "Locks", "crowd")
     waits = [wait for wait in log.waits if wait.thread == "crowd"]
