@@ -50,7 +50,8 @@ try_agent() {
     JAVA_HOME=$build/jdk STACKMILL_BUILD=$build /usr/bin/python3 -m pytest "$source/tests/agent" \
         -k "known_split or stubs_and_prologues or deep_stacks or old_c_library or profilers_commands \
             or stripped_library or native_code_started or jvms_runtime or every_intrinsic \
-            or who_asks or brief_native or (copied_whole and not attach) or (are_not_cut_short and not 100us)"
+            or who_asks or brief_native or (copied_whole and jdk17) \
+            or (are_not_cut_short and not 100us)"
 }
 
 # The same log must give the same bytes as on the host.
