@@ -16,8 +16,9 @@ import trend
 
 # A fixed, touched heap and a small code cache keep the JVM's own growth out of the figures.
 FLAGS = ["-Xms64m", "-Xmx64m", "-XX:+AlwaysPreTouch", "-XX:ReservedCodeCacheSize=16m"]
-# Without this, malloc keeps the hundreds of MiB that one compilation may have taken for a moment.
-ENVIRONMENT = {"MALLOC_MMAP_THRESHOLD_": "30000"}
+# Without these, malloc keeps the hundreds of MiB that one compilation may have taken for a moment,
+# and each of its arenas grows in turn to the most that it ever held.
+ENVIRONMENT = {"MALLOC_MMAP_THRESHOLD_": "30000", "MALLOC_ARENA_MAX": "1"}
 MOST_GROWTH = {"resident_kib": 12 * 1024, "threads": 16, "descriptors": 8, "mappings": 64}
 MOST_GROWTH |= {"timers": 64}
 # Until then the agent's queues and tables, and JFR's, are still touching pages for the first time.

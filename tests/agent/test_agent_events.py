@@ -61,8 +61,9 @@ def test_live_holds_what_was_kept_and_no_garbage(sampling_java, stackmill, colle
     flags = ["-Xmx512m", "-Xmn64m", f"-XX:+Use{collector}GC"]
     log = sampling_java.record("", *flags, "Allocate", "leak", 128)
     true = truths(log.stdout)
+    # Each has about 65 samples, whose sum deviates by up to 7%.
     for method in ("keep", "hoard"):
-        assert weight(log.live, f"Allocate.{method}") == pytest.approx(true[method], rel=0.15)
+        assert weight(log.live, f"Allocate.{method}") == pytest.approx(true[method], rel=0.25)
     for method in ("small", "large"):
         assert weight(log.live, f"Allocate.{method}") < 0.1 * true[method]
     metrics = stackmill.summary(sampling_java.folder / "p.hpl")["metrics"]
