@@ -117,7 +117,8 @@ def test_bursts_that_only_ticks_sampled_decide_no_rule(java, stackmill):
 def test_samples_do_not_keep_step_with_a_program(java, options, clock):
     log = java.record(f"{options},interval=2", "Rhythm", clock, 500)
     first, second = (len(log.holding(f"Rhythm.{method}")) for method in ["first", "second"])
-    assert first / (first + second) == pytest.approx(0.5, abs=0.15)
+    share = float(log.stdout) if options == "event=wall" else 0.5
+    assert first / (first + second) == pytest.approx(share, abs=0.15)
 
 
 def test_alarms_leave_the_jvm_most_of_its_pending_signals(java):
