@@ -104,7 +104,7 @@ static const sign signs[] = {
     {"gc-degenerated", SM_GC_DEGENERATED, SM_GC_EXPLICIT | SM_GC_REQUESTED, 1, 0, FAILURE, true,
      "cycle", "degenerated: memory ran out, and the work was finished with the application stopped",
      on_falling_behind},
-    {"gc-humongous", SM_GC_HUMONGOUS, 0, 10, 5, WARNS_IF_COSTLY, true,
+    {"gc-humongous", SM_GC_HUMONGOUS, 0, 10, 5, WARNS_IF_COSTLY, false,
      "collection", "came from a humongous allocation", on_humongous},
     {"gc-metaspace", SM_GC_METASPACE, 0, 3, 25, WARNS_IF_COSTLY, false,
      "collection", "came from metaspace pressure", on_metaspace},
@@ -165,7 +165,7 @@ static void list_allocators(sm_survey *survey, sm_finding *finding)
     finding->next_step = blamed.next_step;
     if (blamed.method)
         finding->evidence =
-            sm_say(survey, "%s Samples do not tell which objects were large.", blamed.evidence);
+            sm_say(survey, "Samples do not tell which objects were large. %s", blamed.evidence);
 }
 
 static void report_sign(sm_survey *survey, const sign *of, const sighting *seen)
