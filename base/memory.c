@@ -107,3 +107,14 @@ void sm_sort_by_number(void *items, size_t count, size_t size, size_t offset)
         memcpy(items, copy, count * size);
     free(copy);
 }
+
+static int compare_integers(const void *a, const void *b, void *unused)
+{
+    (void)unused;
+    return SM_ORDER(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+void sm_sort_integers(int64_t *items, size_t count)
+{
+    sm_sort(items, count, sizeof *items, compare_integers, NULL);
+}

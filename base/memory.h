@@ -73,6 +73,8 @@ typedef SM_ARRAY(const char *) sm_texts;
 void sm_sort(void *items, size_t count, size_t size,
              int (*compare)(const void *a, const void *b, void *context), void *context);
 
+void sm_sort_integers(int64_t *items, size_t count);
+
 /* Sorts by the uint32_t that lies at `offset` in each item. Ties keep their order. It takes a few
  * passes, however many items there are, and a copy's memory. */
 void sm_sort_by_number(void *items, size_t count, size_t size, size_t offset);

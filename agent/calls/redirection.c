@@ -28,7 +28,8 @@ static int64_t search_due_ns;
 static void redirect_since(uint64_t *loads)
 {
     sm_imports_redirect(redirects, 1 + hook_count, loads);
-    sm_variables_redirect(CHANNEL_LIBRARY, to_hooks, hook_count);
+    if (hook_count > 0)
+        sm_variables_redirect(CHANNEL_LIBRARY, to_hooks, hook_count);
 }
 
 /* The caller may hold the loader's lock, for which the holder of ours waits. */

@@ -6,12 +6,6 @@
 
 typedef SM_ARRAY(int64_t) numbers;
 
-static int compare_numbers(const void *a, const void *b, void *context)
-{
-    (void)context;
-    return SM_ORDER(*(const int64_t *)a, *(const int64_t *)b);
-}
-
 /* By nearest rank, so it is always a value that occurred. */
 static int64_t percentile(const numbers *sorted, size_t percent)
 {
@@ -22,7 +16,7 @@ static void measure_spread(sm_counter_figures *figures, numbers *values)
 {
     if (values->count == 0)
         return;
-    sm_sort(values->items, values->count, sizeof *values->items, compare_numbers, NULL);
+    sm_sort_integers(values->items, values->count);
     double sum = 0;
     for (size_t i = 0; i < values->count; i++)
         sum += (double)values->items[i];

@@ -218,12 +218,6 @@ static sm_status add_gap(sm_jfr_counters *counters, sm_jfr_context *context, con
     return add_sum(counters, context, row, second, 0, err);
 }
 
-static int compare_times(const void *left, const void *right, void *unused)
-{
-    (void)unused;
-    return SM_ORDER(*(const int64_t *)left, *(const int64_t *)right);
-}
-
 /* Until there is an Error, its event may be turned off. */
 static sm_status add_errors(sm_jfr_counters *counters, sm_jfr_context *context, sm_error *err)
 {
@@ -234,8 +228,8 @@ static sm_status add_errors(sm_jfr_counters *counters, sm_jfr_context *context, 
     const uint32_t name = name_of(counters, context, &errors, NULL);
     if (count == 0 && sm_map_get(&counters->series, name) == SM_NONE)
         return SM_OK;
-    sm_sort(times, count, sizeof *times, compare_times, NULL);
-    sm_sort(ends, end_count, sizeof *ends, compare_times, NULL);
+    sm_sort_integers(times, count);
+    sm_sort_integers(ends, end_count);
     for (size_t i = 0, past = 0; i < end_count; i++) {
         sm_decimal sum = {0};
         for (; past < count && (times[past] <= ends[i] || i + 1 == end_count); past++)

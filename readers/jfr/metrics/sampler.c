@@ -19,16 +19,10 @@ void sm_jfr_survey_sampler(sm_jfr_sampler *sampler, const sm_jfr_chunk *chunk,
     sampler->thread_samples.items[*thread]++;
 }
 
-static int compare_numbers(const void *a, const void *b, void *unused)
-{
-    (void)unused;
-    return SM_ORDER(*(const int64_t *)a, *(const int64_t *)b);
-}
-
 static size_t samples_in_full_rounds(sm_jfr_sampler *sampler, int64_t period)
 {
     int64_t *times = sampler->times.items;
-    sm_sort(times, sampler->times.count, sizeof *times, compare_numbers, NULL);
+    sm_sort_integers(times, sampler->times.count);
     size_t count = 0;
     for (size_t i = 0; i + ROUND <= sampler->times.count; i++) {
         if (sm_range_length((sm_range){times[i], times[i + ROUND - 1]}) < period / 2) {
@@ -42,7 +36,7 @@ static size_t samples_in_full_rounds(sm_jfr_sampler *sampler, int64_t period)
 static size_t samples_beyond_busiest(sm_jfr_sampler *sampler)
 {
     int64_t *counts = sampler->thread_samples.items;
-    sm_sort(counts, sampler->thread_samples.count, sizeof *counts, compare_numbers, NULL);
+    sm_sort_integers(counts, sampler->thread_samples.count);
     size_t count = 0;
     for (size_t i = 0; i + ROUND < sampler->thread_samples.count; i++)
         count += (size_t)counts[i];
